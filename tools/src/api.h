@@ -1,0 +1,189 @@
+/* progsg.h: estimate and optimise high-level synthesis (HLS) designs without running HLS.
+ *
+ * In one C or C++ file, write
+ *
+ *     #define PROGSG_IMPLEMENTATION
+ *     #include "progsg.h"
+ *
+ * and link with libm. Four handles lead from a source file to estimates:
+ *
+ *     kernel     a parsed and analysed source file
+ *     space      the kernel's open pragma choices for one target; a point is one design
+ *     model      the weights, read from a blob
+ *     estimator  a model bound to a space; it predicts and explores
+ *
+ * Each handle borrows those it was made from, so free them in reverse order. Kernels, spaces and
+ * models are read-only and may be shared between threads; an estimator belongs to one thread.
+ * A function that fails returns NULL or 0 and fills its progsg_error. Every options and error
+ * argument may be NULL, a zero field selects the default, and freeing NULL does nothing.
+ *
+ * Define before including:
+ *
+ *     PROGSG_STATIC    make every function static
+ *     PROGSG_NO_STDIO  leave out the functions that read files
+ *     PROGSG_NO_SIMD   use the portable matrix code alone
+ */
+#ifndef PROGSG_H
+#define PROGSG_H
+
+#include <stddef.h>
+#include <stdint.h>
+
+#define PROGSG_VERSION "0.1.0"
+
+#ifndef PROGSG_API
+#if defined(PROGSG_STATIC) && defined(__GNUC__)
+#define PROGSG_API static __attribute__((unused))
+#elif defined(PROGSG_STATIC)
+#define PROGSG_API static
+#else
+#define PROGSG_API extern
+#endif
+#endif
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+/* ---- Errors and memory ---- */
+
+typedef enum progsg_status {
+    PROGSG_OK,
+    PROGSG_OUT_OF_MEMORY,
+    PROGSG_CANNOT_READ, /* a file is missing or unreadable */
+    PROGSG_BAD_SOURCE,  /* a syntax or type error */
+    PROGSG_UNSUPPORTED, /* valid code that cannot be modelled */
+    PROGSG_NEEDS_INPUT, /* a top function or trip count must be given */
+    PROGSG_BAD_INPUT,   /* a wrong option, design key or design space */
+    PROGSG_BAD_BLOB,
+    PROGSG_OVER_LIMIT
+} progsg_status;
+
+typedef struct progsg_error {
+    progsg_status status;
+    int line, column; /* from 1; 0 when there is no position */
+    char file[256], message[512];
+} progsg_error;
+
+typedef struct progsg_allocator {
+    void *(*alloc)(void *user, size_t size); /* aligned as malloc's; NULL on failure */
+    void (*release)(void *user, void *block, size_t size);
+    void *user;
+} progsg_allocator;
+
+/* ---- Kernels ---- */
+
+typedef struct progsg_kernel progsg_kernel;
+
+/* Supplies an #include. Returns 0 if there is no file at path. The text is copied at once. */
+typedef int (*progsg_read_fn)(void *user, const char *path, const char **text, size_t *size);
+
+typedef struct progsg_parse_options {
+    progsg_allocator allocator;      /* zero: the C heap */
+    size_t max_bytes;                /* zero: 256 MiB */
+    const char *name;                /* the source's path, for messages and #include "..." */
+    const char *top;                 /* zero: the marked kernel, or the only candidate */
+    const char *const *include_dirs; /* this list and the next two end with NULL */
+    const char *const *defines;      /* "NAME" or "NAME=VALUE" */
+    const char *const *params;       /* "NAME=VALUE", for integer arguments of the top function */
+    int64_t assume_trips;            /* for loops whose bound is data; zero: such a loop fails */
+    progsg_read_fn read;             /* zero: progsg_parse reads no file */
+    void *read_user;
+} progsg_parse_options;
+
+/* Copies source, which needs no terminator. */
+PROGSG_API progsg_kernel *progsg_parse(const char *source, size_t size,
+                                       const progsg_parse_options *options, progsg_error *error);
+#ifndef PROGSG_NO_STDIO
+/* Reads the file, and its includes unless options->read is set. */
+PROGSG_API progsg_kernel *progsg_parse_file(const char *path, const progsg_parse_options *options,
+                                            progsg_error *error);
+#endif
+PROGSG_API void progsg_kernel_free(progsg_kernel *kernel);
+
+/* ---- Models ---- */
+
+typedef struct progsg_model progsg_model;
+
+typedef struct progsg_model_options {
+    progsg_allocator allocator;
+    int portable; /* non-zero: no SIMD, whatever the CPU has */
+} progsg_model_options;
+
+/* Copies what it needs of blob, which may have any alignment. */
+PROGSG_API progsg_model *progsg_model_load(const void *blob, size_t size,
+                                           const progsg_model_options *options,
+                                           progsg_error *error);
+#ifndef PROGSG_NO_STDIO
+PROGSG_API progsg_model *
+progsg_model_load_file(const char *path, const progsg_model_options *options, progsg_error *error);
+#endif
+PROGSG_API void progsg_model_free(progsg_model *model);
+
+/* ---- Design spaces ---- */
+
+typedef struct progsg_space progsg_space;
+
+typedef struct progsg_space_options {
+    const char *target; /* such as "merlin-2020.2"; zero: chosen by the file's pragmas */
+    const char *device; /* a part or board; zero: the Alveo U200 */
+    double clock_ns;    /* zero: 4 */
+    int no_auto;        /* Vitis: no automatic pipelining or partitioning */
+    int unsafe_math;    /* Vitis: floating-point sums may be reordered */
+    int generate;       /* non-zero: add parameters for loops and arrays that have no pragma */
+    const char *config; /* the text of AutoDSE's ds_config.json; zero: generated options */
+    size_t config_size;
+    const char *config_name; /* for messages */
+} progsg_space_options;
+
+/* The parameters are the file's auto{} placeholders, and what options->generate adds. */
+PROGSG_API progsg_space *progsg_space_create(const progsg_kernel *kernel,
+                                             const progsg_space_options *options,
+                                             progsg_error *error);
+PROGSG_API void progsg_space_free(progsg_space *space);
+
+/* A point is an array of this many opaque int32_t, one a parameter. It may be zero. */
+PROGSG_API int progsg_point_size(const progsg_space *space);
+PROGSG_API void progsg_point_default(const progsg_space *space, int32_t *point);
+/* Reads AutoDSE's design key. Parameters that it leaves out take their defaults. */
+PROGSG_API int progsg_point_parse(const progsg_space *space, const char *key, int32_t *point,
+                                  progsg_error *error);
+/* Writes the key as snprintf would, and returns its full length. */
+PROGSG_API size_t progsg_point_key(const progsg_space *space, const int32_t *point, char *key,
+                                   size_t capacity);
+
+/* ---- Estimates ---- */
+
+typedef struct progsg_estimator progsg_estimator;
+
+typedef struct progsg_estimator_options {
+    int threads; /* with OpenMP; zero: all. Results do not depend on it. */
+} progsg_estimator_options;
+
+typedef struct progsg_area {
+    double lut, ff, dsp, bram; /* counts; BRAM in 18-kbit blocks */
+} progsg_area;
+
+typedef struct progsg_estimate {
+    double cycles;
+    double cycles_low, cycles_high; /* an 80% interval */
+    progsg_area area;
+    double p_valid;   /* the chance that the tool accepts the design and finishes */
+    int extrapolated; /* no measured design had such pragmas or settings */
+} progsg_estimate;
+
+/* Runs the model's encoders on the kernel, once. */
+PROGSG_API progsg_estimator *progsg_estimator_create(const progsg_model *model,
+                                                     const progsg_space *space,
+                                                     const progsg_estimator_options *options,
+                                                     progsg_error *error);
+PROGSG_API void progsg_estimator_free(progsg_estimator *estimator);
+
+/* Scores count points, stored one after another. Allocates nothing and cannot fail. */
+PROGSG_API void progsg_predict(progsg_estimator *estimator, const int32_t *points, size_t count,
+                               progsg_estimate *estimates);
+
+#ifdef __cplusplus
+}
+#endif
+#endif /* PROGSG_H */
