@@ -1,0 +1,74 @@
+# `make` builds build/progsg and build/progsg-convert with a C compiler alone.
+#
+#   make header             packs src/ into ../progsg.h
+#   make library            build/libprogsg.so, for Python and the trainer
+#   make install PREFIX=DIR
+#   make dist               build/progsg-VERSION.tar.gz
+#   make OPENMP=            builds without OpenMP
+CFLAGS ?= -O2
+WARNINGS = -std=c99 -Wall -Wextra -Wpedantic -Wshadow
+PREFIX ?= /usr/local
+BUILD = build
+HEADER = ../progsg.h
+WEIGHTS = ../weights/progsg-fast.bin
+VERSION := $(shell sed -n 's/^.define PROGSG_VERSION "\(.*\)"/\1/p' src/api.h)
+OPENMP := $(shell echo 'int main(void) { return !omp_get_max_threads(); }' | \
+	$(CC) -fopenmp -include omp.h -x c - -o /dev/null 2>/dev/null && echo -fopenmp)
+
+PARTS = $(wildcard src/*.h src/*/*.h)
+CLI = $(patsubst cli/%.c,$(BUILD)/cli/%.o,$(wildcard cli/*.c))
+COMPILE = $(CC) $(WARNINGS) $(CPPFLAGS) $(CFLAGS)
+
+all: $(BUILD)/progsg $(BUILD)/progsg-convert
+
+$(BUILD)/progsg: $(CLI) $(BUILD)/progsg.o $(BUILD)/weights.o
+	$(CC) $(CFLAGS) $(OPENMP) $(LDFLAGS) -o $@ $^ -lm
+
+$(BUILD)/cli/%.o: cli/%.c $(wildcard cli/*.h) $(HEADER)
+	@mkdir -p $(@D)
+	$(COMPILE) -I$(dir $(HEADER)) -c -o $@ $<
+
+$(BUILD)/progsg.o: $(HEADER)
+	@mkdir -p $(@D)
+	$(COMPILE) $(OPENMP) -DPROGSG_IMPLEMENTATION -c -o $@ -x c $<
+
+$(BUILD)/weights.o: $(WEIGHTS) $(BUILD)/embed
+	$(BUILD)/embed default_weights $< >$(BUILD)/weights.c
+	$(CC) $(CFLAGS) -c -o $@ $(BUILD)/weights.c
+
+$(BUILD)/progsg-convert: $(wildcard convert/*.c convert/*.h) $(PARTS)
+	@mkdir -p $(@D)
+	$(COMPILE) $(LDFLAGS) -o $@ $(wildcard convert/*.c) -lm
+
+$(BUILD)/embed $(BUILD)/pack: $(BUILD)/%: %.c
+	@mkdir -p $(@D)
+	$(COMPILE) $(LDFLAGS) -o $@ $<
+
+# An unchanged header keeps its time stamp, so that nothing is rebuilt.
+header: $(BUILD)/pack
+	$(BUILD)/pack src/library.h >$(BUILD)/packed.h
+	cmp -s $(BUILD)/packed.h $(HEADER) || cp $(BUILD)/packed.h $(HEADER)
+
+library: $(BUILD)/libprogsg.so
+
+$(BUILD)/libprogsg.so: python/library.c $(wildcard python/*.h) $(PARTS)
+	@mkdir -p $(@D)
+	$(COMPILE) $(OPENMP) -shared -fPIC $(LDFLAGS) -o $@ $< -lm
+
+install: all
+	for folder in bin include share/progsg; do mkdir -p "$(DESTDIR)$(PREFIX)/$$folder"; done
+	install $(BUILD)/progsg $(BUILD)/progsg-convert "$(DESTDIR)$(PREFIX)/bin"
+	install -m 644 $(HEADER) "$(DESTDIR)$(PREFIX)/include"
+	install -m 644 ../LICENSE $(wildcard ../weights/*.bin ../weights/*.md) \
+		"$(DESTDIR)$(PREFIX)/share/progsg"
+
+dist:
+	@mkdir -p $(BUILD)
+	git -C .. archive --format=tar.gz --prefix=progsg-$(VERSION)/ \
+		-o "$(abspath $(BUILD))/progsg-$(VERSION).tar.gz" HEAD
+
+clean:
+	rm -rf $(BUILD)
+
+.PHONY: all header library install dist clean
+.DELETE_ON_ERROR:
