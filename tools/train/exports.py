@@ -1,0 +1,152 @@
+"""The C library's view of a kernel and its designs, as numpy arrays. The other side is exports.c."""
+
+import ctypes
+import functools
+import itertools
+import sys
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import asdict, dataclass
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from labels import Array, Setting, Source
+
+sys.path.insert(0, str(Path(__file__).resolve().parents[1] / "python"))
+import progsg
+
+COSTS = 5
+_NODE = np.dtype(
+    [("kind", "i4"), ("word", "i4"), ("magnitude", "f4"), ("token", "i4"), ("line", "i4")]
+)
+_REGION = np.dtype(
+    [("is_loop", "i4"), ("parent", "i4"), ("line", "i4"), ("is_constant", "i4"), ("trips", "f8")]
+)
+_BATCH = 256  # designs whose features exist as float32 at one time
+_address = ctypes.c_void_p
+
+
+class _View(ctypes.Structure):
+    _fields_ = (
+        *((name, _address) for name in ("nodes", "edges", "tokens", "relations", "fixed")),
+        ("regions", _address),
+        ("capacity", ctypes.c_double * 4),
+        *((f"{name}_count", ctypes.c_int32) for name in ("node", "edge", "token", "relation")),
+        *((f"{name}_count", ctypes.c_int32) for name in ("region", "row")),
+    )
+
+
+@dataclass(frozen=True)
+class Vocabulary:
+    """The names that a blob binds its inputs by, in the library's order."""
+
+    node_words: tuple[str, ...]
+    token_words: tuple[str, ...]
+    fixed_names: tuple[str, ...]
+    feature_names: tuple[str, ...]
+    relation_names: tuple[str, ...]
+    node_kinds: tuple[str, ...]
+    edge_kinds: tuple[str, ...]
+    rules_version: int
+
+
+@functools.cache
+def vocabulary() -> Vocabulary:
+    word = progsg.function("progsg_export_word", ctypes.c_char_p, ctypes.c_int, ctypes.c_int)
+
+    def words(table: int) -> tuple[str, ...]:
+        found = itertools.takewhile(bool, (word(table, index) for index in itertools.count()))
+        return tuple(text.decode() for text in found)
+
+    version = progsg.function("progsg_export_rules_version", ctypes.c_int)()
+    return Vocabulary(words(0), words(1), words(2), words(3), words(4), words(5), words(6), version)
+
+
+@dataclass(eq=False)
+class Graph:
+    """What the encoders read. Node r is the block node of row r."""
+
+    node_kind: Array  # [nodes] int32, as are all but the magnitudes
+    node_word: Array  # [nodes]
+    node_magnitude: Array  # [nodes] float32
+    node_token: Array  # [nodes] a position in tokens, or -1
+    edges: Array  # [edges, 3] from, to, kind; each stored once
+    tokens: Array  # [tokens]
+    relations: Array  # [relations, 3] row, source, kind; sorted by row
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Graph) and all(
+            np.array_equal(array, vars(other)[name]) for name, array in vars(self).items()
+        )
+
+
+@dataclass
+class Plans:
+    """The flow rules' results for a batch of designs."""
+
+    features: Array  # [designs, rows, features] float16; no features unless asked for
+    costs: Array  # [designs, rows, 5] float32
+    least: Array  # [designs, 5] float32
+    refused: Array  # [designs] bool: the tool will refuse or drop a pragma
+
+
+def _copy(address: int | None, kind: Any, *shape: int) -> Array:
+    array = np.empty(shape, kind)
+    if address:
+        ctypes.memmove(array.ctypes.data, address, array.nbytes)
+    return array
+
+
+@contextmanager
+def open_space(source: Source, setting: Setting) -> Iterator[progsg.Space]:
+    with progsg.Kernel(
+        source.path, text=source.text, top=source.top, assume_trips=source.assume_trips
+    ) as kernel:
+        yield progsg.Space(kernel, **asdict(setting))
+
+
+class View(progsg.Handle):
+    """A space with its flow rules. The arrays are copies, and outlive it."""
+
+    def __init__(self, space: progsg.Space) -> None:
+        super().__init__("progsg_export_open", "progsg_export_free", [space])
+        self.space = space
+        view = _View.from_address(self.address.value or 0)
+        nodes = _copy(view.nodes, _NODE, view.node_count)
+        self.graph = Graph(
+            node_kind=nodes["kind"].copy(),
+            node_word=nodes["word"].copy(),
+            node_magnitude=nodes["magnitude"].copy(),
+            node_token=nodes["token"].copy(),
+            edges=_copy(view.edges, np.int32, view.edge_count, 3),
+            tokens=_copy(view.tokens, np.int32, view.token_count),
+            relations=_copy(view.relations, np.int32, view.relation_count, 3),
+        )
+        self.fixed = _copy(view.fixed, np.float32, view.row_count, len(vocabulary().fixed_names))
+        self.regions = _copy(view.regions, _REGION, view.region_count)
+        self.capacity = np.array(view.capacity)
+
+    def plan(self, keys: Sequence[str], features: bool = False) -> Plans:
+        run = progsg.function("progsg_export_plan", None, *[_address] * 6, ctypes.c_size_t)
+        count, rows = len(keys), len(self.fixed)
+        width = len(vocabulary().feature_names) if features else 0
+        plans = Plans(
+            features=np.empty((count, rows, width), np.float16),
+            costs=np.empty((count, rows, COSTS), np.float32),
+            least=np.empty((count, COSTS), np.float32),
+            refused=np.empty(count, np.bool_),
+        )
+        wide = np.empty((_BATCH, rows, width), np.float32)
+        for start in range(0, count, _BATCH):
+            batch = keys[start : start + _BATCH]
+            run(
+                self.address,
+                self.space.points(batch),
+                wide.ctypes.data if features else None,
+                *(array[start:].ctypes.data for array in (plans.costs, plans.least, plans.refused)),
+                len(batch),
+            )
+            plans.features[start : start + _BATCH] = wide[: len(batch)]
+        return plans
