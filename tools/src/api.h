@@ -183,6 +183,88 @@ PROGSG_API void progsg_estimator_free(progsg_estimator *estimator);
 PROGSG_API void progsg_predict(progsg_estimator *estimator, const int32_t *points, size_t count,
                                progsg_estimate *estimates);
 
+/* ---- Breakdowns ---- */
+
+/* One part of a design. Its strings are borrowed from the kernel and never NULL. */
+typedef struct progsg_part {
+    const char *kind; /* "kernel", "loop", "call", "branch" or "array" */
+    const char *name, *file;
+    int line, depth; /* the kernel has depth 0; arrays have 1 */
+
+    /* "sequential", "pipelined", "unrolled", "flattened" or "staged"; "" for an array */
+    const char *style;
+    double trips, unroll;   /* the factor is the one that the tool will really apply */
+    double interval;        /* the II; 0 unless pipelined */
+    double banks, bus_bits; /* arrays */
+
+    /* With the parts inside it. An array's cycles are those of its transfers. */
+    double cycles;
+    progsg_area area;
+
+    const char *limit;   /* what bounds the II: "recurrence", "ports", "request" or "" */
+    const char *culprit; /* the variable of that recurrence, or the array of those ports */
+    const char *refusal; /* why the tool will refuse or drop a pragma here, or "" */
+} progsg_part;
+
+/* Writes up to capacity parts: the kernel, its loops, calls and branches, each before those inside
+ * it, then its arrays. Returns how many there are, which is the same for every point. */
+PROGSG_API int progsg_explain(progsg_estimator *estimator, const int32_t *point, progsg_part *parts,
+                              int capacity, progsg_error *error);
+
+/* ---- Search ---- */
+
+typedef struct progsg_progress {
+    int64_t evaluated, max_evaluations;
+    const progsg_estimate *best; /* NULL until a design fits */
+} progsg_progress;
+
+typedef struct progsg_explore_options {
+    int exhaustive;          /* non-zero: every point, depth first; zero: greedy with restarts */
+    int keep;                /* designs wanted, at most 1,000; zero: 10 */
+    progsg_area budget;      /* each zero field: 80% of the device; negative: none of it */
+    const char *lock;        /* a design key; the parameters that it names keep those values */
+    double goal_cycles;      /* non-zero: seek the smallest designs that are this fast */
+    int pareto;              /* non-zero: seek the trade-off between cycles and area */
+    int64_t max_evaluations; /* zero: greedy scales it to the kernel; exhaustive has 100 million */
+    double max_seconds;      /* zero: none. When it fires, results vary from run to run. */
+    uint32_t seed;           /* of the restarts */
+    /* Called often, on the caller's thread. A non-zero result cancels the search. */
+    int (*progress)(void *user, const progsg_progress *progress);
+    void *user;
+} progsg_explore_options;
+
+typedef enum progsg_stop {
+    PROGSG_STOP_COMPLETE,  /* every point was scored */
+    PROGSG_STOP_CONVERGED, /* restarts led to no new point */
+    PROGSG_STOP_EVALUATIONS,
+    PROGSG_STOP_TIME,
+    PROGSG_STOP_CANCELLED
+} progsg_stop;
+
+/* Distinct circuits that satisfy the space's conditions, fit the budget, meet the goal and have a
+ * p_valid of at least one half.
+ *
+ * The first is the best when cycles are weighed against risk and area: doubling the area must save
+ * 1% of the cycles, and a p_valid of one half 16%. Faster designs that do not pay their way are
+ * left out, and the rest follow by cycles. With a goal, the smallest comes first. */
+typedef struct progsg_shortlist {
+    int count;
+    const int32_t *points; /* one after another */
+    const progsg_estimate *estimates;
+    const int32_t *nearest_point; /* when count is 0, the design that came nearest; else NULL */
+    progsg_estimate nearest;
+    progsg_area budget; /* as applied */
+    int64_t evaluated;
+    progsg_stop stop;
+} progsg_shortlist;
+
+/* A search that is stopped, or in which nothing fits, is no failure. Unless time or cancellation
+ * stops it, equal options give equal results. */
+PROGSG_API progsg_shortlist *progsg_explore(progsg_estimator *estimator,
+                                            const progsg_explore_options *options,
+                                            progsg_error *error);
+PROGSG_API void progsg_shortlist_free(progsg_shortlist *shortlist);
+
 #ifdef __cplusplus
 }
 #endif
