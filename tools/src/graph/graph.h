@@ -14,6 +14,9 @@ typedef enum progsg__node_kind {
     PROGSG__NODE_KINDS
 } progsg__node_kind;
 
+static const char *const progsg__node_kind_names[PROGSG__NODE_KINDS] = {
+    "instruction", "variable", "constant", "pragma", "block"};
+
 typedef enum progsg__edge_kind {
     PROGSG__EDGE_CONTROL,
     PROGSG__EDGE_DATA,
@@ -25,11 +28,14 @@ typedef enum progsg__edge_kind {
     PROGSG__EDGE_KINDS
 } progsg__edge_kind;
 
+static const char *const progsg__edge_kind_names[PROGSG__EDGE_KINDS] = {
+    "control", "data", "call", "pragma", "block", "block_flow", "hierarchy"};
+
 typedef struct progsg__node {
     progsg__node_kind kind;
     int32_t word;    /* into progsg__node_words: the opcode and type, the slot, and so on */
     float magnitude; /* log2(1 + trips, elements or |constant|) / 16, else 0 */
-    int32_t token;   /* its first token in the stream, or -1 */
+    int32_t token;   /* the token that stands for it, or else for its block; never -1 */
     int32_t line;
 } progsg__node;
 
