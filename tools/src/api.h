@@ -134,6 +134,9 @@ typedef struct progsg_space_options {
     const char *config; /* the text of AutoDSE's ds_config.json; zero: generated options */
     size_t config_size;
     const char *config_name; /* for messages */
+    const char *tcl;         /* Vitis: the text of a file of set_directive_* commands; zero: none */
+    size_t tcl_size;
+    const char *tcl_name; /* for messages */
 } progsg_space_options;
 
 /* The parameters are the file's auto{} placeholders, and what options->generate adds. */
@@ -141,6 +144,35 @@ PROGSG_API progsg_space *progsg_space_create(const progsg_kernel *kernel,
                                              const progsg_space_options *options,
                                              progsg_error *error);
 PROGSG_API void progsg_space_free(progsg_space *space);
+
+typedef struct progsg_area {
+    double lut, ff, dsp, bram; /* counts; BRAM in 18-kbit blocks */
+} progsg_area;
+
+/* Something that estimates rest on, or leave out. */
+typedef struct progsg_note {
+    int is_assumption; /* non-zero: an assumed number; zero: a pragma that is not modelled as is */
+    int line;          /* 0 when there is no position */
+    const char *file, *text;
+} progsg_note;
+
+typedef struct progsg_info {
+    const char *top;
+    const char *target, *flow; /* the flow is "merlin" or "vitis" */
+    const char *device;
+    const char *stand_in; /* the measured device that stands in for it; NULL if it is measured */
+    double clock_ns;
+    int no_auto, unsafe_math; /* as applied: a generated Vitis space sets no_auto */
+    progsg_area capacity;
+    double size; /* points, before conditions rule any out */
+    const progsg_note *notes;
+    int note_count;
+} progsg_info;
+
+/* What it points to lives as long as the space. */
+PROGSG_API progsg_info progsg_space_info(const progsg_space *space);
+/* Writes the space as AutoDSE's ds_config.json as snprintf would, and returns its full length. */
+PROGSG_API size_t progsg_space_config(const progsg_space *space, char *text, size_t capacity);
 
 /* A point is an array of this many opaque int32_t, one a parameter. It may be zero. */
 PROGSG_API int progsg_point_size(const progsg_space *space);
@@ -152,6 +184,33 @@ PROGSG_API int progsg_point_parse(const progsg_space *space, const char *key, in
 PROGSG_API size_t progsg_point_key(const progsg_space *space, const int32_t *point, char *key,
                                    size_t capacity);
 
+/* ---- Writing designs out ---- */
+
+typedef enum progsg_form {
+    PROGSG_FORM_SOURCE,       /* the main file, with all of the design's pragmas in it */
+    PROGSG_FORM_PLACEHOLDERS, /* the same with auto{} for values, to go with progsg_space_config */
+    PROGSG_FORM_LABELLED,     /* Vitis: the main file, with the labels that DIRECTIVES needs */
+    PROGSG_FORM_DIRECTIVES,   /* Vitis: the design as set_directive_* commands, for LABELLED */
+    PROGSG_FORM_SCRIPT        /* Vitis: a script that synthesizes as the estimates assume */
+} progsg_form;
+
+typedef struct progsg_emit_options {
+    progsg_form form;
+
+    /* For SCRIPT. Relative paths start where Vitis runs. */
+    const char *source_path;         /* zero: the name that the kernel was parsed under */
+    const char *directives_path;     /* zero: the source has all the pragmas */
+    const char *const *include_dirs; /* as in progsg_parse_options */
+    const char *const *defines;
+} progsg_emit_options;
+
+/* Writes text as snprintf would, and returns its full length, or 0 on failure. A source changes
+ * only in its pragmas and the braces and labels that they need. point may be NULL for PLACEHOLDERS
+ * and SCRIPT. */
+PROGSG_API size_t progsg_emit(const progsg_space *space, const int32_t *point,
+                              const progsg_emit_options *options, char *text, size_t capacity,
+                              progsg_error *error);
+
 /* ---- Estimates ---- */
 
 typedef struct progsg_estimator progsg_estimator;
@@ -159,10 +218,6 @@ typedef struct progsg_estimator progsg_estimator;
 typedef struct progsg_estimator_options {
     int threads; /* with OpenMP; zero: all. Results do not depend on it. */
 } progsg_estimator_options;
-
-typedef struct progsg_area {
-    double lut, ff, dsp, bram; /* counts; BRAM in 18-kbit blocks */
-} progsg_area;
 
 typedef struct progsg_estimate {
     double cycles;
