@@ -1,0 +1,121 @@
+/* Area, from the schedule. A scope needs enough cores for its operations at its II, and scopes
+ * that never run at once share theirs within a module. Arrays cost their banks and their bus. */
+#ifndef PROGSG__AREA_H
+#define PROGSG__AREA_H
+
+#include "ports.h"
+
+/* Cycles over which one unit of a scope can serve different operations. */
+static double progsg__area_reuse(const progsg__part *scope) {
+    if (scope->style == PROGSG__STYLE_PIPELINED) return scope->interval;
+    return fmax(1, fmax(scope->port_cycles, scope->depth / 8));
+}
+
+static void progsg__area_op(progsg__planner *planner, int32_t index) {
+    const progsg__rules *rules = planner->rules;
+    const progsg__op *op = &rules->facts->ops[index];
+    const progsg__hardware *unit = &rules->hardware[index];
+    if (unit->cycles <= 0) return;
+    int32_t s = planner->parts[op->region].scope;
+    progsg__part *scope = &planner->parts[s];
+    double *cost = planner->plan.rows[s].cost;
+    double copies = op->is_index ? 1 : progsg__copies_of(planner, op->region, op->varies);
+    scope->operations += copies;
+    if (unit->core >= 0) scope->cores[unit->core] += copies;
+    copies *= scope->copies;
+    cost[PROGSG__LUT] += copies * unit->lut * rules->traits.logic_luts;
+    cost[PROGSG__FF] += copies * op->bits * fmin(1, unit->cycles) * rules->traits.stage_ffs;
+    if (unit->dsp > 0 && !op->is_index)
+        cost[PROGSG__DSP] += copies * unit->dsp / fmin(progsg__area_reuse(scope), 4);
+}
+
+/* Turns a scope's operations into cores, with the multiplexers that sharing them takes. */
+static void progsg__area_scope(progsg__planner *planner, int32_t s) {
+    const progsg__traits *traits = &planner->rules->traits;
+    progsg__part *scope = &planner->parts[s];
+    double *cost = planner->plan.rows[s].cost, reuse = progsg__area_reuse(scope), shared_bits = 0;
+    for (int core = 0; core < PROGSG__CORES; core++) {
+        if (scope->cores[core] <= 0) continue;
+        double units = ceil(scope->cores[core] / reuse);
+        shared_bits += (scope->cores[core] - units) * (core & 1 ? 128 : 64);
+        scope->cores[core] = units * scope->copies;
+    }
+    double states = scope->style == PROGSG__STYLE_PIPELINED ? scope->interval : scope->depth;
+    cost[PROGSG__LUT] += scope->copies * (60 + 5 * states + 12 * scope->accesses +
+                                          traits->mux_luts * (scope->mux_bits + shared_bits / 2));
+    cost[PROGSG__FF] += scope->copies * (40 + scope->depth + 8 * scope->accesses);
+}
+
+/* The scope that needs the most of a core pays for it; the others pay for their way in. */
+static void progsg__area_share(progsg__planner *planner, int core) {
+    const progsg__rules *rules = planner->rules;
+    const progsg__core *unit = &progsg__cores[core];
+    progsg__part *parts = planner->parts;
+    double slices = unit->dsp;
+    if (core == PROGSG__CORE_MUL + 1 && rules->target.tool == PROGSG__MERLIN_2018_3) slices = 11;
+    for (int32_t r = 0; r < rules->facts->region_count; r++) {
+        int32_t *owner = &parts[parts[r].module].stamp;
+        if (parts[r].module == r || parts[r].cores[core] > parts[*owner].cores[core]) *owner = r;
+    }
+    for (int32_t r = 0; r < rules->facts->region_count; r++) {
+        double units = parts[r].cores[core], *cost = planner->plan.rows[r].cost;
+        double paid = units * (parts[parts[r].module].stamp == r ? 1 : 0.02);
+        cost[PROGSG__LUT] += paid * unit->lut * rules->traits.core_scale +
+                             (units - paid) * rules->traits.mux_luts * 64;
+        cost[PROGSG__FF] += paid * unit->ff * rules->traits.core_scale;
+        cost[PROGSG__DSP] += paid * slices;
+    }
+}
+
+/* 18-kbit blocks are 512 words of 36 bits, 1,024 of 18, and so on down to 16,384 of one. */
+static double progsg__area_blocks(double words, double bits) {
+    double depth = 512, width = 36;
+    for (; depth < words && width > 1; depth *= 2) width = floor(width / 2);
+    return fmin(ceil(bits / width) * ceil(words / depth), ceil(bits / 36) * ceil(words / 512));
+}
+
+static void progsg__area_array(progsg__planner *planner, int32_t index) {
+    const progsg__rules *rules = planner->rules;
+    const progsg__array *array = &rules->facts->arrays[index];
+    const progsg__memory *memory = &planner->memories[index];
+    progsg__row *row = &planner->plan.rows[rules->facts->region_count + index];
+    double banks = fmin(progsg__memory_banks(memory, array->dims), fmax(1, memory->elements));
+    double words = ceil(memory->elements / banks), bits = array->bits, *cost = row->cost;
+    row->banks = banks;
+    row->bus_bits = memory->lanes * bits;
+    row->buffer_elements = memory->is_external ? 0 : memory->elements;
+    banks *= memory->copies;
+    cost[PROGSG__LUT] = 10 + 14 * banks;
+    if (memory->lanes > 0) {
+        cost[PROGSG__LUT] += 1000 + 4 * row->bus_bits;
+        cost[PROGSG__FF] += 1000 + 6 * row->bus_bits;
+        cost[PROGSG__BRAM] += fmin(30, fmax(2, row->bus_bits / 16));
+    }
+    if (memory->is_external) return;
+    if (words <= 1) {
+        cost[PROGSG__FF] += array->is_written || memory->lanes > 0 ? banks * bits : 0;
+    } else if (words * bits <= 1024) {
+        cost[PROGSG__LUT] += banks * bits;
+        cost[PROGSG__FF] += banks * bits;
+        cost[PROGSG__BRAM] += banks * 0.02;
+    } else {
+        double blocks = banks * progsg__area_blocks(words, bits) * fmax(1, memory->replicas);
+        cost[PROGSG__BRAM] += blocks * (words > rules->traits.ultra_depth ? 0.05 : 1);
+    }
+}
+
+PROGSG__FN void progsg__area(progsg__planner *planner) {
+    const progsg__facts *facts = planner->rules->facts;
+    uint32_t used = 0;
+    for (int32_t i = 0; i < facts->op_count; i++) {
+        progsg__area_op(planner, i);
+        if (planner->rules->hardware[i].core >= 0) used |= 1u << planner->rules->hardware[i].core;
+    }
+    for (int32_t r = 0; r < facts->region_count; r++)
+        if (planner->parts[r].scope == r) progsg__area_scope(planner, r);
+    for (int core = 0; core < PROGSG__CORES; core++)
+        if (used >> core & 1) progsg__area_share(planner, core);
+    for (int32_t i = 0; i < facts->array_count; i++) progsg__area_array(planner, i);
+}
+
+#endif

@@ -1,0 +1,129 @@
+/* The circuit that a design becomes, and the working memory of the flow rules.
+ *
+ * A flow first decides how each region and array is built. The passes after it, which both flows
+ * share, work out cycles and area. A region whose loops are all completely unrolled *dissolves*
+ * into its parent; the nearest region that does not is its *scope*, scheduled as one body. */
+#ifndef PROGSG__CIRCUIT_H
+#define PROGSG__CIRCUIT_H
+
+#include "plan.h"
+#include "profile.h"
+
+typedef struct progsg__part {
+    /* Decided by the flow */
+    progsg__style style;
+    double unroll;
+    double tiles, iterations, rest; /* tiles x iterations of the unrolled body, then rest of one */
+    int32_t in_pipeline;            /* an ancestor's pipeline dissolved it */
+    int32_t is_automatic;           /* its style was the tool's choice */
+    int32_t is_concurrent;          /* its copies run side by side although they hold loops */
+    int32_t is_unhinted;            /* pipelined without knowledge of its independent accesses */
+    int32_t reorders;               /* its floating-point sums become trees */
+    int32_t overlaps_tiles;
+    int32_t wants_stages, wants_copies; /* a coarse pipeline, or coarse parallelism, is tried */
+    int32_t is_refused, is_dropped;     /* the run fails here, or goes on without the pragma */
+
+    /* Worked out */
+    int32_t scope, module; /* module: the region whose cores it shares */
+    int32_t port_culprit, stamp;
+    double runs, copies; /* times that it starts; instances in hardware */
+    double chain;        /* cycles that its unrolled copies add to the critical path */
+    double pressure;     /* working sum for one array */
+    double port_cycles, hoisted_cycles, update_cycles, recurrence, blind_port_cycles;
+    double path, depth, interval;
+    double own, reads, writes, total; /* cycles over all runs, before overlap with its siblings */
+    double exposure, read_exposure, write_exposure; /* the share that shows in the kernel's */
+    double operations, accesses, mux_bits;
+    double cores[PROGSG__CORES];
+} progsg__part;
+
+typedef struct progsg__memory {
+    int32_t partition[PROGSG__MAX_DIMS];
+    double factor[PROGSG__MAX_DIMS];
+    int32_t is_external; /* no storage in the kernel */
+    int32_t is_bus;      /* reached through AXI without a buffer */
+    int32_t is_registers, is_dynamic, is_misaligned;
+    double copies, elements; /* of its buffers */
+    double lanes;            /* elements in a word of its bus */
+    double bursts, burst_length, worst_pressure, replicas;
+} progsg__memory;
+
+typedef struct progsg__transfer {
+    int32_t array, home, is_write;
+    int32_t beside; /* the child of home that it precedes or follows */
+    double cycles;  /* over all runs */
+} progsg__transfer;
+
+typedef struct progsg__planner {
+    const progsg__rules *rules;
+    const progsg__design *design;
+    progsg__plan plan;
+    progsg__part *parts;
+    progsg__memory *memories;
+    progsg__transfer *transfers;
+    int32_t transfer_count;
+    double *ready; /* two an op: when its result is there, with and without unrolled chains */
+    double *slots; /* four a region: the longest and the summed transfers before and after it */
+    double totals[PROGSG__COSTS];
+} progsg__planner;
+
+/* Sets the unroll factor. A remainder is a loop of its own, or one more guarded iteration. */
+PROGSG__FN void progsg__part_unroll(progsg__part *part, double trips, double factor,
+                                    int keeps_rest) {
+    part->unroll = fmax(1, fmin(factor, trips));
+    part->iterations = keeps_rest ? floor(trips / part->unroll) : ceil(trips / part->unroll);
+    part->rest = keeps_rest ? trips - part->iterations * part->unroll : 0;
+    part->tiles = 1;
+}
+
+PROGSG__FN void progsg__part_dissolve(progsg__part *part, const progsg__region *region) {
+    progsg__part_unroll(part, region->trips, region->trips, 0);
+    part->style = PROGSG__STYLE_UNROLLED;
+}
+
+/* Whether every region inside r has dissolved. */
+PROGSG__FN int progsg__is_straight(const progsg__planner *planner, int32_t r) {
+    const progsg__region *regions = planner->rules->facts->regions;
+    for (int32_t child = r + 1; child < regions[r].end; child = regions[child].end)
+        if (planner->parts[child].style != PROGSG__STYLE_UNROLLED) return 0;
+    return 1;
+}
+
+/* The unroll factor of the loop at a level around a region, as seen from its scope. */
+PROGSG__FN double progsg__width_at(const progsg__planner *planner, int32_t r, int32_t level) {
+    int32_t loop = planner->rules->outlines[r].around[level];
+    return loop >= planner->parts[r].scope ? planner->parts[loop].unroll : 1;
+}
+
+/* How many copies one iteration of its scope holds of something that varies with these loops. */
+PROGSG__FN double progsg__copies_of(const progsg__planner *planner, int32_t r, uint32_t varies) {
+    double copies = 1;
+    for (int32_t level = 0; varies >> level; level++)
+        if (varies >> level & 1) copies *= progsg__width_at(planner, r, level);
+    return copies;
+}
+
+/* Times that a region's body runs, one after another. */
+PROGSG__FN double progsg__body_runs(const progsg__part *part) {
+    double serial = part->is_concurrent ? 1 : part->unroll;
+    return part->runs * (part->tiles * part->iterations * serial + part->rest);
+}
+
+/* Finds scopes, modules, runs and copies, once the styles are decided. */
+PROGSG__FN void progsg__circuit_link(progsg__planner *planner) {
+    const progsg__facts *facts = planner->rules->facts;
+    progsg__part *parts = planner->parts;
+    parts[0].runs = parts[0].copies = 1;
+    for (int32_t r = 1; r < facts->region_count; r++) {
+        progsg__part *part = &parts[r];
+        const progsg__part *parent = &parts[facts->regions[r].parent];
+        int is_apart = parent->style == PROGSG__STYLE_STAGED || part->is_concurrent ||
+                       part->overlaps_tiles || planner->design->regions[r].inlined == PROGSG__OFF;
+        part->scope = part->style == PROGSG__STYLE_UNROLLED ? parent->scope : r;
+        part->module = is_apart ? r : parent->module;
+        part->runs = progsg__body_runs(parent);
+        part->copies = parent->copies * (parent->unroll + (parent->rest > 0));
+    }
+}
+
+#endif

@@ -1,0 +1,145 @@
+/* Merlin: from ACCEL pragmas to the style of each region and the buffers of each array, in the
+ * order of its own passes. What it leaves undecided, the HLS tool behind it decides. */
+#ifndef PROGSG__MERLIN_H
+#define PROGSG__MERLIN_H
+
+#include "automatic.h"
+#include "bursts.h"
+
+/* Flatten expansion and strip-mining, from the outside in. */
+static void progsg__merlin_expand(progsg__planner *planner, int32_t r) {
+    const progsg__facts *facts = planner->rules->facts;
+    const progsg__region *region = &facts->regions[r];
+    const progsg__region_choice *choice = &planner->design->regions[r];
+    const progsg__part *parent = &planner->parts[r ? region->parent : 0];
+    progsg__part *part = &planner->parts[r];
+    part->reorders = planner->rules->traits.always_trees > 0.5 || choice->reduction == PROGSG__ON;
+    if (r && (parent->in_pipeline || parent->style == PROGSG__STYLE_PIPELINED)) {
+        part->in_pipeline = 1;
+        progsg__part_dissolve(part, region);
+        return;
+    }
+    int can_split = region->is_canonical && region->starts_constant && region->step == 1;
+    double factor = choice->unroll == PROGSG__COMPLETE ? region->trips : choice->unroll;
+    progsg__part_unroll(part, region->trips, region->is_canonical ? factor : 1, can_split);
+    if (can_split && choice->tile > 1 && choice->tile * part->unroll < region->trips) {
+        part->iterations = choice->tile;
+        part->tiles = floor(region->trips / (choice->tile * part->unroll));
+        part->rest = region->trips - part->tiles * part->iterations * part->unroll;
+    }
+    if (choice->pipeline != PROGSG__FLATTEN || region->kind != PROGSG__REGION_LOOP) return;
+    if (progsg__can_dissolve_inside(facts, r)) {
+        part->style = PROGSG__STYLE_PIPELINED;
+    } else {
+        part->is_dropped = 1;
+        planner->plan.rows[r].refusal = "it holds a loop that cannot be unrolled for a pipeline";
+    }
+}
+
+/* Merlin's own measure of a loop body's size, which limits what it unrolls unasked. */
+static double progsg__merlin_weight(const progsg__planner *planner, int32_t r) {
+    const progsg__region *regions = planner->rules->facts->regions;
+    const progsg__outline *outline = &planner->rules->outlines[r];
+    double weight = regions[r].statements + 8.0 * outline->float_ops + 128.0 * outline->heavy_ops;
+    for (int32_t c = r + 1; c < regions[r].end; c = regions[c].end)
+        weight += planner->parts[c].operations * planner->parts[c].unroll;
+    return weight;
+}
+
+static int progsg__merlin_unrolls(const progsg__planner *planner, int32_t r) {
+    const progsg__region *region = &planner->rules->facts->regions[r];
+    const progsg__outline *outline = &planner->rules->outlines[r];
+    const progsg__region_choice *choice = &planner->design->regions[r];
+    if (choice->unroll || choice->pipeline || planner->parts[r].tiles > 1 || region->is_copy)
+        return 0;
+    double copies = region->trips;
+    for (int32_t level = 0; level < region->levels - 1; level++)
+        copies *= planner->parts[outline->around[level]].unroll;
+    return region->is_constant && region->is_canonical && region->trips <= 64 &&
+           planner->parts[r].operations * copies <= 8192;
+}
+
+/* A loop whose inner loops are all unrolled. */
+static void progsg__merlin_fine(progsg__planner *planner, int32_t r) {
+    const progsg__region *region = &planner->rules->facts->regions[r];
+    const progsg__region_choice *choice = &planner->design->regions[r];
+    progsg__part *part = &planner->parts[r];
+    int is_whole = region->is_constant && part->tiles * part->iterations <= 1 && part->rest <= 0;
+    if (region->kind != PROGSG__REGION_LOOP || is_whole || progsg__merlin_unrolls(planner, r)) {
+        part->is_automatic = !is_whole;
+        progsg__part_dissolve(part, region);
+    } else if (choice->pipeline != PROGSG__OFF || part->unroll > 1) {
+        part->style = PROGSG__STYLE_PIPELINED;
+    } else {
+        part->is_automatic = planner->rules->traits.auto_trips > 0;
+    }
+}
+
+/* A loop that still holds loops: coarse parallelism and the coarse pipeline. */
+static void progsg__merlin_coarse(progsg__planner *planner, int32_t r) {
+    const progsg__region *region = &planner->rules->facts->regions[r];
+    const progsg__outline *outline = &planner->rules->outlines[r];
+    progsg__part *part = &planner->parts[r];
+    progsg__row *row = &planner->plan.rows[r];
+    int is_carried = outline->array_flow || outline->scalar_flow;
+    int is_plain = region->is_canonical && !region->has_jump;
+    part->wants_copies = part->unroll > 1;
+    part->wants_stages = planner->design->regions[r].pipeline == PROGSG__ON && part->iterations > 1;
+    part->is_automatic =
+        !part->wants_copies && !part->wants_stages && planner->rules->traits.auto_trips > 0;
+    if (part->wants_copies && (is_carried || !is_plain || !region->is_constant)) {
+        part->is_refused = 1;
+        row->refusal = is_carried
+                           ? "its iterations depend on each other, so it cannot run in parallel"
+                           : "only a loop with constant bounds and no jumps runs in parallel";
+    } else {
+        part->is_concurrent = part->wants_copies;
+    }
+    if (!part->wants_stages) return;
+    if (is_carried || !is_plain) {
+        part->is_refused = 1;
+        row->refusal = "a coarse pipeline needs independent iterations and no jumps";
+    } else {
+        part->style = PROGSG__STYLE_STAGED;
+    }
+}
+
+static void progsg__merlin_array(progsg__planner *planner, int32_t index) {
+    const progsg__array *array = &planner->rules->facts->arrays[index];
+    progsg__memory *memory = &planner->memories[index];
+    progsg__ports_partition(planner, index, 0, 16384);
+    if (array->kind == PROGSG__ARRAY_PORT) {
+        progsg__bursts_plan(planner, index);
+        double *factor = &memory->factor[array->dims - 1];
+        *factor = fmax(*factor, memory->lanes);
+    } else {
+        memory->elements = array->elements;
+        memory->copies = planner->parts[array->region].copies;
+    }
+    memory->is_registers = progsg__memory_banks(memory, array->dims) >= memory->elements;
+    planner->plan.extrapolated |= array->kind == PROGSG__ARRAY_STREAM;
+}
+
+PROGSG__FN void progsg__merlin_build(progsg__planner *planner) {
+    const progsg__facts *facts = planner->rules->facts;
+    progsg__part *parts = planner->parts;
+    for (int32_t r = 0; r < facts->region_count; r++) progsg__merlin_expand(planner, r);
+    for (int32_t r = facts->region_count - 1; r > 0; r--) {
+        const progsg__outline *outline = &planner->rules->outlines[r];
+        parts[r].operations = progsg__merlin_weight(planner, r);
+        parts[r].overlaps_tiles =
+            parts[r].tiles > 1 && !outline->array_flow && !outline->scalar_flow;
+        if (parts[r].in_pipeline) continue;
+        if (progsg__is_straight(planner, r))
+            progsg__merlin_fine(planner, r);
+        else if (facts->regions[r].kind == PROGSG__REGION_LOOP)
+            progsg__merlin_coarse(planner, r);
+    }
+    for (int32_t r = 0; r < facts->region_count; r++) parts[r].operations = 0;
+    progsg__pipeline_open_loops(planner, 1);
+    progsg__flatten_nests(planner);
+    progsg__circuit_link(planner);
+    for (int32_t i = 0; i < facts->array_count; i++) progsg__merlin_array(planner, i);
+}
+
+#endif

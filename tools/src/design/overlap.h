@@ -1,0 +1,120 @@
+/* From each part's own cycles to the kernel's. Parts in sequence add up. Stages of a coarse
+ * pipeline, arms of a branch and transfers side by side hide behind the slowest of them. Each row
+ * gets the cycles of its own that show in the total, so the rows add up to it. */
+#ifndef PROGSG__OVERLAP_H
+#define PROGSG__OVERLAP_H
+
+#include "circuit.h"
+
+/* Things that run at once. Those nearly as slow as the slowest share its cycles with it, since
+ * after the model's correction any of them may be the slowest. */
+typedef struct progsg__race {
+    double slowest, weighted; /* weighted: the sum of the fourth powers */
+} progsg__race;
+
+static void progsg__race_enter(progsg__race *race, double cycles) {
+    race->slowest = fmax(race->slowest, cycles);
+    race->weighted += cycles * cycles * cycles * cycles;
+}
+
+/* The share of its cycles that shows, when the race is run `rounds` times in a pipeline. */
+static double progsg__race_share(const progsg__race *race, double cycles, double rounds) {
+    if (race->weighted <= 0) return 1;
+    return 1 / rounds +
+           (1 - 1 / rounds) * race->slowest * cycles * cycles * cycles / race->weighted;
+}
+
+/* Transfers of one direction that stand together use their own ports at once. */
+static void progsg__overlap_transfers(progsg__planner *planner) {
+    progsg__race *races = (progsg__race *)planner->slots;
+    memset(races, 0, 2 * (size_t)planner->rules->facts->region_count * sizeof *races);
+    for (int32_t i = 0; i < planner->transfer_count; i++) {
+        const progsg__transfer *transfer = &planner->transfers[i];
+        progsg__race_enter(&races[2 * transfer->beside + transfer->is_write], transfer->cycles);
+    }
+    for (int32_t i = 0; i < planner->transfer_count; i++) {
+        progsg__transfer *transfer = &planner->transfers[i];
+        progsg__part *home = &planner->parts[transfer->home];
+        transfer->cycles *= progsg__race_share(&races[2 * transfer->beside + transfer->is_write],
+                                               transfer->cycles, 1e3);
+        *(transfer->is_write ? &home->writes : &home->reads) += transfer->cycles;
+    }
+}
+
+/* Sets the exposure of the arms that start at first, relative to their parent. */
+static void progsg__overlap_arms(progsg__planner *planner, int32_t first) {
+    const progsg__region *regions = planner->rules->facts->regions;
+    int32_t end = regions[regions[first].parent].end;
+    progsg__race race = {0, 0};
+    for (int pass = 0; pass < 2; pass++)
+        for (int32_t c = first;
+             c < end && regions[c].kind == PROGSG__REGION_ARM && regions[c].first_arm == first;
+             c = regions[c].end) {
+            progsg__part *arm = &planner->parts[c];
+            if (pass == 0) progsg__race_enter(&race, arm->total);
+            arm->exposure = pass ? progsg__race_share(&race, arm->total, 1e3) : 0;
+        }
+}
+
+/* Sets a region's total, and the exposure of what it holds relative to itself. */
+static void progsg__overlap_region(progsg__planner *planner, int32_t r) {
+    const progsg__region *regions = planner->rules->facts->regions;
+    progsg__part *parts = planner->parts, *part = &parts[r];
+    int is_staged = part->style == PROGSG__STYLE_STAGED;
+    double rounds = regions[r].kind == PROGSG__REGION_LOOP ? fmax(1, part->iterations) : 1e3;
+    progsg__race stages = {0, 0}, tiles = {0, 0};
+    for (int32_t c = r + 1; c < regions[r].end; c = regions[c].end) {
+        if (regions[c].kind != PROGSG__REGION_ARM) parts[c].exposure = 1;
+        if (regions[c].kind == PROGSG__REGION_ARM && regions[c].first_arm == c)
+            progsg__overlap_arms(planner, c);
+        progsg__race_enter(&stages, parts[c].total * parts[c].exposure);
+    }
+    part->read_exposure = part->write_exposure = 1;
+    if (is_staged && !part->overlaps_tiles) {
+        progsg__race_enter(&stages, part->reads);
+        progsg__race_enter(&stages, part->writes);
+        part->read_exposure = progsg__race_share(&stages, part->reads, rounds);
+        part->write_exposure = progsg__race_share(&stages, part->writes, rounds);
+    }
+    double work = part->own;
+    for (int32_t c = r + 1; c < regions[r].end; c = regions[c].end) {
+        if (is_staged)
+            parts[c].exposure *=
+                progsg__race_share(&stages, parts[c].total * parts[c].exposure, rounds);
+        work += parts[c].total * parts[c].exposure;
+    }
+    if (part->overlaps_tiles) {
+        progsg__race_enter(&tiles, work);
+        progsg__race_enter(&tiles, part->reads);
+        progsg__race_enter(&tiles, part->writes);
+        double share = progsg__race_share(&tiles, work, part->tiles);
+        part->read_exposure = progsg__race_share(&tiles, part->reads, part->tiles);
+        part->write_exposure = progsg__race_share(&tiles, part->writes, part->tiles);
+        for (int32_t c = r + 1; c < regions[r].end; c = regions[c].end) parts[c].exposure *= share;
+        part->own *= share;
+        work *= share;
+    }
+    part->total = work + part->reads * part->read_exposure + part->writes * part->write_exposure;
+}
+
+PROGSG__FN void progsg__overlap(progsg__planner *planner) {
+    const progsg__facts *facts = planner->rules->facts;
+    progsg__part *parts = planner->parts;
+    progsg__row *rows = planner->plan.rows;
+    if (planner->transfer_count) progsg__overlap_transfers(planner);
+    for (int32_t r = facts->region_count - 1; r >= 0; r--) progsg__overlap_region(planner, r);
+    parts[0].exposure = 1;
+    for (int32_t r = 0; r < facts->region_count; r++) {
+        if (r) parts[r].exposure *= parts[facts->regions[r].parent].exposure;
+        rows[r].cost[PROGSG__CYCLES] = parts[r].own * parts[r].exposure + (r == 0);
+    }
+    for (int32_t i = 0; i < planner->transfer_count; i++) {
+        const progsg__transfer *transfer = &planner->transfers[i];
+        const progsg__part *home = &parts[transfer->home];
+        rows[facts->region_count + transfer->array].cost[PROGSG__CYCLES] +=
+            transfer->cycles * home->exposure *
+            (transfer->is_write ? home->write_exposure : home->read_exposure);
+    }
+}
+
+#endif

@@ -1,0 +1,165 @@
+/* Memory ports: how many cycles one iteration of each scope needs for its accesses, given how the
+ * arrays are partitioned, and the partitions that a tool picks to bring that down to one. */
+#ifndef PROGSG__PORTS_H
+#define PROGSG__PORTS_H
+
+#include "circuit.h"
+
+/* The indices that a group touches along one dimension in one iteration of its scope. */
+typedef struct progsg__reach {
+    double count, span;
+    int64_t step;   /* divides the distances between them */
+    int64_t moving; /* divides what rolled loops add to them; 0: they are constants */
+    int32_t is_scattered;
+} progsg__reach;
+
+static int64_t progsg__ports_magnitude(int64_t stride) {
+    int64_t limit = (int64_t)1 << 30;
+    return stride < -limit || stride > limit ? limit : stride < 0 ? -stride : stride;
+}
+
+/* With all_copies, concurrent copies of the scope count as well. */
+static progsg__reach progsg__ports_reach(const progsg__planner *planner, const progsg__group *group,
+                                         int32_t dim, int all_copies) {
+    const progsg__access *access = group->first;
+    const progsg__subscript *subscript = &access->subscripts[dim];
+    progsg__reach reach = {group->distinct[dim], (double)(group->high[dim] - group->low[dim]),
+                           group->step[dim], subscript->unknown != 0, 0};
+    for (int32_t level = 0; access->varies >> level; level++) {
+        int64_t stride = progsg__ports_magnitude(subscript->stride[level]);
+        int is_irregular = (int)(subscript->irregular >> level & 1);
+        if (!stride && !is_irregular) continue;
+        const progsg__part *loop =
+            &planner->parts[planner->rules->outlines[access->region].around[level]];
+        double width = all_copies && loop->is_concurrent
+                           ? loop->unroll
+                           : progsg__width_at(planner, access->region, level);
+        reach.count *= width;
+        reach.is_scattered |= is_irregular && width > 1;
+        reach.span += (double)stride * (width - 1);
+        if (width > 1) reach.step = progsg__common_divisor(reach.step, stride);
+        if (loop->tiles * loop->iterations > 1)
+            reach.moving =
+                progsg__common_divisor(reach.moving, stride * (int64_t)fmin(loop->unroll, 1e9));
+    }
+    if (!reach.is_scattered && reach.step)
+        reach.count = fmin(reach.count, floor(reach.span / (double)reach.step) + 1);
+    return reach;
+}
+
+/* The banks that the scheduler can tell apart among those indices. */
+static double progsg__ports_banks(const progsg__reach *reach, int32_t partition, double factor,
+                                  double extent) {
+    if (factor <= 1 || reach->is_scattered) return 1;
+    if (partition == PROGSG__CYCLIC && factor < extent) {
+        int64_t known = progsg__common_divisor((int64_t)factor, reach->moving);
+        int64_t apart = known / progsg__common_divisor(known, reach->step);
+        return fmin(reach->count, (double)apart);
+    }
+    if (reach->moving) return 1;
+    return fmin(reach->count, floor(reach->span / ceil(extent / factor)) + 1);
+}
+
+/* Raises an array's cyclic factors until no two accesses of an iteration share a bank. */
+PROGSG__FN void progsg__ports_partition(progsg__planner *planner, int32_t index, int pipelines_only,
+                                        double most_banks) {
+    const progsg__rules *rules = planner->rules;
+    const progsg__array *array = &rules->facts->arrays[index];
+    progsg__memory *memory = &planner->memories[index];
+    double banks = 1;
+    for (int32_t d = array->dims - 1; d >= 0; d--) {
+        double need = 1, extent = (double)array->extent[d];
+        for (int32_t g = rules->first_group[index]; g < rules->first_group[index + 1]; g++) {
+            int32_t scope = planner->parts[rules->groups[g].first->region].scope;
+            if (pipelines_only && planner->parts[scope].style != PROGSG__STYLE_PIPELINED) continue;
+            progsg__reach reach = progsg__ports_reach(planner, &rules->groups[g], d, 1);
+            if (reach.is_scattered || reach.count <= 1) continue;
+            int is_dense = reach.span < 2 * reach.count * (double)reach.step;
+            need = fmax(need, is_dense && reach.step == 1 && reach.moving > 1
+                                  ? fmin(reach.count, (double)reach.moving)
+                                  : reach.count);
+        }
+        memory->partition[d] = PROGSG__CYCLIC;
+        memory->factor[d] = fmax(1, fmin(fmin(need, extent), floor(most_banks / banks)));
+        banks *= memory->factor[d];
+    }
+}
+
+PROGSG__FN double progsg__memory_banks(const progsg__memory *memory, int32_t dims) {
+    double banks = 1;
+    for (int32_t d = 0; d < dims; d++) banks *= fmax(1, memory->factor[d]);
+    return banks;
+}
+
+/* Accesses of one iteration to the busiest bank; adds the group's multiplexers to its scope. */
+static double progsg__ports_load(progsg__planner *planner, const progsg__group *group,
+                                 double *accesses) {
+    const progsg__access *access = group->first;
+    const progsg__array *array = &planner->rules->facts->arrays[access->array];
+    progsg__memory *memory = &planner->memories[access->array];
+    double box = 1, banks = 1, choices = 1;
+    for (int32_t d = 0; d < array->dims; d++) {
+        progsg__reach reach = progsg__ports_reach(planner, group, d, 0);
+        double factor = fmax(1, memory->factor[d]), extent = (double)array->extent[d];
+        box *= reach.count;
+        banks *= progsg__ports_banks(&reach, memory->partition[d], factor, extent);
+        if (!reach.moving) continue;
+        int is_cyclic = memory->partition[d] == PROGSG__CYCLIC;
+        choices *= factor /
+                   (is_cyclic ? (double)progsg__common_divisor((int64_t)factor, reach.moving) : 1);
+    }
+    *accesses =
+        fmin(box, group->count * progsg__copies_of(planner, access->region, access->varies));
+    progsg__part *scope = &planner->parts[planner->parts[access->region].scope];
+    scope->accesses += *accesses;
+    scope->mux_bits += *accesses * (choices - 1) * array->bits;
+    memory->is_dynamic |= choices > 1;
+    return fmax(1, *accesses / banks);
+}
+
+static void progsg__ports_group(progsg__planner *planner, const progsg__group *group) {
+    const progsg__rules *rules = planner->rules;
+    const progsg__access *access = group->first;
+    const progsg__array *array = &rules->facts->arrays[access->array];
+    progsg__memory *memory = &planner->memories[access->array];
+    int32_t s = planner->parts[access->region].scope;
+    progsg__part *scope = &planner->parts[s];
+    if (group->twin >= 0 && planner->parts[rules->groups[group->twin].first->region].scope == s)
+        return;
+    double accesses, load = progsg__ports_load(planner, group, &accesses), ports = 2;
+    if (memory->is_registers) return;
+    int is_pipelined = scope->style == PROGSG__STYLE_PIPELINED;
+    if (memory->is_bus || array->kind == PROGSG__ARRAY_STREAM) {
+        load = accesses, ports = fmax(1, memory->lanes);
+    } else if (access->flat.irregular && rules->target.flow == PROGSG__FLOW_MERLIN) {
+        ports = 1;
+    } else if (is_pipelined && !access->is_store && !memory->is_external) {
+        ports = rules->traits.read_ports;
+        memory->replicas = fmax(memory->replicas, fmin(load, ports) - 1);
+    }
+    uint32_t own = progsg__level_bit(&rules->facts->regions[s]);
+    if (is_pipelined && own && !(access->varies & own) && array->kind != PROGSG__ARRAY_STREAM) {
+        scope->hoisted_cycles = fmax(scope->hoisted_cycles, ceil(load / 2));
+        return;
+    }
+    if (scope->stamp != access->array + 1) scope->pressure = 0;
+    scope->stamp = access->array + 1;
+    scope->pressure += load / ports;
+    scope->blind_port_cycles = fmax(scope->blind_port_cycles, accesses / 2);
+    memory->worst_pressure = fmax(memory->worst_pressure, scope->pressure);
+    if (scope->pressure > scope->port_cycles) {
+        scope->port_cycles = scope->pressure;
+        scope->port_culprit = access->array;
+    }
+    if (own && access->subscripts[array->dims - 1].stride[rules->facts->regions[s].levels - 1])
+        scope->update_cycles = fmax(scope->update_cycles, group->update_cycles);
+}
+
+PROGSG__FN void progsg__ports_count(progsg__planner *planner) {
+    const progsg__rules *rules = planner->rules;
+    for (int32_t r = 0; r < rules->facts->region_count; r++) planner->parts[r].stamp = 0;
+    for (int32_t g = 0; g < rules->group_count; g++)
+        progsg__ports_group(planner, &rules->groups[g]);
+}
+
+#endif

@@ -1,0 +1,197 @@
+/* What the flow rules work out once for a kernel and target: each operation's hardware, the
+ * length of each recurrence, and accesses gathered into groups that move together. */
+#ifndef PROGSG__PROFILE_H
+#define PROGSG__PROFILE_H
+
+#include "operators.h"
+
+/* Loads, or stores, of one array in one region that differ only by constant offsets. */
+typedef struct progsg__group {
+    const progsg__access *first;
+    int32_t count;
+    int32_t twin; /* an earlier group of a sibling loop that loads the same elements, or -1 */
+    int64_t low[PROGSG__MAX_DIMS], high[PROGSG__MAX_DIMS]; /* of the offsets */
+    int64_t step[PROGSG__MAX_DIMS];                        /* their common divisor */
+    double distinct[PROGSG__MAX_DIMS];
+    double update_cycles; /* stores: the longest path from a load of the array, or 0 */
+} progsg__group;
+
+/* A region's own operations, without its descendants'. */
+typedef struct progsg__outline {
+    int32_t around[PROGSG__MAX_LEVELS]; /* the loop at each level */
+    int32_t children, only_child;
+    int32_t memory_ops, float_ops, heavy_ops, integer_ops, carried_scalars;
+    int32_t invariant_ops; /* loads and cores that its own iterations do not change */
+    int32_t array_flow, array_order, scalar_flow, reductions; /* dependences that it carries */
+    int32_t is_gather, is_guarded;
+} progsg__outline;
+
+typedef struct progsg__rules {
+    const progsg__facts *facts;
+    progsg__target target;
+    progsg__traits traits;
+    progsg__hardware *hardware; /* an op */
+    double *chain_cycles;       /* a dependence: from its read to its write, memory left out */
+    progsg__outline *outlines;  /* a region */
+    progsg__group *groups;      /* by array, then in program order */
+    int32_t *first_group;       /* an array, and one past the last */
+    int32_t group_count;
+} progsg__rules;
+
+/* How far back a search for a like group or a path goes, which keeps the work linear. */
+enum { PROGSG__GROUP_WINDOW = 24, PROGSG__PATH_WINDOW = 4096 };
+
+PROGSG__FN int64_t progsg__common_divisor(int64_t a, int64_t b) {
+    while (b) {
+        int64_t rest = a % b;
+        a = b, b = rest;
+    }
+    return a < 0 ? -a : a;
+}
+
+PROGSG__FN uint32_t progsg__level_bit(const progsg__region *region) {
+    return region->kind == PROGSG__REGION_LOOP ? 1u << (region->levels - 1) : 0;
+}
+
+/* The longest path from one op to a later one, or -1 if there is none. */
+static double progsg__profile_path(const progsg__rules *rules, int32_t start, int32_t end,
+                                   double *reach) {
+    const progsg__op *ops = rules->facts->ops;
+    if (end <= start || end - start >= PROGSG__PATH_WINDOW) return end == start ? 0 : -1;
+    reach[0] = 0;
+    for (int32_t i = start + 1; i <= end; i++) {
+        int is_memory = ops[i].code == PROGSG__OP_LOAD || ops[i].code == PROGSG__OP_STORE;
+        double longest = -1;
+        for (int k = 0; k < 4; k++) {
+            int32_t from = k < 3 ? ops[i].in[k] : ops[i].after;
+            if (from >= start && from < i) longest = fmax(longest, reach[from - start]);
+        }
+        reach[i - start] = longest < 0 || is_memory ? longest : longest + rules->hardware[i].cycles;
+    }
+    return reach[end - start];
+}
+
+static int progsg__profile_moves_alike(const progsg__access *a, const progsg__access *b,
+                                       int32_t dims) {
+    for (int32_t d = 0; d < dims; d++) {
+        const progsg__subscript *x = &a->subscripts[d], *y = &b->subscripts[d];
+        if (x->unknown != y->unknown || memcmp(x->stride, y->stride, sizeof x->stride) != 0)
+            return 0;
+    }
+    return a->is_store == b->is_store;
+}
+
+static int progsg__profile_are_twins(const progsg__facts *facts, const progsg__access *a,
+                                     const progsg__access *b) {
+    const progsg__region *x = &facts->regions[a->region], *y = &facts->regions[b->region];
+    return x->parent == y->parent && x->trips == y->trips && a->flat.offset == b->flat.offset &&
+           !facts->arrays[a->array].is_written;
+}
+
+static progsg__group *progsg__profile_group(progsg__rules *rules, const progsg__access *access) {
+    int32_t dims = rules->facts->arrays[access->array].dims, twin = -1;
+    int32_t oldest = rules->group_count - PROGSG__GROUP_WINDOW;
+    for (int32_t g = PROGSG__MAX(oldest, rules->first_group[access->array]); g < rules->group_count;
+         g++) {
+        const progsg__access *first = rules->groups[g].first;
+        if (!progsg__profile_moves_alike(first, access, dims)) continue;
+        if (first->region == access->region) return &rules->groups[g];
+        if (progsg__profile_are_twins(rules->facts, first, access)) twin = g;
+    }
+    progsg__group *group = &rules->groups[rules->group_count++];
+    group->first = access;
+    group->twin = twin;
+    for (int32_t d = 0; d < dims; d++)
+        group->low[d] = group->high[d] = access->subscripts[d].offset;
+    return group;
+}
+
+static void progsg__profile_array(progsg__rules *rules, int32_t index, double *reach) {
+    const progsg__array *array = &rules->facts->arrays[index];
+    int32_t last_load = -1;
+    rules->first_group[index] = rules->group_count;
+    for (int32_t i = 0; i < array->access_count; i++) {
+        const progsg__access *access = &rules->facts->accesses[array->accesses[i]];
+        progsg__group *group = progsg__profile_group(rules, access);
+        group->count++;
+        for (int32_t d = 0; d < array->dims; d++) {
+            int64_t offset = access->subscripts[d].offset;
+            group->low[d] = PROGSG__MIN(group->low[d], offset);
+            group->high[d] = PROGSG__MAX(group->high[d], offset);
+            group->step[d] =
+                progsg__common_divisor(group->step[d], offset - group->first->subscripts[d].offset);
+            double span = (double)(group->high[d] - group->low[d]);
+            group->distinct[d] = fmin(group->count, span / fmax(1, (double)group->step[d]) + 1);
+        }
+        if (!access->is_store)
+            last_load = access->op;
+        else if (last_load >= 0)
+            group->update_cycles =
+                fmax(group->update_cycles,
+                     1 + progsg__profile_path(rules, last_load, access->op, reach));
+    }
+    rules->first_group[index + 1] = rules->group_count;
+}
+
+static void progsg__profile_op(progsg__rules *rules, int32_t index) {
+    const progsg__op *op = &rules->facts->ops[index];
+    progsg__hardware *unit = &rules->hardware[index];
+    progsg__outline *outline = &rules->outlines[op->region];
+    *unit = progsg__hardware_of(op, &rules->traits, rules->target.clock_ns);
+    if (op->code == PROGSG__OP_LOAD || op->code == PROGSG__OP_STORE) {
+        const progsg__access *access = &rules->facts->accesses[op->access];
+        outline->memory_ops++;
+        outline->is_gather |= access->flat.irregular != 0;
+        outline->is_guarded |= access->is_guarded;
+    }
+    outline->carried_scalars += op->code == PROGSG__OP_PHI && !op->is_index;
+    outline->float_ops += unit->core >= 0 && unit->core < PROGSG__CORE_DIV;
+    outline->heavy_ops += unit->core >= PROGSG__CORE_DIV;
+    outline->integer_ops += unit->lut > 0 && !op->is_index;
+    if (unit->core >= 0 || op->code == PROGSG__OP_LOAD)
+        outline->invariant_ops +=
+            !(op->varies & progsg__level_bit(&rules->facts->regions[op->region]));
+}
+
+static void progsg__profile_dependence(progsg__rules *rules, int32_t index, double *reach) {
+    const progsg__dependence *dependence = &rules->facts->dependences[index];
+    progsg__outline *outline = &rules->outlines[dependence->region];
+    rules->chain_cycles[index] = -1;
+    if (dependence->kind != PROGSG__DEPENDENCE_FLOW || dependence->is_covered) {
+        outline->array_order++;
+        return;
+    }
+    if (rules->facts->ops[dependence->to].is_index) return;
+    rules->chain_cycles[index] =
+        progsg__profile_path(rules, dependence->to, dependence->from, reach);
+    outline->reductions += dependence->reduction >= 0;
+    ++*(dependence->array < 0 ? &outline->scalar_flow : &outline->array_flow);
+}
+
+PROGSG__FN const progsg__rules *progsg__rules_prepare(progsg__job *job, const progsg__facts *facts,
+                                                      const progsg__target *target) {
+    progsg__rules *rules = PROGSG__KEEP(job, progsg__rules, 1);
+    double *reach = PROGSG__TEMP(job, double, PROGSG__PATH_WINDOW);
+    rules->facts = facts;
+    rules->target = *target;
+    rules->traits = progsg__tool_traits[target->tool];
+    rules->hardware = PROGSG__KEEP(job, progsg__hardware, facts->op_count);
+    rules->chain_cycles = PROGSG__KEEP(job, double, facts->dependence_count);
+    rules->outlines = PROGSG__KEEP(job, progsg__outline, facts->region_count);
+    rules->groups = PROGSG__KEEP(job, progsg__group, facts->access_count);
+    rules->first_group = PROGSG__KEEP(job, int32_t, facts->array_count + 1);
+    for (int32_t r = 1; r < facts->region_count; r++) {
+        const progsg__region *region = &facts->regions[r];
+        progsg__outline *outline = &rules->outlines[r], *parent = &rules->outlines[region->parent];
+        memcpy(outline->around, parent->around, sizeof outline->around);
+        if (region->kind == PROGSG__REGION_LOOP) outline->around[region->levels - 1] = r;
+        parent->only_child = parent->children++ ? 0 : r;
+    }
+    for (int32_t i = 0; i < facts->op_count; i++) progsg__profile_op(rules, i);
+    for (int32_t i = 0; i < facts->array_count; i++) progsg__profile_array(rules, i, reach);
+    for (int32_t i = 0; i < facts->dependence_count; i++)
+        progsg__profile_dependence(rules, i, reach);
+    return rules;
+}
+
+#endif

@@ -1,0 +1,73 @@
+/* The flow rules as a whole: a design goes in and its plan comes out, with no allocation, in time
+ * linear in the kernel's operations. */
+#ifndef PROGSG__RULES_H
+#define PROGSG__RULES_H
+
+#include "area.h"
+#include "merlin.h"
+#include "overlap.h"
+#include "schedule.h"
+#include "vitis.h"
+
+PROGSG__FN progsg__planner *progsg__planner_create(progsg__job *job, const progsg__rules *rules) {
+    const progsg__facts *facts = rules->facts;
+    progsg__planner *planner = PROGSG__KEEP(job, progsg__planner, 1);
+    planner->rules = rules;
+    planner->plan.rows = PROGSG__KEEP(job, progsg__row, progsg__row_count(facts));
+    planner->parts = PROGSG__KEEP(job, progsg__part, facts->region_count);
+    planner->memories = PROGSG__KEEP(job, progsg__memory, facts->array_count);
+    planner->transfers = PROGSG__KEEP(job, progsg__transfer, 2 * rules->group_count);
+    planner->ready = PROGSG__KEEP(job, double, 2 * facts->op_count);
+    planner->slots = PROGSG__KEEP(job, double, 4 * facts->region_count);
+    return planner;
+}
+
+static void progsg__planner_reset(progsg__planner *planner, const progsg__design *design) {
+    const progsg__facts *facts = planner->rules->facts;
+    progsg__plan *plan = &planner->plan;
+    planner->design = design;
+    planner->transfer_count = plan->extrapolated = 0;
+    memset(plan->rows, 0, (size_t)progsg__row_count(facts) * sizeof *plan->rows);
+    memset(plan->least, 0, sizeof plan->least);
+    memset(planner->totals, 0, sizeof planner->totals);
+    memset(planner->parts, 0, (size_t)facts->region_count * sizeof *planner->parts);
+    memset(planner->memories, 0, (size_t)facts->array_count * sizeof *planner->memories);
+    plan->least[PROGSG__CYCLES] = 1;
+    for (int32_t row = 0; row < progsg__row_count(facts); row++) plan->rows[row].home = -1;
+}
+
+static void progsg__planner_report(progsg__planner *planner) {
+    const progsg__facts *facts = planner->rules->facts;
+    for (int32_t r = 0; r < progsg__row_count(facts); r++) {
+        progsg__row *row = &planner->plan.rows[r];
+        for (int i = 0; i < PROGSG__COSTS; i++) {
+            row->cost[i] = PROGSG__MIN(row->cost[i], 1e30); /* the model works in floats */
+            planner->totals[i] += row->cost[i];
+        }
+        if (r >= facts->region_count) continue;
+        const progsg__part *part = &planner->parts[r];
+        row->style = part->style;
+        row->unroll = part->unroll;
+        row->iterations = part->tiles * part->iterations;
+        row->interval = part->interval;
+        row->depth = part->depth;
+    }
+}
+
+/* The plan lasts until the planner's next run. */
+PROGSG__FN const progsg__plan *progsg__planner_run(progsg__planner *planner,
+                                                   const progsg__design *design) {
+    progsg__planner_reset(planner, design);
+    if (planner->rules->target.flow == PROGSG__FLOW_MERLIN)
+        progsg__merlin_build(planner);
+    else
+        progsg__vitis_build(planner);
+    progsg__ports_count(planner);
+    progsg__schedule(planner);
+    progsg__overlap(planner);
+    progsg__area(planner);
+    progsg__planner_report(planner);
+    return &planner->plan;
+}
+
+#endif
