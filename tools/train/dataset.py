@@ -11,10 +11,9 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-import numpy as np
-
 import corpus
 import exports
+import numpy as np
 from labels import Array, Labels
 
 

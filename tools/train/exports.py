@@ -1,4 +1,4 @@
-"""The C library's view of a kernel and its designs, as numpy arrays. The other side is exports.c."""
+"""The C library's view of a kernel and its designs, as numpy arrays, through exports.c."""
 
 import ctypes
 import functools
@@ -11,11 +11,10 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
-
 from labels import Array, Setting, Source
 
 sys.path.insert(0, str(Path(__file__).resolve().parents[1] / "python"))
-import progsg
+import progsg as progsg  # for the other modules too, which then need no path of their own
 
 COSTS = 5
 _NODE = np.dtype(

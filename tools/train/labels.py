@@ -8,9 +8,8 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
-
 import splits
+from numpy.typing import NDArray
 
 Array = NDArray[Any]
 
