@@ -209,6 +209,13 @@ def _call(name: str, result: Any, *arguments: Any) -> Any:
     return value
 
 
+def _written(write: Any, *arguments: Any) -> str:
+    """The text of a function that writes as snprintf does."""
+    text = ctypes.create_string_buffer(write(*arguments, None, 0) + 1)
+    write(*arguments, text, len(text))
+    return _decode(text.value)
+
+
 class _Ownership:
     """Outlives its handle, so that the order of freeing holds in any order of collection."""
 
@@ -296,6 +303,11 @@ class Kernel(Handle):
         source = text.encode() if isinstance(text, str) else text
         super().__init__("progsg_parse", free, [], source, c_size_t(len(source)), byref(options))
 
+    def graph(self, *, dot: bool = False) -> str:
+        """The control and data flow graph, as JSON or for Graphviz."""
+        write = function("progsg_kernel_graph", c_size_t, c_void_p, c_int, c_void_p, c_size_t)
+        return _written(write, self.address, not dot)
+
 
 class Model(Handle):
     """The weights: the shipped blob, unless path names another."""
@@ -353,9 +365,7 @@ class Space(Handle):
 
     def _key_at(self, point: Any) -> str:
         write = function("progsg_point_key", c_size_t, c_void_p, c_void_p, c_void_p, c_size_t)
-        text = ctypes.create_string_buffer(write(self.address, point, None, 0) + 1)
-        write(self.address, point, text, len(text))
-        return _decode(text.value)
+        return _written(write, self.address, point)
 
 
 def _estimates(keys: Iterable[str], packed: bytes) -> list[Estimate]:

@@ -101,6 +101,13 @@ PROGSG_API progsg_kernel *progsg_parse_file(const char *path, const progsg_parse
 #endif
 PROGSG_API void progsg_kernel_free(progsg_kernel *kernel);
 
+typedef enum progsg_graph_format { PROGSG_GRAPH_DOT, PROGSG_GRAPH_JSON } progsg_graph_format;
+
+/* Writes the control and data flow graph as snprintf would, and returns its full length. The JSON
+ * has "nodes", "edges" between their indices, and the canonical "tokens" that nodes point into. */
+PROGSG_API size_t progsg_kernel_graph(const progsg_kernel *kernel, progsg_graph_format format,
+                                      char *text, size_t capacity);
+
 /* ---- Models ---- */
 
 typedef struct progsg_model progsg_model;

@@ -12,7 +12,7 @@
 
 typedef struct progsg_export_region {
     int32_t is_loop; /* one that the source spells out */
-    int32_t parent, line, is_constant;
+    int32_t is_call, parent, line;
     double trips;
 } progsg_export_region;
 
@@ -64,10 +64,12 @@ static void progsg__export_kernel(progsg__job *job, progsg_export *view) {
     view->regions = PROGSG__KEEP(job, progsg_export_region, facts->region_count);
     for (int32_t i = 0; i < facts->region_count; i++) {
         const progsg__region *region = &facts->regions[i];
-        progsg_export_region copy = {region->kind == PROGSG__REGION_LOOP && region->loop,
-                                     region->parent, region->place.line, region->is_constant,
-                                     region->trips};
-        view->regions[i] = copy;
+        progsg_export_region *copy = &view->regions[i];
+        copy->is_loop = region->kind == PROGSG__REGION_LOOP && region->loop;
+        copy->is_call = region->kind == PROGSG__REGION_CALL;
+        copy->parent = region->parent;
+        copy->line = region->place.line;
+        copy->trips = region->trips;
     }
 }
 
@@ -86,7 +88,8 @@ static void progsg__export_build(progsg__job *job, void *context) {
     const progsg__rules *rules = progsg__rules_prepare(job, space->kernel->facts, &space->target);
     view->design = progsg__design_create(job, space);
     view->planner = progsg__planner_create(job, rules);
-    view->fixed = PROGSG__KEEP(job, float, view->row_count *PROGSG__FIXED_FEATURES);
+    int32_t fixed_count = view->row_count * PROGSG__FIXED_FEATURES;
+    view->fixed = PROGSG__KEEP(job, float, fixed_count);
     for (int32_t row = 0; row < view->row_count; row++)
         progsg__fixed_features(rules, row, view->fixed + row * PROGSG__FIXED_FEATURES);
 }
@@ -120,5 +123,15 @@ PROGSG_API void progsg_export_plan(progsg_export *view, const int32_t *points, f
             progsg__row_features(view->planner, &view->design, row, features);
             features += PROGSG__FEATURES;
         }
+    }
+}
+
+/* Fills pragmas [regions, 3] with what a design asks of each: pipeline, unroll and tile. */
+PROGSG_API void progsg_export_pragmas(progsg_export *view, const int32_t *point, int32_t *pragmas) {
+    progsg__design_set(&view->design, view->space, point);
+    for (int32_t i = 0; i < view->region_count; i++) {
+        *pragmas++ = view->design.regions[i].pipeline;
+        *pragmas++ = view->design.regions[i].unroll;
+        *pragmas++ = view->design.regions[i].tile;
     }
 }

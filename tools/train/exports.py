@@ -21,7 +21,7 @@ _NODE = np.dtype(
     [("kind", "i4"), ("word", "i4"), ("magnitude", "f4"), ("token", "i4"), ("line", "i4")]
 )
 _REGION = np.dtype(
-    [("is_loop", "i4"), ("parent", "i4"), ("line", "i4"), ("is_constant", "i4"), ("trips", "f8")]
+    [("is_loop", "i4"), ("is_call", "i4"), ("parent", "i4"), ("line", "i4"), ("trips", "f8")]
 )
 _BATCH = 256  # designs whose features exist as float32 at one time
 _address = ctypes.c_void_p
@@ -126,6 +126,13 @@ class View(progsg.Handle):
         self.fixed = _copy(view.fixed, np.float32, view.row_count, len(vocabulary().fixed_names))
         self.regions = _copy(view.regions, _REGION, view.region_count)
         self.capacity = np.array(view.capacity)
+
+    def pragmas(self, key: str) -> Array:
+        """[regions, 3]: the pipeline, unroll and tile that a design asks for, as in design.h."""
+        pragmas = np.empty((len(self.regions), 3), np.int32)
+        read = progsg.function("progsg_export_pragmas", None, *[_address] * 3)
+        read(self.address, self.space.points([key]), pragmas.ctypes.data)
+        return pragmas
 
     def plan(self, keys: Sequence[str], features: bool = False) -> Plans:
         run = progsg.function("progsg_export_plan", None, *[_address] * 6, ctypes.c_size_t)
