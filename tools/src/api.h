@@ -273,6 +273,21 @@ typedef struct progsg_part {
 PROGSG_API int progsg_explain(progsg_estimator *estimator, const int32_t *point, progsg_part *parts,
                               int capacity, progsg_error *error);
 
+/* One parameter of a point, for people to read. Its strings are borrowed and never NULL. */
+typedef struct progsg_choice {
+    const char *id;
+    const char *directive;   /* such as "pipeline" or "array_partition" */
+    const char *name, *file; /* of the loop, function or array */
+    int line;
+    int dimension; /* a partition's, from 1; otherwise 0 */
+    int is_default;
+    char value[24]; /* as in the key, but a bare pragma is "on" and an absent one "none" */
+} progsg_choice;
+
+/* index is below progsg_point_size. */
+PROGSG_API progsg_choice progsg_point_choice(const progsg_space *space, const int32_t *point,
+                                             int index);
+
 /* ---- Search ---- */
 
 typedef struct progsg_progress {
@@ -288,7 +303,7 @@ typedef struct progsg_explore_options {
     double goal_cycles;      /* non-zero: seek the smallest designs that are this fast */
     int pareto;              /* non-zero: seek the trade-off between cycles and area */
     int64_t max_evaluations; /* zero: greedy scales it to the kernel; exhaustive has 100 million */
-    double max_seconds;      /* zero: none. When it fires, results vary from run to run. */
+    double max_seconds;      /* zero: none. With it, max_evaluations defaults to 100 million. */
     uint32_t seed;           /* of the restarts */
     /* Called often, on the caller's thread. A non-zero result cancels the search. */
     int (*progress)(void *user, const progsg_progress *progress);
