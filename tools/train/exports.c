@@ -21,7 +21,7 @@ typedef struct progsg_export {
     const progsg__node *nodes;
     const progsg__edge *edges;
     const int32_t *tokens;
-    const progsg__relation *relations;
+    const progsg__link *relations;
     float *fixed;
     progsg_export_region *regions;
     progsg_area capacity;
@@ -54,7 +54,7 @@ PROGSG_API int progsg_export_rules_version(void) {
 static void progsg__export_kernel(progsg__job *job, progsg_export *view) {
     const progsg__graph *graph = view->space->kernel->graph;
     const progsg__facts *facts = view->space->kernel->facts;
-    progsg__relations relations = progsg__relations_build(job, facts);
+    progsg__links relations = progsg__relations_build(job, facts);
     view->nodes = graph->nodes, view->node_count = graph->node_count;
     view->edges = graph->edges, view->edge_count = graph->edge_count;
     view->tokens = graph->tokens, view->token_count = graph->token_count;

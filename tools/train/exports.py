@@ -134,12 +134,14 @@ class View(progsg.Handle):
         read(self.address, self.space.points([key]), pragmas.ctypes.data)
         return pragmas
 
-    def plan(self, keys: Sequence[str], features: bool = False) -> Plans:
+    def plan(
+        self, keys: Sequence[str], features: bool = False, precision: Any = np.float16
+    ) -> Plans:
         run = progsg.function("progsg_export_plan", None, *[_address] * 6, ctypes.c_size_t)
         count, rows = len(keys), len(self.fixed)
         width = len(vocabulary().feature_names) if features else 0
         plans = Plans(
-            features=np.empty((count, rows, width), np.float16),
+            features=np.empty((count, rows, width), precision),
             costs=np.empty((count, rows, COSTS), np.float32),
             least=np.empty((count, COSTS), np.float32),
             refused=np.empty(count, np.bool_),

@@ -6,6 +6,7 @@
 #define PROGSG__RELATIONS_H
 
 #include "../graph/facts.h"
+#include "../nn/links.h"
 
 /* What the source is to the row that attends to it. */
 typedef enum progsg__relation_kind {
@@ -32,36 +33,16 @@ static const char *const progsg__relation_names[PROGSG__RELATION_KINDS] = {
     "self",    "kernel",  "parent",      "child", "next",   "previous", "array",
     "array_0", "array_1", "array_other", "user",  "user_0", "user_1",   "user_other"};
 
-typedef struct progsg__relation {
-    int32_t row, source, kind;
-} progsg__relation;
-
-/* Sorted by row: those of row r are items[first[r]] up to, not including, items[first[r + 1]]. */
-typedef struct progsg__relations {
-    progsg__relation *items;
-    int32_t *first;
-    int32_t count;
-} progsg__relations;
-
-static void progsg__relate(progsg__job *job, progsg__relations *list, int32_t row, int32_t source,
-                           int32_t kind) {
-    progsg__relation *relation =
-        PROGSG__APPEND(job, &job->scratch, progsg__relation, list->items, list->count);
-    relation->row = row;
-    relation->source = source;
-    relation->kind = kind;
-}
-
-static void progsg__relate_regions(progsg__job *job, progsg__relations *list,
+static void progsg__relate_regions(progsg__job *job, progsg__links *list,
                                    const progsg__facts *facts) {
     for (int32_t row = 1; row < facts->region_count; row++) {
         int32_t parent = facts->regions[row].parent, next = facts->regions[row].end;
-        progsg__relate(job, list, row, parent, PROGSG__RELATION_PARENT);
-        progsg__relate(job, list, parent, row, PROGSG__RELATION_CHILD);
-        if (parent != 0) progsg__relate(job, list, row, 0, PROGSG__RELATION_KERNEL);
+        progsg__links_add(job, list, row, parent, PROGSG__RELATION_PARENT);
+        progsg__links_add(job, list, parent, row, PROGSG__RELATION_CHILD);
+        if (parent != 0) progsg__links_add(job, list, row, 0, PROGSG__RELATION_KERNEL);
         if (next >= facts->regions[parent].end) continue;
-        progsg__relate(job, list, row, next, PROGSG__RELATION_NEXT);
-        progsg__relate(job, list, next, row, PROGSG__RELATION_PREVIOUS);
+        progsg__links_add(job, list, row, next, PROGSG__RELATION_NEXT);
+        progsg__links_add(job, list, next, row, PROGSG__RELATION_PREVIOUS);
     }
 }
 
@@ -75,23 +56,23 @@ static int32_t progsg__relation_stride(const progsg__region *region, const progs
 }
 
 /* Joins each array to every region around one of its accesses, and to the kernel's row. */
-static void progsg__relate_arrays(progsg__job *job, progsg__relations *list,
+static void progsg__relate_arrays(progsg__job *job, progsg__links *list,
                                   const progsg__facts *facts) {
     int32_t *latest = PROGSG__TEMP(job, int32_t, facts->region_count); /* a region's last pair */
     for (int32_t index = 0; index < facts->array_count; index++) {
         const progsg__array *array = &facts->arrays[index];
         int32_t row = facts->region_count + index, start = list->count;
-        progsg__relate(job, list, 0, row, PROGSG__RELATION_ARRAY);
-        progsg__relate(job, list, row, 0, PROGSG__RELATION_KERNEL);
+        progsg__links_add(job, list, 0, row, PROGSG__RELATION_ARRAY);
+        progsg__links_add(job, list, row, 0, PROGSG__RELATION_KERNEL);
         for (int32_t i = 0; i < array->access_count; i++) {
             const progsg__access *access = &facts->accesses[array->accesses[i]];
             for (int32_t user = access->region; user > 0; user = facts->regions[user].parent) {
                 if (latest[user] < start) {
                     latest[user] = list->count;
-                    progsg__relate(job, list, user, row, PROGSG__RELATION_ARRAY);
-                    progsg__relate(job, list, row, user, PROGSG__RELATION_USER);
+                    progsg__links_add(job, list, user, row, PROGSG__RELATION_ARRAY);
+                    progsg__links_add(job, list, row, user, PROGSG__RELATION_USER);
                 }
-                progsg__relation *pair = &list->items[latest[user]];
+                progsg__link *pair = &list->items[latest[user]];
                 int32_t stride = progsg__relation_stride(&facts->regions[user], access);
                 pair[0].kind = PROGSG__MAX(pair[0].kind, PROGSG__RELATION_ARRAY + stride);
                 pair[1].kind = PROGSG__MAX(pair[1].kind, PROGSG__RELATION_USER + stride);
@@ -100,30 +81,15 @@ static void progsg__relate_arrays(progsg__job *job, progsg__relations *list,
     }
 }
 
-/* A stable sort by row, into arena. */
-static progsg__relations progsg__relations_sort(progsg__job *job, progsg__arena *arena,
-                                                const progsg__relations *list, int32_t rows) {
-    progsg__relations sorted;
-    sorted.count = list->count;
-    sorted.items =
-        (progsg__relation *)progsg__push(job, arena, (size_t)list->count, sizeof(progsg__relation));
-    sorted.first = (int32_t *)progsg__push(job, arena, (size_t)rows + 1, sizeof(int32_t));
-    for (int32_t i = 0; i < list->count; i++) sorted.first[list->items[i].row]++;
-    for (int32_t row = 0; row < rows; row++) sorted.first[row + 1] += sorted.first[row];
-    for (int32_t i = list->count - 1; i >= 0; i--)
-        sorted.items[--sorted.first[list->items[i].row]] = list->items[i];
-    return sorted;
-}
-
-/* The result lives in job->keep. */
-PROGSG__FN progsg__relations progsg__relations_build(progsg__job *job, const progsg__facts *facts) {
+/* The result is sorted by row, and lives in job->keep. */
+PROGSG__FN progsg__links progsg__relations_build(progsg__job *job, const progsg__facts *facts) {
     int32_t rows = progsg__row_count(facts);
-    progsg__relations list = {NULL, NULL, 0};
+    progsg__links list = {NULL, 0};
     for (int32_t row = 0; row < rows; row++)
-        progsg__relate(job, &list, row, row, PROGSG__RELATION_SELF);
+        progsg__links_add(job, &list, row, row, PROGSG__RELATION_SELF);
     progsg__relate_regions(job, &list, facts);
     progsg__relate_arrays(job, &list, facts);
-    return progsg__relations_sort(job, &job->keep, &list, rows);
+    return progsg__links_sort(job, list, rows);
 }
 
 #endif

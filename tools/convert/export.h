@@ -1,0 +1,109 @@
+/* A checkpoint in, a blob's bytes out; src/nn/blob.h gives the format. The bytes depend on the
+ * checkpoint's contents alone: not on their order in its file, the CPU or the compiler. */
+#ifndef EXPORT_H
+#define EXPORT_H
+
+#include "checkpoint.h"
+
+typedef struct export_options {
+    int keep_float;  /* no tensor becomes int8 */
+    int no_encoders; /* leave them out, which makes their output zero */
+} export_options;
+
+static void export_u32(uint8_t *at, size_t value) {
+    for (int i = 0; i < 4; i++) at[i] = (uint8_t)(value >> 8 * i);
+}
+
+static size_t export_align(size_t size) {
+    return (size + PROGSG__BLOB_ALIGN - 1) / PROGSG__BLOB_ALIGN * PROGSG__BLOB_ALIGN;
+}
+
+static int export_starts(const char *text, const char *start) {
+    return strncmp(text, start, strlen(start)) == 0;
+}
+
+/* The design stage's inner matrices do nearly all the work of a design. The rest stays float16. */
+static int export_is_inner(const char *name) {
+    return export_starts(name, "layers.") && strcmp(strrchr(name, '.'), ".weight") == 0;
+}
+
+/* A float16 is a whole multiple of 2^-24. */
+static int64_t export_units(const progsg__tensor *tensor, size_t i) {
+    float value;
+    progsg__tensor_half(tensor, i, &value);
+    return (int64_t)((double)value * (1 << 24));
+}
+
+/* Each row's largest weight becomes 127 or -127. Rounding is in integers, and so exact. */
+static progsg__tensor export_quantise(progsg__job *job, const progsg__tensor *tensor) {
+    progsg__tensor out = *tensor;
+    out.type = PROGSG__INT8;
+    uint8_t *data = PROGSG__TEMP(job, uint8_t, progsg__tensor_bytes(&out));
+    for (size_t row = 0; row < out.rows; row++) {
+        size_t first = row * out.columns, end = first + out.columns;
+        int64_t largest = 1;
+        for (size_t i = first; i < end; i++)
+            largest = PROGSG__MAX(largest, llabs(export_units(tensor, i)));
+        for (size_t i = first; i < end; i++) {
+            int64_t units = export_units(tensor, i);
+            data[4 * out.rows + i] =
+                (uint8_t)((254 * units + (units < 0 ? -largest : largest)) / (2 * largest));
+        }
+        float scale = (float)((double)largest / (127.0 * (1 << 24)));
+        uint32_t bits;
+        memcpy(&bits, &scale, sizeof bits);
+        export_u32(data + 4 * row, bits);
+    }
+    out.data = data;
+    return out;
+}
+
+/* Changes the checkpoint's list of tensors into the blob's. */
+static void export_choose(progsg__job *job, checkpoint *weights, export_options options) {
+    int32_t kept = 0;
+    for (int32_t i = 0; i < weights->tensor_count; i++) {
+        progsg__tensor tensor = weights->tensors[i];
+        if (options.no_encoders && export_starts(tensor.name, "encoder.")) continue;
+        int is_rounded = !options.keep_float && export_is_inner(tensor.name);
+        weights->tensors[kept++] = is_rounded ? export_quantise(job, &tensor) : tensor;
+    }
+    weights->tensor_count = kept;
+}
+
+static uint8_t *export_text(uint8_t *at, const char *text) {
+    size_t size = strlen(text) + 1;
+    return (uint8_t *)memcpy(at, text, size) + size;
+}
+
+/* The bytes are in the job's scratch, whose limit keeps their size within 32 bits. */
+static uint8_t *export_blob(progsg__job *job, const checkpoint *weights, size_t *size) {
+    size_t metadata = 0, tensors = (size_t)weights->tensor_count;
+    for (int32_t i = 0; i < weights->entry_count; i++)
+        metadata += strlen(weights->entries[i].key) + strlen(weights->entries[i].value) + 2;
+    size_t offset = export_align(PROGSG__BLOB_HEADER + metadata + tensors * PROGSG__BLOB_ENTRY);
+    *size = offset;
+    for (size_t i = 0; i < tensors; i++)
+        *size += export_align((size_t)progsg__tensor_bytes(&weights->tensors[i]));
+
+    uint8_t *blob = PROGSG__TEMP(job, uint8_t, *size), *at = blob + PROGSG__BLOB_HEADER;
+    for (int32_t i = 0; i < weights->entry_count; i++)
+        at = export_text(export_text(at, weights->entries[i].key), weights->entries[i].value);
+    for (size_t i = 0; i < tensors; i++, at += PROGSG__BLOB_ENTRY) {
+        const progsg__tensor *tensor = &weights->tensors[i];
+        size_t fields[4] = {tensor->type, tensor->rows, tensor->columns, offset};
+        size_t bytes = (size_t)progsg__tensor_bytes(tensor);
+        export_text(at, tensor->name);
+        for (size_t f = 0; f < 4; f++) export_u32(at + PROGSG__BLOB_NAME + 4 * f, fields[f]);
+        memcpy(blob + offset, tensor->data, bytes);
+        offset += export_align(bytes);
+    }
+    export_text(blob, PROGSG__BLOB_MAGIC);
+    export_u32(blob + PROGSG__BLOB_AT_VERSION, PROGSG__BLOB_VERSION);
+    export_u32(blob + PROGSG__BLOB_AT_SIZE, *size);
+    export_u32(blob + PROGSG__BLOB_AT_METADATA, metadata);
+    export_u32(blob + PROGSG__BLOB_AT_TENSORS, tensors);
+    export_u32(blob + PROGSG__BLOB_AT_CHECKSUM, progsg__blob_checksum(blob, *size));
+    return blob;
+}
+
+#endif
