@@ -37,8 +37,10 @@ typedef struct progsg__parameter {
     int32_t directive;            /* the first that holds it */
     const progsg__guard **guards; /* one list for each option */
     const char *options_text;     /* the Python that they came from */
-    int32_t checked_by; /* itself; in a cycle, the last in order of those that its guards name */
-    int32_t next_check; /* links those that one parameter checks, from that one; -1 ends */
+
+    /* Guards are checked with the last in order of the parameters that they concern: their own,
+     * except in a cycle. This lists the parameters whose guards go with this one; -1 ends. */
+    int32_t first_check, next_check;
 } progsg__parameter;
 
 /* A directive's operands. A tile's MODE is its parallel_factor, and a pipeline's NUMBER its II. */
@@ -126,9 +128,8 @@ PROGSG__FN int progsg__space_allows(const progsg_space *space, const int32_t *po
                                     int32_t parameter, int32_t value) {
     const progsg__parameter *all = space->parameters;
     progsg__trial trial = {point, parameter, value};
-    if (all[parameter].checked_by != parameter)
-        return progsg__option_index(&all[parameter], value) >= 0;
-    for (int32_t p = parameter; p >= 0; p = all[p].next_check)
+    if (progsg__option_index(&all[parameter], value) < 0) return 0;
+    for (int32_t p = all[parameter].first_check; p >= 0; p = all[p].next_check)
         if (!progsg__space_guards_hold(&all[p], progsg__trial_value(&trial, p), &trial)) return 0;
     return 1;
 }
