@@ -104,6 +104,9 @@ _SpaceOptions = _structure(
     config=c_char_p,
     config_size=c_size_t,
     config_name=c_char_p,
+    tcl=c_char_p,
+    tcl_size=c_size_t,
+    tcl_name=c_char_p,
 )
 _EstimatorOptions = _structure(threads=c_int)
 _Part = _structure(
