@@ -5,7 +5,7 @@
  *
  *     cc -O1 -shared -fPIC -o build/librules.so train/exports.c -lm */
 #include "../src/graph/kernel.h"
-#include "../src/design/space.h"
+#include "../src/design/create.h"
 #include "../src/design/point.h"
 #include "../src/design/features.h"
 #include "../src/model/relations.h"

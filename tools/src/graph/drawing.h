@@ -1,8 +1,8 @@
-/* A kernel in; out, its CDFG as text for Graphviz or for a program. Nothing is allocated. */
+/* A CDFG in; out, its text for Graphviz or for a program. Nothing is allocated. */
 #ifndef PROGSG__DRAWING_H
 #define PROGSG__DRAWING_H
 
-#include "kernel.h"
+#include "cdfg.h"
 
 /* Blocks alone have names. They are made of identifiers, and so need no escapes. */
 static const char *progsg__drawing_name(const progsg__facts *facts, int32_t node) {
@@ -14,16 +14,16 @@ static const char *progsg__drawing_name(const progsg__facts *facts, int32_t node
     return name ? name : "";
 }
 
-static void progsg__drawing_dot(progsg__writer *out, const progsg_kernel *kernel) {
+PROGSG__FN void progsg__drawing_dot(progsg__writer *out, const progsg__facts *facts,
+                                    const progsg__graph *graph) {
     static const char *const shapes[PROGSG__NODE_KINDS] = {"box", "ellipse", "plaintext", "diamond",
                                                            "folder"};
     static const char *const colours[PROGSG__EDGE_KINDS] = {"blue", "black",  "green", "purple",
                                                             "gray", "orange", "red"};
-    const progsg__graph *graph = kernel->graph;
     progsg__write(out, "digraph cdfg {\n");
     for (int32_t i = 0; i < graph->node_count; i++) {
         const progsg__node *node = &graph->nodes[i];
-        const char *name = progsg__drawing_name(kernel->facts, i);
+        const char *name = progsg__drawing_name(facts, i);
         progsg__write(out, "  n%d [shape=%s, label=\"%s%s%s\\nline %d\"];\n", i, shapes[node->kind],
                       progsg__node_words[node->word], *name ? " " : "", name, node->line);
     }
@@ -35,14 +35,14 @@ static void progsg__drawing_dot(progsg__writer *out, const progsg_kernel *kernel
     progsg__write(out, "}\n");
 }
 
-static void progsg__drawing_json(progsg__writer *out, const progsg_kernel *kernel) {
-    const progsg__graph *graph = kernel->graph;
+PROGSG__FN void progsg__drawing_json(progsg__writer *out, const progsg__facts *facts,
+                                     const progsg__graph *graph) {
     progsg__write(out, "{\"nodes\": [");
     for (int32_t i = 0; i < graph->node_count; i++) {
         const progsg__node *node = &graph->nodes[i];
         progsg__write(out, "%s\n  {\"kind\": \"%s\", \"word\": \"%s\", \"name\": \"%s\", ",
                       i ? "," : "", progsg__node_kind_names[node->kind],
-                      progsg__node_words[node->word], progsg__drawing_name(kernel->facts, i));
+                      progsg__node_words[node->word], progsg__drawing_name(facts, i));
         progsg__write(out, "\"magnitude\": %.4f, \"line\": %d, \"token\": %d}",
                       (double)node->magnitude, node->line, node->token);
     }
@@ -56,16 +56,6 @@ static void progsg__drawing_json(progsg__writer *out, const progsg_kernel *kerne
     for (int32_t i = 0; i < graph->token_count; i++)
         progsg__write(out, "%s\"%s\"", i ? ", " : "", progsg__token_words[graph->tokens[i]]);
     progsg__write(out, "]}\n");
-}
-
-PROGSG_API size_t progsg_kernel_graph(const progsg_kernel *kernel, progsg_graph_format format,
-                                      char *text, size_t capacity) {
-    progsg__writer out = progsg__writer_make(text, capacity);
-    if (format == PROGSG_GRAPH_JSON)
-        progsg__drawing_json(&out, kernel);
-    else
-        progsg__drawing_dot(&out, kernel);
-    return out.size;
 }
 
 #endif

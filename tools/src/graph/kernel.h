@@ -5,7 +5,7 @@
 #include "../base/file.h"
 #include "../front/front.h"
 #include "analyse.h"
-#include "cdfg.h"
+#include "drawing.h"
 
 struct progsg_kernel {
     progsg__arena arena;
@@ -72,6 +72,16 @@ PROGSG_API progsg_kernel *progsg_parse_file(const char *path, const progsg_parse
     return progsg__kernel_run(progsg__kernel_from_file, path, 0, options, error);
 }
 #endif
+
+PROGSG_API size_t progsg_kernel_graph(const progsg_kernel *kernel, progsg_graph_format format,
+                                      char *text, size_t capacity) {
+    progsg__writer out = progsg__writer_make(text, capacity);
+    if (format == PROGSG_GRAPH_JSON)
+        progsg__drawing_json(&out, kernel->facts, kernel->graph);
+    else
+        progsg__drawing_dot(&out, kernel->facts, kernel->graph);
+    return out.size;
+}
 
 PROGSG_API void progsg_kernel_free(progsg_kernel *kernel) {
     if (kernel) progsg__arena_free(kernel->arena);
