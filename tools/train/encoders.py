@@ -11,6 +11,8 @@ from exports import Graph
 from torch import Tensor, nn
 from torch.nn import functional
 
+LARGEST_SCORE = 60  # of attention over edges, whose softmax then needs no maximum
+
 
 @dataclass
 class Program:
@@ -49,18 +51,17 @@ def make_program(config: Config, graph: Graph) -> Program:
 
 def normalise(x: Tensor) -> Tensor:
     """Layer normalisation with no gain or bias: the next linear layer has those."""
-    return functional.layer_norm(x, x.shape[-1:])
+    return functional.layer_norm(x, [int(x.shape[-1])])
 
 
 def attend_along(query: Tensor, keys: Tensor, values: Tensor, target: Tensor, heads: int) -> Tensor:
     """Attention over edges: keys, values and target have one entry an edge. A query that no edge
     reaches gets zeros."""
-    count, width = query.shape
+    count, width = map(int, query.shape)
     split = (-1, heads, width // heads)
     scores = (query.index_select(0, target) * keys).view(split).sum(-1) * split[2] ** -0.5
     index = target[:, None].expand_as(scores)
-    top = torch.full((count, heads), -1e30).scatter_reduce(0, index, scores.detach(), "amax")
-    weights = (scores - top.gather(0, index)).exp()
+    weights = scores.clamp(-LARGEST_SCORE, LARGEST_SCORE).exp()
     total = torch.zeros(count, heads).scatter_add(0, index, weights)
     shares = weights / total.gather(0, index)
     messages = (values.reshape(split) * shares[..., None]).flatten(1)
@@ -76,16 +77,16 @@ class GraphLayer(nn.Module):
 
     def __init__(self, config: Config) -> None:
         super().__init__()
-        self.heads = config.encoder_heads
+        self.width, self.heads = config.encoder_width, config.encoder_heads
         self.project = nn.Linear(config.encoder_width, 4 * config.encoder_width)
         self.edges = table(len(config.edge_kinds), 2 * config.encoder_width)  # both directions
 
     def forward(self, nodes: Tensor, edges: Tensor) -> Tensor:
         target, source, kind = edges
         query, key, value, skip = (
-            part.contiguous() for part in self.project(normalise(nodes)).chunk(4, dim=1)
+            part.contiguous() for part in self.project(normalise(nodes)).split(self.width, dim=1)
         )
-        edge = self.edges.view(-1, nodes.shape[1]).index_select(0, kind)
+        edge = self.edges.view(-1, self.width).index_select(0, kind)
         keys, values = key.index_select(0, source) + edge, value.index_select(0, source) + edge
         return nodes + (attend_along(query, keys, values, target, self.heads) + skip).relu()
 
@@ -121,13 +122,15 @@ class Exchange(nn.Module):
     def __init__(self, config: Config) -> None:
         super().__init__()
         width = config.encoder_width
-        self.heads = config.encoder_heads
+        self.width, self.heads = config.encoder_width, config.encoder_heads
         self.query = nn.Linear(width, width)
         self.offer = nn.Linear(width, 2 * width)
         self.merge = nn.Linear(width, width)
 
     def forward(self, x: Tensor, others: Tensor, target: Tensor, source: Tensor) -> Tensor:
-        keys, values = self.offer(normalise(others)).index_select(0, source).chunk(2, dim=1)
+        keys, values = (
+            self.offer(normalise(others)).index_select(0, source).split(self.width, dim=1)
+        )
         attended = attend_along(self.query(normalise(x)), keys, values, target, self.heads)
         return x + self.merge(attended.relu())
 

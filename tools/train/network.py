@@ -48,11 +48,11 @@ def relation_matrix(config: Config, graph: Graph) -> Tensor:
 
 def attend_rows(projected: Tensor, bias: Tensor) -> Tensor:
     """projected is [designs * rows, 3 * width] and bias [heads, rows, rows]."""
-    heads, rows, _ = bias.shape
-    size = projected.shape[1] // (3 * heads)
+    heads, rows, _ = map(int, bias.shape)
+    size = int(projected.shape[1]) // (3 * heads)
     by_head = projected.view(-1, rows, 3, heads, size).permute(2, 0, 3, 1, 4)
     query, key, value = by_head.to(torch.float32, memory_format=torch.contiguous_format).unbind()
-    weights = torch.add(bias, query @ key.mT, alpha=size**-0.5).softmax(-1)
+    weights = torch.add(bias, query @ key.transpose(2, 3), alpha=size**-0.5).softmax(-1)
     return (weights @ value).transpose(1, 2).reshape(-1, heads * size)
 
 
@@ -104,7 +104,7 @@ class Network(nn.Module):
 
     def forward(self, batch: list[Designs], bfloat16: bool = False) -> Prediction:
         inputs = [(self.input(part.features) + part.folded).flatten(0, 1) for part in batch]
-        sizes = [part.shape[0] for part in inputs]
+        sizes = [int(part.shape[0]) for part in inputs]
         sizes.append(-sum(sizes) % PADDING if bfloat16 else 0)
         if sizes[-1]:
             inputs.append(torch.zeros(sizes[-1], self.config.width))

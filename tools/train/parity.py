@@ -36,10 +36,11 @@ INT8_COST = 0.02  # of the total RMSE
 DESIGNS = 20  # of each group
 
 
-def random_network(**dimensions: int) -> Network:
-    """A short reach makes the exchange skip chunks even in small kernels."""
+def random_network(dimensions: list[str]) -> Network:
+    """Each dimension is NAME=N."""
+    sizes = {name: int(size) for name, size in (text.split("=") for text in dimensions)}
     torch.manual_seed(0)
-    network = Network(Config.for_library(TARGETS, **{"reach": 2, **dimensions}))
+    network = Network(Config.for_library(TARGETS, **sizes))
     with torch.no_grad():
         for parameter in (network.context.weight, network.readout.weight, network.encoder.gates):
             parameter.normal_(std=0.5 * parameter.shape[1] ** -0.5)
@@ -95,8 +96,8 @@ def check_floats(checkpoint: Path, groups: list[Group], folder: Path) -> bool:
                 predict(network, exact, chosen, encoders)[0],
                 by_model(model, group, chosen),
             )
-            found = difference(group, ours, theirs), interval_difference(network, ours, theirs)
-            worst[name] = float(np.max([worst[name], *found]))
+            gaps = difference(group, ours, theirs), interval_difference(network, ours, theirs)
+            worst[name] = float(np.max([worst[name], *gaps]))
     for name, found in worst.items():
         print(f"float, {name}: at most {found:.1e} from PyTorch, in {len(groups)} groups")
     return all(found <= FLOAT_TOLERANCE for found in worst.values())
@@ -144,9 +145,9 @@ def main() -> int:
                 check(arguments.checkpoint, groups, folder) for check in (check_floats, check_int8)
             ]
             return 0 if all(checks) else 1
-        pairs = (pair.split("=") for pair in arguments.dimensions)
         checkpoint = folder / "random.safetensors"
-        save_checkpoint(random_network(**{key: int(value) for key, value in pairs}), checkpoint)
+        # A short reach makes the exchange skip chunks even in small kernels.
+        save_checkpoint(random_network(["reach=2", *arguments.dimensions]), checkpoint)
         return 0 if check_floats(checkpoint, groups, folder) else 1
 
 

@@ -117,7 +117,8 @@ class Trainer:
         recipe, random = self.recipe, self.random
         frozen = progress >= recipe.encoder_until
         learn = not frozen and recipe.encoder_dropout < 1 and random.random() < recipe.encoder_share
-        batch, drawn = [], []
+        batch: list[Designs] = []
+        drawn = []
         for index in random.choice(len(self.pools), recipe.kernels, p=self.chances):
             pool = self.pools[index]
             count = min(recipe.designs, max(FEWEST_DESIGNS, recipe.rows // pool.program.rows))

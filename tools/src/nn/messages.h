@@ -34,40 +34,34 @@ PROGSG__INLINE void progsg__row_add(float *sum, float weight, const float *x, si
     }
 }
 
-/* Fills scores[link][head], less the largest among the links of the same row and head. */
-static void progsg__messages_score(progsg__job *job, const progsg__messages *messages,
-                                   progsg__links links, float *scores) {
-    size_t width = messages->shape.width, heads = messages->shape.heads, size = width / heads;
-    float *tops = PROGSG__TEMP(job, float, messages->count *heads), *score = scores;
+/* Fills scores[link][head]. */
+static void progsg__messages_score(const progsg__messages *messages, progsg__links links,
+                                   float *scores) {
+    size_t width = messages->shape.width, size = width / messages->shape.heads;
     float temper = 1 / sqrtf((float)size);
-    for (size_t i = 0; i < messages->count * heads; i++) tops[i] = -1e30f;
     for (int32_t l = 0; l < links.count; l++) {
         const progsg__link *link = &links.items[l];
         const float *query = messages->queries + (size_t)link->row * messages->stride;
         const float *key = messages->offers + (size_t)link->source * messages->offer_stride;
-        float *top = tops + (size_t)link->row * heads;
-        for (size_t at = 0; at < width; at += size, top++, score++) {
+        for (size_t at = 0; at < width; at += size) {
             float dot = progsg__row_dot(query + at, key + at, size);
             if (messages->kinds)
                 dot += progsg__row_dot(query + at,
                                        messages->kinds + (size_t)link->kind * width + at, size);
-            *score = dot * temper;
-            *top = PROGSG__MAX(*top, *score);
+            *scores++ = dot * temper;
         }
     }
-    for (int32_t l = 0; l < links.count; l++)
-        for (size_t head = 0; head < heads; head++)
-            *scores++ -= tops[(size_t)links.items[l].row * heads + head];
 }
 
-/* Leaves its temporaries in the job's scratch. */
+/* Scores are held within exponentiate's bounds, so the softmax needs no maximum.
+ * Leaves its temporaries in the job's scratch. */
 PROGSG__FN void progsg__pass_messages(progsg__job *job, const progsg__kernels *kernels,
                                       const progsg__messages *messages, progsg__links links) {
     size_t width = messages->shape.width, heads = messages->shape.heads, size = width / heads;
     size_t vectors = (size_t)links.count * heads / kernels->lanes + 1;
     float *weights = progsg__push_vectors(job, &job->scratch, vectors, kernels->lanes);
     float *totals = PROGSG__TEMP(job, float, messages->count *heads);
-    progsg__messages_score(job, messages, links, weights);
+    progsg__messages_score(messages, links, weights);
     kernels->exponentiate(weights, vectors);
     for (size_t l = 0; l < (size_t)links.count; l++)
         for (size_t head = 0; head < heads; head++)

@@ -62,13 +62,14 @@ enum { PROGSG__TILE = 8, PROGSG__MAX_LANES = 16 };
         enum { t = row };                \
         statement;                       \
     }
-#define PROGSG__EACH_OF_TILE(statement)                                       \
-    do {                                                                      \
-        PROGSG__TILE_ROW(0, statement)                                        \
-        PROGSG__TILE_ROW(1, statement)                                        \
-        PROGSG__TILE_ROW(2, statement) PROGSG__TILE_ROW(3, statement)         \
-            PROGSG__TILE_ROW(4, statement) PROGSG__TILE_ROW(5, statement)     \
-                PROGSG__TILE_ROW(6, statement) PROGSG__TILE_ROW(7, statement) \
+#define PROGSG__EACH_OF_TILE(statement)                                   \
+    do {                                                                  \
+        PROGSG__TILE_ROW(0, statement)                                    \
+        PROGSG__TILE_ROW(1, statement)                                    \
+        PROGSG__TILE_ROW(2, statement)                                    \
+        PROGSG__TILE_ROW(3, statement)                                    \
+        PROGSG__TILE_ROW(4, statement) PROGSG__TILE_ROW(5, statement)     \
+            PROGSG__TILE_ROW(6, statement) PROGSG__TILE_ROW(7, statement) \
     } while (0)
 
 PROGSG__INLINE int32_t progsg__four_bytes(const int8_t *bytes) {
@@ -120,13 +121,14 @@ PROGSG__INLINE void progsg__narrow_portable(int8_t *quad, float a, float b, floa
     quad[3] = progsg__nearest_byte(d);
 }
 
-/* columns is a multiple of 16, and saying so lets compilers vectorise the sum. */
+/* columns is a multiple of 16, and plain -O2 vectorises only a loop of fixed length. */
 PROGSG__INLINE void progsg__tile_portable(float *sums, const int8_t *quads, const int8_t *weights,
                                           size_t columns, const int32_t *totals) {
     (void)totals;
     for (size_t t = 0; t < PROGSG__TILE; t++, weights += columns) {
         int32_t sum = 0;
-        for (size_t k = 0; k < (columns & ~(size_t)15); k++) sum += weights[k] * quads[k];
+        for (size_t at = 0; at < columns; at += 16)
+            for (size_t k = 0; k < 16; k++) sum += weights[at + k] * quads[at + k];
         sums[t] = (float)sum;
     }
 }
@@ -242,19 +244,22 @@ PROGSG__AVX2 PROGSG__INLINE void progsg__tile_avx2(__m256 *sums, const int8_t *q
 /* ---- AVX-VNNI: AVX2 with another tile. Quads gain 128, which the totals take off again. ---- */
 
 #ifdef PROGSG__VNNI
+/* With sums of the intrinsics' own type, GCC copies each one twice in every step. */
+typedef int32_t progsg__sums_vnni __attribute__((vector_size(32)));
+
 PROGSG__VNNI PROGSG__INLINE void progsg__tile_vnni(__m256 *sums, const int8_t *quads,
                                                    const int8_t *weights, size_t columns,
                                                    const int32_t *totals) {
-    __m256i sum[PROGSG__TILE];
-    PROGSG__EACH_OF_TILE(sum[t] = _mm256_set1_epi32(totals[t]));
+    progsg__sums_vnni sum[PROGSG__TILE];
+    PROGSG__EACH_OF_TILE(sum[t] = (progsg__sums_vnni)_mm256_set1_epi32(totals[t]));
     for (size_t k = 0; k < columns; k += 4) {
         __m256i quad = _mm256_loadu_si256((const __m256i *)(quads + 8 * k));
         quad = _mm256_xor_si256(quad, _mm256_set1_epi8(-128));
-        PROGSG__EACH_OF_TILE(
-            sum[t] = _mm256_dpbusd_avx_epi32(
-                sum[t], quad, _mm256_set1_epi32(progsg__four_bytes(weights + t * columns + k))));
+        PROGSG__EACH_OF_TILE(sum[t] = (progsg__sums_vnni)_mm256_dpbusd_avx_epi32(
+                                 (__m256i)sum[t], quad,
+                                 _mm256_set1_epi32(progsg__four_bytes(weights + t * columns + k))));
     }
-    PROGSG__EACH_OF_TILE(sums[t] = _mm256_cvtepi32_ps(sum[t]));
+    PROGSG__EACH_OF_TILE(sums[t] = _mm256_cvtepi32_ps((__m256i)sum[t]));
 }
 #endif
 
@@ -288,18 +293,20 @@ PROGSG__AVX512 PROGSG__INLINE void progsg__narrow_avx512(int8_t *quad, __m512 a,
     _mm512_storeu_si512(quad, _mm512_shuffle_epi8(_mm512_packs_epi16(low, high), order));
 }
 
+typedef int32_t progsg__sums_avx512 __attribute__((vector_size(64)));
+
 PROGSG__AVX512 PROGSG__INLINE void progsg__tile_avx512(__m512 *sums, const int8_t *quads,
                                                        const int8_t *weights, size_t columns,
                                                        const int32_t *totals) {
-    __m512i sum[PROGSG__TILE];
-    PROGSG__EACH_OF_TILE(sum[t] = _mm512_set1_epi32(totals[t]));
+    progsg__sums_avx512 sum[PROGSG__TILE];
+    PROGSG__EACH_OF_TILE(sum[t] = (progsg__sums_avx512)_mm512_set1_epi32(totals[t]));
     for (size_t k = 0; k < columns; k += 4) {
         __m512i quad = _mm512_xor_si512(_mm512_loadu_si512(quads + 16 * k), _mm512_set1_epi8(-128));
-        PROGSG__EACH_OF_TILE(
-            sum[t] = _mm512_dpbusd_epi32(
-                sum[t], quad, _mm512_set1_epi32(progsg__four_bytes(weights + t * columns + k))));
+        PROGSG__EACH_OF_TILE(sum[t] = (progsg__sums_avx512)_mm512_dpbusd_epi32(
+                                 (__m512i)sum[t], quad,
+                                 _mm512_set1_epi32(progsg__four_bytes(weights + t * columns + k))));
     }
-    PROGSG__EACH_OF_TILE(sums[t] = progsg__real_avx512(sum[t]));
+    PROGSG__EACH_OF_TILE(sums[t] = progsg__real_avx512((__m512i)sum[t]));
 }
 #endif
 
