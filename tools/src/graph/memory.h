@@ -1,0 +1,467 @@
+/* Objects and pointers during lowering: from an address to the nodes that read or write it.
+ *
+ * A pointer keeps one subscript for each dimension of its target, and its target is a value like
+ * any other, so that a choice between arrays becomes a guarded access to each. */
+#ifndef PROGSG__MEMORY_H
+#define PROGSG__MEMORY_H
+
+#include "guard.h"
+
+enum { PROGSG__MEMORY_MAX_TARGETS = 8 };
+
+typedef struct progsg__memory_targets {
+    progsg__ir_object *items[PROGSG__MEMORY_MAX_TARGETS];
+    int32_t count, looks;
+} progsg__memory_targets;
+
+static progsg__ir_value progsg__lower_value(progsg__ir *ir, const progsg__expr *expr);
+
+PROGSG__FN progsg__ir_value progsg__memory_number(progsg__ir_node *number) {
+    progsg__ir_value value = {number, NULL};
+    return value;
+}
+
+PROGSG__FN progsg__ir_value progsg__memory_pointer(const progsg__ir_address *address) {
+    progsg__ir_value value = {NULL, address};
+    return value;
+}
+
+PROGSG__FN int progsg__memory_is_number(const progsg__type *type) {
+    return type->kind >= PROGSG__TYPE_INT && type->kind <= PROGSG__TYPE_FLOAT;
+}
+
+/* The type under all of a type's dimensions. rank may be NULL. */
+PROGSG__FN const progsg__type *progsg__memory_leaf(const progsg__type *type, int32_t *rank) {
+    int32_t count = 0;
+    for (; type->kind == PROGSG__TYPE_ARRAY; type = type->element) count++;
+    if (rank) *rank = count;
+    return type;
+}
+
+PROGSG__FN progsg__ir_node *progsg__memory_zero(progsg__ir *ir, progsg__ir_type type) {
+    return progsg__guard_constant(ir, progsg__range_real(0, type), type);
+}
+
+PROGSG__FN progsg__ir_node *progsg__memory_truth(progsg__ir *ir, progsg__ir_value value) {
+    progsg__ir_node *number = value.number ? value.number : value.address->which;
+    while (number->kind == PROGSG__IR_CAST && progsg__ir_is_truth(number->in[0]->type))
+        number = number->in[0];
+    if (progsg__ir_is_truth(number->type)) return number;
+    return progsg__ir_long(ir, PROGSG__DO_NE, number, progsg__memory_zero(ir, number->type));
+}
+
+PROGSG__FN progsg__ir_node *progsg__memory_cast(progsg__ir *ir, progsg__ir_node *number,
+                                                progsg__ir_type type) {
+    if (memcmp(&number->type, &type, sizeof type) == 0) return number;
+    if (progsg__ir_is_truth(type)) return progsg__memory_truth(ir, progsg__memory_number(number));
+    return progsg__ir_add(ir, PROGSG__IR_CAST, type, number, NULL, NULL);
+}
+
+/* An array type's first extent, or NULL. */
+static progsg__ir_node *progsg__memory_length(progsg__ir *ir, const progsg__type *type) {
+    if (type->length) return progsg__guard_integer(ir, type->length);
+    return type->length_expr ? progsg__lower_value(ir, type->length_expr).number : NULL;
+}
+
+/* How many leaves a type has. */
+PROGSG__FN progsg__ir_node *progsg__memory_leaves(progsg__ir *ir, const progsg__type *type) {
+    progsg__ir_node *count = progsg__guard_integer(ir, 1);
+    for (; type->kind == PROGSG__TYPE_ARRAY; type = type->element) {
+        progsg__ir_node *length = progsg__memory_length(ir, type);
+        if (!length) progsg__ir_refuse(ir, "this array has no size; declare all its extents");
+        count = progsg__ir_long(ir, PROGSG__DO_MUL, count, length);
+    }
+    return count;
+}
+
+/* Appends a type's dimensions to an object's. */
+PROGSG__FN void progsg__memory_shape(progsg__ir *ir, progsg__ir_object *object,
+                                     const progsg__type *type) {
+    for (; type->kind == PROGSG__TYPE_ARRAY; type = type->element) {
+        if (object->dims == PROGSG__MAX_DIMS)
+            progsg__fail(ir->job, PROGSG_OVER_LIMIT, &ir->place,
+                         "'%s' has more than %d dimensions; merge some of them", object->name,
+                         PROGSG__MAX_DIMS);
+        object->extent[object->dims++] = progsg__memory_length(ir, type);
+    }
+    object->element = type;
+}
+
+/* An object without a shape. variable may be NULL. */
+PROGSG__FN progsg__ir_object *
+progsg__memory_object(progsg__ir *ir, const progsg__variable *variable, progsg__array_kind kind) {
+    if (ir->last_object && ir->last_object->serial > PROGSG__IR_MAX_NODES)
+        progsg__ir_too_large(ir, PROGSG__IR_MAX_NODES, "variables");
+    progsg__ir_object *object = PROGSG__TEMP(ir->job, progsg__ir_object, 1);
+    object->variable = variable;
+    object->name = variable && variable->name ? variable->name : "result";
+    object->kind = kind;
+    object->scope = kind == PROGSG__ARRAY_LOCAL ? ir->scope : ir->kernel;
+    object->home = kind == PROGSG__ARRAY_LOCAL ? ir->guard : NULL;
+    object->number = -1;
+    object->serial = ir->last_object ? ir->last_object->serial + 1 : 1;
+    *(ir->last_object ? &ir->last_object->next : &ir->objects) = object;
+    return ir->last_object = object;
+}
+
+PROGSG__FN progsg__ir_object *progsg__memory_temporary(progsg__ir *ir, const progsg__type *type) {
+    progsg__ir_object *object = progsg__memory_object(ir, NULL, PROGSG__ARRAY_LOCAL);
+    progsg__memory_shape(ir, object, type);
+    return object;
+}
+
+static progsg__ir_node *progsg__memory_tag(progsg__ir *ir, progsg__ir_object *object) {
+    if (!object->tag) {
+        object->tag = progsg__ir_insert(ir, ir->zero, PROGSG__IR_CONSTANT, ir->zero->type);
+        object->tag->range = progsg__range_integer((uint64_t)object->serial, ir->zero->type);
+        object->tag->object = object;
+    }
+    return object->tag;
+}
+
+/* Of an object's start; the null pointer for NULL. */
+PROGSG__FN progsg__ir_address *progsg__memory_address(progsg__ir *ir, progsg__ir_object *object) {
+    progsg__ir_address *address = PROGSG__TEMP(ir->job, progsg__ir_address, 1);
+    address->object = object;
+    address->which = object ? progsg__memory_tag(ir, object) : ir->zero;
+    for (int d = 0; d < PROGSG__MAX_DIMS; d++) address->index[d] = ir->zero;
+    return address;
+}
+
+PROGSG__FN progsg__ir_address *progsg__memory_clone(progsg__ir *ir,
+                                                    const progsg__ir_address *from) {
+    progsg__ir_address *address = PROGSG__TEMP(ir->job, progsg__ir_address, 1);
+    *address = *from;
+    return address;
+}
+
+/* Adds the objects that a tag may name. Inside a loop, a PHI is taken to keep its first targets. */
+static void progsg__memory_collect(progsg__ir *ir, progsg__ir_node *which,
+                                   progsg__memory_targets *targets) {
+    for (; which->kind != PROGSG__IR_CONSTANT && which != ir->undefined; which = which->in[0]) {
+        if (++targets->looks > 512)
+            progsg__ir_refuse(ir, "this pointer is set in too many places; index one array");
+        which->is_followed = 1;
+        if (which->kind == PROGSG__IR_PHI) continue;
+        progsg__memory_collect(ir, which->in[1], targets);
+        if (which->kind == PROGSG__IR_EXIT) continue;
+        progsg__memory_collect(ir, which->in[2], targets);
+        return;
+    }
+    for (int32_t i = 0; i < targets->count; i++)
+        if (targets->items[i] == which->object) return;
+    if (!which->object) return;
+    if (targets->count == PROGSG__MEMORY_MAX_TARGETS)
+        progsg__ir_refuse(ir,
+                          "this pointer may point to more than 8 arrays; make them rows of one");
+    targets->items[targets->count++] = which->object;
+}
+
+PROGSG__FN progsg__memory_targets progsg__memory_targets_of(progsg__ir *ir,
+                                                            progsg__ir_node *which) {
+    progsg__memory_targets targets;
+    memset(&targets, 0, sizeof targets);
+    progsg__memory_collect(ir, which, &targets);
+    for (int32_t i = 1; i < targets.count; i++)
+        if (targets.items[i]->dims != targets.items[0]->dims)
+            progsg__ir_refuse(ir, "this pointer may point to arrays with different numbers of "
+                                  "dimensions; use one pointer for each");
+    return targets;
+}
+
+/* Refuses a loop in which a pointer that was used moves on to another array. */
+PROGSG__FN void progsg__memory_check_loop(progsg__ir *ir, const progsg__ir_scope *loop) {
+    for (progsg__ir_node *phi = loop->phis; phi; phi = phi->next_phi) {
+        if (!phi->is_followed) continue;
+        progsg__memory_targets targets = progsg__memory_targets_of(ir, phi->in[0]);
+        int32_t known = targets.count;
+        progsg__memory_collect(ir, phi->in[1], &targets);
+        if (targets.count > known)
+            progsg__fail(ir->job, PROGSG_UNSUPPORTED, &loop->region.place,
+                         "pointer '%s' moves to another array between iterations of this loop; "
+                         "choose the array inside the loop, as in p = odd ? a : b",
+                         phi->slot->variable ? phi->slot->variable->name : "result");
+    }
+}
+
+PROGSG__FN progsg__ir_object *progsg__memory_target(progsg__ir *ir,
+                                                    const progsg__ir_address *address) {
+    if (!address->object)
+        progsg__ir_refuse(ir, "this pointer does not point to an array or variable here; set it "
+                              "to one before it is used");
+    return address->object;
+}
+
+/* In elements from the object's start. */
+PROGSG__FN progsg__ir_node *progsg__memory_flat(progsg__ir *ir, const progsg__ir_object *object,
+                                                progsg__ir_node *const *index) {
+    progsg__ir_node *flat = index[0];
+    for (int32_t d = 1; d < object->dims; d++) {
+        if (object->extent[d]) flat = progsg__ir_long(ir, PROGSG__DO_MUL, flat, object->extent[d]);
+        flat = progsg__ir_long(ir, PROGSG__DO_ADD, flat, index[d]);
+    }
+    return flat;
+}
+
+/* The dimension along which a pointer to this type moves, or -1 if it sees another shape. */
+PROGSG__FN int32_t progsg__memory_dimension(const progsg__ir_object *object,
+                                            const progsg__type *pointee) {
+    int32_t rank = 0;
+    if (progsg__memory_leaf(pointee, &rank)->size != object->element->size || rank >= object->dims)
+        return -1;
+    for (int32_t d = object->dims - rank; d < object->dims; d++, pointee = pointee->element) {
+        const progsg__ir_node *extent = object->extent[d];
+        if (pointee->length && extent && extent->kind == PROGSG__IR_CONSTANT &&
+            extent->range.value != pointee->length)
+            return -1;
+    }
+    return object->dims - 1 - rank;
+}
+
+/* address + count or address - count, for a pointer to pointee. */
+PROGSG__FN progsg__ir_address *progsg__memory_step(progsg__ir *ir, const progsg__ir_address *from,
+                                                   const progsg__type *pointee, progsg__operator op,
+                                                   progsg__ir_node *count) {
+    const progsg__ir_object *object = progsg__memory_target(ir, from);
+    progsg__ir_address *address = progsg__memory_clone(ir, from);
+    if (!object->dims) {
+        if (count->kind == PROGSG__IR_CONSTANT && count->range.low == 0) return address;
+        progsg__fail(ir->job, PROGSG_UNSUPPORTED, &ir->place,
+                     "'%s' is one value, but is indexed as an array; declare it as one",
+                     object->name);
+    }
+    int32_t d = progsg__memory_dimension(object, pointee);
+    if (d < 0) {
+        int64_t size = PROGSG__MAX(progsg__memory_leaf(pointee, NULL)->size, 1);
+        count = progsg__ir_long(ir, PROGSG__DO_MUL, count, progsg__memory_leaves(ir, pointee));
+        count = progsg__ir_long(ir, PROGSG__DO_MUL, count, progsg__guard_integer(ir, size));
+        count = progsg__ir_long(ir, PROGSG__DO_DIV, count,
+                                progsg__guard_integer(ir, PROGSG__MAX(object->element->size, 1)));
+        d = object->dims - 1;
+        address->may_spill = 1;
+    }
+    address->index[d] = progsg__ir_long(ir, op, address->index[d], count);
+    return address;
+}
+
+static progsg__ir_object *progsg__memory_field(progsg__ir *ir, progsg__ir_object *parent,
+                                               int32_t number) {
+    const progsg__field *fields = parent->element->fields, *field = &fields[number];
+    if (!parent->fields)
+        parent->fields = PROGSG__TEMP(ir->job, progsg__ir_object *, parent->element->field_count);
+    if (parent->fields[number]) return parent->fields[number];
+    progsg__ir_object *object = progsg__memory_object(ir, parent->variable, parent->kind);
+    const char *name = field->name ? field->name : "";
+    size_t size = strlen(parent->name) + strlen(name) + 2;
+    progsg__writer out = progsg__writer_make(PROGSG__KEEP(ir->job, char, size), size);
+    progsg__write(&out, "%s.%s", parent->name, name);
+    object->name = out.data;
+    object->parent = parent;
+    object->scope = parent->scope;
+    object->home = parent->home;
+    object->dims = parent->dims;
+    memcpy(object->extent, parent->extent, sizeof object->extent);
+    const progsg__expr *init = parent->init;
+    if (init && parent->dims)
+        object->init = init;
+    else if (init && init->kind == PROGSG__EXPR_LIST && number < init->item_count)
+        object->init = init->items[number];
+    progsg__memory_shape(ir, object, field->type);
+    return parent->fields[number] = object;
+}
+
+/* Whether a field is a union's, other than its first. */
+PROGSG__FN int progsg__memory_overlaps(const progsg__type *type, int32_t number) {
+    return number > 0 && type->fields[number].offset == 0 && type->fields[0].type->size > 0;
+}
+
+/* The members of a union share the first one's object. */
+PROGSG__FN const progsg__ir_address *progsg__memory_member(progsg__ir *ir,
+                                                           const progsg__ir_address *from,
+                                                           const progsg__type *type,
+                                                           int32_t number) {
+    progsg__ir_object *object = progsg__memory_target(ir, from);
+    if (object->element->kind != PROGSG__TYPE_STRUCT ||
+        object->element->field_count != type->field_count || object->element->size != type->size)
+        progsg__fail(ir->job, PROGSG_UNSUPPORTED, &ir->place,
+                     "'%s' is used as a struct of another type; declare it with that type",
+                     object->name);
+    if (progsg__memory_targets_of(ir, from->which).count > 1)
+        progsg__ir_refuse(ir, "this pointer may point to several structs; make them an array");
+    progsg__ir_address *address = progsg__memory_clone(ir, from);
+    address->object =
+        progsg__memory_field(ir, object, progsg__memory_overlaps(type, number) ? 0 : number);
+    address->which = progsg__memory_tag(ir, address->object);
+    return address;
+}
+
+/* A LOAD, or with a value a STORE. */
+PROGSG__FN progsg__ir_node *progsg__memory_access(progsg__ir *ir, progsg__ir_object *object,
+                                                  const progsg__ir_address *address,
+                                                  progsg__ir_type type, progsg__ir_node *value) {
+    progsg__ir_access *access = PROGSG__TEMP(ir->job, progsg__ir_access, 1);
+    access->object = object;
+    memcpy(access->index, address->index, sizeof access->index);
+    access->flat = progsg__memory_flat(ir, object, address->index);
+    access->may_spill = address->may_spill;
+    access->is_initial = ir->is_initial;
+    progsg__ir_node *node =
+        progsg__ir_add(ir, value ? PROGSG__IR_STORE : PROGSG__IR_LOAD, type, value, NULL, NULL);
+    node->access = access;
+    node->guard = ir->guard;
+    *(object->last_access ? &object->last_access->access->next : &object->first_access) = node;
+    object->last_access = node;
+    object->is_stored |= value && !ir->is_initial;
+    ir->access_count++;
+    return node;
+}
+
+static progsg__ir_slot *progsg__memory_slots(progsg__ir *ir, progsg__ir_object *object) {
+    if (object->slots) return object->slots;
+    int is_pointer = object->element->kind == PROGSG__TYPE_POINTER;
+    int32_t count = is_pointer ? 1 + PROGSG__MAX_DIMS : 1;
+    object->slots = PROGSG__TEMP(ir->job, progsg__ir_slot, count);
+    for (int32_t i = 0; i < count; i++) {
+        progsg__ir_slot slot = {ir->undefined, object->scope->loop, object->home, object->variable};
+        object->slots[i] = slot;
+    }
+    if (!is_pointer && object->kind != PROGSG__ARRAY_LOCAL)
+        object->slots->value =
+            progsg__ir_insert(ir, ir->zero, PROGSG__IR_INPUT, progsg__ir_type_of(object->element));
+    return object->slots;
+}
+
+/* Refuses to see an object's elements as something of another size or nature. */
+static void progsg__memory_check(progsg__ir *ir, const progsg__ir_object *object,
+                                 const progsg__type *type) {
+    int is_pointer = type->kind == PROGSG__TYPE_POINTER;
+    if (is_pointer && object->dims)
+        progsg__fail(ir->job, PROGSG_UNSUPPORTED, &ir->place,
+                     "'%s' holds pointers, which hardware cannot follow; use an array with one "
+                     "more dimension, or store indices",
+                     object->name);
+    if (is_pointer
+            ? object->element->kind != PROGSG__TYPE_POINTER
+            : !progsg__memory_is_number(object->element) || object->element->size != type->size)
+        progsg__fail(ir->job, PROGSG_UNSUPPORTED, &ir->place,
+                     "'%s' is accessed as a type of another size; declare it with the type that "
+                     "is used, or pack and unpack with shifts",
+                     object->name);
+}
+
+/* The same bits as another type of the same size. */
+static progsg__ir_node *progsg__memory_pun(progsg__ir *ir, progsg__ir_node *number,
+                                           const progsg__type *from, const progsg__type *to) {
+    if (from->kind == to->kind) return progsg__memory_cast(ir, number, progsg__ir_type_of(to));
+    return progsg__ir_add(ir, PROGSG__IR_BITS, progsg__ir_type_of(to), number, NULL, NULL);
+}
+
+static progsg__ir_value progsg__memory_read_pointer(progsg__ir *ir, progsg__ir_slot *slots,
+                                                    const progsg__type *type) {
+    progsg__ir_address *address = progsg__memory_address(ir, NULL);
+    address->which = progsg__slot_read(ir, slots, ir->zero->type);
+    address->object = progsg__memory_targets_of(ir, address->which).items[0];
+    if (!address->object) return progsg__memory_pointer(address);
+    for (int32_t d = 0; d < address->object->dims; d++)
+        address->index[d] = progsg__slot_read(ir, &slots[1 + d], ir->zero->type);
+    address->may_spill = progsg__memory_dimension(address->object, type->element) != 0;
+    return progsg__memory_pointer(address);
+}
+
+static progsg__ir_value progsg__memory_read(progsg__ir *ir, progsg__ir_object *object,
+                                            const progsg__ir_address *address,
+                                            const progsg__type *type) {
+    progsg__memory_check(ir, object, type);
+    progsg__ir_type stored = progsg__ir_type_of(object->element);
+    progsg__ir_node *number = NULL;
+    if (object->dims) {
+        number = progsg__memory_access(ir, object, address, stored, NULL);
+    } else if (object->init && (object->variable->is_const || !object->variable->is_written)) {
+        return progsg__lower_value(ir, object->init);
+    } else if (type->kind == PROGSG__TYPE_POINTER) {
+        return progsg__memory_read_pointer(ir, progsg__memory_slots(ir, object), type);
+    } else {
+        number = progsg__slot_read(ir, progsg__memory_slots(ir, object), stored);
+    }
+    return progsg__memory_number(progsg__memory_pun(ir, number, object->element, type));
+}
+
+static void progsg__memory_write(progsg__ir *ir, progsg__ir_object *object,
+                                 const progsg__ir_address *address, const progsg__type *type,
+                                 progsg__ir_value value) {
+    progsg__memory_check(ir, object, type);
+    if (type->kind == PROGSG__TYPE_POINTER) {
+        progsg__ir_slot *slots = progsg__memory_slots(ir, object);
+        const progsg__ir_address *to = value.address;
+        progsg__slot_write(ir, slots, to->which, ir->zero->type);
+        for (int32_t d = 0; to->object && d < to->object->dims; d++)
+            progsg__slot_write(ir, &slots[1 + d], to->index[d], ir->zero->type);
+        return;
+    }
+    progsg__ir_node *number = progsg__memory_cast(ir, value.number, progsg__ir_type_of(type));
+    number = progsg__memory_pun(ir, number, type, object->element);
+    if (object->dims)
+        progsg__memory_access(ir, object, address, number->type, number);
+    else
+        progsg__slot_write(ir, progsg__memory_slots(ir, object), number, number->type);
+}
+
+/* condition ? a : b, for numbers, pointers and places. */
+PROGSG__FN progsg__ir_value progsg__memory_choose(progsg__ir *ir, progsg__ir_node *condition,
+                                                  progsg__ir_value a, progsg__ir_value b) {
+    if (a.number && b.number)
+        return progsg__memory_number(
+            progsg__ir_add(ir, PROGSG__IR_SELECT, a.number->type, condition, a.number, b.number));
+    if (!a.address || !b.address) return a;
+    progsg__ir_address *address = progsg__memory_clone(ir, a.address);
+    address->which = progsg__ir_add(ir, PROGSG__IR_SELECT, ir->zero->type, condition,
+                                    a.address->which, b.address->which);
+    address->object = progsg__memory_targets_of(ir, address->which).items[0];
+    address->may_spill |= b.address->may_spill;
+    for (int32_t d = 0; address->object && d < address->object->dims; d++)
+        address->index[d] = progsg__ir_add(ir, PROGSG__IR_SELECT, ir->zero->type, condition,
+                                           a.address->index[d], b.address->index[d]);
+    return progsg__memory_pointer(address);
+}
+
+/* Reads a number or pointer, or writes *value, in whichever object the address names. */
+static progsg__ir_value progsg__memory_visit(progsg__ir *ir, const progsg__ir_address *address,
+                                             const progsg__type *type,
+                                             const progsg__ir_value *value) {
+    progsg__ir_value result = progsg__memory_number(NULL);
+    (void)progsg__memory_target(ir, address);
+    progsg__memory_targets targets = progsg__memory_targets_of(ir, address->which);
+    const progsg__ir_guard *outer = ir->guard;
+    for (int32_t i = 0; i < targets.count; i++) {
+        progsg__ir_object *object = targets.items[i];
+        progsg__ir_node *is_it = NULL;
+        if (targets.count > 1) {
+            is_it = progsg__ir_long(ir, PROGSG__DO_EQ, address->which, object->tag);
+            ir->guard = progsg__guard_child(ir, outer, is_it, 0);
+        }
+        if (value) {
+            progsg__memory_write(ir, object, address, type, *value);
+        } else {
+            progsg__ir_value read = progsg__memory_read(ir, object, address, type);
+            result = i ? progsg__memory_choose(ir, is_it, read, result) : read;
+        }
+    }
+    ir->guard = outer;
+    return result;
+}
+
+/* The value of a struct, array or stream is its place. */
+PROGSG__FN progsg__ir_value progsg__memory_load(progsg__ir *ir, const progsg__ir_address *address,
+                                                const progsg__type *type) {
+    if (type->kind > PROGSG__TYPE_POINTER || type->kind == PROGSG__TYPE_VOID)
+        return progsg__memory_pointer(address);
+    return progsg__memory_visit(ir, address, type, NULL);
+}
+
+/* Of a number or pointer. */
+PROGSG__FN void progsg__memory_store(progsg__ir *ir, const progsg__ir_address *address,
+                                     const progsg__type *type, progsg__ir_value value) {
+    (void)progsg__memory_visit(ir, address, type, &value);
+}
+
+#endif
