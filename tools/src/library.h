@@ -3,9 +3,14 @@
 #if defined(PROGSG_IMPLEMENTATION) && !defined(PROGSG__IMPLEMENTED)
 #define PROGSG__IMPLEMENTED
 
-#include "base/job.h"
+/* The parts that define the public functions. Each includes the earlier parts that it uses. */
 #include "graph/kernel.h"
-#include "design/space.h"
+#include "design/create.h"
+#include "design/point.h"
+#include "design/emit.h"
 #include "model/estimator.h"
+#include "search/explain.h"
+#include "search/choices.h"
+#include "search/explore.h"
 
 #endif /* PROGSG_IMPLEMENTATION */

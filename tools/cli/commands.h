@@ -1,0 +1,21 @@
+/* The commands, each of which returns the exit status, and the steps that they share. */
+#ifndef CLI_COMMANDS_H
+#define CLI_COMMANDS_H
+
+#include "session.h"
+
+int run_predict(const session *run);
+int run_explore(const session *run);
+
+/* Fails now, before any long work, if the outputs that were asked for cannot be made. */
+void check_emitting(const session *run);
+/* Writes them, all or none. point is NULL for the space command. */
+void emit(const session *run, const int32_t *point);
+int emits_to_standard_output(const options *given);
+
+void print_text_report(const session *run, const results *all);
+void print_json_report(const session *run, const results *all);
+/* Emits the chosen design, if there is one, and prints the report that was asked for. */
+void deliver(const session *run, const results *all);
+
+#endif

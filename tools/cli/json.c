@@ -1,0 +1,157 @@
+/* The report as one JSON object, with a design a line. Bytes that are not UTF-8 become U+FFFD. */
+#include "commands.h"
+
+#include <math.h>
+
+/* The size of the valid UTF-8 sequence that text starts with, or 0. */
+static int sequence_size(const unsigned char *text) {
+    static const unsigned long least[] = {0, 0, 0x80, 0x800, 0x10000};
+    if (text[0] < 0x80) return 1;
+    if (text[0] < 0xC0 || text[0] > 0xF4) return 0;
+    int size = text[0] < 0xE0 ? 2 : text[0] < 0xF0 ? 3 : 4;
+    unsigned long code = text[0] & (0x7Fu >> size);
+    for (int i = 1; i < size; i++) {
+        if ((text[i] & 0xC0) != 0x80) return 0;
+        code = code << 6 | (text[i] & 0x3Fu);
+    }
+    return code >= least[size] && code <= 0x10FFFF && (code < 0xD800 || code > 0xDFFF) ? size : 0;
+}
+
+static void print_string(const char *text) {
+    const unsigned char *at = (const unsigned char *)text;
+    putchar('"');
+    while (*at) {
+        const unsigned char *plain = at;
+        while (*at >= ' ' && *at != '"' && *at != '\\' && sequence_size(at))
+            at += sequence_size(at);
+        fwrite(plain, 1, (size_t)(at - plain), stdout);
+        if (!*at) break;
+        printf("\\u%04x", *at < 0x80 ? *at : 0xFFFDu);
+        at++;
+    }
+    putchar('"');
+}
+
+/* These print a member that follows another. NULL and "" are null. */
+
+static void print_text(const char *name, const char *text) {
+    printf(", \"%s\": ", name);
+    if (text && *text)
+        print_string(text);
+    else
+        fputs("null", stdout);
+}
+
+static void print_count(const char *name, double count) {
+    printf(", \"%s\": %.0f", name, round(count));
+}
+
+static void print_flag(const char *name, int flag) {
+    printf(", \"%s\": %s", name, flag ? "true" : "false");
+}
+
+static void print_area(const char *before, progsg_area area) {
+    printf("%s\"%s\": %.0f", before, resource_names[0], round(area.lut));
+    for (int i = 1; i < RESOURCES; i++) print_count(resource_names[i], *resource(&area, i));
+}
+
+static void print_part(const progsg_part *part) {
+    printf("{\"kind\": \"%s\"", part->kind);
+    print_text("name", part->name);
+    print_text("file", part->file);
+    print_count("line", part->line);
+    print_count("depth", part->depth);
+    if (*part->style) {
+        print_text("style", part->style);
+        print_count("trips", part->trips);
+        print_count("unroll", part->unroll);
+        print_count("ii", part->interval);
+        print_text("limit", part->limit);
+        print_text("culprit", part->culprit);
+    } else {
+        print_count("banks", part->banks);
+        print_count("bus_bits", part->bus_bits);
+    }
+    print_count("cycles", part->cycles);
+    print_area(", ", part->area);
+    print_text("refusal", part->refusal);
+    putchar('}');
+}
+
+static void print_design(const session *run, const int32_t *point, const progsg_estimate *estimate,
+                         int with_parts) {
+    fputs("{\"key\": ", stdout);
+    print_string(key_of(run, point));
+    print_count("cycles", estimate->cycles);
+    print_count("cycles_low", estimate->cycles_low);
+    print_count("cycles_high", estimate->cycles_high);
+    print_area(", ", estimate->area);
+    printf(", \"p_valid\": %.4f", estimate->p_valid);
+    print_flag("extrapolated", estimate->extrapolated);
+    if (with_parts) {
+        int count;
+        const progsg_part *parts = parts_of(run, point, &count);
+        fputs(", \"parts\": [", stdout);
+        for (int i = 0; i < count; i++) {
+            fputs(i ? ",\n    " : "\n    ", stdout);
+            print_part(&parts[i]);
+        }
+        putchar(']');
+    }
+    putchar('}');
+}
+
+static void print_notes(const progsg_info *info, const char *name, int assumptions) {
+    printf(",\n \"%s\": [", name);
+    for (int i = 0, printed = 0; i < info->note_count; i++) {
+        const progsg_note *note = &info->notes[i];
+        if (!note->is_assumption != !assumptions) continue;
+        printf("%s\n  {\"line\": %d", printed++ ? "," : "", note->line);
+        print_text("file", note->file);
+        print_text("text", note->text);
+        putchar('}');
+    }
+    putchar(']');
+}
+
+static void print_settings(const session *run) {
+    const progsg_info *info = &run->info;
+    print_text("file", run->given->file);
+    print_text("top", info->top);
+    print_text("target", info->target);
+    print_text("device", info->device);
+    print_text("stand_in", info->stand_in);
+    printf(", \"clock_ns\": %.10g", info->clock_ns);
+    print_flag("no_auto", info->no_auto);
+    print_flag("unsafe_math", info->unsafe_math);
+    print_flag("defaults_used", uses_defaults(run));
+    print_area(",\n \"capacity\": {", info->capacity);
+    putchar('}');
+    print_notes(info, "assumptions", 1);
+    print_notes(info, "notes", 0);
+}
+
+static void print_search(const session *run, const progsg_shortlist *found) {
+    static const char *const stops[] = {"complete", "converged", "evaluations", "time",
+                                        "cancelled"};
+    print_area(",\n \"budget\": {", found->budget);
+    putchar('}');
+    print_count("evaluated", (double)found->evaluated);
+    print_text("stop", stops[found->stop]);
+    if (!found->nearest_point) return;
+    fputs(",\n \"nearest\": ", stdout);
+    print_design(run, found->nearest_point, &found->nearest, 1);
+}
+
+void print_json_report(const session *run, const results *all) {
+    fputs("{\"version\": \"" PROGSG_VERSION "\"", stdout);
+    print_settings(run);
+    if (all->found) print_search(run, all->found);
+    fputs(",\n \"designs\": [", stdout);
+    for (size_t i = 0; i < all->count; i++) {
+        const int32_t *point = point_at(run, all, i);
+        fputs(i ? ",\n  " : "\n  ", stdout);
+        print_design(run, point, &all->estimates[i], point == all->chosen);
+    }
+    puts("]}");
+}

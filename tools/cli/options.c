@@ -1,0 +1,325 @@
+#define _XOPEN_SOURCE 700
+
+#include "options.h"
+
+#include <errno.h>
+#include <stdlib.h>
+#include <string.h>
+#include <strings.h>
+
+enum { ESTIMATE = PREDICT | EXPLORE, ALL = ESTIMATE | SPACE };
+
+typedef enum value_kind { FLAG, TEXT, LIST, WHOLE, REAL, BUDGET } value_kind;
+
+typedef struct option {
+    const char *name, *value; /* a heading has no name */
+    const char *help;
+    int commands;
+    value_kind kind;
+    size_t offset;
+    double least, most;
+} option;
+
+#define HEADING(text, commands) \
+    { NULL, NULL, text, commands, FLAG, 0, 0, 0 }
+#define NUMBER(name, value, commands, kind, field, least, most, help) \
+    { name, value, help, commands, kind, offsetof(options, field), least, most }
+#define OPTION(name, value, commands, kind, field, help) \
+    NUMBER(name, value, commands, kind, field, 0, 0, help)
+
+static const option table[] = {
+    HEADING("Designs", PREDICT),
+    OPTION("--set", "KEY", PREDICT, TEXT, set,
+           "a design key, as explore prints it; parameters left out take their defaults"),
+    OPTION("--points", "FILE", PREDICT, TEXT, points, "one key a line; - is standard input"),
+
+    HEADING("Search", EXPLORE),
+    NUMBER("--keep", "N", EXPLORE, WHOLE, keep, 1, 1000, "how many designs to list (10)"),
+    OPTION("--search", "METHOD", EXPLORE, TEXT, search, "greedy (the default) or exhaustive"),
+    OPTION("--budget", "LIMITS", EXPLORE, BUDGET, budget,
+           "a share of the device (80%), or limits such as lut=50%,dsp=200,bram=0"),
+    OPTION("--lock", "KEY", EXPLORE, LIST, locks,
+           "keep the parameters in this part of a key at its values; may be repeated"),
+    NUMBER("--goal", "CYCLES", EXPLORE, REAL, goal, 1, 1e30,
+           "seek the smallest designs that take at most this long"),
+    OPTION("--pareto", NULL, EXPLORE, FLAG, pareto, "list the trade-off between cycles and area"),
+    NUMBER("--max-evaluations", "N", EXPLORE, WHOLE, max_evaluations, 1, 1e15,
+           "stop after scoring this many designs (greedy: scaled to the kernel)"),
+    NUMBER("--time-limit", "SECONDS", EXPLORE, REAL, time_limit, 0.001, 1e9,
+           "search for this long instead; results may then vary from run to run"),
+    NUMBER("--seed", "N", EXPLORE, WHOLE, seed, 0, UINT32_MAX, "of the greedy restarts (0)"),
+
+    HEADING("Source", ALL),
+    OPTION("--top", "NAME", ALL, TEXT, top, "the top function, if the file has several"),
+    OPTION("-I", "DIR", ALL, LIST, include_dirs, "look for #include files here too"),
+    OPTION("-D", "NAME[=VALUE]", ALL, LIST, defines, "define a macro"),
+    OPTION("--param", "NAME=VALUE", ALL, LIST, params,
+           "the value of an integer argument of the top function"),
+    NUMBER("--assume-trips", "N", ALL, WHOLE, assume_trips, 1, 1e15,
+           "the trip count of loops whose bounds depend on data"),
+    OPTION("--tcl", "FILE", ALL, TEXT, tcl, "Vitis set_directive_* lines that apply to the source"),
+    OPTION("--space", "FILE", ALL, TEXT, space,
+           "AutoDSE's ds_config.json: the options of the auto{} placeholders"),
+
+    HEADING("Target", ALL),
+    OPTION("--target", "NAME", ALL, TEXT, target,
+           "merlin-2018.3, merlin-2020.2, merlin-2021.1, vitis-2021.1 or vitis-2025.1\n"
+           "(the 2021.1 flow of the file's pragmas; Vitis if it has none)"),
+    OPTION("--device", "PART", ALL, TEXT, device, "a part or board (the Alveo U200)"),
+    NUMBER("--clock", "NS", ALL, REAL, clock_ns, 0.001, 1e6, "the period in nanoseconds (4)"),
+    OPTION("--no-auto", NULL, ALL, FLAG, no_auto, "Vitis: no automatic pipelining or partitioning"),
+    OPTION("--unsafe-math", NULL, ALL, FLAG, unsafe_math,
+           "Vitis: floating-point sums may be reordered"),
+
+    HEADING("Model", ESTIMATE),
+    OPTION("--weights", "FILE", ESTIMATE, TEXT, weights, "a blob in place of the built-in one"),
+    NUMBER("--threads", "N", ESTIMATE, WHOLE, threads, 0, 1024,
+           "results do not depend on it (0: all cores)"),
+
+    HEADING("Output (a FILE of - is standard output, in place of the report)", ALL),
+    OPTION("--json", NULL, ESTIMATE, FLAG, json, "print one JSON object"),
+    OPTION("--emit", "FILE", ESTIMATE, TEXT, emit, "write the source with the design's pragmas"),
+    OPTION("--emit", "FILE", SPACE, TEXT, emit, "write the source with the space's placeholders"),
+    OPTION("--emit-tcl", "FILE", ESTIMATE, TEXT, emit_tcl,
+           "Vitis: the design as set_directive_* lines; --emit then adds labels only"),
+    OPTION("--emit-script", "FILE", ESTIMATE, TEXT, emit_script,
+           "Vitis: write a script that synthesizes the emitted design as estimated"),
+    NUMBER("--rank", "N", EXPLORE, WHOLE, rank, 1, 1000, "the design to show and emit (1)"),
+    OPTION("--overwrite", NULL, ALL, FLAG, overwrite, "let an output replace an input file"),
+};
+
+typedef struct command_info {
+    const char *name;
+    command command;
+    const char *summary, *example;
+} command_info;
+
+static const command_info commands[] = {
+    {"predict", PREDICT, "Estimate the cycles and area of the pragmas as written, or of given keys",
+     "progsg predict kernel.c --clock 5"},
+    {"explore", EXPLORE, "Search for the pragmas that give the best designs",
+     "progsg explore kernel.c --budget 50% --emit fast.c"},
+    {"space", SPACE, "Print the design space that explore searches, as a ds_config.json",
+     "progsg space kernel.c > ds_config.json"},
+};
+
+const char *const resource_names[RESOURCES] = {"lut", "ff", "dsp", "bram"};
+const char *const resource_titles[RESOURCES] = {"LUT", "FF", "DSP", "BRAM"};
+
+double *resource(progsg_area *area, int index) {
+    double *fields[RESOURCES] = {&area->lut, &area->ff, &area->dsp, &area->bram};
+    return fields[index];
+}
+
+NORETURN static void finish(void) {
+    finish_output();
+    exit(STATUS_DONE);
+}
+
+static void print_option(const option *entry) {
+    if (!entry->name) {
+        printf("\n%s:\n", entry->help);
+        return;
+    }
+    const char *label = format_text("%s %s", entry->name, entry->value ? entry->value : "");
+    for (const char *help = entry->help; *help; label = "") {
+        int size = (int)strcspn(help, "\n");
+        printf("  %-21s %.*s\n", label, size, help);
+        help += size + (help[size] != 0);
+    }
+}
+
+NORETURN static void print_command_help(const command_info *info) {
+    printf("usage: progsg %s FILE [OPTION]...\n\n%s.\n", info->name, info->summary);
+    for (int i = 0; i < COUNT(table); i++)
+        if (table[i].commands & (int)info->command) print_option(&table[i]);
+    printf("\nExample: %s\n", info->example);
+    finish();
+}
+
+static void print_overview(FILE *out) {
+    fputs("usage: progsg COMMAND FILE [OPTION]...\n\n"
+          "Estimates and optimises high-level synthesis designs without running HLS.\n"
+          "FILE is a C or C++ kernel for Vitis HLS or the Merlin compiler.\n\n",
+          out);
+    for (int i = 0; i < COUNT(commands); i++)
+        fprintf(out, "  %-8s %s\n", commands[i].name, commands[i].summary);
+    fputs("\n'progsg COMMAND --help' lists a command's options; 'progsg --version' prints the "
+          "version.\nExit status: 0 done, 1 no design fits, 2 bad usage or input.\n",
+          out);
+}
+
+static int is_help(const char *word) {
+    return strcmp(word, "--help") == 0 || strcmp(word, "-h") == 0;
+}
+
+static void answer_version(const char *word) {
+    if (strcmp(word, "--version") != 0) return;
+    puts("progsg " PROGSG_VERSION);
+    finish();
+}
+
+static const command_info *find_command(const char *name) {
+    for (int i = 0; i < COUNT(commands); i++)
+        if (strcmp(name, commands[i].name) == 0) return &commands[i];
+    fail("'%s' is not a command; start with predict, explore or space (see 'progsg --help')", name);
+}
+
+static const command_info *read_command(int argc, char **argv) {
+    if (argc < 2) {
+        print_overview(stderr);
+        exit(STATUS_BAD_INPUT);
+    }
+    answer_version(argv[1]);
+    if (!is_help(argv[1]) && strcmp(argv[1], "help") != 0) return find_command(argv[1]);
+    if (argc > 2) print_command_help(find_command(argv[2]));
+    print_overview(stdout);
+    finish();
+}
+
+/* A plain decimal number at the start of text; *end is text if there is none. */
+static double read_decimal(const char *text, const char **end) {
+    char *after;
+    double value = strtod(text, &after);
+    *end = (size_t)(after - text) <= strspn(text, "0123456789.eE+- ") ? after : text;
+    return value;
+}
+
+static double read_number(const option *entry, const char *text) {
+    const char *end;
+    double value = read_decimal(text, &end);
+    int fits = end != text && !*end && value >= entry->least && value <= entry->most;
+    if (!fits || (entry->kind == WHOLE && value != (double)(int64_t)value))
+        fail("%s takes a %snumber from %.10g to %.10g, not '%s'", entry->name,
+             entry->kind == WHOLE ? "whole " : "", entry->least, entry->most, text);
+    return value;
+}
+
+/* limit: [resource "="] number ["%"]. One without a resource applies to all, and is a percentage.
+ * Returns where it ends, or NULL. */
+static const char *read_limit(budget_limit *budget, const char *at) {
+    int first = 0, last = RESOURCES - 1;
+    at += strspn(at, " ");
+    size_t size = strcspn(at, "=, ");
+    for (int i = 0; i < RESOURCES; i++)
+        if (size == strlen(resource_names[i]) && strncasecmp(at, resource_names[i], size) == 0)
+            first = last = i;
+    if (first == last) {
+        at += size + strspn(at + size, " ");
+        if (*at++ != '=') return NULL;
+    }
+    const char *end;
+    budget_limit limit = {1, 0, 0};
+    limit.value = read_decimal(at, &end);
+    limit.is_percent = *end == '%';
+    if (end == at || limit.value < 0 || limit.value > 1e15) return NULL;
+    if (!limit.is_percent && (first != last || limit.value != (double)(int64_t)limit.value))
+        return NULL;
+    for (int i = first; i <= last; i++) budget[i] = limit;
+    end += limit.is_percent;
+    return end + strspn(end, " ");
+}
+
+static void read_budget(budget_limit *budget, const char *text) {
+    const char *at = read_limit(budget, text);
+    while (at && *at == ',') at = read_limit(budget, at + 1);
+    if (!at || *at)
+        fail("--budget takes a percentage such as 50%%, or counts and percentages of lut, ff, dsp "
+             "and bram such as lut=50%%,dsp=200; not '%s'",
+             text);
+}
+
+static void store(options *given, const option *entry, const char *value, int argc) {
+    void *field = (char *)given + entry->offset;
+    text_list *list = (text_list *)field;
+    int may_be_empty = field == &given->set;
+    if (entry->kind == FLAG && value) fail("%s takes no value", entry->name);
+    if (entry->kind != FLAG && (!value || (!*value && !may_be_empty)))
+        fail("%s needs a value: %s %s", entry->name, entry->name, entry->value);
+    switch (entry->kind) {
+    case FLAG: *(int *)field = 1; break;
+    case WHOLE: *(int64_t *)field = (int64_t)read_number(entry, value); break;
+    case REAL: *(double *)field = read_number(entry, value); break;
+    case BUDGET: read_budget((budget_limit *)field, value); break;
+    case TEXT:
+        if (*(const char **)field) fail("%s may be given only once", entry->name);
+        *(const char **)field = value;
+        break;
+    case LIST:
+        if (!list->items) list->items = (const char **)allocate((size_t)argc, sizeof(char *));
+        list->items[list->count++] = value;
+    }
+}
+
+/* *attached is the value in --name=VALUE or -XVALUE, or NULL. */
+static const option *find_option(const command_info *info, const char *word,
+                                 const char **attached) {
+    int is_long = word[1] == '-';
+    size_t size = is_long ? strcspn(word, "=") : 2;
+    *attached = word[size] ? word + size + is_long : NULL;
+    const option *elsewhere = NULL;
+    for (int i = 0; i < COUNT(table); i++) {
+        const option *entry = &table[i];
+        if (!entry->name || strncmp(entry->name, word, size) != 0 || entry->name[size]) continue;
+        if (entry->commands & (int)info->command) return entry;
+        elsewhere = entry;
+    }
+    if (elsewhere)
+        fail("%s is an option of %s, not of %s", elsewhere->name,
+             elsewhere->commands & PREDICT ? "predict" : "explore", info->name);
+    fail("unknown option '%s'; see 'progsg %s --help'", word, info->name);
+}
+
+static void check_outputs(const options *given) {
+    const char *inputs[] = {given->file, given->tcl, given->space, given->points, given->weights};
+    const char *outputs[] = {given->emit, given->emit_tcl, given->emit_script};
+    for (int i = 0; i < COUNT(outputs); i++) {
+        if (!outputs[i]) continue;
+        for (int j = 0; j < i; j++)
+            if (outputs[j] && same_file(outputs[i], outputs[j]))
+                fail("two outputs go to '%s'; give each its own file", outputs[i]);
+        if (is_standard_stream(outputs[i])) {
+            if (given->json) fail("--json needs standard output; emit to a file instead of '-'");
+            continue;
+        }
+        for (int j = 0; j < COUNT(inputs) && !given->overwrite; j++)
+            if (inputs[j] && same_file(outputs[i], inputs[j]))
+                fail("'%s' is an input; choose another name, or add --overwrite", outputs[i]);
+        check_writable(outputs[i]);
+    }
+}
+
+static void check_together(const options *given, const command_info *info) {
+    if (!given->file) fail("%s needs a source file, as in: %s", info->name, info->example);
+    if (given->set && given->points) fail("give --set or --points, not both");
+    if (given->search && strcmp(given->search, "greedy") != 0 &&
+        strcmp(given->search, "exhaustive") != 0)
+        fail("--search takes greedy or exhaustive, not '%s'", given->search);
+    if (given->rank > (given->keep ? given->keep : 10))
+        fail("--rank %d needs --keep %d or more", (int)given->rank, (int)given->rank);
+    check_outputs(given);
+}
+
+options read_options(int argc, char **argv) {
+    const command_info *info = read_command(argc, argv);
+    options given;
+    memset(&given, 0, sizeof given);
+    given.command = info->command;
+    for (int i = 2, in_options = 1; i < argc; i++) {
+        const char *word = argv[i], *value;
+        if (!in_options || word[0] != '-' || !word[1]) {
+            if (given.file) fail("give one source file, not both '%s' and '%s'", given.file, word);
+            given.file = word;
+        } else if (strcmp(word, "--") == 0) {
+            in_options = 0;
+        } else {
+            if (is_help(word)) print_command_help(info);
+            answer_version(word);
+            const option *entry = find_option(info, word, &value);
+            if (!value && entry->kind != FLAG) value = argv[++i];
+            store(&given, entry, value, argc);
+        }
+    }
+    check_together(&given, info);
+    return given;
+}

@@ -1,0 +1,48 @@
+/* The command line: its options, their checks and the help text. */
+#ifndef CLI_OPTIONS_H
+#define CLI_OPTIONS_H
+
+#include "system.h"
+
+typedef enum command { PREDICT = 1, EXPLORE = 2, SPACE = 4 } command;
+
+enum { RESOURCES = 4 };
+extern const char *const resource_names[RESOURCES], *const resource_titles[RESOURCES];
+double *resource(progsg_area *area, int index);
+
+typedef struct text_list {
+    const char **items; /* ends with NULL */
+    int count;
+} text_list;
+
+typedef struct budget_limit {
+    int is_given, is_percent;
+    double value;
+} budget_limit;
+
+/* An option that was not given is zero. */
+typedef struct options {
+    command command;
+    const char *file, *top, *target, *device, *weights, *tcl, *space;
+    text_list include_dirs, defines, params, locks;
+    int64_t assume_trips, threads;
+    double clock_ns;
+    int no_auto, unsafe_math, json;
+
+    const char *set, *points;
+
+    const char *search;
+    int64_t keep, max_evaluations, seed;
+    double time_limit, goal;
+    budget_limit budget[RESOURCES];
+    int pareto;
+
+    const char *emit, *emit_tcl, *emit_script;
+    int64_t rank;
+    int overwrite;
+} options;
+
+/* Ends the process after --help, --version or a mistake. */
+options read_options(int argc, char **argv);
+
+#endif

@@ -1,0 +1,69 @@
+/* progsg predict: reads the designs to estimate, from --set, --points or the source itself. */
+#include "commands.h"
+
+#include <string.h>
+
+/* Cuts the next line out of *text. A line ends with LF, CRLF or CR. */
+static char *take_line(char **text) {
+    char *line = *text, *end = line + strcspn(line, "\r\n");
+    *text = end + (*end != 0) + (end[0] == '\r' && end[1] == '\n');
+    *end = 0;
+    return line;
+}
+
+/* Keys are not trimmed, since spaces can be a value. */
+static void read_points(const session *run, const char *path, results *all) {
+    const char *name = is_standard_stream(path) ? "<stdin>" : path;
+    size_t size, count = 0;
+    char *text = read_file(path, &size);
+    if (strlen(text) != size) fail("'%s' is not plain text; save it as UTF-8", name);
+    if (strncmp(text, "\xEF\xBB\xBF", 3) == 0) text += 3;
+    size_t most = 1;
+    for (const char *at = text; *at; at++) most += !strchr("\r\n", *at) && strchr("\r\n", at[1]);
+    int32_t *points = allocate_points(run, most);
+    size_t *lines = (size_t *)allocate(most, sizeof *lines);
+    for (size_t line = 1; *text; line++) {
+        const char *key = take_line(&text);
+        progsg_error error;
+        if (!key[strspn(key, " \t")]) continue;
+        if (!progsg_point_parse(run->space, key, points + count * (size_t)run->point_size,
+                                &error)) {
+            snprintf(error.file, sizeof error.file, "%s", name);
+            error.line = (int)line;
+            error.column = 1;
+            fail_with(&error);
+        }
+        lines[count++] = line;
+    }
+    if (!count) fail("'%s' holds no design key; write one a line", name);
+    all->count = count;
+    all->points = points;
+    all->lines = lines;
+}
+
+static void read_point(const session *run, const char *key, results *all) {
+    int32_t *point = allocate_points(run, 1);
+    progsg_error error;
+    progsg_point_default(run->space, point);
+    if (key && !progsg_point_parse(run->space, key, point, &error))
+        fail("--set: %s", error.message);
+    all->count = 1;
+    all->points = point;
+}
+
+int run_predict(const session *run) {
+    const options *given = run->given;
+    results all = {0};
+    if (given->points)
+        read_points(run, given->points, &all);
+    else
+        read_point(run, given->set, &all);
+    if (all.count > 1 && (given->emit || given->emit_tcl || given->emit_script))
+        fail("only one design can be emitted, and --points gives %zu; use --set", all.count);
+    progsg_estimate *estimates = (progsg_estimate *)allocate(all.count, sizeof *estimates);
+    progsg_predict(run->estimator, all.points, all.count, estimates);
+    all.estimates = estimates;
+    all.chosen = all.count == 1 ? all.points : NULL;
+    deliver(run, &all);
+    return STATUS_DONE;
+}

@@ -1,0 +1,95 @@
+/* The report as text: settings and assumptions, the designs, then one design in detail. */
+#include "commands.h"
+#include "table.h"
+#include "views.h"
+
+#include <string.h>
+
+/* Past this many, designs are listed without their pragmas. */
+enum { MOST_DESIGNS_IN_DETAIL = 50 };
+
+static void print_settings(const session *run) {
+    const progsg_info *info = &run->info;
+    const char *stand_in =
+        info->stand_in ? format_text(" (not measured; %s stands in)", info->stand_in) : "";
+    const char *vitis =
+        format_text(", %s, %s math", info->no_auto ? "--no-auto" : "automatic pipelining",
+                    info->unsafe_math ? "unsafe" : "safe");
+    print_paragraph(format_text("%s in %s", info->top, run->given->file));
+    print_paragraph(format_text("%s, %s%s, %g ns%s", info->target, info->device, stand_in,
+                                info->clock_ns, strcmp(info->flow, "vitis") == 0 ? vitis : ""));
+    for (int i = 0; i < info->note_count; i++) {
+        const progsg_note *note = &info->notes[i];
+        const char *line = format_line(run, note->file, note->line);
+        print_paragraph(format_text("%s%s%s: %s", note->is_assumption ? "Assumed" : "Note",
+                                    *line ? ", line " : "", line, note->text));
+    }
+    if (uses_defaults(run)) puts("No --set was given, so every parameter has its default.");
+}
+
+static void print_search(const session *run, const progsg_shortlist *found) {
+    static const char *const stops[] = {
+        "the whole space", "until restarts led nowhere new", "up to the limit (--max-evaluations)",
+        "until time ran out (--time-limit)", "until the search was cancelled"};
+    const char *count = format_count((double)found->evaluated);
+    const progsg_area *budget = &found->budget;
+    printf("Budget: %s LUT, %s FF, %s DSP, %s BRAM", format_count(budget->lut),
+           format_count(budget->ff), format_count(budget->dsp), format_count(budget->bram));
+    if (run->given->goal > 0) printf(", %s cycles", format_count(run->given->goal));
+    printf("\nScored %s design%s, %s.\n", count, found->evaluated == 1 ? "" : "s",
+           stops[found->stop]);
+}
+
+static const char *format_time(double nanoseconds) {
+    static const char *const units[] = {"ns", "us", "ms", "s"};
+    int unit = 0;
+    for (; nanoseconds >= 999.5 && unit + 1 < COUNT(units); unit++) nanoseconds /= 1000;
+    return format_text("%.3g %s", nanoseconds, units[unit]);
+}
+
+static void print_design(const session *run, const results *all, size_t index) {
+    const progsg_estimate *estimate = &all->estimates[index];
+    const char *time = format_time(estimate->cycles * run->info.clock_ns);
+    int is_ranked = all->found && all->found->count, fullest;
+    putchar('\n');
+    if (is_ranked) {
+        double before = estimate_as_written(run).cycles;
+        print_paragraph(
+            format_text("Design %zu is predicted to take %s, against %s for the source as written.",
+                        index + 1, time, format_time(before * run->info.clock_ns)));
+    } else {
+        printf("It is predicted to take %s.\n", time);
+    }
+    if (fullest_share(run, estimate->area, &fullest) > 1)
+        printf("It needs more %s than the device has.\n", resource_titles[fullest]);
+    print_breakdown(run, point_at(run, all, index));
+    if (run->point_size) printf("\nKey: %s\n", key_of(run, point_at(run, all, index)));
+}
+
+static void print_outputs(const session *run) {
+    const options *given = run->given;
+    const char *paths[] = {given->emit, given->emit_tcl, given->emit_script};
+    for (int i = 0; i < COUNT(paths); i++)
+        if (paths[i]) printf("Wrote %s\n", paths[i]);
+    if ((given->emit || given->emit_tcl) && !given->emit_script && run->info.no_auto &&
+        !given->no_auto)
+        print_paragraph("The design assumes --no-auto: give that to predict, and synthesize with "
+                        "the script that --emit-script writes.");
+}
+
+void print_text_report(const session *run, const results *all) {
+    results shown = *all;
+    if (all->found && all->found->nearest_point) {
+        shown.count = 1;
+        shown.chosen = shown.points = all->found->nearest_point;
+        shown.estimates = &all->found->nearest;
+    }
+    print_settings(run);
+    if (all->found) print_search(run, all->found);
+    putchar('\n');
+    print_estimates(run, &shown);
+    if (shown.count <= MOST_DESIGNS_IN_DETAIL) print_choices(run, &shown);
+    for (size_t i = 0; i < shown.count; i++)
+        if (point_at(run, &shown, i) == shown.chosen) print_design(run, &shown, i);
+    if (all->chosen) print_outputs(run);
+}

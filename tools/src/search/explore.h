@@ -1,0 +1,208 @@
+/* progsg_explore: checks the options, runs a search method, and makes the shortlist. */
+#ifndef PROGSG__EXPLORE_H
+#define PROGSG__EXPLORE_H
+
+#include "../design/point.h"
+#include "exhaustive.h"
+#include "greedy.h"
+
+enum { PROGSG__MAX_KEEP = 1000, PROGSG__LONG_SEARCH = 100000000 };
+
+typedef struct progsg__shortlist {
+    progsg_shortlist shown; /* first, so that its address is the handle's */
+    progsg__arena arena;
+} progsg__shortlist;
+
+typedef struct progsg__explore_call {
+    progsg_estimator *estimator;
+    progsg_explore_options options;
+    progsg__shortlist *result;
+} progsg__explore_call;
+
+static void progsg__explore_check(progsg__job *job, progsg_explore_options *options) {
+    if (options->keep < 0 || options->keep > PROGSG__MAX_KEEP)
+        progsg__fail(job, PROGSG_BAD_INPUT, NULL, "keep must be from 1 to %d, not %d",
+                     (int)PROGSG__MAX_KEEP, options->keep);
+    if (options->max_evaluations < 0 || options->max_seconds < 0 || options->goal_cycles < 0)
+        progsg__fail(job, PROGSG_BAD_INPUT, NULL, "a search's limits and goal cannot be negative");
+    if (!options->keep) options->keep = 10;
+}
+
+static double progsg__explore_allowance(double given, double capacity) {
+    return floor(given == 0 ? 0.8 * capacity : PROGSG__MAX(given, 0));
+}
+
+static progsg__aim progsg__explore_aim(const progsg_space *space,
+                                       const progsg_explore_options *options) {
+    progsg__aim aim = {space->target.capacity, options->budget, options->goal_cycles,
+                       options->pareto};
+    aim.budget.lut = progsg__explore_allowance(aim.budget.lut, aim.capacity.lut);
+    aim.budget.ff = progsg__explore_allowance(aim.budget.ff, aim.capacity.ff);
+    aim.budget.dsp = progsg__explore_allowance(aim.budget.dsp, aim.capacity.dsp);
+    aim.budget.bram = progsg__explore_allowance(aim.budget.bram, aim.capacity.bram);
+    return aim;
+}
+
+static void progsg__explore_lock(progsg__job *job, progsg__search *search) {
+    search->locks = PROGSG__TEMP(job, int32_t, search->size);
+    for (int32_t p = 0; p < search->size; p++) search->locks[p] = PROGSG__VALUE_INVALID;
+    if (search->options->lock)
+        progsg__point_read(job, search->space, search->options->lock, search->locks);
+    for (int32_t p = 0; p < search->size; p++) {
+        const progsg__parameter *parameter = &search->space->parameters[p];
+        if (!progsg__search_is_locked(search, p)) continue;
+        if (progsg__option_index(parameter, search->locks[p]) >= 0) continue;
+        char options[300];
+        progsg__writer out = progsg__writer_make(options, sizeof options);
+        for (int32_t o = 0; o < parameter->option_count; o++) {
+            progsg__write(&out, "%s'", o ? ", '" : "'");
+            progsg__write_value(&out, parameter->options[o]);
+        }
+        progsg__fail(job, PROGSG_BAD_INPUT, NULL,
+                     "%s can be locked only at one of its options: %s'", parameter->id, options);
+    }
+}
+
+/* How many points the locks leave, before conditions rule any out. */
+static double progsg__explore_free_points(const progsg__search *search) {
+    double points = 1;
+    for (int32_t p = 0; p < search->size && points < 1e100; p++)
+        if (!progsg__search_is_locked(search, p))
+            points *= search->space->parameters[p].option_count;
+    return points;
+}
+
+/* A design costs time in proportion to its rows. Small kernels get a fixed amount of work, and
+ * large ones a number of designs for each parameter, up to five times that work. */
+static int64_t progsg__explore_usual_limit(const progsg_space *space) {
+    int64_t designs = 240000 / PROGSG__MAX(progsg__row_count(space->facts), 10);
+    int64_t wanted = PROGSG__MIN(200 * (int64_t)space->parameter_count, 5 * designs);
+    return PROGSG__MAX(PROGSG__MAX(designs, wanted), 1000);
+}
+
+static progsg__search *progsg__explore_begin(progsg__job *job, const progsg__explore_call *call) {
+    const progsg_explore_options *options = &call->options;
+    const progsg_space *space = call->estimator->space;
+    progsg__search *search = PROGSG__TEMP(job, progsg__search, 1);
+    search->estimator = call->estimator;
+    search->space = space;
+    search->options = options;
+    search->size = space->parameter_count;
+    progsg__explore_lock(job, search);
+    search->aim = progsg__explore_aim(space, options);
+    search->limit = options->max_evaluations;
+    if (!search->limit)
+        search->limit = options->exhaustive || options->max_seconds > 0
+                            ? (int64_t)PROGSG__LONG_SEARCH
+                            : progsg__explore_usual_limit(space);
+    search->deadline = progsg__search_seconds() + options->max_seconds;
+    search->pool = progsg__pool_create(job, space, &search->aim, options->keep);
+    search->nearest_point = PROGSG__KEEP(job, int32_t, search->size);
+    search->nearest_miss = 1e300;
+    search->worker = call->estimator->workers;
+    search->estimates = PROGSG__TEMP(job, progsg_estimate, PROGSG__SEARCH_BATCH);
+    return search;
+}
+
+/* The defaults, or the allowed point nearest to them, or else the first that there is. */
+static int32_t *progsg__explore_start(progsg__job *job, progsg__search *search) {
+    progsg__walk walk = progsg__walk_create(job, search);
+    if (progsg__search_repair(search, walk.point) || progsg__walk_next(&walk, search))
+        return walk.point;
+    progsg__fail(job, PROGSG_BAD_INPUT, NULL,
+                 "found no design that satisfies the space's conditions%s",
+                 search->options->lock ? " with these parameters locked; lock fewer" : "");
+}
+
+/* Takes out each pragma that leaves the circuit as it is. Returns whether there was one. */
+static int progsg__explore_simplify(progsg__search *search, int32_t *point) {
+    uint64_t circuit = progsg__search_circuit(search, point);
+    int is_simpler = 0;
+    for (int32_t i = search->size - 1; i >= 0; i--) {
+        int32_t p = search->space->order[i], value = point[p];
+        int32_t plain = search->space->parameters[p].default_value;
+        if (value == plain || progsg__search_is_locked(search, p)) continue;
+        point[p] = plain;
+        if (progsg__space_satisfied(search->space, point) &&
+            progsg__search_is_sound(search, point) &&
+            progsg__search_circuit(search, point) == circuit)
+            is_simpler = 1;
+        else
+            point[p] = value;
+    }
+    return is_simpler;
+}
+
+/* Spends the reserve on simpler spellings of the best designs. */
+static void progsg__explore_respell(progsg__job *job, progsg__search *search) {
+    int32_t *points = PROGSG__TEMP(job, int32_t, search->reserve * search->size), count = 0;
+    for (int32_t i = 0; i < search->pool.count && count < search->reserve; i++) {
+        int32_t *point = points + count * search->size;
+        progsg__search_copy(search, point, search->pool.items[i].point);
+        count += progsg__explore_simplify(search, point);
+    }
+    progsg__search_score(search, points, count, NULL);
+}
+
+static progsg__shortlist *progsg__explore_finish(progsg__job *job, progsg__search *search) {
+    progsg__pool *pool = &search->pool;
+    progsg__pool_select(pool, search->options->keep);
+    progsg__shortlist *result = PROGSG__KEEP(job, progsg__shortlist, 1);
+    int32_t *points = PROGSG__KEEP(job, int32_t, (size_t)pool->count * (size_t)search->size);
+    progsg_estimate *estimates = PROGSG__KEEP(job, progsg_estimate, pool->count);
+    for (int32_t i = 0; i < pool->count; i++) {
+        progsg__search_copy(search, points + i * search->size, pool->items[i].point);
+        estimates[i] = pool->items[i].estimate;
+    }
+    progsg_shortlist *shown = &result->shown;
+    shown->count = pool->count;
+    shown->points = points;
+    shown->estimates = estimates;
+    if (!pool->count) {
+        shown->nearest_point = search->nearest_point;
+        shown->nearest = search->nearest;
+    }
+    shown->budget = search->aim.budget;
+    shown->evaluated = search->evaluated;
+    shown->stop = search->stop;
+    return result;
+}
+
+/* A space that a greedy search could afford to walk whole is walked whole. */
+static void progsg__explore_run(progsg__job *job, void *context) {
+    progsg__explore_call *call = (progsg__explore_call *)context;
+    progsg__explore_check(job, &call->options);
+    progsg__search *search = progsg__explore_begin(job, call);
+    int32_t *start = progsg__explore_start(job, search);
+    int64_t affordable = PROGSG__MIN(search->limit, progsg__explore_usual_limit(search->space));
+    if (call->options.exhaustive || progsg__explore_free_points(search) <= (double)affordable) {
+        progsg__search_exhaustive(job, search);
+    } else {
+        search->reserve = PROGSG__MIN(search->limit / 100, (int64_t)PROGSG__SEARCH_BATCH);
+        progsg__search_greedy(job, search, start);
+        progsg__explore_respell(job, search);
+    }
+    if (!search->evaluated) progsg__search_score(search, start, 1, NULL);
+    call->result = progsg__explore_finish(job, search);
+}
+
+PROGSG_API progsg_shortlist *progsg_explore(progsg_estimator *estimator,
+                                            const progsg_explore_options *options,
+                                            progsg_error *error) {
+    const progsg__arena *heap = &estimator->space->arena;
+    progsg__explore_call call;
+    progsg__arena kept;
+    memset(&call, 0, sizeof call);
+    call.estimator = estimator;
+    if (options) call.options = *options;
+    if (!progsg__job_run(&heap->allocator, heap->limit, progsg__explore_run, &call, &kept, error))
+        return NULL;
+    call.result->arena = kept;
+    return &call.result->shown;
+}
+
+PROGSG_API void progsg_shortlist_free(progsg_shortlist *shortlist) {
+    if (shortlist) progsg__arena_free(((progsg__shortlist *)shortlist)->arena);
+}
+
+#endif

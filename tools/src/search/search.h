@@ -1,0 +1,149 @@
+/* What every search method shares: it hands over points that satisfy the space's conditions and
+ * the locks, and gets their merits. The good ones go to the pool, and the limits are checked here.
+ * Batches do not depend on the thread count, so neither does anything else. */
+#ifndef PROGSG__SEARCH_H
+#define PROGSG__SEARCH_H
+
+#include "../design/directives.h"
+#include "../model/estimator.h"
+#include "memo.h"
+#include "pool.h"
+
+#include <time.h>
+#ifdef _OPENMP
+#include <omp.h>
+#endif
+
+enum { PROGSG__SEARCH_BATCH = 256 };
+
+typedef struct progsg__search {
+    progsg_estimator *estimator;
+    const progsg_space *space;
+    const progsg_explore_options *options;
+    int32_t size;   /* of a point */
+    int32_t *locks; /* a parameter's only value, or PROGSG__VALUE_INVALID */
+    progsg__aim aim;
+
+    int64_t evaluated, limit;
+    int64_t reserve; /* of the limit, held back for the end */
+    double deadline;
+    int stopped;
+    progsg_stop stop;
+
+    progsg__pool pool;
+    int32_t *nearest_point; /* of those that do not fit */
+    progsg_estimate nearest;
+    double nearest_miss;
+
+    progsg__worker *worker;     /* the estimator's first, which is idle between batches */
+    progsg_estimate *estimates; /* one batch */
+} progsg__search;
+
+/* Without OpenMP, C has no finer clock than the processor's, which one thread keeps in step. */
+PROGSG__FN double progsg__search_seconds(void) {
+#ifdef _OPENMP
+    return omp_get_wtime();
+#else
+    return (double)clock() / CLOCKS_PER_SEC;
+#endif
+}
+
+PROGSG__FN void progsg__search_copy(const progsg__search *search, int32_t *to,
+                                    const int32_t *from) {
+    memcpy(to, from, (size_t)search->size * sizeof *to);
+}
+
+PROGSG__FN int progsg__search_is_locked(const progsg__search *search, int32_t parameter) {
+    return search->locks[parameter] != PROGSG__VALUE_INVALID;
+}
+
+/* Options that are each allowed can still make a pragma that means nothing. */
+PROGSG__FN int progsg__search_is_sound(const progsg__search *search, const int32_t *point) {
+    const progsg_space *space = search->space;
+    for (int32_t d = 0; d < space->directive_count; d++)
+        if (progsg__directive_fault(space->facts, &space->directives[d], point)) return 0;
+    return 1;
+}
+
+/* Moves a point onto the locks and within the conditions. Returns 0 if they clash there. */
+PROGSG__FN int progsg__search_repair(const progsg__search *search, int32_t *point) {
+    for (int32_t p = 0; p < search->size; p++)
+        if (progsg__search_is_locked(search, p)) point[p] = search->locks[p];
+    if (!progsg__space_repair(search->space, point)) return 0;
+    for (int32_t p = 0; p < search->size; p++)
+        if (progsg__search_is_locked(search, p) && point[p] != search->locks[p]) return 0;
+    return progsg__search_is_sound(search, point);
+}
+
+/* A hash of what the tool builds: each loop's form and each array's storage. */
+PROGSG__FN uint64_t progsg__search_circuit(progsg__search *search, const int32_t *point) {
+    progsg__worker *worker = search->worker;
+    progsg__design_set(&worker->design, search->space, point);
+    const progsg__plan *plan = progsg__planner_run(worker->planner, &worker->design);
+    uint64_t hash = 0;
+    for (int32_t i = 0; i < progsg__row_count(search->space->facts); i++) {
+        const progsg__row *row = &plan->rows[i];
+        double traits[] = {row->unroll,   row->interval,        row->banks,
+                           row->bus_bits, row->buffer_elements, (double)row->style};
+        for (int t = 0; t < PROGSG__COUNT(traits); t++) {
+            uint64_t bits;
+            memcpy(&bits, &traits[t], sizeof bits);
+            hash = progsg__memo_mix(hash, bits);
+        }
+    }
+    return hash;
+}
+
+/* The first reason stands. */
+PROGSG__FN void progsg__search_halt(progsg__search *search, progsg_stop why) {
+    if (!search->stopped) search->stop = why;
+    search->stopped = 1;
+}
+
+PROGSG__FN void progsg__search_poll(progsg__search *search) {
+    const progsg_explore_options *options = search->options;
+    progsg_progress progress = {search->evaluated, search->limit, NULL};
+    if (search->stopped) return;
+    if (search->pool.count) progress.best = &search->pool.items[0].estimate;
+    if (options->progress && options->progress(options->user, &progress))
+        progsg__search_halt(search, PROGSG_STOP_CANCELLED);
+    if (options->max_seconds > 0 && progsg__search_seconds() >= search->deadline)
+        progsg__search_halt(search, PROGSG_STOP_TIME);
+}
+
+/* Whether `more` points may still be scored. If not, the search stops. */
+PROGSG__FN int progsg__search_affords(progsg__search *search, int64_t more) {
+    if (search->evaluated + more > search->limit - search->reserve)
+        progsg__search_halt(search, PROGSG_STOP_EVALUATIONS);
+    return !search->stopped;
+}
+
+static void progsg__search_record(progsg__search *search, int32_t *point,
+                                  const progsg_estimate *estimate, progsg__merit merit) {
+    progsg__candidate candidate = progsg__candidate_make(&search->pool, point, estimate, merit);
+    if (merit.excess > 0) {
+        double miss = merit.excess + 1e-3 * candidate.score;
+        if (miss >= search->nearest_miss) return;
+        search->nearest_miss = miss;
+        search->nearest = *estimate;
+        progsg__search_copy(search, search->nearest_point, point);
+    } else if (progsg__pool_wants(&search->pool, &candidate)) {
+        candidate.circuit = progsg__search_circuit(search, point);
+        progsg__pool_offer(&search->pool, &candidate);
+    }
+}
+
+/* Scores at most one batch. merits may be NULL. */
+PROGSG__FN void progsg__search_score(progsg__search *search, int32_t *points, int32_t count,
+                                     progsg__merit *merits) {
+    if (count) progsg_predict(search->estimator, points, (size_t)count, search->estimates);
+    search->evaluated += count;
+    for (int32_t i = 0; i < count; i++) {
+        progsg__merit merit = progsg__merit_of(&search->aim, &search->estimates[i]);
+        progsg__search_record(search, points + i * search->size, &search->estimates[i], merit);
+        if (merits) merits[i] = merit;
+    }
+    progsg__search_poll(search);
+}
+
+#endif
