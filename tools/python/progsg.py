@@ -34,6 +34,7 @@ _STATUSES = (
     *("bad_input", "bad_blob", "over_limit"),
 )
 _STOPS = ("complete", "converged", "evaluations", "time", "cancelled")
+_FORMS = ("source", "placeholders", "labelled", "directives", "script")
 _RESOURCES = ("lut", "ff", "dsp", "bram")
 _ESTIMATE = struct.Struct("8di0d")
 
@@ -107,6 +108,24 @@ _SpaceOptions = _structure(
     tcl=c_char_p,
     tcl_size=c_size_t,
     tcl_name=c_char_p,
+)
+_Note = _structure(is_assumption=c_int, line=c_int, file=c_char_p, text=c_char_p)
+_Info = _structure(
+    **dict.fromkeys(("top", "target", "flow", "device", "stand_in"), c_char_p),
+    clock_ns=c_double,
+    no_auto=c_int,
+    unsafe_math=c_int,
+    capacity=c_double * 4,
+    size=c_double,
+    notes=POINTER(_Note),
+    note_count=c_int,
+)
+_EmitOptions = _structure(
+    form=c_int,
+    source_path=c_char_p,
+    directives_path=c_char_p,
+    include_dirs=POINTER(c_char_p),
+    defines=POINTER(c_char_p),
 )
 _EstimatorOptions = _structure(threads=c_int)
 _Part = _structure(
@@ -212,11 +231,26 @@ def _call(name: str, result: Any, *arguments: Any) -> Any:
     return value
 
 
-def _written(write: Any, *arguments: Any) -> str:
+def _written(write: Any, *arguments: Any) -> bytes:
     """The text of a function that writes as snprintf does."""
     text = ctypes.create_string_buffer(write(*arguments, None, 0) + 1)
     write(*arguments, text, len(text))
-    return _decode(text.value)
+    return text.raw[:-1]
+
+
+def _file_fields(field: str, path: FilePath | None) -> dict[str, object]:
+    if path is None:
+        return {}
+    try:
+        text = Path(path).read_bytes()
+    except OSError as error:
+        raise Error(f"cannot read '{path}': {error.strerror}", "cannot_read") from error
+    return {field: text, f"{field}_size": len(text), f"{field}_name": _encode(path)}
+
+
+def _fields(structure: Any) -> dict[str, Any]:
+    values = {name: getattr(structure, name) for name, _ in structure._fields_}
+    return {name: _decode(v) if isinstance(v, bytes) else v for name, v in values.items()}
 
 
 class _Ownership:
@@ -309,7 +343,7 @@ class Kernel(Handle):
     def graph(self, *, dot: bool = False) -> str:
         """The control and data flow graph, as JSON or for Graphviz."""
         write = function("progsg_kernel_graph", c_size_t, c_void_p, c_int, c_void_p, c_size_t)
-        return _written(write, self.address, not dot)
+        return _decode(_written(write, self.address, not dot))
 
 
 class Model(Handle):
@@ -322,7 +356,7 @@ class Model(Handle):
 
 
 class Space(Handle):
-    """A kernel's open pragma choices. config is the path of AutoDSE's ds_config.json."""
+    """A kernel's open pragma choices. config and tcl are the paths of their files."""
 
     def __init__(
         self,
@@ -335,8 +369,8 @@ class Space(Handle):
         unsafe_math: bool = False,
         generate: bool = False,
         config: FilePath | None = None,
+        tcl: FilePath | None = None,
     ) -> None:
-        text = None if config is None else Path(config).read_bytes()
         options = _SpaceOptions(
             target=_encode(target),
             device=_encode(device),
@@ -344,9 +378,8 @@ class Space(Handle):
             no_auto=no_auto,
             unsafe_math=unsafe_math,
             generate=generate,
-            config=text,
-            config_size=len(text or b""),
-            config_name=_encode(config),
+            **_file_fields("config", config),
+            **_file_fields("tcl", tcl),
         )
         super().__init__("progsg_space_create", "progsg_space_free", [kernel], byref(options))
         self.point_size: int = function("progsg_point_size", c_int, c_void_p)(self.address)
@@ -368,7 +401,36 @@ class Space(Handle):
 
     def _key_at(self, point: Any) -> str:
         write = function("progsg_point_key", c_size_t, c_void_p, c_void_p, c_void_p, c_size_t)
-        return _written(write, self.address, point)
+        return _decode(_written(write, self.address, point))
+
+    def info(self) -> dict[str, Any]:
+        """progsg_info's fields. Its notes list what was assumed, and what is not modelled."""
+        info = _fields(function("progsg_space_info", _Info, c_void_p)(self.address))
+        notes = [_fields(note) for note in info["notes"][: info.pop("note_count")]]
+        capacity = dict(zip(_RESOURCES, info["capacity"], strict=True))
+        return {**info, "notes": notes, "capacity": capacity}
+
+    def emit(
+        self,
+        design: Design = "",
+        form: str = "source",
+        *,
+        source_path: FilePath | None = None,
+        directives_path: FilePath | None = None,
+        include_dirs: Iterable[FilePath] = (),
+        defines: Mapping[str, object] | None = None,
+    ) -> bytes:
+        """A design as a file's contents. form is progsg_form in lower case, such as "script"."""
+        if form not in _FORMS:
+            raise Error(f"the form is one of {_FORMS}, not {form!r}", "bad_input")
+        paths = _encode(source_path), _encode(directives_path)
+        options = _EmitOptions(
+            _FORMS.index(form), *paths, _strings(include_dirs), _assignments(defines)
+        )
+        arguments = self.address, self.points([design]), byref(options)
+        return _written(
+            lambda text, size: _call("progsg_emit", c_size_t, *arguments, text, c_size_t(size))
+        )
 
 
 def _estimates(keys: Iterable[str], packed: bytes) -> list[Estimate]:
@@ -404,13 +466,7 @@ class Estimator(Handle):
             count = _call("progsg_explain", c_int, self.address, point, None, c_int(0))
             parts = (_Part * count)()
             _call("progsg_explain", c_int, self.address, point, parts, c_int(count))
-        return [
-            {
-                name: _decode(getattr(part, name)) if kind is c_char_p else getattr(part, name)
-                for name, kind in _Part._fields_
-            }
-            for part in parts
-        ]
+        return [_fields(part) for part in parts]
 
     def explore(
         self,
