@@ -30,7 +30,7 @@ PROGSG__FN void progsg__pipeline_open_loops(progsg__planner *planner, int is_unh
             part->pressure = fmax(part->pressure, part->iterations * parts[c].pressure);
         if (region->is_constant && !region->is_copy && part->tiles <= 1 && parent->is_automatic &&
             parent->style == PROGSG__STYLE_SEQUENTIAL &&
-            planner->rules->outlines[region->parent].only_child == r &&
+            planner->rules->makeups[region->parent].only_child == r &&
             part->pressure <= planner->rules->traits.auto_trips) {
             progsg__part_dissolve(part, region);
         } else {
@@ -44,8 +44,8 @@ PROGSG__FN void progsg__flatten_nests(progsg__planner *planner) {
     const progsg__rules *rules = planner->rules;
     const progsg__region *regions = rules->facts->regions;
     for (int32_t r = rules->facts->region_count - 1; r > 0; r--) {
-        const progsg__outline *outline = &rules->outlines[r];
-        int32_t c = outline->only_child;
+        const progsg__makeup *makeup = &rules->makeups[r];
+        int32_t c = makeup->only_child;
         progsg__part *part = &planner->parts[r];
         const progsg__part *child = &planner->parts[c];
         if (!c || regions[r].kind != PROGSG__REGION_LOOP || regions[c].kind != PROGSG__REGION_LOOP)
@@ -59,7 +59,7 @@ PROGSG__FN void progsg__flatten_nests(progsg__planner *planner) {
             planner->design->regions[c].flatten == PROGSG__OFF ||
             planner->design->regions[r].flatten == PROGSG__OFF)
             continue;
-        int is_perfect = !outline->memory_ops && !outline->float_ops && !outline->heavy_ops;
+        int is_perfect = !makeup->memory_ops && !makeup->float_ops && !makeup->heavy_ops;
         if (is_perfect || rules->traits.loose_nests > 0.5) part->style = PROGSG__STYLE_FLATTENED;
     }
 }

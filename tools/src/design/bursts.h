@@ -26,7 +26,7 @@ static void progsg__box_add(const progsg__planner *planner, progsg__box *box,
         const progsg__subscript *subscript = &access->subscripts[d];
         double low = (double)group->low[d], high = (double)group->high[d];
         for (int32_t level = 0; access->varies >> level; level++) {
-            int32_t loop = planner->rules->outlines[access->region].around[level];
+            int32_t loop = planner->rules->makeups[access->region].around[level];
             const progsg__part *part = &planner->parts[loop];
             double trips = loop > box->home ? facts->regions[loop].trips : part->unroll;
             if (loop == box->home && part->tiles > 1) trips *= part->iterations;

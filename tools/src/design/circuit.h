@@ -54,6 +54,12 @@ typedef struct progsg__transfer {
     double cycles;  /* over all runs */
 } progsg__transfer;
 
+/* Things that run at once. Those nearly as slow as the slowest share its cycles with it, since
+ * after the model's correction any of them may be the slowest. */
+typedef struct progsg__race {
+    double slowest, weighted; /* weighted: the sum of the fourth powers */
+} progsg__race;
+
 typedef struct progsg__planner {
     const progsg__rules *rules;
     const progsg__design *design;
@@ -62,8 +68,8 @@ typedef struct progsg__planner {
     progsg__memory *memories;
     progsg__transfer *transfers;
     int32_t transfer_count;
-    double *ready; /* two an op: when its result is there, with and without unrolled chains */
-    double *slots; /* four a region: the longest and the summed transfers before and after it */
+    double *ready;       /* two an op: when its result is there, with and without unrolled chains */
+    progsg__race *races; /* two a region */
     double totals[PROGSG__COSTS];
 } progsg__planner;
 
@@ -91,7 +97,7 @@ PROGSG__FN int progsg__is_straight(const progsg__planner *planner, int32_t r) {
 
 /* The unroll factor of the loop at a level around a region, as seen from its scope. */
 PROGSG__FN double progsg__width_at(const progsg__planner *planner, int32_t r, int32_t level) {
-    int32_t loop = planner->rules->outlines[r].around[level];
+    int32_t loop = planner->rules->makeups[r].around[level];
     return loop >= planner->parts[r].scope ? planner->parts[loop].unroll : 1;
 }
 

@@ -38,21 +38,23 @@ static int progsg__is_odd_factor(double factor) {
     F(arm, region->kind == PROGSG__REGION_ARM) \
     F(copy, region->is_copy) \
     F(outermost, region->kind == PROGSG__REGION_LOOP && region->levels == 1) \
-    F(children, PROGSG__MIN(outline->children, 3) / 2.0) \
+    F(children, PROGSG__MIN(makeup->children, 3) / 2.0) \
     F(variable_trips, region->kind == PROGSG__REGION_LOOP && !region->is_constant) \
     F(mean_trips, region->trips_mean / fmax(1, region->trips)) \
     F(jumps, region->has_jump) \
-    F(has_memory_ops, outline->memory_ops > 0) \
-    F(has_float_ops, outline->float_ops > 0) \
-    F(has_heavy_ops, outline->heavy_ops > 0) \
-    F(has_integer_ops, outline->integer_ops > 0) \
-    F(has_invariant_ops, outline->invariant_ops > 0) \
-    F(array_flow, outline->array_flow > 0) \
-    F(array_order, outline->array_order > 0) \
-    F(scalar_flow, outline->scalar_flow > 0) \
-    F(reductions, outline->reductions > 0) \
-    F(gathers, outline->is_gather) \
-    F(guarded, outline->is_guarded)
+    F(has_memory_ops, makeup->memory_ops > 0) \
+    F(has_float_ops, makeup->float_ops > 0) \
+    F(has_heavy_ops, makeup->heavy_ops > 0) \
+    F(has_integer_ops, makeup->integer_ops > 0) \
+    F(has_invariant_ops, makeup->invariant_ops > 0) \
+    F(array_flow, makeup->array_flow > 0) \
+    F(array_order, makeup->array_order > 0) \
+    F(scalar_flow, makeup->scalar_flow > 0) \
+    F(reductions, makeup->reductions > 0) \
+    F(writes_shared, makeup->writes_shared) \
+    F(reads_shared, makeup->reads_shared) \
+    F(gathers, makeup->is_gather) \
+    F(guarded, makeup->is_guarded)
 
 #define PROGSG__FIXED_ARRAY_FEATURES(F) \
     F(port, array->kind == PROGSG__ARRAY_PORT) \
@@ -162,7 +164,7 @@ PROGSG__FN void progsg__fixed_features(const progsg__rules *rules, int32_t index
     PROGSG__TARGET_FEATURES(PROGSG__FEATURE_WRITE)
     if (index < facts->region_count) {
         const progsg__region *region = &facts->regions[index];
-        const progsg__outline *outline = &rules->outlines[index];
+        const progsg__makeup *makeup = &rules->makeups[index];
         PROGSG__FIXED_REGION_FEATURES(PROGSG__FEATURE_WRITE)
     } else {
         const progsg__array *array = &facts->arrays[index - facts->region_count];

@@ -39,8 +39,8 @@ static void progsg__merlin_expand(progsg__planner *planner, int32_t r) {
 /* Merlin's own measure of a loop body's size, which limits what it unrolls unasked. */
 static double progsg__merlin_weight(const progsg__planner *planner, int32_t r) {
     const progsg__region *regions = planner->rules->facts->regions;
-    const progsg__outline *outline = &planner->rules->outlines[r];
-    double weight = regions[r].statements + 8.0 * outline->float_ops + 128.0 * outline->heavy_ops;
+    const progsg__makeup *makeup = &planner->rules->makeups[r];
+    double weight = regions[r].statements + 8.0 * makeup->float_ops + 128.0 * makeup->heavy_ops;
     for (int32_t c = r + 1; c < regions[r].end; c = regions[c].end)
         weight += planner->parts[c].operations * planner->parts[c].unroll;
     return weight;
@@ -48,13 +48,13 @@ static double progsg__merlin_weight(const progsg__planner *planner, int32_t r) {
 
 static int progsg__merlin_unrolls(const progsg__planner *planner, int32_t r) {
     const progsg__region *region = &planner->rules->facts->regions[r];
-    const progsg__outline *outline = &planner->rules->outlines[r];
+    const progsg__makeup *makeup = &planner->rules->makeups[r];
     const progsg__region_choice *choice = &planner->design->regions[r];
     if (choice->unroll || choice->pipeline || planner->parts[r].tiles > 1 || region->is_copy)
         return 0;
     double copies = region->trips;
     for (int32_t level = 0; level < region->levels - 1; level++)
-        copies *= planner->parts[outline->around[level]].unroll;
+        copies *= planner->parts[makeup->around[level]].unroll;
     return region->is_constant && region->is_canonical && region->trips <= 64 &&
            planner->parts[r].operations * copies <= 8192;
 }
@@ -78,10 +78,10 @@ static void progsg__merlin_fine(progsg__planner *planner, int32_t r) {
 /* A loop that still holds loops: coarse parallelism and the coarse pipeline. */
 static void progsg__merlin_coarse(progsg__planner *planner, int32_t r) {
     const progsg__region *region = &planner->rules->facts->regions[r];
-    const progsg__outline *outline = &planner->rules->outlines[r];
+    const progsg__makeup *makeup = &planner->rules->makeups[r];
     progsg__part *part = &planner->parts[r];
     progsg__row *row = &planner->plan.rows[r];
-    int is_carried = outline->array_flow || outline->scalar_flow;
+    int is_carried = makeup->array_flow || makeup->scalar_flow;
     int is_plain = region->is_canonical && !region->has_jump;
     part->wants_copies = part->unroll > 1;
     part->wants_stages = planner->design->regions[r].pipeline == PROGSG__ON && part->iterations > 1;
@@ -125,10 +125,9 @@ PROGSG__FN void progsg__merlin_build(progsg__planner *planner) {
     progsg__part *parts = planner->parts;
     for (int32_t r = 0; r < facts->region_count; r++) progsg__merlin_expand(planner, r);
     for (int32_t r = facts->region_count - 1; r > 0; r--) {
-        const progsg__outline *outline = &planner->rules->outlines[r];
+        const progsg__makeup *makeup = &planner->rules->makeups[r];
         parts[r].operations = progsg__merlin_weight(planner, r);
-        parts[r].overlaps_tiles =
-            parts[r].tiles > 1 && !outline->array_flow && !outline->scalar_flow;
+        parts[r].overlaps_tiles = parts[r].tiles > 1 && !makeup->array_flow && !makeup->scalar_flow;
         if (parts[r].in_pipeline) continue;
         if (progsg__is_straight(planner, r))
             progsg__merlin_fine(planner, r);

@@ -6,12 +6,6 @@
 
 #include "circuit.h"
 
-/* Things that run at once. Those nearly as slow as the slowest share its cycles with it, since
- * after the model's correction any of them may be the slowest. */
-typedef struct progsg__race {
-    double slowest, weighted; /* weighted: the sum of the fourth powers */
-} progsg__race;
-
 static void progsg__race_enter(progsg__race *race, double cycles) {
     race->slowest = fmax(race->slowest, cycles);
     race->weighted += cycles * cycles * cycles * cycles;
@@ -26,8 +20,7 @@ static double progsg__race_share(const progsg__race *race, double cycles, double
 
 /* Transfers of one direction that stand together use their own ports at once. */
 static void progsg__overlap_transfers(progsg__planner *planner) {
-    progsg__race *races = (progsg__race *)planner->slots;
-    memset(races, 0, 2 * (size_t)planner->rules->facts->region_count * sizeof *races);
+    progsg__race *races = planner->races;
     for (int32_t i = 0; i < planner->transfer_count; i++) {
         const progsg__transfer *transfer = &planner->transfers[i];
         progsg__race_enter(&races[2 * transfer->beside + transfer->is_write], transfer->cycles);
@@ -41,19 +34,16 @@ static void progsg__overlap_transfers(progsg__planner *planner) {
     }
 }
 
-/* Sets the exposure of the arms that start at first, relative to their parent. */
-static void progsg__overlap_arms(progsg__planner *planner, int32_t first) {
-    const progsg__region *regions = planner->rules->facts->regions;
-    int32_t end = regions[regions[first].parent].end;
-    progsg__race race = {0, 0};
-    for (int pass = 0; pass < 2; pass++)
-        for (int32_t c = first;
-             c < end && regions[c].kind == PROGSG__REGION_ARM && regions[c].first_arm == first;
-             c = regions[c].end) {
-            progsg__part *arm = &planner->parts[c];
-            if (pass == 0) progsg__race_enter(&race, arm->total);
-            arm->exposure = pass ? progsg__race_share(&race, arm->total, 1e3) : 0;
-        }
+/* The race that a child takes part in, or NULL. Arms are alternatives. Functions run side by side
+ * when nothing links them, and newer tools make a function of each pipeline. */
+static progsg__race *progsg__overlap_race(progsg__planner *planner, int32_t c) {
+    const progsg__rules *rules = planner->rules;
+    const progsg__region *region = &rules->facts->regions[c];
+    progsg__style style = planner->parts[c].style;
+    int is_outlined = rules->traits.does_outline > 0.5 &&
+                      (style == PROGSG__STYLE_PIPELINED || style == PROGSG__STYLE_FLATTENED);
+    if (region->kind == PROGSG__REGION_LOOP && !is_outlined) return NULL;
+    return &planner->races[2 * rules->makeups[c].wave + (region->kind == PROGSG__REGION_ARM)];
 }
 
 /* Sets a region's total, and the exposure of what it holds relative to itself. */
@@ -64,9 +54,12 @@ static void progsg__overlap_region(progsg__planner *planner, int32_t r) {
     double rounds = regions[r].kind == PROGSG__REGION_LOOP ? fmax(1, part->iterations) : 1e3;
     progsg__race stages = {0, 0}, tiles = {0, 0};
     for (int32_t c = r + 1; c < regions[r].end; c = regions[c].end) {
-        if (regions[c].kind != PROGSG__REGION_ARM) parts[c].exposure = 1;
-        if (regions[c].kind == PROGSG__REGION_ARM && regions[c].first_arm == c)
-            progsg__overlap_arms(planner, c);
+        progsg__race *race = progsg__overlap_race(planner, c);
+        if (race) progsg__race_enter(race, parts[c].total);
+    }
+    for (int32_t c = r + 1; c < regions[r].end; c = regions[c].end) {
+        const progsg__race *race = progsg__overlap_race(planner, c);
+        parts[c].exposure = race ? progsg__race_share(race, parts[c].total, 1e3) : 1;
         progsg__race_enter(&stages, parts[c].total * parts[c].exposure);
     }
     part->read_exposure = part->write_exposure = 1;
@@ -101,7 +94,10 @@ PROGSG__FN void progsg__overlap(progsg__planner *planner) {
     const progsg__facts *facts = planner->rules->facts;
     progsg__part *parts = planner->parts;
     progsg__row *rows = planner->plan.rows;
-    if (planner->transfer_count) progsg__overlap_transfers(planner);
+    size_t race_bytes = 2 * (size_t)facts->region_count * sizeof *planner->races;
+    memset(planner->races, 0, race_bytes);
+    progsg__overlap_transfers(planner);
+    memset(planner->races, 0, race_bytes);
     for (int32_t r = facts->region_count - 1; r >= 0; r--) progsg__overlap_region(planner, r);
     parts[0].exposure = 1;
     for (int32_t r = 0; r < facts->region_count; r++) {

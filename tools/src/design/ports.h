@@ -6,12 +6,12 @@
 #include "circuit.h"
 
 /* The indices that a group touches along one dimension in one iteration of its scope. */
-typedef struct progsg__reach {
+typedef struct progsg__touch {
     double count, span;
     int64_t step;   /* divides the distances between them */
     int64_t moving; /* divides what rolled loops add to them; 0: they are constants */
     int32_t is_scattered;
-} progsg__reach;
+} progsg__touch;
 
 static int64_t progsg__ports_magnitude(int64_t stride) {
     int64_t limit = (int64_t)1 << 30;
@@ -19,18 +19,18 @@ static int64_t progsg__ports_magnitude(int64_t stride) {
 }
 
 /* With all_copies, concurrent copies of the scope count as well. */
-static progsg__reach progsg__ports_reach(const progsg__planner *planner, const progsg__group *group,
+static progsg__touch progsg__ports_reach(const progsg__planner *planner, const progsg__group *group,
                                          int32_t dim, int all_copies) {
     const progsg__access *access = group->first;
     const progsg__subscript *subscript = &access->subscripts[dim];
-    progsg__reach reach = {group->distinct[dim], (double)(group->high[dim] - group->low[dim]),
+    progsg__touch reach = {group->distinct[dim], (double)(group->high[dim] - group->low[dim]),
                            group->step[dim], subscript->unknown != 0, 0};
     for (int32_t level = 0; access->varies >> level; level++) {
         int64_t stride = progsg__ports_magnitude(subscript->stride[level]);
         int is_irregular = (int)(subscript->irregular >> level & 1);
         if (!stride && !is_irregular) continue;
         const progsg__part *loop =
-            &planner->parts[planner->rules->outlines[access->region].around[level]];
+            &planner->parts[planner->rules->makeups[access->region].around[level]];
         double width = all_copies && loop->is_concurrent
                            ? loop->unroll
                            : progsg__width_at(planner, access->region, level);
@@ -48,7 +48,7 @@ static progsg__reach progsg__ports_reach(const progsg__planner *planner, const p
 }
 
 /* The banks that the scheduler can tell apart among those indices. */
-static double progsg__ports_banks(const progsg__reach *reach, int32_t partition, double factor,
+static double progsg__ports_banks(const progsg__touch *reach, int32_t partition, double factor,
                                   double extent) {
     if (factor <= 1 || reach->is_scattered) return 1;
     if (partition == PROGSG__CYCLIC && factor < extent) {
@@ -72,7 +72,7 @@ PROGSG__FN void progsg__ports_partition(progsg__planner *planner, int32_t index,
         for (int32_t g = rules->first_group[index]; g < rules->first_group[index + 1]; g++) {
             int32_t scope = planner->parts[rules->groups[g].first->region].scope;
             if (pipelines_only && planner->parts[scope].style != PROGSG__STYLE_PIPELINED) continue;
-            progsg__reach reach = progsg__ports_reach(planner, &rules->groups[g], d, 1);
+            progsg__touch reach = progsg__ports_reach(planner, &rules->groups[g], d, 1);
             if (reach.is_scattered || reach.count <= 1) continue;
             int is_dense = reach.span < 2 * reach.count * (double)reach.step;
             need = fmax(need, is_dense && reach.step == 1 && reach.moving > 1
@@ -99,7 +99,7 @@ static double progsg__ports_load(progsg__planner *planner, const progsg__group *
     progsg__memory *memory = &planner->memories[access->array];
     double box = 1, banks = 1, choices = 1;
     for (int32_t d = 0; d < array->dims; d++) {
-        progsg__reach reach = progsg__ports_reach(planner, group, d, 0);
+        progsg__touch reach = progsg__ports_reach(planner, group, d, 0);
         double factor = fmax(1, memory->factor[d]), extent = (double)array->extent[d];
         box *= reach.count;
         banks *= progsg__ports_banks(&reach, memory->partition[d], factor, extent);

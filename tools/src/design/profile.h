@@ -17,14 +17,16 @@ typedef struct progsg__group {
 } progsg__group;
 
 /* A region's own operations, without its descendants'. */
-typedef struct progsg__outline {
+typedef struct progsg__makeup {
     int32_t around[PROGSG__MAX_LEVELS]; /* the loop at each level */
     int32_t children, only_child;
+    int32_t wave; /* the first of the siblings that it may run beside, or itself */
     int32_t memory_ops, float_ops, heavy_ops, integer_ops, carried_scalars;
     int32_t invariant_ops; /* loads and cores that its own iterations do not change */
     int32_t array_flow, array_order, scalar_flow, reductions; /* dependences that it carries */
     int32_t is_gather, is_guarded;
-} progsg__outline;
+    int32_t writes_shared, reads_shared; /* it or a descendant uses an array used outside it too */
+} progsg__makeup;
 
 typedef struct progsg__rules {
     const progsg__facts *facts;
@@ -32,7 +34,7 @@ typedef struct progsg__rules {
     progsg__traits traits;
     progsg__hardware *hardware; /* an op */
     double *chain_cycles;       /* a dependence: from its read to its write, memory left out */
-    progsg__outline *outlines;  /* a region */
+    progsg__makeup *makeups;    /* a region */
     progsg__group *groups;      /* by array, then in program order */
     int32_t *first_group;       /* an array, and one past the last */
     int32_t group_count;
@@ -106,6 +108,17 @@ static progsg__group *progsg__profile_group(progsg__rules *rules, const progsg__
     return group;
 }
 
+static void progsg__profile_sharing(progsg__rules *rules, const progsg__access *access) {
+    const progsg__array *array = &rules->facts->arrays[access->array];
+    for (int32_t r = access->region; r > 0; r = rules->facts->regions[r].parent) {
+        const progsg__region *region = &rules->facts->regions[r];
+        progsg__makeup *makeup = &rules->makeups[r];
+        if (array->accesses[0] < region->first_access ||
+            array->accesses[array->access_count - 1] >= region->end_access)
+            *(access->is_store ? &makeup->writes_shared : &makeup->reads_shared) = 1;
+    }
+}
+
 static void progsg__profile_array(progsg__rules *rules, int32_t index, double *reach) {
     const progsg__array *array = &rules->facts->arrays[index];
     int32_t last_load = -1;
@@ -113,7 +126,7 @@ static void progsg__profile_array(progsg__rules *rules, int32_t index, double *r
     for (int32_t i = 0; i < array->access_count; i++) {
         const progsg__access *access = &rules->facts->accesses[array->accesses[i]];
         progsg__group *group = progsg__profile_group(rules, access);
-        group->count++;
+        if (!group->count++) progsg__profile_sharing(rules, access);
         for (int32_t d = 0; d < array->dims; d++) {
             int64_t offset = access->subscripts[d].offset;
             group->low[d] = PROGSG__MIN(group->low[d], offset);
@@ -136,36 +149,66 @@ static void progsg__profile_array(progsg__rules *rules, int32_t index, double *r
 static void progsg__profile_op(progsg__rules *rules, int32_t index) {
     const progsg__op *op = &rules->facts->ops[index];
     progsg__hardware *unit = &rules->hardware[index];
-    progsg__outline *outline = &rules->outlines[op->region];
+    progsg__makeup *makeup = &rules->makeups[op->region];
     *unit = progsg__hardware_of(op, &rules->traits, rules->target.clock_ns);
     if (op->code == PROGSG__OP_LOAD || op->code == PROGSG__OP_STORE) {
         const progsg__access *access = &rules->facts->accesses[op->access];
-        outline->memory_ops++;
-        outline->is_gather |= access->flat.irregular != 0;
-        outline->is_guarded |= access->is_guarded;
+        makeup->memory_ops++;
+        makeup->is_gather |= access->flat.irregular != 0;
+        makeup->is_guarded |= access->is_guarded;
     }
-    outline->carried_scalars += op->code == PROGSG__OP_PHI && !op->is_index;
-    outline->float_ops += unit->core >= 0 && unit->core < PROGSG__CORE_DIV;
-    outline->heavy_ops += unit->core >= PROGSG__CORE_DIV;
-    outline->integer_ops += unit->lut > 0 && !op->is_index;
+    makeup->carried_scalars += op->code == PROGSG__OP_PHI && !op->is_index;
+    makeup->float_ops += unit->core >= 0 && unit->core < PROGSG__CORE_DIV;
+    makeup->heavy_ops += unit->core >= PROGSG__CORE_DIV;
+    makeup->integer_ops += unit->lut > 0 && !op->is_index;
     if (unit->core >= 0 || op->code == PROGSG__OP_LOAD)
-        outline->invariant_ops +=
+        makeup->invariant_ops +=
             !(op->varies & progsg__level_bit(&rules->facts->regions[op->region]));
 }
 
 static void progsg__profile_dependence(progsg__rules *rules, int32_t index, double *reach) {
     const progsg__dependence *dependence = &rules->facts->dependences[index];
-    progsg__outline *outline = &rules->outlines[dependence->region];
+    progsg__makeup *makeup = &rules->makeups[dependence->region];
     rules->chain_cycles[index] = -1;
     if (dependence->kind != PROGSG__DEPENDENCE_FLOW || dependence->is_covered) {
-        outline->array_order++;
+        makeup->array_order++;
         return;
     }
     if (rules->facts->ops[dependence->to].is_index) return;
     rules->chain_cycles[index] =
         progsg__profile_path(rules, dependence->to, dependence->from, reach);
-    outline->reductions += dependence->reduction >= 0;
-    ++*(dependence->array < 0 ? &outline->scalar_flow : &outline->array_flow);
+    makeup->reductions += dependence->reduction >= 0;
+    ++*(dependence->array < 0 ? &makeup->scalar_flow : &makeup->array_flow);
+}
+
+/* A child waits for the earlier ones whose arrays it uses or whose results it reads. Those that
+ * wait equally long form a wave. after has an entry for each array and then each op. */
+static void progsg__profile_waves(progsg__rules *rules, int32_t r, int32_t *after,
+                                  int32_t *leaders) {
+    const progsg__facts *facts = rules->facts;
+    const progsg__region *parent = &facts->regions[r];
+    int32_t *results = after + facts->array_count, waves = 0, op = parent->first_op;
+    for (int32_t i = parent->first_access; i < parent->end_access; i++)
+        after[facts->accesses[i].array] = 0;
+    for (int32_t c = r + 1; c < parent->end; c = facts->regions[c].end) {
+        const progsg__region *child = &facts->regions[c];
+        int32_t wave = 0;
+        for (; op < child->end_op; op++) {
+            const progsg__op *user = &facts->ops[op];
+            int is_access = user->code == PROGSG__OP_LOAD || user->code == PROGSG__OP_STORE;
+            results[op] = is_access ? after[facts->accesses[user->access].array] : 0;
+            for (int k = 0; k < 3; k++)
+                if (user->in[k] >= parent->first_op && user->in[k] < op)
+                    results[op] = PROGSG__MAX(results[op], results[user->in[k]]);
+            if (op >= child->first_op) wave = PROGSG__MAX(wave, results[op]);
+        }
+        if (wave == waves) leaders[waves++] = c;
+        rules->makeups[c].wave =
+            child->kind == PROGSG__REGION_ARM ? child->first_arm : leaders[wave];
+        for (int32_t i = child->first_op; i < child->end_op; i++) results[i] = wave + 1;
+        for (int32_t i = child->first_access; i < child->end_access; i++)
+            after[facts->accesses[i].array] = wave + 1;
+    }
 }
 
 PROGSG__FN const progsg__rules *progsg__rules_prepare(progsg__job *job, const progsg__facts *facts,
@@ -177,20 +220,24 @@ PROGSG__FN const progsg__rules *progsg__rules_prepare(progsg__job *job, const pr
     rules->traits = progsg__tool_traits[target->tool];
     rules->hardware = PROGSG__KEEP(job, progsg__hardware, facts->op_count);
     rules->chain_cycles = PROGSG__KEEP(job, double, facts->dependence_count);
-    rules->outlines = PROGSG__KEEP(job, progsg__outline, facts->region_count);
+    rules->makeups = PROGSG__KEEP(job, progsg__makeup, facts->region_count);
     rules->groups = PROGSG__KEEP(job, progsg__group, facts->access_count);
     rules->first_group = PROGSG__KEEP(job, int32_t, facts->array_count + 1);
     for (int32_t r = 1; r < facts->region_count; r++) {
         const progsg__region *region = &facts->regions[r];
-        progsg__outline *outline = &rules->outlines[r], *parent = &rules->outlines[region->parent];
-        memcpy(outline->around, parent->around, sizeof outline->around);
-        if (region->kind == PROGSG__REGION_LOOP) outline->around[region->levels - 1] = r;
+        progsg__makeup *makeup = &rules->makeups[r], *parent = &rules->makeups[region->parent];
+        memcpy(makeup->around, parent->around, sizeof makeup->around);
+        if (region->kind == PROGSG__REGION_LOOP) makeup->around[region->levels - 1] = r;
         parent->only_child = parent->children++ ? 0 : r;
     }
     for (int32_t i = 0; i < facts->op_count; i++) progsg__profile_op(rules, i);
     for (int32_t i = 0; i < facts->array_count; i++) progsg__profile_array(rules, i, reach);
     for (int32_t i = 0; i < facts->dependence_count; i++)
         progsg__profile_dependence(rules, i, reach);
+    int32_t *after = PROGSG__TEMP(job, int32_t, facts->array_count + facts->op_count);
+    int32_t *leaders = PROGSG__TEMP(job, int32_t, facts->region_count);
+    for (int32_t r = 0; r < facts->region_count; r++)
+        progsg__profile_waves(rules, r, after, leaders);
     return rules;
 }
 

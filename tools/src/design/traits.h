@@ -23,14 +23,15 @@ typedef struct progsg__traits {
     double row_cycles;      /* between the rows of a strided transfer */
     double ultra_depth;     /* deeper banks go to UltraRAM */
     double core_scale, logic_luts, mux_luts, stage_ffs; /* area */
+    double does_outline; /* 1: each pipeline is a function, which can run beside others */
 } progsg__traits;
 
 static const progsg__traits progsg__tool_traits[PROGSG__TOOLS] = {
-    {1.7, 1, 2, 4, 4, 1, 2, 1, 2, 0, 0, 0, 0.3, 100, 2, 1e9, 1, 1, 0.3, 1},
-    {1, 1, 2, 2, 0, 0.8, 2, 1, 2, 64, 0, 1, 0.3, 100, 2, 1e9, 1, 1, 0.3, 1},
-    {1, 1, 2, 2, 0, 1, 3, 1, 2, 64, 0, 1, 0.3, 150, 2, 1e9, 1, 1, 0.3, 1},
-    {1, 1, 1, 2, 0, 1, 3, 1, 8, 64, 1, 0, 0, 70, 2, 1e9, 1, 1, 0.3, 1},
-    {1, 1, 1, 2, 0, 1, 3, 1, 8, 64, 1, 0, 0, 70, 2, 1500, 1, 1, 0.3, 1},
+    {1.7, 1, 2, 4, 4, 1, 2, 1, 2, 0, 0, 0, 0.3, 100, 2, 1e9, 1, 1, 0.3, 1, 0},
+    {1, 1, 2, 2, 0, 0.8, 2, 1, 2, 64, 0, 1, 0.3, 100, 2, 1e9, 1, 1, 0.3, 1, 0},
+    {1, 1, 2, 2, 0, 1, 3, 1, 2, 64, 0, 1, 0.3, 150, 2, 1e9, 1, 1, 0.3, 1, 1},
+    {1, 1, 1, 2, 0, 1, 3, 1, 8, 64, 1, 0, 0, 70, 2, 1e9, 1, 1, 0.3, 1, 1},
+    {1, 1, 1, 2, 0, 1, 3, 1, 8, 64, 1, 0, 0, 70, 2, 1500, 1, 1, 0.3, 1, 1},
 };
 
 #endif
