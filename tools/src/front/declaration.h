@@ -1,0 +1,347 @@
+/* Declarations: of variables and typedefs, in a block or at file level, and functions' signatures.
+ *
+ * A const number with a constant initialiser is bound to its value and declares nothing, so it
+ * gives the same tree as a macro. A const reference to a number is that number. */
+#ifndef PROGSG__DECLARATION_H
+#define PROGSG__DECLARATION_H
+
+#include "initialiser.h"
+#include "specifiers.h"
+
+/* Whether the `(` at the cursor opens parameters, and not an initialiser. */
+static int progsg__declare_at_parameters(progsg__parser *p) {
+    if (!progsg__parse_at(p, "(")) return 0;
+    progsg__lexeme *first = p->now.at + 1;
+    if (progsg__lex_among(first, ") ...")) return 1;
+    if (progsg__lex_is_name(first) && progsg__lex_is_name(first + 1)) return 1;
+    return progsg__parse_type_follows(p) && !progsg__lex_is(first + 1, "(");
+}
+
+static void progsg__declare_simplify(progsg__declared *declared) {
+    if (declared->is_const && declared->type && progsg__type_is_number(declared->type))
+        declared->is_reference = 0;
+}
+
+static progsg__binding *progsg__declare_meaning(progsg__parser *p,
+                                                const progsg__declared *declared) {
+    progsg__binding *meaning = progsg__scope_meaning(p, declared->type);
+    meaning->is_const = declared->is_const;
+    meaning->is_reference = declared->is_reference;
+    return meaning;
+}
+
+static progsg__binding *progsg__declare_variable(progsg__parser *p,
+                                                 const progsg__declared *declared,
+                                                 progsg__storage storage) {
+    progsg__binding *meaning = progsg__declare_meaning(p, declared);
+    const progsg__type *type = declared->type;
+    meaning->variable = progsg__build_variable(
+        p, progsg__parse_keep(p, declared->name),
+        declared->is_reference ? progsg__type_pointer(p, type) : type, storage,
+        declared->name ? &declared->name->place : &p->now.at->place);
+    meaning->variable->is_const = declared->is_const && !declared->is_reference;
+    return meaning;
+}
+
+/* "=" initialiser | "{" ... "}" | "(" assignment ")". Returns NULL if there is none. */
+static const progsg__expr *progsg__declare_initialiser(progsg__parser *p,
+                                                       progsg__declared *declared) {
+    const progsg__type *type = declared->type;
+    if (type && type->kind == PROGSG__TYPE_STREAM && !declared->is_reference) {
+        if (progsg__lex_among(p->now.at, "( {")) p->now.at = progsg__parse_after(p, p->now.at);
+        return NULL; /* that was its name in simulation */
+    }
+    const char *close = progsg__parse_accept(p, "(") ? ")" : NULL;
+    if (!close && !progsg__parse_accept(p, "=") && !progsg__parse_at(p, "{")) return NULL;
+    const progsg__expr *init;
+    if (type && !declared->is_reference) {
+        init = progsg__parse_value(p, type);
+    } else {
+        if (!close && progsg__parse_accept(p, "{")) close = "}";
+        init = progsg__parse_assignment(p);
+        if (!declared->is_reference) init = progsg__build_decay(p, init);
+        if (!type) declared->type = init->type;
+        progsg__declare_simplify(declared);
+        if (declared->is_reference)
+            init = progsg__build_reference(p, init, declared->type, declared->is_const);
+    }
+    if (close) progsg__parse_expect(p, close);
+    if (init->kind == PROGSG__EXPR_LIST) declared->type = init->type;
+    return init;
+}
+
+/* Reads the initialiser of a variable, which a block's can already name, as in `sizeof *x`. */
+static progsg__binding *progsg__declare_object(progsg__parser *p, progsg__declared *declared,
+                                               progsg__storage storage) {
+    progsg__declare_simplify(declared);
+    progsg__binding *meaning = NULL;
+    if (declared->type) {
+        meaning = progsg__declare_variable(p, declared, storage);
+        meaning = progsg__scope_bind(p, declared->name->word, meaning);
+    }
+    const progsg__expr *init = progsg__declare_initialiser(p, declared);
+    if (!init && (!declared->type || declared->is_reference))
+        progsg__parse_expected(p, "an initialiser");
+    if (!meaning)
+        meaning = progsg__scope_bind(p, declared->name->word,
+                                     progsg__declare_variable(p, declared, storage));
+    progsg__variable *variable = meaning->variable;
+    if (!declared->is_reference)
+        variable->type = variable->declared = meaning->type = declared->type;
+    if (!progsg__type_is_complete(variable->type) &&
+        !(declared->is_extern && variable->type->kind == PROGSG__TYPE_ARRAY))
+        progsg__fail(p->job, PROGSG_BAD_SOURCE, &variable->place, "the size of '%s' is not known",
+                     variable->name);
+    variable->init = init;
+    if (init && progsg__fold_is_literal(init) && variable->is_const) {
+        meaning->constant = init;
+        meaning->variable = NULL;
+    }
+    return meaning;
+}
+
+static void progsg__declare_named(progsg__parser *p, progsg__declared *declared) {
+    progsg__parse_declarator(p, declared);
+    if (!declared->name) progsg__parse_expected(p, "a name");
+    if (declared->is_typedef && progsg__parse_at(p, "("))
+        progsg__parse_refuse_function_pointer(p, &declared->name->place);
+    if (declared->is_typedef && !declared->type)
+        progsg__parse_expected(p, "a type in place of 'auto'");
+}
+
+/* ---- In a block ---- */
+
+/* Returns the variable, if this declares one. */
+static progsg__variable *progsg__declare_local(progsg__parser *p, progsg__declared declared) {
+    progsg__declare_named(p, &declared);
+    progsg__spelling *name = declared.name->word;
+    if (declared.is_typedef) {
+        progsg__scope_bind(p, name, progsg__declare_meaning(p, &declared));
+        return NULL;
+    }
+    if (progsg__declare_at_parameters(p)) {
+        p->now.at = progsg__parse_past_attributes(p, progsg__parse_after(p, p->now.at));
+        return NULL;
+    }
+    progsg__name_use outer = {declared.name, NULL, 0, NULL, NULL};
+    if (declared.is_extern) progsg__lookup_at_file(p, &outer, 0);
+    if (outer.entity) {
+        const progsg__binding *meaning = progsg__lookup_meaning(p, &outer);
+        if (meaning) progsg__scope_bind(p, name, meaning);
+        return NULL;
+    }
+    if (progsg__scope_is_innermost(p, name->binding) && name->binding->variable)
+        progsg__fail(p->job, PROGSG_BAD_SOURCE, &declared.name->place,
+                     "'%s' is declared twice in this block", name->text);
+    int is_static = declared.is_static || declared.is_extern;
+    progsg__variable *variable =
+        progsg__declare_object(p, &declared,
+                               is_static ? PROGSG__STORAGE_STATIC : PROGSG__STORAGE_LOCAL)
+            ->variable;
+    if (variable) progsg__build_declare(p, variable);
+    return variable;
+}
+
+/* declaration: specifiers [declarator [initialiser] {"," ...}] ";"
+ * has_room says whether a pragma could follow it. */
+static void progsg__parse_declaration(progsg__parser *p, int has_room) {
+    progsg__declared specifiers = progsg__parse_specifiers(p);
+    if (progsg__parse_accept(p, ";")) return;
+    const progsg__lexeme *end = progsg__parse_until(p, p->now.at, ";");
+    do {
+        progsg__variable *variable = progsg__declare_local(p, specifiers);
+        if (variable && has_room) variable->after = progsg__parse_place_after(end);
+    } while (progsg__parse_accept(p, ","));
+    progsg__parse_expect(p, ";");
+}
+
+/* ---- At file level ---- */
+
+static const progsg__parse_context *
+progsg__declare_open(progsg__parser *p, const progsg__entity *entity, progsg__lexeme *at) {
+    if (!entity->owner || entity->kind == PROGSG__ENTITY_ENUMERATOR)
+        return progsg__context_open(p, at, entity->space);
+    progsg__namespace *space = PROGSG__TEMP(p->job, progsg__namespace, 1);
+    space->name = entity->owner;
+    space->parent = entity->space;
+    return progsg__context_open(p, at, space);
+}
+
+/* Whether a pragma at the start of the top function can name a global. */
+static int progsg__declare_is_seen_by_top(const progsg__parser *p, const progsg__entity *entity) {
+    if (entity->name > p->top->body || (entity->space && entity->space != p->top->space)) return 0;
+    for (const progsg__lexeme *at = p->top->name; at < p->top->body; at++)
+        if (at->word == entity->name->word) return 0;
+    return 1;
+}
+
+/* Returns NULL for a prototype. */
+static progsg__binding *progsg__declare_global(progsg__parser *p, const progsg__entity *entity) {
+    progsg__declared declared = progsg__parse_specifiers(p);
+    if (entity->declarator) p->now.at = entity->declarator;
+    progsg__declare_named(p, &declared);
+    if (declared.name != entity->name) progsg__parse_expected(p, "';'");
+    if (declared.is_typedef) return progsg__declare_meaning(p, &declared);
+    if (progsg__declare_at_parameters(p)) return NULL;
+    progsg__binding *meaning = progsg__declare_object(p, &declared, PROGSG__STORAGE_STATIC);
+    if (!progsg__lex_among(p->now.at, ", ;")) progsg__parse_expected(p, "';'");
+    if (meaning->variable && progsg__declare_is_seen_by_top(p, entity))
+        meaning->variable->after = progsg__parse_place_after(p->top->body);
+    return meaning;
+}
+
+static progsg__binding *progsg__parse_entity(progsg__parser *p, progsg__entity *entity) {
+    const progsg__parse_context *outer = progsg__declare_open(p, entity, entity->begin);
+    progsg__binding *meaning;
+    if (entity->kind == PROGSG__ENTITY_ALIAS) {
+        progsg__declared declared = progsg__parse_abstract(p);
+        meaning = progsg__declare_meaning(p, &declared);
+    } else if (entity->kind >= PROGSG__ENTITY_TAG) {
+        meaning = progsg__scope_meaning(p, progsg__parse_tagged(p));
+        if (entity->kind == PROGSG__ENTITY_ENUMERATOR) meaning = entity->binding;
+    } else {
+        meaning = progsg__declare_global(p, entity);
+    }
+    progsg__context_close(p, outer);
+    return meaning;
+}
+
+/* ---- Signatures ---- */
+
+static progsg__binding *progsg__declare_parameter(progsg__parser *p, progsg__declared declared) {
+    const progsg__place *place = declared.name ? &declared.name->place : &p->now.at->place;
+    if (progsg__parse_at(p, "(")) {
+        if (p->cpp->missing_count) progsg__parse_expected(p, "',' or ')'");
+        progsg__parse_refuse_function_pointer(p, place);
+    }
+    if (!declared.type) progsg__parse_refuse(p, place, "an 'auto' parameter", "write its type");
+    progsg__declare_simplify(&declared);
+    progsg__binding *meaning = progsg__declare_variable(p, &declared, PROGSG__STORAGE_PARAMETER);
+    progsg__variable *variable = meaning->variable;
+    if (variable->type->kind == PROGSG__TYPE_ARRAY) {
+        variable->type = meaning->type = progsg__type_pointer(p, variable->type->element);
+        variable->is_const = 0;
+    }
+    if (!variable->type->size)
+        progsg__parse_fail(p, place, "the size of this parameter is not known");
+    return declared.name ? progsg__scope_bind(p, declared.name->word, meaning) : meaning;
+}
+
+static progsg__formal *progsg__declare_add_formal(progsg__parser *p, progsg__routine *routine,
+                                                  const progsg__binding *meaning) {
+    progsg__parse_count(p, routine->function.parameter_count,
+                        "this function has too many parameters");
+    progsg__formal *formal = PROGSG__APPEND(p->job, &p->job->scratch, progsg__formal,
+                                            routine->formals, routine->function.parameter_count);
+    formal->binding = *meaning;
+    return formal;
+}
+
+/* parameter {"," parameter} */
+static void progsg__declare_parameters(progsg__parser *p, progsg__routine *routine) {
+    do {
+        if (progsg__parse_at(p, "..."))
+            progsg__parse_refuse(p, &p->now.at->place, "a variable number of arguments",
+                                 "name each parameter");
+        progsg__declared declared = progsg__parse_specifiers(p);
+        progsg__parse_declarator(p, &declared);
+        if (declared.type == p->void_type && !declared.name && !routine->function.parameter_count)
+            return;
+        progsg__formal *formal =
+            progsg__declare_add_formal(p, routine, progsg__declare_parameter(p, declared));
+        if (!progsg__parse_accept(p, "=")) continue;
+        formal->fallback = p->now.at;
+        p->now.at = progsg__parse_until(p, p->now.at, ",");
+    } while (progsg__parse_accept(p, ","));
+}
+
+/* name {"," name} ")" {declaration}, where a name with no declaration is an int. */
+static void progsg__declare_old_parameters(progsg__parser *p, progsg__routine *routine) {
+    progsg__lexeme *names = p->now.at;
+    for (p->now.at = progsg__parse_after(p, names - 1); p->now.at < routine->entity->body;) {
+        progsg__declared specifiers = progsg__parse_specifiers(p);
+        do {
+            progsg__declared declared = specifiers;
+            progsg__declare_named(p, &declared);
+            progsg__declare_parameter(p, declared);
+        } while (progsg__parse_accept(p, ","));
+        progsg__parse_expect(p, ";");
+    }
+    p->now.at = names;
+    do {
+        progsg__declared plain = {
+            progsg__type_int(p), progsg__parse_identifier(p), 0, 0, 0, 0, 0, 0};
+        const progsg__binding *binding = plain.name->word->binding;
+        if (!progsg__scope_is_innermost(p, binding) || !binding->variable)
+            binding = progsg__declare_parameter(p, plain);
+        progsg__declare_add_formal(p, routine, binding);
+    } while (progsg__parse_accept(p, ","));
+}
+
+/* Takes default arguments from a prototype with as many parameters. */
+static void progsg__declare_defaults(progsg__parser *p, progsg__routine *routine,
+                                     progsg__lexeme *open) {
+    int32_t count = routine->function.parameter_count;
+    for (int takes = 0; takes < 2; takes++) {
+        int32_t index = 0;
+        for (progsg__lexeme *at = open + 1;
+             progsg__lex_among(at = progsg__parse_until(p, at, ", = <"), ", = <");) {
+            if (progsg__lex_is(at, "=") && takes) routine->formals[index].fallback = at + 1;
+            index += progsg__lex_is(at, ",");
+            at = progsg__lex_is(at, "<") ? progsg__scan_angles(p, at) : at + 1;
+        }
+        if (index + 1 != count) return;
+    }
+}
+
+static void progsg__declare_signature(progsg__parser *p, progsg__routine *routine) {
+    const progsg__entity *entity = routine->entity;
+    progsg__declared result = {progsg__type_int(p), NULL, 0, 0, 0, 0, 0, 0};
+    if (p->now.at != entity->name) result = progsg__parse_specifiers(p);
+    progsg__parse_declarator(p, &result);
+    if (p->now.at != entity->parameters) progsg__parse_expected(p, "'('");
+    p->now.at++;
+    if (progsg__lex_is(entity->body - 1, ";") ||
+        (progsg__lex_is_name(p->now.at) && progsg__lex_among(p->now.at + 1, ", )") &&
+         !progsg__parse_at_type(p)))
+        progsg__declare_old_parameters(p, routine);
+    else if (!progsg__parse_at(p, ")"))
+        progsg__declare_parameters(p, routine);
+    progsg__parse_expect(p, ")");
+    progsg__parse_accept(p, "noexcept");
+    routine->is_constexpr = result.is_constexpr;
+    if (progsg__parse_accept(p, "->")) result = progsg__parse_abstract(p);
+    progsg__declare_simplify(&result);
+    routine->returns_reference = result.is_reference && result.type;
+    routine->function.result =
+        routine->returns_reference ? progsg__type_pointer(p, result.type) : result.type;
+}
+
+/* The function that an entity defines, with its signature read but not its body. */
+static progsg__routine *progsg__parse_routine(progsg__parser *p, progsg__entity *entity) {
+    if (entity->routine) return entity->routine;
+    if (entity->is_template) progsg__lookup_refuse_template(p, entity->name);
+    const progsg__parse_context *outer = progsg__declare_open(p, entity, entity->begin);
+    progsg__routine *routine = PROGSG__KEEP(p->job, progsg__routine, 1);
+    progsg__function *function = &routine->function;
+    routine->entity = entity;
+    progsg__declare_signature(p, routine);
+    for (const progsg__entity *other = entity->name->word->entities; other; other = other->next)
+        if (other->kind == PROGSG__ENTITY_OBJECT && other->parameters)
+            progsg__declare_defaults(p, routine, other->parameters);
+    function->name = progsg__parse_keep(p, entity->name);
+    function->place = entity->name->place;
+    function->begin = progsg__parse_is_gap(entity->begin) ? entity->begin->place.offset : -1;
+    const progsg__place *open = &entity->body->place;
+    function->body_begin = open->file->text[open->offset] == '{' ? open->offset : -1;
+    function->parameters =
+        PROGSG__KEEP(p->job, const progsg__variable *, function->parameter_count);
+    for (int32_t i = 0; i < function->parameter_count; i++) {
+        function->parameters[i] = routine->formals[i].binding.variable;
+        routine->formals[i].binding.variable->after = progsg__parse_place_after(entity->body);
+    }
+    progsg__context_close(p, outer);
+    return entity->routine = routine;
+}
+
+#endif

@@ -1,0 +1,341 @@
+/* The parser's state, and what all of its parts share: the cursor, errors and block scopes.
+ *
+ * File-level declarations are only indexed at first (scan.h). Each is parsed when a name reaches
+ * it, in a context of its own that hides the blocks of whatever was being parsed. */
+#ifndef PROGSG__PARSER_H
+#define PROGSG__PARSER_H
+
+#include "preprocess.h"
+
+/* What a name stands for: a variable, a constant, or else a type. */
+typedef struct progsg__binding {
+    const progsg__type *type;
+    progsg__variable *variable;
+    const progsg__expr *constant;
+    int32_t is_const, is_reference, is_tag;
+    const progsg__spelling *owner; /* of an enumerator: its enum's name */
+    int32_t is_scoped;             /* it must be written owner::name */
+    progsg__spelling *name;
+    int32_t context, level;
+    struct progsg__binding *hidden, *previous; /* of the same name; in the stack of all */
+} progsg__binding;
+
+typedef struct progsg__namespace {
+    const progsg__spelling *name;
+    const struct progsg__namespace *parent;
+} progsg__namespace;
+
+typedef enum progsg__entity_kind {
+    PROGSG__ENTITY_OBJECT,   /* a variable or a prototype */
+    PROGSG__ENTITY_FUNCTION, /* with its body */
+    PROGSG__ENTITY_TYPEDEF,
+    PROGSG__ENTITY_ALIAS, /* using name = type */
+    PROGSG__ENTITY_TAG,
+    PROGSG__ENTITY_ENUMERATOR
+} progsg__entity_kind;
+
+/* A name that a file-level declaration introduces. */
+typedef struct progsg__entity {
+    progsg__entity_kind kind;
+    progsg__lexeme *name;
+    progsg__lexeme *begin;      /* its specifiers */
+    progsg__lexeme *declarator; /* NULL if it follows them directly */
+    progsg__lexeme *parameters; /* the `(` after its name, or NULL */
+    progsg__lexeme *body, *end; /* a function's braces */
+    const progsg__namespace *space;
+    const progsg__spelling *owner; /* an enumerator's enum, or the X of a definition of X::name */
+    int32_t is_template, is_scoped, is_static;
+    int32_t strength;     /* 0: extern; 1: a definition; 2: with an initialiser */
+    int32_t first_pragma; /* of a function: the first that may be its own */
+    int32_t index;        /* of a function: in the parser's list */
+    int32_t namesakes;    /* before it */
+    progsg__binding *binding;
+    struct progsg__routine *routine;
+    struct progsg__entity *next; /* the previous one of the same name */
+} progsg__entity;
+
+typedef struct progsg__formal {
+    progsg__binding binding;
+    progsg__lexeme *fallback; /* its default argument, or NULL */
+} progsg__formal;
+
+typedef struct progsg__call_site {
+    struct progsg__routine *callee;
+    progsg__place place;
+} progsg__call_site;
+
+/* A function, with what only the front end needs to know. */
+typedef struct progsg__routine {
+    progsg__function function;
+    progsg__entity *entity;
+    progsg__formal *formals;
+    int32_t returns_reference, is_constexpr;
+    int32_t is_begun; /* the reading of its body */
+    int32_t is_listed, is_active, is_checked;
+    progsg__call_site *calls;
+    int32_t call_count;
+} progsg__routine;
+
+typedef struct progsg__parse_context {
+    progsg__lexeme *at;
+    int32_t id, level;
+    const progsg__namespace *space;
+    progsg__routine *routine;  /* NULL at file level */
+    const progsg__stmt **tail; /* where the next statement goes; NULL where none can */
+    const progsg__pragma **function_pragmas, **loop_pragmas; /* the ends of their lists */
+    int32_t next_pragma;
+    int32_t first_waiting; /* the ACCEL pragmas from here on wait for this block's next loop */
+    int32_t can_break;
+    const progsg__type *switch_type; /* directly in a switch's body */
+    int32_t in_angles;               /* `>` ends the expression */
+    int32_t in_pragma;
+    int32_t is_half_closed;   /* the first `>` of a `>>` has been taken */
+    const progsg__expr *held; /* read by an initialiser that has yet to place it */
+} progsg__parse_context;
+
+/* A struct's body, which is parsed once however many declarators share it. */
+typedef struct progsg__struct_body {
+    progsg__lexeme *open;
+    const progsg__type *type;
+} progsg__struct_body;
+
+typedef struct progsg__parser {
+    progsg__job *job;
+    progsg__cpp *cpp;
+    progsg__parse_context now;
+    int32_t depth, contexts, variables, steps;
+    progsg__binding *bindings;
+    progsg__entity **functions; /* the definitions, in order */
+    int32_t function_count;
+    progsg__struct_body *bodies;
+    int32_t body_count;
+    int32_t *waiting; /* indices of pragmas */
+    int32_t waiting_count, waiting_capacity;
+    progsg__entity *top;
+    const progsg__type *void_type, *bool_type, *integers[5][2], *reals[3];
+} progsg__parser;
+
+/* The grammar is recursive: these are defined in later parts. */
+static const progsg__expr *progsg__parse_expression(progsg__parser *p);
+static const progsg__expr *progsg__parse_assignment(progsg__parser *p);
+static const progsg__expr *progsg__parse_conditional(progsg__parser *p);
+static const progsg__type *progsg__parse_type_name(progsg__parser *p);
+static progsg__binding *progsg__parse_entity(progsg__parser *p, progsg__entity *entity);
+static void progsg__parse_body(progsg__parser *p, progsg__routine *routine);
+
+static int progsg__parse_at(const progsg__parser *p, const char *text) {
+    return progsg__lex_is(p->now.at, text);
+}
+
+static int progsg__parse_at_end(const progsg__parser *p) {
+    return p->now.at->word->kind == PROGSG__LEX_END;
+}
+
+static int progsg__parse_accept(progsg__parser *p, const char *text) {
+    int found = progsg__parse_at(p, text);
+    p->now.at += found;
+    return found;
+}
+
+PROGSG__NORETURN static void progsg__parse_fail(progsg__parser *p, const progsg__place *place,
+                                                const char *message) {
+    progsg__fail(p->job, PROGSG_BAD_SOURCE, place, "%s", message);
+}
+
+/* Refuses valid code, and says what to write instead. */
+PROGSG__NORETURN static void progsg__parse_refuse(progsg__parser *p, const progsg__place *place,
+                                                  const char *what, const char *remedy) {
+    progsg__fail(p->job, PROGSG_UNSUPPORTED, place, "%s cannot be modelled; %s", what, remedy);
+}
+
+PROGSG__NORETURN static void progsg__parse_expected(progsg__parser *p, const char *what) {
+    const progsg__lexeme *at = p->now.at;
+    if (progsg__parse_at_end(p))
+        progsg__fail(p->job, PROGSG_BAD_SOURCE, &at->place,
+                     "expected %s before the end of the file", what);
+    if (at->word->kind == PROGSG__LEX_OTHER && strpbrk(at->word->text, "\"'"))
+        progsg__parse_fail(p, &at->place, "this quotation mark is never closed");
+    progsg__fail(p->job, PROGSG_BAD_SOURCE, &at->place, "expected %s before '%s'", what,
+                 at->word->text);
+}
+
+static progsg__lexeme *progsg__parse_expect(progsg__parser *p, const char *text) {
+    if (progsg__parse_at(p, text)) return p->now.at++;
+    char quoted[16];
+    progsg__writer out = progsg__writer_make(quoted, sizeof quoted);
+    progsg__write(&out, "'%s'", text);
+    progsg__parse_expected(p, quoted);
+}
+
+static progsg__lexeme *progsg__parse_identifier(progsg__parser *p) {
+    if (!progsg__lex_is_name(p->now.at)) progsg__parse_expected(p, "a name");
+    return p->now.at++;
+}
+
+static const char *progsg__parse_keep(progsg__parser *p, const progsg__lexeme *name) {
+    return name ? progsg__keep_text(p->job, name->word->text, (size_t)name->word->size) : "";
+}
+
+/* Each recursive rule calls this first, and decrements depth when it is done. */
+static void progsg__parse_enter(progsg__parser *p) {
+    if (++p->depth > PROGSG__MAX_NESTING)
+        progsg__lex_over_limit(p->job, &p->now.at->place,
+                               "the code nests too deeply, or a declaration rests on itself",
+                               PROGSG__MAX_NESTING);
+}
+
+static void progsg__parse_count(progsg__parser *p, int32_t count, const char *what) {
+    if (count >= PROGSG__MAX_LISTED)
+        progsg__lex_over_limit(p->job, &p->now.at->place, what, PROGSG__MAX_LISTED);
+}
+
+/* The lexeme after the bracket that closes `open`. Only brackets of its own kind count. */
+static progsg__lexeme *progsg__parse_after(progsg__parser *p, progsg__lexeme *open) {
+    const char *close = progsg__lex_is(open, "(") ? ")" : progsg__lex_is(open, "[") ? "]" : "}";
+    int32_t depth = 0;
+    for (progsg__lexeme *at = open; at->word->kind != PROGSG__LEX_END; at++) {
+        depth += (at->word == open->word) - progsg__lex_is(at, close);
+        if (!depth) return at + 1;
+    }
+    progsg__fail(p->job, PROGSG_BAD_SOURCE, &open->place, "this '%s' is never closed; add '%s'",
+                 open->word->text, close);
+}
+
+/* The lexeme after `at`, or after the brackets that it opens. */
+static progsg__lexeme *progsg__parse_over(progsg__parser *p, progsg__lexeme *at) {
+    return progsg__lex_among(at, "( [ {") ? progsg__parse_after(p, at) : at + 1;
+}
+
+/* The first of the listed lexemes outside brackets, or else a closing bracket or END. */
+static progsg__lexeme *progsg__parse_until(progsg__parser *p, progsg__lexeme *at,
+                                           const char *list) {
+    while (at->word->kind != PROGSG__LEX_END && !progsg__lex_among(at, list) &&
+           !progsg__lex_among(at, ") ] }"))
+        at = progsg__parse_over(p, at);
+    return at;
+}
+
+static progsg__lexeme *progsg__parse_past_attributes(progsg__parser *p, progsg__lexeme *at) {
+    for (;;) {
+        if (at->word->role == PROGSG__WORD_ATTRIBUTE && progsg__lex_is(at + 1, "("))
+            at = progsg__parse_after(p, at + 1);
+        else if (progsg__lex_is(at, "[") && progsg__lex_is(at + 1, "["))
+            at = progsg__parse_after(p, at);
+        else
+            return at;
+    }
+}
+
+static void progsg__parse_attributes(progsg__parser *p) {
+    p->now.at = progsg__parse_past_attributes(p, p->now.at);
+}
+
+static int32_t progsg__parse_index(const progsg__parser *p, const progsg__lexeme *at) {
+    return (int32_t)(at - p->cpp->out.items);
+}
+
+/* Whether text can be inserted before a lexeme: no use of a macro spans the gap. */
+static int progsg__parse_is_gap(const progsg__lexeme *at) {
+    return at[-1].place.file != at->place.file || at[-1].end <= at->place.offset;
+}
+
+/* The place after a lexeme; it has no file if that is inside a macro. */
+static progsg__place progsg__parse_place_after(const progsg__lexeme *at) {
+    progsg__place place = {progsg__parse_is_gap(at + 1) ? at->place.file : NULL, at->end,
+                           at->place.line};
+    return place;
+}
+
+/* ---- Scopes ---- */
+
+static void progsg__scope_open(progsg__parser *p) {
+    p->now.level++;
+}
+
+static void progsg__scope_pop(progsg__parser *p) {
+    p->bindings->name->binding = p->bindings->hidden;
+    p->bindings = p->bindings->previous;
+}
+
+static int progsg__scope_is_innermost(const progsg__parser *p, const progsg__binding *binding) {
+    return binding && binding->context == p->now.id && binding->level == p->now.level;
+}
+
+static void progsg__scope_close(progsg__parser *p) {
+    while (progsg__scope_is_innermost(p, p->bindings)) progsg__scope_pop(p);
+    p->now.level--;
+}
+
+static progsg__binding *progsg__scope_meaning(progsg__parser *p, const progsg__type *type) {
+    progsg__binding *binding = PROGSG__TEMP(p->job, progsg__binding, 1);
+    binding->type = type;
+    return binding;
+}
+
+/* Binds a name in the innermost block to a copy of meaning. */
+static progsg__binding *progsg__scope_bind(progsg__parser *p, progsg__spelling *name,
+                                           const progsg__binding *meaning) {
+    progsg__binding *binding = progsg__scope_meaning(p, NULL);
+    *binding = *meaning;
+    binding->name = name;
+    binding->context = p->now.id;
+    binding->level = p->now.level;
+    binding->hidden = name->binding;
+    binding->previous = p->bindings;
+    return p->bindings = name->binding = binding;
+}
+
+/* Starts a fresh context at `at`, and returns the one to give to progsg__context_close. */
+static const progsg__parse_context *progsg__context_open(progsg__parser *p, progsg__lexeme *at,
+                                                         const progsg__namespace *space) {
+    progsg__parse_context *outer = PROGSG__TEMP(p->job, progsg__parse_context, 1);
+    *outer = p->now;
+    memset(&p->now, 0, sizeof p->now);
+    p->now.at = at;
+    p->now.id = ++p->contexts;
+    p->now.space = space;
+    p->now.first_waiting = p->waiting_count;
+    progsg__parse_enter(p);
+    return outer;
+}
+
+static void progsg__context_close(progsg__parser *p, const progsg__parse_context *outer) {
+    progsg__scope_close(p);
+    p->now = *outer;
+    p->depth--;
+}
+
+typedef struct progsg__attempt {
+    progsg__parser *parser;
+    void (*rule)(progsg__parser *p, void *data);
+    void *data;
+} progsg__attempt;
+
+static void progsg__attempt_run(progsg__job *job, void *context) {
+    const progsg__attempt *attempt = (const progsg__attempt *)context;
+    (void)job;
+    attempt->rule(attempt->parser, attempt->data);
+}
+
+/* Applies a rule and then restores the context. Returns 0 if the code was wrong or unsupported,
+ * and forgets whatever the rule had half read; other failures pass through. */
+static int progsg__parse_attempt(progsg__parser *p, void (*rule)(progsg__parser *, void *),
+                                 void *data) {
+    progsg__attempt attempt = {p, rule, data};
+    progsg__parse_context before = p->now;
+    progsg__binding *bindings = p->bindings;
+    int32_t depth = p->depth++, bodies = p->body_count, waiting = p->waiting_count;
+    int ok = progsg__job_try(p->job, progsg__attempt_run, &attempt);
+    progsg_status status = p->job->error.status;
+    if (!ok && status != PROGSG_BAD_SOURCE && status != PROGSG_UNSUPPORTED)
+        progsg__job_raise(p->job);
+    for (int32_t i = bodies; !ok && i < p->body_count; i++)
+        if (!p->bodies[i].type->size) p->bodies[i].open->link = 0;
+    while (p->bindings != bindings) progsg__scope_pop(p);
+    p->now = before;
+    p->depth = depth;
+    p->waiting_count = waiting;
+    return ok;
+}
+
+#endif

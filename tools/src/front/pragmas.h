@@ -1,0 +1,98 @@
+/* Binds pragmas to loops and functions, and reads their values in the scope where they stand.
+ *
+ * An HLS pragma belongs to the innermost loop around it, or else to its function. So do ACCEL's
+ * pragmas about data. Other ACCEL pragmas wait for the next loop of their block, and go to the
+ * function if none comes. Pragmas that only mark the top function are in no list. */
+#ifndef PROGSG__PRAGMAS_H
+#define PROGSG__PRAGMAS_H
+
+#include "expression.h"
+
+typedef struct progsg__pragma_value {
+    progsg__lexeme *lexemes;
+    const progsg__expr *value;
+} progsg__pragma_value;
+
+static void progsg__pragmas_read_value(progsg__parser *p, void *data) {
+    progsg__pragma_value *reading = (progsg__pragma_value *)data;
+    const progsg__stmt *temporaries = NULL;
+    p->now.at = reading->lexemes;
+    p->now.tail = &temporaries;
+    p->now.in_pragma = 1;
+    const progsg__expr *value = progsg__parse_expression(p);
+    if (progsg__parse_at_end(p) && !temporaries && !progsg__build_has_effect(value))
+        reading->value = value;
+    p->now.tail = NULL;
+}
+
+static void progsg__pragmas_resolve(progsg__parser *p, const progsg__pragma_line *line) {
+    for (int32_t i = 0; i < line->pragma->clause_count; i++) {
+        progsg__pragma_value reading = {line->values[i], NULL};
+        if (reading.lexemes) progsg__parse_attempt(p, progsg__pragmas_read_value, &reading);
+        line->clauses[i].value = reading.value;
+    }
+}
+
+static void progsg__pragmas_append(const progsg__pragma ***end, progsg__pragma *pragma) {
+    pragma->next = NULL;
+    **end = pragma;
+    *end = &pragma->next;
+}
+
+static int progsg__pragmas_is_listed(const progsg__pragma *pragma) {
+    return pragma->flow != PROGSG__FLOW_NONE && !progsg__clauses_marks_top(pragma);
+}
+
+static int progsg__pragmas_waits(const progsg__pragma *pragma) {
+    return pragma->flow == PROGSG__FLOW_MERLIN &&
+           !progsg__clauses_named(
+               pragma, "interface cache array_partition inline attribute register bundle burst");
+}
+
+/* Takes the pragmas that stand before the cursor. */
+static void progsg__pragmas_take(progsg__parser *p) {
+    const progsg__cpp *cpp = p->cpp;
+    for (; p->now.next_pragma < cpp->pragma_count; p->now.next_pragma++) {
+        const progsg__pragma_line *line = &cpp->pragmas[p->now.next_pragma];
+        if (line->position > progsg__parse_index(p, p->now.at)) break;
+        if (line->is_loose || !progsg__pragmas_is_listed(line->pragma)) continue;
+        progsg__pragmas_resolve(p, line);
+        if (!progsg__pragmas_waits(line->pragma)) {
+            progsg__pragmas_append(p->now.loop_pragmas ? &p->now.loop_pragmas
+                                                       : &p->now.function_pragmas,
+                                   line->pragma);
+            continue;
+        }
+        p->waiting = (int32_t *)progsg__lex_reserve(p->job, p->waiting, p->waiting_count,
+                                                    &p->waiting_capacity, sizeof *p->waiting);
+        p->waiting[p->waiting_count++] = p->now.next_pragma;
+    }
+}
+
+/* Moves to a list those of the block's waiting pragmas that stand after the lexeme at `position`.
+ */
+static void progsg__pragmas_release(progsg__parser *p, const progsg__pragma ***end,
+                                    int32_t position) {
+    int32_t first = p->waiting_count;
+    while (first > p->now.first_waiting &&
+           p->cpp->pragmas[p->waiting[first - 1]].position > position)
+        first--;
+    for (int32_t i = first; i < p->waiting_count; i++)
+        progsg__pragmas_append(end, p->cpp->pragmas[p->waiting[i]].pragma);
+    p->waiting_count = first;
+}
+
+/* Takes a function's pragmas from outside its body, and for the top one those of the file. */
+static void progsg__pragmas_take_outer(progsg__parser *p, const progsg__entity *function) {
+    for (int32_t i = 0; function == p->top && i < p->cpp->pragma_count; i++) {
+        const progsg__pragma_line *line = &p->cpp->pragmas[i];
+        if (!line->is_loose || !progsg__pragmas_is_listed(line->pragma)) continue;
+        progsg__pragmas_resolve(p, line);
+        progsg__pragmas_append(&p->now.function_pragmas, line->pragma);
+    }
+    p->now.next_pragma = function->first_pragma;
+    progsg__pragmas_take(p);
+    progsg__pragmas_release(p, &p->now.function_pragmas, -1);
+}
+
+#endif

@@ -1,0 +1,106 @@
+/* What stands in for system and vendor headers, none of which is ever read: their names, and as
+ * source text the types, constants and macros that kernels use. Sizes are those of LP64.
+ * Their functions are in builtins.h, and their classes in vendor.h. */
+#ifndef PROGSG__SYSTEM_H
+#define PROGSG__SYSTEM_H
+
+#include "lex.h"
+
+/* Always there, and hidden by any declaration of the same name. */
+static const char progsg__system_declarations[] =
+    "#define __SYNTHESIS__ 1\n#define __STDC__ 1\n#define __STDC_HOSTED__ 1\n"
+    "#define __DATE__ \"Jan  1 1970\"\n#define __TIME__ \"00:00:00\"\n"
+    "namespace std {"
+    "typedef _Bool bool; const bool false = 0, true = 1;"
+    "typedef signed char int8_t, int_least8_t, int_fast8_t;"
+    "typedef unsigned char uint8_t, uint_least8_t, uint_fast8_t, u_char, u_int8_t;"
+    "typedef short int16_t, int_least16_t;"
+    "typedef unsigned short uint16_t, uint_least16_t, ushort, u_short, u_int16_t, char16_t;"
+    "typedef int int32_t, int_least32_t, wchar_t;"
+    "typedef unsigned uint32_t, uint_least32_t, uint, u_int, u_int32_t, char32_t;"
+    "typedef long int64_t, int_least64_t, int_fast16_t, int_fast32_t, int_fast64_t, intmax_t,"
+    " intptr_t, ptrdiff_t, ssize_t, off_t;"
+    "typedef unsigned long uint64_t, uint_least64_t, uint_fast16_t, uint_fast32_t, uint_fast64_t,"
+    " uintmax_t, uintptr_t, size_t, ulong, u_long, u_int64_t;"
+    "typedef float float_t; typedef double double_t; typedef _Float16 half;"
+    "const int NULL = 0, nullptr = 0, EOF = -1, EXIT_SUCCESS = 0, EXIT_FAILURE = 1,"
+    " RAND_MAX = 2147483647, FLT_MANT_DIG = 24, DBL_MANT_DIG = 53, FLT_DIG = 6, DBL_DIG = 15;"
+    "const float FLT_MAX = 0x1.fffffep127f, FLT_MIN = 0x1p-126f, FLT_EPSILON = 0x1p-23f,"
+    " INFINITY = FLT_MAX, HUGE_VALF = FLT_MAX, MAXFLOAT = FLT_MAX;"
+    "const double DBL_MAX = 0x1.fffffffffffffp1023, DBL_MIN = 0x1p-1022, DBL_EPSILON = 0x1p-52,"
+    " HUGE_VAL = DBL_MAX, M_E = 2.718281828459045, M_LOG2E = 1.4426950408889634,"
+    " M_LOG10E = 0.4342944819032518, M_LN2 = 0.6931471805599453, M_LN10 = 2.302585092994046,"
+    " M_PI = 3.141592653589793, M_PI_2 = M_PI / 2, M_PI_4 = M_PI / 4, M_1_PI = 1 / M_PI,"
+    " M_2_PI = 2 / M_PI, M_2_SQRTPI = 1.1283791670955126, M_SQRT2 = 1.4142135623730951,"
+    " M_SQRT1_2 = M_SQRT2 / 2;"
+    "}\n";
+
+/* What #if may test. Defined at the first system header, where the program has not done so. */
+static const char progsg__system_macros[] =
+    "CHAR_BIT 8\nSCHAR_MIN (-128)\nSCHAR_MAX 127\nUCHAR_MAX 255\nCHAR_MIN (-128)\nCHAR_MAX 127\n"
+    "SHRT_MIN (-32768)\nSHRT_MAX 32767\nUSHRT_MAX 65535\n"
+    "INT_MIN (-INT_MAX-1)\nINT_MAX 2147483647\nUINT_MAX 4294967295u\n"
+    "LONG_MIN (-LONG_MAX-1)\nLONG_MAX 9223372036854775807\nULONG_MAX 18446744073709551615u\n"
+    "LLONG_MIN LONG_MIN\nLLONG_MAX LONG_MAX\nULLONG_MAX ULONG_MAX\nSIZE_MAX ULONG_MAX\n"
+    "INT8_MIN (-128)\nINT8_MAX 127\nUINT8_MAX 255\n"
+    "INT16_MIN (-32768)\nINT16_MAX 32767\nUINT16_MAX 65535\n"
+    "INT32_MIN INT_MIN\nINT32_MAX INT_MAX\nUINT32_MAX UINT_MAX\n"
+    "INT64_MIN LONG_MIN\nINT64_MAX LONG_MAX\nUINT64_MAX ULONG_MAX\n"
+    "INT8_C(x) x\nINT16_C(x) x\nINT32_C(x) x\nINT64_C(x) x##L\n"
+    "UINT8_C(x) x\nUINT16_C(x) x\nUINT32_C(x) x##U\nUINT64_C(x) x##UL\n";
+
+/* Built in however they are included, even when a search path has them. */
+static int progsg__system_is_vendor(const char *name) {
+    return progsg__lex_find(
+        name, strlen(name),
+        "ap_int.h ap_fixed.h ap_cint.h ap_axi_sdata.h ap_utils.h ap_shift_reg.h hls_stream.h "
+        "hls_math.h hls_half.h hls_vector.h hls_print.h hls_task.h hls_burst_maxi.h "
+        "hls_streamofblocks.h hls_x_complex.h hls_fft.h hls_fir.h hls_video.h gmp.h mpfr.h");
+}
+
+static int progsg__system_is_standard(const char *name) {
+    return strncmp(name, "sys/", 4) == 0 || strncmp(name, "bits/", 5) == 0 ||
+           progsg__lex_find(
+               name, strlen(name),
+               "assert.h complex.h ctype.h errno.h fcntl.h fenv.h float.h getopt.h inttypes.h "
+               "limits.h locale.h malloc.h math.h memory.h omp.h pthread.h sched.h setjmp.h "
+               "signal.h stdarg.h stdbool.h stddef.h stdint.h stdio.h stdlib.h string.h strings.h "
+               "tgmath.h time.h unistd.h wchar.h algorithm array bitset cassert cctype cfloat "
+               "chrono cinttypes climits cmath complex cstdarg cstdbool cstddef cstdint cstdio "
+               "cstdlib cstring ctime deque fstream functional iomanip iostream iterator limits "
+               "list map memory numeric ostream queue random set sstream stdexcept string thread "
+               "tuple type_traits unordered_map utility vector");
+}
+
+static void progsg__system_name_keywords(progsg__spellings *words) {
+    /* In the order of progsg__lex_role, from KEYWORD. */
+    static const char *const lists[] = {
+        "break case continue default do else for goto if return sizeof switch while",
+        ("void _Bool char short int long float double _Float16 __int128 signed __signed__ unsigned "
+         "_Complex"),
+        ("const __const __const__ static extern typedef auto register volatile __volatile__ inline "
+         "__inline __inline__ __forceinline restrict __restrict __restrict__ __extension__ "
+         "_Noreturn"),
+        "struct union enum", "__attribute__ __attribute __declspec _Alignas alignas"};
+    for (int i = 0; i < PROGSG__COUNT(lists); i++) {
+        for (const char *at = lists[i]; *at; at += *at == ' ') {
+            size_t size = strcspn(at, " ");
+            progsg__lex_intern(words, at, size)->role =
+                (progsg__lex_role)(PROGSG__WORD_KEYWORD + i);
+            at += size;
+        }
+    }
+}
+
+/* Library functions, and C++'s streams, that only print. Synthesis drops them. */
+static int progsg__system_prints(const progsg__lexeme *name) {
+    return progsg__lex_among(name, "printf fprintf puts fputs putchar putc fputc fflush perror "
+                                   "cout cerr clog");
+}
+
+static int progsg__system_allocates(const progsg__lexeme *name) {
+    return progsg__lex_among(name,
+                             "malloc calloc realloc free alloca aligned_alloc posix_memalign");
+}
+
+#endif

@@ -1,0 +1,218 @@
+/* Chooses the top function, from the index and the words of the bodies: nothing is parsed.
+ *
+ * It is the one that the options name, else the one that a pragma marks, else the only candidate.
+ * Candidates are the functions that only test code calls; a series of preferences narrows them,
+ * each applied only if it leaves some. */
+#ifndef PROGSG__TOP_H
+#define PROGSG__TOP_H
+
+#include "parser.h"
+
+/* In order of importance. */
+enum {
+    PROGSG__TOP_MARKED = 1 << 0,
+    PROGSG__TOP_NOT_MAIN = 1 << 1,
+    PROGSG__TOP_ROOT = 1 << 2,  /* only test code calls it */
+    PROGSG__TOP_PLAIN = 1 << 3, /* neither a template nor a method */
+    PROGSG__TOP_NOT_TEST =
+        1 << 4, /* it does not allocate, use files, or print with no parameters */
+    PROGSG__TOP_SCOP = 1 << 5,
+    PROGSG__TOP_IN_SOURCE = 1 << 6, /* not in a header */
+    PROGSG__TOP_PRAGMAS = 1 << 7,   /* in it or in what it calls */
+    PROGSG__TOP_NAME = 1 << 8,      /* not named as test code is */
+    PROGSG__TOP_QUIET = 1 << 9,
+    PROGSG__TOP_USED = 1 << 10, /* not both static and never called */
+    PROGSG__TOP_TRAITS = 11
+};
+
+typedef struct progsg__top_caller {
+    int32_t function;
+    struct progsg__top_caller *next;
+} progsg__top_caller;
+
+typedef struct progsg__top_candidate {
+    int32_t traits;
+    progsg__top_caller *callers;
+} progsg__top_candidate;
+
+static int progsg__top_is_test_name(const char *name) {
+    char word[16];
+    while (*name) {
+        size_t size = 0;
+        do word[size++] = progsg__lex_lower(*name++);
+        while (size < sizeof word && *name >= 'a' && *name <= 'z');
+        if (progsg__lex_find(word, size,
+                             "init initialize initialise print dump check verify test tb "
+                             "testbench golden gold reference ref sw cpu"))
+            return 1;
+        while (*name == '_') name++;
+    }
+    return 0;
+}
+
+/* The first function that is defined under the name at `at`, if a call begins there. */
+static const progsg__entity *progsg__top_callee(const progsg__lexeme *at) {
+    const progsg__entity *entity = at->word->entities;
+    if (!entity || !progsg__lex_among(at + 1, "( <") || progsg__lex_among(at - 1, ". ->"))
+        return NULL;
+    while (entity && entity->kind != PROGSG__ENTITY_FUNCTION) entity = entity->next;
+    return entity && (entity->is_template || progsg__lex_is(at + 1, "(")) ? entity : NULL;
+}
+
+/* `#pragma ACCEL kernel` in a body marks the function that the next statement calls. Any other
+ * mark there is on the function around it. */
+static void progsg__top_mark(const progsg__entity *function, const progsg__pragma *pragma,
+                             const progsg__lexeme *at) {
+    progsg__spelling *name = function->name->word;
+    for (;
+         pragma->flow == PROGSG__FLOW_MERLIN && at < function->end && !progsg__lex_among(at, "; {");
+         at++) {
+        if (!progsg__top_callee(at)) continue;
+        name = at->word;
+        break;
+    }
+    name->marks |= 1 << pragma->flow;
+}
+
+static int32_t progsg__top_pragma_traits(progsg__parser *p, const progsg__entity *function) {
+    int32_t traits = 0;
+    for (int32_t i = function->first_pragma; i < p->cpp->pragma_count; i++) {
+        const progsg__pragma_line *line = &p->cpp->pragmas[i];
+        const progsg__lexeme *at = p->cpp->out.items + line->position;
+        if (at > function->end) break;
+        if (line->is_loose) continue;
+        if (!progsg__clauses_marks_top(line->pragma))
+            traits |=
+                line->pragma->flow == PROGSG__FLOW_NONE ? PROGSG__TOP_SCOP : PROGSG__TOP_PRAGMAS;
+        else if (at > function->name)
+            progsg__top_mark(function, line->pragma, at > function->body ? at : function->end);
+    }
+    return traits;
+}
+
+/* The traits that a function has by itself. */
+static int32_t progsg__top_traits(progsg__parser *p, const progsg__entity *function) {
+    int32_t traits = progsg__top_pragma_traits(p, function);
+    int prints = 0, is_test = 0, is_main = progsg__lex_is(function->name, "main");
+    for (const progsg__lexeme *at = function->body; at < function->end; at++) {
+        if (!progsg__lex_is_name(at)) continue;
+        prints |= progsg__system_prints(at);
+        is_test |= progsg__lex_is(at + 1, "(")
+                       ? progsg__system_allocates(at) || progsg__lex_among(at, "fopen rand srand")
+                       : at[1].word->kind == PROGSG__LEX_NAME &&
+                             progsg__lex_among(at, "new ifstream ofstream");
+    }
+    is_test |= prints && function->parameters &&
+               progsg__lex_among(function->parameters + 1, ") void") &&
+               function->body - function->parameters <= 3;
+    const progsg__entity *owner = function->owner ? function->owner->entities : NULL;
+    if (!is_main) traits |= PROGSG__TOP_NOT_MAIN;
+    if (!is_main && (!is_test || traits != PROGSG__TOP_NOT_MAIN)) traits |= PROGSG__TOP_NOT_TEST;
+    if (!function->is_template && !owner) traits |= PROGSG__TOP_PLAIN;
+    if (!progsg__cpp_has_extension(function->name->place.file->name, "h hpp hh hxx"))
+        traits |= PROGSG__TOP_IN_SOURCE;
+    if (!progsg__top_is_test_name(function->name->word->text)) traits |= PROGSG__TOP_NAME;
+    if (!prints) traits |= PROGSG__TOP_QUIET;
+    return traits | PROGSG__TOP_ROOT | (function->is_static ? 0 : PROGSG__TOP_USED);
+}
+
+static void progsg__top_note_calls(progsg__parser *p, progsg__top_candidate *all, int32_t index) {
+    const progsg__entity *function = p->functions[index];
+    for (const progsg__lexeme *at = function->body; at < function->end; at++) {
+        if (at->word == function->name->word) continue;
+        for (const progsg__entity *entity = progsg__top_callee(at); entity; entity = entity->next) {
+            if (entity->kind != PROGSG__ENTITY_FUNCTION) continue;
+            progsg__top_candidate *callee = &all[entity->index];
+            if (callee->callers && callee->callers->function == index) break;
+            progsg__top_caller caller = {index, callee->callers};
+            callee->callers = PROGSG__TEMP(p->job, progsg__top_caller, 1);
+            *callee->callers = caller;
+            callee->traits |= PROGSG__TOP_USED;
+            if (all[index].traits & PROGSG__TOP_NOT_TEST) callee->traits &= ~PROGSG__TOP_ROOT;
+        }
+    }
+}
+
+/* Passes traits from each function to all that call it. */
+static void progsg__top_spread(progsg__parser *p, progsg__top_candidate *all, int32_t trait) {
+    int32_t *queue = PROGSG__TEMP(p->job, int32_t, p->function_count), count = 0;
+    for (int32_t i = 0; i < p->function_count; i++)
+        if (all[i].traits & trait) queue[count++] = i;
+    for (int32_t i = 0; i < count; i++) {
+        for (const progsg__top_caller *caller = all[queue[i]].callers; caller;
+             caller = caller->next) {
+            if (!(all[caller->function].traits & trait)) queue[count++] = caller->function;
+            all[caller->function].traits |= trait;
+        }
+    }
+}
+
+/* Lists the functions whose traits include all of wanted. */
+PROGSG__NORETURN static void progsg__top_fail(progsg__parser *p, progsg_status status,
+                                              const char *problem, const progsg__top_candidate *all,
+                                              int32_t wanted) {
+    char names[240];
+    progsg__writer out = progsg__writer_make(names, sizeof names - 4);
+    for (int32_t i = 0; i < p->function_count; i++)
+        if ((all[i].traits & wanted) == wanted)
+            progsg__write(&out, "%s%s", out.size ? ", " : "", p->functions[i]->name->word->text);
+    progsg__place place = {p->cpp->file, 0, 0};
+    progsg__fail(p->job, status, &place, "%s; choose one with --top: %s%s", problem, names,
+                 out.size < out.capacity ? "" : "...");
+}
+
+/* name or space::name */
+static int progsg__top_is_named(const progsg__entity *function, const char *name) {
+    const char *last = strrchr(name, ':');
+    if (strcmp(function->name->word->text, last ? last + 1 : name) != 0) return 0;
+    const progsg__spelling *home = function->space ? function->space->name : function->owner;
+    if (!last || last <= name + 1) return !last || !home;
+    return home && last - name > home->size &&
+           strncmp(last - 1 - home->size, home->text, (size_t)home->size) == 0;
+}
+
+static progsg__entity *progsg__top_named(progsg__parser *p, const progsg__top_candidate *all,
+                                         const char *name) {
+    progsg__entity *found = NULL;
+    for (int32_t i = 0; i < p->function_count; i++) {
+        if (!progsg__top_is_named(p->functions[i], name)) continue;
+        if (found)
+            progsg__fail(p->job, PROGSG_BAD_INPUT, &p->functions[i]->name->place,
+                         "the top function '%s' is defined more than once; give each its own name",
+                         name);
+        found = p->functions[i];
+    }
+    if (found) return found;
+    char problem[160];
+    progsg__writer out = progsg__writer_make(problem, sizeof problem);
+    progsg__write(&out, "no function '%s' is defined", name);
+    progsg__top_fail(p, PROGSG_BAD_INPUT, problem, all, 0);
+}
+
+static progsg__entity *progsg__top_choose(progsg__parser *p) {
+    progsg__place place = {p->cpp->file, 0, 0};
+    if (!p->function_count) progsg__parse_fail(p, &place, "the file defines no function");
+    progsg__top_candidate *all = PROGSG__TEMP(p->job, progsg__top_candidate, p->function_count);
+    for (int32_t i = 0; i < p->function_count; i++)
+        all[i].traits = progsg__top_traits(p, p->functions[i]);
+    if (p->cpp->options->top) return progsg__top_named(p, all, p->cpp->options->top);
+    for (int32_t i = 0; i < p->function_count; i++) {
+        if (p->functions[i]->name->word->marks) all[i].traits |= PROGSG__TOP_MARKED;
+        progsg__top_note_calls(p, all, i);
+    }
+    progsg__top_spread(p, all, PROGSG__TOP_SCOP);
+    progsg__top_spread(p, all, PROGSG__TOP_PRAGMAS);
+    int32_t wanted = 0;
+    for (int32_t trait = 1; trait < 1 << PROGSG__TOP_TRAITS; trait *= 2) {
+        int32_t count = 0, last = 0;
+        for (int32_t i = 0; i < p->function_count; i++)
+            if ((all[i].traits & (wanted | trait)) == (wanted | trait)) count++, last = i;
+        if (count == 1) return p->functions[last];
+        if (count) wanted |= trait;
+        if (wanted & PROGSG__TOP_MARKED) break;
+    }
+    progsg__top_fail(p, PROGSG_NEEDS_INPUT, "more than one function could be the kernel", all,
+                     wanted);
+}
+
+#endif
