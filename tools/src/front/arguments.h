@@ -44,11 +44,11 @@ static const progsg__expr *progsg__arguments_constant(progsg__argument_search *s
 /* Hides any global of this name behind a variable of no known value. */
 static void progsg__arguments_note_write(progsg__parser *p, const progsg__entity *caller,
                                          const progsg__lexeme *name, int32_t count) {
-    progsg__spelling *word = name->word;
+    progsg__lex_entry *word = name->word;
     if (!word->writes || word->writes->caller != caller) {
         word->writes = PROGSG__TEMP(p->job, progsg__writes, 1);
         word->writes->caller = caller;
-        progsg__scope_bind(p, word, progsg__scope_meaning(p, progsg__type_int(p)));
+        progsg__names_bind(p, word, progsg__names_meaning(p, progsg__type_int(p)));
     }
     word->writes->count += count;
 }
@@ -117,7 +117,7 @@ static void progsg__arguments_note_value(progsg__argument_search *search, progsg
         statement != at && statement->word->role != PROGSG__WORD_KEYWORD &&
         statement->word->kind == PROGSG__LEX_NAME &&
         (statement[1].word->kind == PROGSG__LEX_NAME || progsg__lex_is(statement + 1, "::"));
-    if (!progsg__lex_is(at + 1, "=") || !progsg__scope_is_innermost(p, at->word->binding) ||
+    if (!progsg__lex_is(at + 1, "=") || !progsg__names_is_innermost(p, at->word->binding) ||
         at->word->writes->count != 1)
         return;
     if (is_declaration ? progsg__lex_among(at - 1, "* . ->") != 0 : statement != at || depth > 1)

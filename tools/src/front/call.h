@@ -26,7 +26,7 @@ static const progsg__expr *progsg__parse_arguments(progsg__parser *p) {
 enum { PROGSG__CALL_MISFIT = 1 << 20 };
 
 /* How far an argument is from a parameter: 0 for its own type, and most if it cannot be passed. */
-static int32_t progsg__call_distance(progsg__parser *p, const progsg__binding *formal,
+static int32_t progsg__call_distance(progsg__parser *p, const progsg__meaning *formal,
                                      const progsg__expr *argument) {
     if (formal->is_reference)
         return progsg__type_same(argument->type, formal->type) ? 0 : PROGSG__CALL_MISFIT;
@@ -114,7 +114,7 @@ static const progsg__expr *progsg__call_defined(progsg__parser *p, const progsg_
         if (i == wanted || (i >= given && !routine->formals[i].fallback))
             progsg__fail(p->job, PROGSG_BAD_SOURCE, place, "'%s' takes %d arguments, not %d",
                          function->name, wanted, given);
-        const progsg__binding *formal = &routine->formals[i].binding;
+        const progsg__meaning *formal = &routine->formals[i].binding;
         const progsg__expr *item = i < given
                                        ? arguments->items[i]
                                        : progsg__call_default(p, routine, &routine->formals[i]);

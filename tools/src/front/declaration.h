@@ -22,18 +22,18 @@ static void progsg__declare_simplify(progsg__declared *declared) {
         declared->is_reference = 0;
 }
 
-static progsg__binding *progsg__declare_meaning(progsg__parser *p,
+static progsg__meaning *progsg__declare_meaning(progsg__parser *p,
                                                 const progsg__declared *declared) {
-    progsg__binding *meaning = progsg__scope_meaning(p, declared->type);
+    progsg__meaning *meaning = progsg__names_meaning(p, declared->type);
     meaning->is_const = declared->is_const;
     meaning->is_reference = declared->is_reference;
     return meaning;
 }
 
-static progsg__binding *progsg__declare_variable(progsg__parser *p,
+static progsg__meaning *progsg__declare_variable(progsg__parser *p,
                                                  const progsg__declared *declared,
                                                  progsg__storage storage) {
-    progsg__binding *meaning = progsg__declare_meaning(p, declared);
+    progsg__meaning *meaning = progsg__declare_meaning(p, declared);
     const progsg__type *type = declared->type;
     meaning->variable = progsg__build_variable(
         p, progsg__parse_keep(p, declared->name),
@@ -71,19 +71,19 @@ static const progsg__expr *progsg__declare_initialiser(progsg__parser *p,
 }
 
 /* Reads the initialiser of a variable, which a block's can already name, as in `sizeof *x`. */
-static progsg__binding *progsg__declare_object(progsg__parser *p, progsg__declared *declared,
+static progsg__meaning *progsg__declare_object(progsg__parser *p, progsg__declared *declared,
                                                progsg__storage storage) {
     progsg__declare_simplify(declared);
-    progsg__binding *meaning = NULL;
+    progsg__meaning *meaning = NULL;
     if (declared->type) {
         meaning = progsg__declare_variable(p, declared, storage);
-        meaning = progsg__scope_bind(p, declared->name->word, meaning);
+        meaning = progsg__names_bind(p, declared->name->word, meaning);
     }
     const progsg__expr *init = progsg__declare_initialiser(p, declared);
     if (!init && (!declared->type || declared->is_reference))
         progsg__parse_expected(p, "an initialiser");
     if (!meaning)
-        meaning = progsg__scope_bind(p, declared->name->word,
+        meaning = progsg__names_bind(p, declared->name->word,
                                      progsg__declare_variable(p, declared, storage));
     progsg__variable *variable = meaning->variable;
     if (!declared->is_reference)
@@ -114,9 +114,9 @@ static void progsg__declare_named(progsg__parser *p, progsg__declared *declared)
 /* Returns the variable, if this declares one. */
 static progsg__variable *progsg__declare_local(progsg__parser *p, progsg__declared declared) {
     progsg__declare_named(p, &declared);
-    progsg__spelling *name = declared.name->word;
+    progsg__lex_entry *name = declared.name->word;
     if (declared.is_typedef) {
-        progsg__scope_bind(p, name, progsg__declare_meaning(p, &declared));
+        progsg__names_bind(p, name, progsg__declare_meaning(p, &declared));
         return NULL;
     }
     if (progsg__declare_at_parameters(p)) {
@@ -126,11 +126,11 @@ static progsg__variable *progsg__declare_local(progsg__parser *p, progsg__declar
     progsg__name_use outer = {declared.name, NULL, 0, NULL, NULL};
     if (declared.is_extern) progsg__lookup_at_file(p, &outer, 0);
     if (outer.entity) {
-        const progsg__binding *meaning = progsg__lookup_meaning(p, &outer);
-        if (meaning) progsg__scope_bind(p, name, meaning);
+        const progsg__meaning *meaning = progsg__lookup_meaning(p, &outer);
+        if (meaning) progsg__names_bind(p, name, meaning);
         return NULL;
     }
-    if (progsg__scope_is_innermost(p, name->binding) && name->binding->variable)
+    if (progsg__names_is_innermost(p, name->binding) && name->binding->variable)
         progsg__fail(p->job, PROGSG_BAD_SOURCE, &declared.name->place,
                      "'%s' is declared twice in this block", name->text);
     int is_static = declared.is_static || declared.is_extern;
@@ -176,28 +176,28 @@ static int progsg__declare_is_seen_by_top(const progsg__parser *p, const progsg_
 }
 
 /* Returns NULL for a prototype. */
-static progsg__binding *progsg__declare_global(progsg__parser *p, const progsg__entity *entity) {
+static progsg__meaning *progsg__declare_global(progsg__parser *p, const progsg__entity *entity) {
     progsg__declared declared = progsg__parse_specifiers(p);
     if (entity->declarator) p->now.at = entity->declarator;
     progsg__declare_named(p, &declared);
     if (declared.name != entity->name) progsg__parse_expected(p, "';'");
     if (declared.is_typedef) return progsg__declare_meaning(p, &declared);
     if (progsg__declare_at_parameters(p)) return NULL;
-    progsg__binding *meaning = progsg__declare_object(p, &declared, PROGSG__STORAGE_STATIC);
+    progsg__meaning *meaning = progsg__declare_object(p, &declared, PROGSG__STORAGE_STATIC);
     if (!progsg__lex_among(p->now.at, ", ;")) progsg__parse_expected(p, "';'");
     if (meaning->variable && progsg__declare_is_seen_by_top(p, entity))
         meaning->variable->after = progsg__parse_place_after(p->top->body);
     return meaning;
 }
 
-static progsg__binding *progsg__parse_entity(progsg__parser *p, progsg__entity *entity) {
+static progsg__meaning *progsg__parse_entity(progsg__parser *p, progsg__entity *entity) {
     const progsg__parse_context *outer = progsg__declare_open(p, entity, entity->begin);
-    progsg__binding *meaning;
+    progsg__meaning *meaning;
     if (entity->kind == PROGSG__ENTITY_ALIAS) {
         progsg__declared declared = progsg__parse_abstract(p);
         meaning = progsg__declare_meaning(p, &declared);
     } else if (entity->kind >= PROGSG__ENTITY_TAG) {
-        meaning = progsg__scope_meaning(p, progsg__parse_tagged(p));
+        meaning = progsg__names_meaning(p, progsg__parse_tagged(p));
         if (entity->kind == PROGSG__ENTITY_ENUMERATOR) meaning = entity->binding;
     } else {
         meaning = progsg__declare_global(p, entity);
@@ -208,7 +208,7 @@ static progsg__binding *progsg__parse_entity(progsg__parser *p, progsg__entity *
 
 /* ---- Signatures ---- */
 
-static progsg__binding *progsg__declare_parameter(progsg__parser *p, progsg__declared declared) {
+static progsg__meaning *progsg__declare_parameter(progsg__parser *p, progsg__declared declared) {
     const progsg__place *place = declared.name ? &declared.name->place : &p->now.at->place;
     if (progsg__parse_at(p, "(")) {
         if (p->cpp->missing_count) progsg__parse_expected(p, "',' or ')'");
@@ -216,7 +216,7 @@ static progsg__binding *progsg__declare_parameter(progsg__parser *p, progsg__dec
     }
     if (!declared.type) progsg__parse_refuse(p, place, "an 'auto' parameter", "write its type");
     progsg__declare_simplify(&declared);
-    progsg__binding *meaning = progsg__declare_variable(p, &declared, PROGSG__STORAGE_PARAMETER);
+    progsg__meaning *meaning = progsg__declare_variable(p, &declared, PROGSG__STORAGE_PARAMETER);
     progsg__variable *variable = meaning->variable;
     if (variable->type->kind == PROGSG__TYPE_ARRAY) {
         variable->type = meaning->type = progsg__type_pointer(p, variable->type->element);
@@ -224,11 +224,11 @@ static progsg__binding *progsg__declare_parameter(progsg__parser *p, progsg__dec
     }
     if (!variable->type->size)
         progsg__parse_fail(p, place, "the size of this parameter is not known");
-    return declared.name ? progsg__scope_bind(p, declared.name->word, meaning) : meaning;
+    return declared.name ? progsg__names_bind(p, declared.name->word, meaning) : meaning;
 }
 
 static progsg__formal *progsg__declare_add_formal(progsg__parser *p, progsg__routine *routine,
-                                                  const progsg__binding *meaning) {
+                                                  const progsg__meaning *meaning) {
     progsg__parse_count(p, routine->function.parameter_count,
                         "this function has too many parameters");
     progsg__formal *formal = PROGSG__APPEND(p->job, &p->job->scratch, progsg__formal,
@@ -271,8 +271,8 @@ static void progsg__declare_old_parameters(progsg__parser *p, progsg__routine *r
     do {
         progsg__declared plain = {
             progsg__type_int(p), progsg__parse_identifier(p), 0, 0, 0, 0, 0, 0};
-        const progsg__binding *binding = plain.name->word->binding;
-        if (!progsg__scope_is_innermost(p, binding) || !binding->variable)
+        const progsg__meaning *binding = plain.name->word->binding;
+        if (!progsg__names_is_innermost(p, binding) || !binding->variable)
             binding = progsg__declare_parameter(p, plain);
         progsg__declare_add_formal(p, routine, binding);
     } while (progsg__parse_accept(p, ","));

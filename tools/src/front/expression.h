@@ -118,7 +118,7 @@ static const progsg__expr *progsg__parse_name(progsg__parser *p) {
     if (is_called && use.entity && use.entity->parameters && !use.entity->binding &&
         (use.entity->body || progsg__system_prints(use.name) || progsg__system_allocates(use.name)))
         return progsg__parse_call(p, &use);
-    const progsg__binding *meaning = progsg__lookup_meaning(p, &use);
+    const progsg__meaning *meaning = progsg__lookup_meaning(p, &use);
     if (!meaning && !is_called) progsg__parse_refuse_function_pointer(p, place);
     if (!meaning) return progsg__parse_call(p, &use);
     if (meaning->constant)

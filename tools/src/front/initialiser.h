@@ -49,7 +49,7 @@ static const progsg__expr *progsg__init_close(progsg__parser *p, progsg__expr *l
 static const progsg__expr *progsg__init_string(progsg__parser *p, const progsg__type *type) {
     progsg__expr *list = progsg__init_open(p, type);
     for (; p->now.at->word->kind == PROGSG__LEX_STRING; p->now.at++) {
-        const progsg__spelling *word = p->now.at->word;
+        const progsg__lex_entry *word = p->now.at->word;
         for (const char *at = strchr(word->text, '"') + 1; at < word->text + word->size - 1;) {
             int64_t value = progsg__literal_wrap(progsg__literal_character(&at),
                                                  type->element->bits, type->element->is_unsigned);

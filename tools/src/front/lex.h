@@ -42,7 +42,7 @@ typedef enum progsg__lex_role {
     PROGSG__WORD_ATTRIBUTE  /* ignored, with the parentheses after it */
 } progsg__lex_role;
 
-typedef struct progsg__spelling {
+typedef struct progsg__lex_entry {
     const char *text;
     int32_t size;
     uint32_t hash;
@@ -52,16 +52,16 @@ typedef struct progsg__spelling {
     struct progsg__macro *macro;
     int32_t parameter;               /* while a macro is being defined: its position, from 1 */
     struct progsg__header *header;   /* when the text is a path */
-    struct progsg__binding *binding; /* in the innermost block */
+    struct progsg__meaning *binding; /* in the innermost block */
     struct progsg__entity *entities; /* at file level */
     struct progsg__label *label;
     struct progsg__writes *writes;
     int32_t is_opened; /* named by a `using` */
     int32_t marks;     /* 1 << flow, for each flow whose pragma makes it the top function */
-} progsg__spelling;
+} progsg__lex_entry;
 
 typedef struct progsg__lexeme {
-    progsg__spelling *word;
+    progsg__lex_entry *word;
     progsg__place place;
     int32_t end;  /* the offset after it, or after the use of the macro that it came from */
     int32_t link; /* in a macro: a parameter, from 1; on a struct's `{`: its type, from 1 */
@@ -74,14 +74,14 @@ typedef struct progsg__lexemes {
     int32_t count, capacity;
 } progsg__lexemes;
 
-typedef struct progsg__spellings {
+typedef struct progsg__lex_table {
     progsg__job *job;
-    progsg__spelling **slots;
+    progsg__lex_entry **slots;
     int32_t count, capacity;
-} progsg__spellings;
+} progsg__lex_table;
 
 typedef struct progsg__lexer {
-    progsg__spellings *words;
+    progsg__lex_table *words;
     const progsg__file *file;
     int32_t at;
     int32_t line, counted; /* the line of offset `counted` */
@@ -126,35 +126,35 @@ static void progsg__lex_append(progsg__job *job, progsg__lexemes *list, progsg__
     list->items[list->count++] = lexeme;
 }
 
-static progsg__spelling **progsg__lex_slot(const progsg__spellings *words, const char *text,
-                                           int32_t size, uint32_t hash) {
+static progsg__lex_entry **progsg__lex_slot(const progsg__lex_table *words, const char *text,
+                                            int32_t size, uint32_t hash) {
     for (uint32_t at = hash ^ hash >> 15;; at++) {
-        progsg__spelling **slot = &words->slots[at & (uint32_t)(words->capacity - 1)];
+        progsg__lex_entry **slot = &words->slots[at & (uint32_t)(words->capacity - 1)];
         if (!*slot || ((*slot)->hash == hash && (*slot)->size == size &&
                        memcmp((*slot)->text, text, (size_t)size) == 0))
             return slot;
     }
 }
 
-static void progsg__lex_rehash(progsg__spellings *words) {
-    progsg__spellings old = *words;
+static void progsg__lex_rehash(progsg__lex_table *words) {
+    progsg__lex_table old = *words;
     words->capacity = old.capacity ? 2 * old.capacity : 1024;
-    words->slots = PROGSG__TEMP(words->job, progsg__spelling *, words->capacity);
+    words->slots = PROGSG__TEMP(words->job, progsg__lex_entry *, words->capacity);
     for (int32_t i = 0; i < old.capacity; i++) {
-        progsg__spelling *word = old.slots[i];
+        progsg__lex_entry *word = old.slots[i];
         if (word) *progsg__lex_slot(words, word->text, word->size, word->hash) = word;
     }
 }
 
 /* A new spelling's kind is END until the lexer meets it. */
-static progsg__spelling *progsg__lex_intern(progsg__spellings *words, const char *text,
-                                            size_t size) {
+static progsg__lex_entry *progsg__lex_intern(progsg__lex_table *words, const char *text,
+                                             size_t size) {
     uint32_t hash = 2166136261u;
     for (size_t i = 0; i < size; i++) hash = (hash ^ (uint8_t)text[i]) * 16777619u;
     if (2 * words->count >= words->capacity) progsg__lex_rehash(words);
-    progsg__spelling **slot = progsg__lex_slot(words, text, (int32_t)size, hash);
+    progsg__lex_entry **slot = progsg__lex_slot(words, text, (int32_t)size, hash);
     if (*slot) return *slot;
-    progsg__spelling *word = PROGSG__TEMP(words->job, progsg__spelling, 1);
+    progsg__lex_entry *word = PROGSG__TEMP(words->job, progsg__lex_entry, 1);
     word->text = (const char *)memcpy(PROGSG__TEMP(words->job, char, size + 1), text, size);
     word->size = (int32_t)size;
     word->hash = hash;
@@ -162,12 +162,12 @@ static progsg__spelling *progsg__lex_intern(progsg__spellings *words, const char
     return *slot = word;
 }
 
-static progsg__spelling *progsg__lex_word(progsg__spellings *words, const char *text) {
+static progsg__lex_entry *progsg__lex_word(progsg__lex_table *words, const char *text) {
     return progsg__lex_intern(words, text, strlen(text));
 }
 
 /* A lexeme that ends a list, at the place of another. */
-static progsg__lexeme progsg__lex_end(progsg__spellings *words, progsg__lexeme beside) {
+static progsg__lexeme progsg__lex_end(progsg__lex_table *words, progsg__lexeme beside) {
     beside.word = progsg__lex_word(words, "");
     beside.link = 0;
     return beside;
@@ -339,7 +339,7 @@ static int32_t progsg__lex_scan(const char *text, int32_t at, progsg__lex_kind *
     return progsg__lex_punct(text, at, kind);
 }
 
-static progsg__spelling *progsg__lex_spell(progsg__lexer *lexer, int32_t begin, int32_t end) {
+static progsg__lex_entry *progsg__lex_spell(progsg__lexer *lexer, int32_t begin, int32_t end) {
     const char *text = lexer->file->text;
     size_t size = (size_t)(end - begin);
     if (!memchr(text + begin, '\\', size))
@@ -366,7 +366,7 @@ static progsg__lexeme progsg__lex_next(progsg__lexer *lexer, int in_line) {
     return lexeme;
 }
 
-static progsg__lexer progsg__lex_open(progsg__spellings *words, const progsg__file *file) {
+static progsg__lexer progsg__lex_open(progsg__lex_table *words, const progsg__file *file) {
     progsg__lexer lexer = {words, file, 0, 1, 0, 1};
     return lexer;
 }
@@ -397,7 +397,7 @@ static const progsg__file *progsg__lex_file(progsg__job *job, const char *name, 
 }
 
 /* Appends the lexemes of text that stands in no file, giving each the place of origin. */
-static void progsg__lex_text(progsg__spellings *words, const char *text,
+static void progsg__lex_text(progsg__lex_table *words, const char *text,
                              const progsg__lexeme *origin, progsg__lexemes *out) {
     progsg__file file = {origin->place.file->name, text, 0};
     progsg__lexer lexer = progsg__lex_open(words, &file);

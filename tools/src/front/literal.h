@@ -15,13 +15,13 @@ typedef struct progsg__literal {
 } progsg__literal;
 
 /* Gives the operators' spellings their precedence and meaning. */
-static void progsg__literal_name_operators(progsg__spellings *words) {
+static void progsg__literal_name_operators(progsg__lex_table *words) {
     /* In the order of progsg__operator, from ADD. */
     static const char texts[][3] = {"+", "-", "*",  "/", "%",  "<<", ">>", "&",  "|",
                                     "^", "<", "<=", ">", ">=", "==", "!=", "&&", "||"};
     static const uint8_t levels[] = {9, 9, 10, 10, 10, 8, 8, 5, 3, 4, 7, 7, 7, 7, 6, 6, 2, 1};
     for (int i = 0; i < PROGSG__COUNT(texts); i++) {
-        progsg__spelling *word = progsg__lex_word(words, texts[i]);
+        progsg__lex_entry *word = progsg__lex_word(words, texts[i]);
         word->precedence = levels[i];
         word->op = PROGSG__DO_ADD + i;
         if (word->op > PROGSG__DO_XOR) continue;
@@ -108,7 +108,7 @@ static uint32_t progsg__literal_character(const char **cursor) {
     return value;
 }
 
-static int progsg__literal_quoted(const progsg__spelling *word, progsg__literal *out) {
+static int progsg__literal_quoted(const progsg__lex_entry *word, progsg__literal *out) {
     const char *at = strchr(word->text, '\'') + 1, *end = word->text + word->size - 1;
     uint32_t value = 0;
     int count = 0;

@@ -8,21 +8,21 @@
 #include "parser.h"
 
 typedef struct progsg__name_use {
-    progsg__lexeme *name;              /* the last word */
-    const progsg__spelling *qualifier; /* the one before it, or NULL */
-    int32_t is_rooted;                 /* ::name */
-    progsg__binding *binding;
+    progsg__lexeme *name;               /* the last word */
+    const progsg__lex_entry *qualifier; /* the one before it, or NULL */
+    int32_t is_rooted;                  /* ::name */
+    progsg__meaning *binding;
     progsg__entity *entity;
 } progsg__name_use;
 
-static int progsg__lookup_is_library(const progsg__spelling *qualifier) {
+static int progsg__lookup_is_library(const progsg__lex_entry *qualifier) {
     return progsg__lex_find(qualifier->text, (size_t)qualifier->size, "std hls");
 }
 
 /* How well an entity answers a use: more is better, and 0 is not at all. */
 static int32_t progsg__lookup_rank(const progsg__parser *p, const progsg__name_use *use,
                                    const progsg__entity *entity) {
-    const progsg__spelling *home = entity->space ? entity->space->name : NULL;
+    const progsg__lex_entry *home = entity->space ? entity->space->name : NULL;
     int is_enumerator = entity->kind == PROGSG__ENTITY_ENUMERATOR;
     if (entity->owner && !is_enumerator) home = entity->owner;
     if (use->qualifier) {
@@ -55,7 +55,7 @@ static void progsg__lookup_at_file(const progsg__parser *p, progsg__name_use *us
 }
 
 static void progsg__lookup_find(const progsg__parser *p, progsg__name_use *use, int wants_tag) {
-    progsg__binding *tag = NULL, *binding = use->is_rooted ? NULL : use->name->word->binding;
+    progsg__meaning *tag = NULL, *binding = use->is_rooted ? NULL : use->name->word->binding;
     for (; binding && binding->context == p->now.id; binding = binding->hidden) {
         if (use->qualifier ? use->qualifier != binding->owner : binding->is_scoped) continue;
         if (binding->is_tag == wants_tag) {
@@ -130,7 +130,7 @@ PROGSG__NORETURN static void progsg__lookup_fail(progsg__parser *p, const progsg
 }
 
 /* What a name means, parsing its declaration if need be. NULL for a function. */
-static progsg__binding *progsg__lookup_meaning(progsg__parser *p, const progsg__name_use *use) {
+static progsg__meaning *progsg__lookup_meaning(progsg__parser *p, const progsg__name_use *use) {
     if (use->binding) return use->binding;
     if (!use->entity) progsg__lookup_fail(p, use);
     if (use->entity->is_template) progsg__lookup_refuse_template(p, use->name);

@@ -25,7 +25,7 @@ typedef struct progsg__macro_argument {
 
 typedef struct progsg__expander {
     progsg__job *job;
-    progsg__spellings *words;
+    progsg__lex_table *words;
     progsg__lexeme (*source)(void *user); /* read when nothing is pending */
     void *user;
     progsg__lexemes pending, work;
@@ -46,7 +46,7 @@ static const progsg__lexeme *progsg__macro_parameters(progsg__expander *x, progs
     macro->parameter_count = 0;
     if (progsg__lex_is(at, ")")) return at + 1;
     for (;; at++) {
-        progsg__spelling *name = progsg__lex_word(x->words, "__VA_ARGS__");
+        progsg__lex_entry *name = progsg__lex_word(x->words, "__VA_ARGS__");
         if (at->word->kind == PROGSG__LEX_NAME)
             name = at++->word;
         else if (!progsg__lex_is(at, "..."))
@@ -172,8 +172,8 @@ static void progsg__macro_collect(progsg__expander *x, const progsg__macro *macr
 }
 
 /* text as a string literal. Backslashes are doubled inside its own literals, or else all. */
-static progsg__spelling *progsg__macro_quote(progsg__expander *x, const char *text, int all,
-                                             const progsg__lexeme *use) {
+static progsg__lex_entry *progsg__macro_quote(progsg__expander *x, const char *text, int all,
+                                              const progsg__lexeme *use) {
     size_t size = strlen(text);
     progsg__macro_charge(x, use, size);
     char *quoted = PROGSG__TEMP(x->job, char, 2 * size + 3), *out = quoted, quote = 0;
@@ -187,7 +187,7 @@ static progsg__spelling *progsg__macro_quote(progsg__expander *x, const char *te
         escaped = quote && !escaped && *text == '\\';
     }
     *out = '"';
-    progsg__spelling *word = progsg__lex_word(x->words, quoted);
+    progsg__lex_entry *word = progsg__lex_word(x->words, quoted);
     word->kind = PROGSG__LEX_STRING;
     return word;
 }
@@ -305,13 +305,13 @@ static void progsg__macro_replace(progsg__expander *x, progsg__macro *macro, pro
     x->argument_count = first;
 }
 
-static progsg__spelling *progsg__macro_compute(progsg__expander *x, const progsg__lexeme *use) {
+static progsg__lex_entry *progsg__macro_compute(progsg__expander *x, const progsg__lexeme *use) {
     if (progsg__lex_is(use, "__FILE__"))
         return progsg__macro_quote(x, use->place.file->name, 1, use);
     char digits[16];
     progsg__writer out = progsg__writer_make(digits, sizeof digits);
     progsg__write_integer(&out, progsg__lex_is(use, "__LINE__") ? use->place.line : x->counter++);
-    progsg__spelling *word = progsg__lex_word(x->words, digits);
+    progsg__lex_entry *word = progsg__lex_word(x->words, digits);
     word->kind = PROGSG__LEX_NUMBER;
     return word;
 }

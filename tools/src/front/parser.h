@@ -8,20 +8,20 @@
 #include "preprocess.h"
 
 /* What a name stands for: a variable, a constant, or else a type. */
-typedef struct progsg__binding {
+typedef struct progsg__meaning {
     const progsg__type *type;
     progsg__variable *variable;
     const progsg__expr *constant;
     int32_t is_const, is_reference, is_tag;
-    const progsg__spelling *owner; /* of an enumerator: its enum's name */
-    int32_t is_scoped;             /* it must be written owner::name */
-    progsg__spelling *name;
+    const progsg__lex_entry *owner; /* of an enumerator: its enum's name */
+    int32_t is_scoped;              /* it must be written owner::name */
+    progsg__lex_entry *name;
     int32_t context, level;
-    struct progsg__binding *hidden, *previous; /* of the same name; in the stack of all */
-} progsg__binding;
+    struct progsg__meaning *hidden, *previous; /* of the same name; in the stack of all */
+} progsg__meaning;
 
 typedef struct progsg__namespace {
-    const progsg__spelling *name;
+    const progsg__lex_entry *name;
     const struct progsg__namespace *parent;
 } progsg__namespace;
 
@@ -43,19 +43,19 @@ typedef struct progsg__entity {
     progsg__lexeme *parameters; /* the `(` after its name, or NULL */
     progsg__lexeme *body, *end; /* a function's braces */
     const progsg__namespace *space;
-    const progsg__spelling *owner; /* an enumerator's enum, or the X of a definition of X::name */
+    const progsg__lex_entry *owner; /* an enumerator's enum, or the X of a definition of X::name */
     int32_t is_template, is_scoped, is_static;
     int32_t strength;     /* 0: extern; 1: a definition; 2: with an initialiser */
     int32_t first_pragma; /* of a function: the first that may be its own */
     int32_t index;        /* of a function: in the parser's list */
     int32_t namesakes;    /* before it */
-    progsg__binding *binding;
+    progsg__meaning *binding;
     struct progsg__routine *routine;
     struct progsg__entity *next; /* the previous one of the same name */
 } progsg__entity;
 
 typedef struct progsg__formal {
-    progsg__binding binding;
+    progsg__meaning binding;
     progsg__lexeme *fallback; /* its default argument, or NULL */
 } progsg__formal;
 
@@ -104,7 +104,7 @@ typedef struct progsg__parser {
     progsg__cpp *cpp;
     progsg__parse_context now;
     int32_t depth, contexts, variables, steps;
-    progsg__binding *bindings;
+    progsg__meaning *bindings;
     progsg__entity **functions; /* the definitions, in order */
     int32_t function_count;
     progsg__struct_body *bodies;
@@ -120,7 +120,7 @@ static const progsg__expr *progsg__parse_expression(progsg__parser *p);
 static const progsg__expr *progsg__parse_assignment(progsg__parser *p);
 static const progsg__expr *progsg__parse_conditional(progsg__parser *p);
 static const progsg__type *progsg__parse_type_name(progsg__parser *p);
-static progsg__binding *progsg__parse_entity(progsg__parser *p, progsg__entity *entity);
+static progsg__meaning *progsg__parse_entity(progsg__parser *p, progsg__entity *entity);
 static void progsg__parse_body(progsg__parser *p, progsg__routine *routine);
 
 static int progsg__parse_at(const progsg__parser *p, const char *text) {
@@ -248,34 +248,34 @@ static progsg__place progsg__parse_place_after(const progsg__lexeme *at) {
 
 /* ---- Scopes ---- */
 
-static void progsg__scope_open(progsg__parser *p) {
+static void progsg__names_open(progsg__parser *p) {
     p->now.level++;
 }
 
-static void progsg__scope_pop(progsg__parser *p) {
+static void progsg__names_pop(progsg__parser *p) {
     p->bindings->name->binding = p->bindings->hidden;
     p->bindings = p->bindings->previous;
 }
 
-static int progsg__scope_is_innermost(const progsg__parser *p, const progsg__binding *binding) {
+static int progsg__names_is_innermost(const progsg__parser *p, const progsg__meaning *binding) {
     return binding && binding->context == p->now.id && binding->level == p->now.level;
 }
 
-static void progsg__scope_close(progsg__parser *p) {
-    while (progsg__scope_is_innermost(p, p->bindings)) progsg__scope_pop(p);
+static void progsg__names_close(progsg__parser *p) {
+    while (progsg__names_is_innermost(p, p->bindings)) progsg__names_pop(p);
     p->now.level--;
 }
 
-static progsg__binding *progsg__scope_meaning(progsg__parser *p, const progsg__type *type) {
-    progsg__binding *binding = PROGSG__TEMP(p->job, progsg__binding, 1);
+static progsg__meaning *progsg__names_meaning(progsg__parser *p, const progsg__type *type) {
+    progsg__meaning *binding = PROGSG__TEMP(p->job, progsg__meaning, 1);
     binding->type = type;
     return binding;
 }
 
 /* Binds a name in the innermost block to a copy of meaning. */
-static progsg__binding *progsg__scope_bind(progsg__parser *p, progsg__spelling *name,
-                                           const progsg__binding *meaning) {
-    progsg__binding *binding = progsg__scope_meaning(p, NULL);
+static progsg__meaning *progsg__names_bind(progsg__parser *p, progsg__lex_entry *name,
+                                           const progsg__meaning *meaning) {
+    progsg__meaning *binding = progsg__names_meaning(p, NULL);
     *binding = *meaning;
     binding->name = name;
     binding->context = p->now.id;
@@ -300,7 +300,7 @@ static const progsg__parse_context *progsg__context_open(progsg__parser *p, prog
 }
 
 static void progsg__context_close(progsg__parser *p, const progsg__parse_context *outer) {
-    progsg__scope_close(p);
+    progsg__names_close(p);
     p->now = *outer;
     p->depth--;
 }
@@ -323,7 +323,7 @@ static int progsg__parse_attempt(progsg__parser *p, void (*rule)(progsg__parser 
                                  void *data) {
     progsg__attempt attempt = {p, rule, data};
     progsg__parse_context before = p->now;
-    progsg__binding *bindings = p->bindings;
+    progsg__meaning *bindings = p->bindings;
     int32_t depth = p->depth++, bodies = p->body_count, waiting = p->waiting_count;
     int ok = progsg__job_try(p->job, progsg__attempt_run, &attempt);
     progsg_status status = p->job->error.status;
@@ -331,7 +331,7 @@ static int progsg__parse_attempt(progsg__parser *p, void (*rule)(progsg__parser 
         progsg__job_raise(p->job);
     for (int32_t i = bodies; !ok && i < p->body_count; i++)
         if (!p->bodies[i].type->size) p->bodies[i].open->link = 0;
-    while (p->bindings != bindings) progsg__scope_pop(p);
+    while (p->bindings != bindings) progsg__names_pop(p);
     p->now = before;
     p->depth = depth;
     p->waiting_count = waiting;

@@ -30,7 +30,7 @@ typedef struct progsg__cpp_condition {
 typedef struct progsg__cpp {
     progsg__job *job;
     const progsg_parse_options *options;
-    progsg__spellings words;
+    progsg__lex_table words;
     progsg__expander expander;
     progsg__cpp_input inputs[PROGSG__MAX_INCLUDE_DEPTH + 1];
     progsg__cpp_condition conditions[PROGSG__MAX_NESTING];
@@ -68,8 +68,8 @@ static int progsg__cpp_is_slash(char c) {
 }
 
 /* directory/name without `./` or `x/../`, so that one file has one path. */
-static progsg__spelling *progsg__cpp_path(progsg__cpp *cpp, const char *directory, size_t length,
-                                          const char *name) {
+static progsg__lex_entry *progsg__cpp_path(progsg__cpp *cpp, const char *directory, size_t length,
+                                           const char *name) {
     if (progsg__cpp_is_slash(name[0]) || (name[0] && name[1] == ':')) length = 0;
     size_t capacity = length + strlen(name) + 2, size = 0, fixed = 0;
     char *path = PROGSG__TEMP(cpp->job, char, capacity);
@@ -93,7 +93,7 @@ static progsg__spelling *progsg__cpp_path(progsg__cpp *cpp, const char *director
     return progsg__lex_intern(&cpp->words, path, size);
 }
 
-static progsg__header *progsg__cpp_header(progsg__cpp *cpp, progsg__spelling *path) {
+static progsg__header *progsg__cpp_header(progsg__cpp *cpp, progsg__lex_entry *path) {
     const progsg_parse_options *options = cpp->options;
     if (path->header) return path->header;
     path->header = PROGSG__TEMP(cpp->job, progsg__header, 1);
@@ -293,10 +293,10 @@ static int progsg__cpp_is_defined(progsg__cpp *cpp, const progsg__lexeme *name) 
 }
 
 /* Reads what follows `defined`, and gives 0 or 1. */
-static progsg__spelling *progsg__cpp_defined(progsg__cpp *cpp) {
+static progsg__lex_entry *progsg__cpp_defined(progsg__cpp *cpp) {
     int has_parentheses = progsg__macro_opens(&cpp->expander);
     progsg__lexeme next = progsg__macro_raw(&cpp->expander);
-    progsg__spelling *word =
+    progsg__lex_entry *word =
         progsg__lex_word(&cpp->words, progsg__cpp_is_defined(cpp, &next) ? "1" : "0");
     word->kind = PROGSG__LEX_NUMBER;
     if (!has_parentheses) return word;
@@ -374,7 +374,7 @@ static void progsg__cpp_pragma_operator(progsg__cpp *cpp, const progsg__lexeme *
                    : !progsg__lex_is(parts + i, i ? ")" : "("))
             progsg__macro_fail(&cpp->expander, name, "_Pragma takes one string in parentheses");
     }
-    const progsg__spelling *string = parts[1].word;
+    const progsg__lex_entry *string = parts[1].word;
     char *text = PROGSG__TEMP(cpp->job, char, string->size), *out = text;
     for (const char *at = strchr(string->text, '"') + 1; at < string->text + string->size - 1;
          at++) {

@@ -105,7 +105,7 @@ static void progsg__parse_member(progsg__parser *p, progsg__struct_layout *layou
 
 static void progsg__parse_bind_tag(progsg__parser *p, const progsg__lexeme *name,
                                    const progsg__type *type) {
-    if (name) progsg__scope_bind(p, name->word, progsg__scope_meaning(p, type))->is_tag = 1;
+    if (name) progsg__names_bind(p, name->word, progsg__names_meaning(p, type))->is_tag = 1;
 }
 
 static const progsg__type *progsg__parse_struct_body(progsg__parser *p,
@@ -130,7 +130,7 @@ static const progsg__type *progsg__parse_struct_body(progsg__parser *p,
 /* "{" name ["=" constant] {"," ...} [","] "}" */
 static void progsg__parse_enumerators(progsg__parser *p, const progsg__type *type,
                                       const progsg__lexeme *tag, int is_scoped) {
-    const progsg__binding *before = p->bindings;
+    const progsg__meaning *before = p->bindings;
     int64_t next = 0;
     for (p->now.at++; !progsg__parse_at(p, "}");) {
         const progsg__lexeme *name = progsg__parse_identifier(p);
@@ -139,7 +139,7 @@ static void progsg__parse_enumerators(progsg__parser *p, const progsg__type *typ
             next = progsg__build_constant(p, progsg__parse_conditional(p));
         int fits = next == progsg__literal_wrap((uint64_t)next, type->bits, type->is_unsigned);
         const progsg__type *own = fits ? type : progsg__type_integer(p, 64, 0);
-        progsg__binding *binding = progsg__scope_bind(p, name->word, progsg__scope_meaning(p, own));
+        progsg__meaning *binding = progsg__names_bind(p, name->word, progsg__names_meaning(p, own));
         binding->constant = progsg__build_integer(p, own, next, &name->place);
         binding->owner = tag ? tag->word : NULL;
         for (progsg__entity *entity = name->word->entities; entity; entity = entity->next)
@@ -148,7 +148,7 @@ static void progsg__parse_enumerators(progsg__parser *p, const progsg__type *typ
         if (!progsg__parse_accept(p, ",")) break;
     }
     progsg__parse_expect(p, "}");
-    for (progsg__binding *at = p->bindings; at != before; at = at->previous)
+    for (progsg__meaning *at = p->bindings; at != before; at = at->previous)
         at->is_scoped = is_scoped;
 }
 
@@ -222,7 +222,7 @@ static void progsg__parse_named_type(progsg__parser *p, progsg__declared *specif
         specifiers->type = progsg__vendor_type(p, use.name);
         return;
     }
-    const progsg__binding *binding = progsg__lookup_meaning(p, &use);
+    const progsg__meaning *binding = progsg__lookup_meaning(p, &use);
     specifiers->type = binding->type;
     specifiers->is_const |= binding->is_const;
     specifiers->is_reference = binding->is_reference;

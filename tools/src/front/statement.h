@@ -25,11 +25,11 @@ static progsg__label *progsg__parse_find_label(const progsg__parser *p,
 /* "{" {statement} "}" */
 static void progsg__parse_compound(progsg__parser *p) {
     int32_t position = progsg__parse_index(p, p->now.at++);
-    progsg__scope_open(p);
+    progsg__names_open(p);
     while (!progsg__parse_at(p, "}")) progsg__parse_statement(p);
     progsg__pragmas_take(p);
     progsg__pragmas_release(p, &p->now.function_pragmas, position);
-    progsg__scope_close(p);
+    progsg__names_close(p);
     p->now.at++;
 }
 
@@ -42,9 +42,9 @@ static const progsg__stmt *progsg__parse_block(progsg__parser *p, const progsg__
     p->now.tail = &block->body;
     p->now.switch_type = switch_type;
     p->now.first_waiting = p->waiting_count;
-    progsg__scope_open(p);
+    progsg__names_open(p);
     progsg__parse_statement(p);
-    progsg__scope_close(p);
+    progsg__names_close(p);
     progsg__pragmas_release(p, &p->now.function_pragmas, -1);
     p->now.tail = tail;
     p->now.switch_type = outer_type;
@@ -92,7 +92,7 @@ static void progsg__parse_using(progsg__parser *p) {
     if (progsg__lex_is(first + 1, "=")) {
         p->now.at += 2;
         progsg__declared declared = progsg__parse_abstract(p);
-        progsg__scope_bind(p, first->word, progsg__declare_meaning(p, &declared));
+        progsg__names_bind(p, first->word, progsg__declare_meaning(p, &declared));
     } else {
         p->now.at = progsg__scan_open_namespace(p, first);
     }
@@ -163,7 +163,7 @@ static void progsg__parse_loop(progsg__parser *p, progsg__stmt_kind kind,
     if (first != keyword) loop->label = progsg__parse_keep(p, keyword - 2);
     p->now.loop_pragmas = &loop->pragmas;
     progsg__pragmas_release(p, &p->now.loop_pragmas, -1);
-    progsg__scope_open(p);
+    progsg__names_open(p);
     if (kind == PROGSG__STMT_FOR) progsg__parse_for_header(p, loop);
     if (kind == PROGSG__STMT_WHILE) progsg__parse_while_header(p, loop);
     const progsg__lexeme *body = p->now.at;
@@ -176,7 +176,7 @@ static void progsg__parse_loop(progsg__parser *p, progsg__stmt_kind kind,
         progsg__parse_while_header(p, loop);
         progsg__parse_expect(p, ";");
     }
-    progsg__scope_close(p);
+    progsg__names_close(p);
     p->now.loop_pragmas = outer;
     loop->span = progsg__parse_span(first, body, after_body, p->now.at);
     progsg__build_emit(p, loop);
@@ -332,8 +332,8 @@ static void progsg__parse_body(progsg__parser *p, progsg__routine *routine) {
     p->now.routine = routine;
     p->now.function_pragmas = &function->pragmas;
     for (int32_t i = 0; i < function->parameter_count; i++) {
-        const progsg__binding *formal = &routine->formals[i].binding;
-        if (formal->name) progsg__scope_bind(p, formal->name, formal);
+        const progsg__meaning *formal = &routine->formals[i].binding;
+        if (formal->name) progsg__names_bind(p, formal->name, formal);
     }
     progsg__parse_gotos(p, entity, 0);
     progsg__pragmas_take_outer(p, entity);

@@ -72,7 +72,7 @@ static int progsg__system_is_standard(const char *name) {
                "tuple type_traits unordered_map utility vector");
 }
 
-static void progsg__system_name_keywords(progsg__spellings *words) {
+static void progsg__system_name_keywords(progsg__lex_table *words) {
     /* In the order of progsg__lex_role, from KEYWORD. */
     static const char *const lists[] = {
         "break case continue default do else for goto if return sizeof switch while",

@@ -63,7 +63,7 @@ static const progsg__entity *progsg__top_callee(const progsg__lexeme *at) {
  * mark there is on the function around it. */
 static void progsg__top_mark(const progsg__entity *function, const progsg__pragma *pragma,
                              const progsg__lexeme *at) {
-    progsg__spelling *name = function->name->word;
+    progsg__lex_entry *name = function->name->word;
     for (;
          pragma->flow == PROGSG__FLOW_MERLIN && at < function->end && !progsg__lex_among(at, "; {");
          at++) {
@@ -165,7 +165,7 @@ PROGSG__NORETURN static void progsg__top_fail(progsg__parser *p, progsg_status s
 static int progsg__top_is_named(const progsg__entity *function, const char *name) {
     const char *last = strrchr(name, ':');
     if (strcmp(function->name->word->text, last ? last + 1 : name) != 0) return 0;
-    const progsg__spelling *home = function->space ? function->space->name : function->owner;
+    const progsg__lex_entry *home = function->space ? function->space->name : function->owner;
     if (!last || last <= name + 1) return !last || !home;
     return home && last - name > home->size &&
            strncmp(last - 1 - home->size, home->text, (size_t)home->size) == 0;
