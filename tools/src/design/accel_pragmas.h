@@ -71,11 +71,10 @@ static void progsg__accel_loop(progsg__draft *draft, progsg__directive *directiv
         progsg__accel_reduce(draft, directive, "reduction");
 }
 
-/* The transfers go where the pragma stands: beside the loop that follows it, or in its body. */
+/* The transfers go into the loop or function that holds the pragma. */
 static void progsg__accel_cache(progsg__draft *draft, progsg__directive *directive) {
     const progsg__facts *facts = draft->facts;
     progsg__directive site = *directive;
-    int precedes = site.loop && site.pragma->place.offset <= site.loop->place.offset;
     progsg__draft_target_regions(draft, &site, site.loop);
     progsg__draft_target_aliases(draft, directive, "variable");
     for (int32_t t = 0; t < directive->target_count; t++) {
@@ -83,8 +82,7 @@ static void progsg__accel_cache(progsg__draft *draft, progsg__directive *directi
         for (int32_t s = 0; s < site.target_count; s++) {
             int32_t r = site.targets[s];
             if (r >= alias->region && r < facts->regions[alias->region].end)
-                draft->space->fixed.arrays[alias->array].cached_in =
-                    1 + (precedes ? facts->regions[r].parent : r);
+                draft->space->fixed.arrays[alias->array].cached_in = 1 + r;
         }
     }
 }

@@ -33,18 +33,18 @@ PROGSG__NORETURN static void progsg__emit_cannot(const progsg__emitter *emitter,
 static void progsg__emit_clause(progsg__emitter *emitter, const progsg__directive *directive,
                                 const progsg__clause *clause) {
     progsg__rewrite *rewrite = &emitter->rewrite;
-    progsg__spelling spelling =
+    progsg__spelled_clause spelling =
         progsg__spell_clause(rewrite->job, directive, clause, emitter->point);
     progsg__writer out = progsg__spelling_room(rewrite->job, directive->pragma);
-    int32_t begin = clause->place.offset;
+    int32_t begin = clause->place.offset, key_size = (int32_t)strlen(clause->key);
     if (spelling.key && !clause->placeholder) return;
-    if (spelling.key && *clause->key) {
+    int32_t key = progsg__rewrite_skip_back(rewrite->file, begin, " \t=\\\r\n") - key_size;
+    if (key < 0 || !progsg__value_spells(rewrite->file->text + key, (size_t)key_size, clause->key))
+        progsg__emit_cannot(emitter, &clause->place, "a change to this clause");
+    if (spelling.key && key_size) {
         progsg__write_spelled_value(&out, &spelling, " ", "=");
     } else {
-        if (*clause->key)
-            begin = progsg__rewrite_skip_back(rewrite->file, begin, " \t=\"\\\r\n") -
-                    (int32_t)strlen(clause->key);
-        begin = progsg__rewrite_skip_back(rewrite->file, begin, " \t");
+        begin = progsg__rewrite_skip_back(rewrite->file, key_size ? key : begin, " \t");
         progsg__write_spelling(&out, &spelling, directive->pragma->flow, " ", "=");
     }
     progsg__rewrite_replace(rewrite, begin, clause->end, out.data);

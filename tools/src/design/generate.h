@@ -118,24 +118,48 @@ static int progsg__generate_loop(progsg__draft *draft, const progsg__region *reg
     return draft->space->directive_count > count;
 }
 
+/* For each variable, the function whose body takes pragmas about it. A function that has no
+ * region gives NULL, since a pragma would make one of it and so change the estimate. */
+static const progsg__function **progsg__generate_homes(progsg__draft *draft) {
+    const progsg__facts *facts = draft->facts;
+    const progsg__unit *unit = facts->unit;
+    const progsg__function **homes =
+        PROGSG__TEMP(draft->job, const progsg__function *, unit->variable_count);
+    for (int32_t a = 0; a < facts->alias_count; a++)
+        if (facts->aliases[a].variable->storage == PROGSG__STORAGE_STATIC)
+            homes[facts->aliases[a].variable->id] = unit->functions[0];
+    for (const progsg__outline *outline = draft->outlines;
+         outline < draft->outlines + unit->function_count; outline++) {
+        int32_t r = 0;
+        while (r < facts->region_count && (facts->regions[r].function != outline->function ||
+                                           (r && facts->regions[r].kind != PROGSG__REGION_CALL)))
+            r++;
+        for (int32_t v = 0; v < outline->variable_count; v++)
+            homes[outline->variables[v]->id] = r < facts->region_count ? outline->function : NULL;
+    }
+    return homes;
+}
+
 static int progsg__generate_can_partition(const progsg__draft *draft, int32_t index) {
     const progsg__array *array = &draft->facts->arrays[index];
     const progsg__variable *variable = array->variable;
     const progsg__array_choice *fixed = &draft->space->fixed.arrays[index];
     if (!variable || array->in_struct || array->kind == PROGSG__ARRAY_STREAM || fixed->bundle ||
-        fixed->is_fifo || variable->after.file != draft->facts->unit->file)
+        fixed->is_fifo || draft->variable_alias[variable->id] < 0 ||
+        variable->after.file != draft->facts->unit->file)
         return 0;
     const progsg__type *type = variable->declared ? variable->declared : variable->type;
     return type->kind == PROGSG__TYPE_ARRAY && type->length > 0;
 }
 
 /* Returns whether the array got any directive. Its copies at other call sites share them. */
-static int progsg__generate_array(progsg__draft *draft, int32_t index, int number) {
+static int progsg__generate_array(progsg__draft *draft, int32_t index, int number,
+                                  const progsg__function *const *homes) {
     progsg__job *job = draft->job;
     const progsg__array *array = &draft->facts->arrays[index];
     const progsg__variable *variable = array->variable;
     int32_t count = draft->space->directive_count;
-    if (!progsg__generate_can_partition(draft, index)) return 0;
+    if (!progsg__generate_can_partition(draft, index) || !homes[variable->id]) return 0;
     for (int32_t d = 0; d < array->dims; d++) {
         int is_taken = array->extent[d] < 2;
         for (int32_t a = draft->variable_alias[variable->id]; a >= 0; a = draft->next_alias[a])
@@ -150,8 +174,8 @@ static int progsg__generate_array(progsg__draft *draft, int32_t index, int numbe
         clauses[1] = progsg__clause_make(job, "type", id, place);
         clauses[2] = progsg__clause_make(job, "dim", progsg__draft_text(job, "%d", d + 1), place);
         pragma->clause_count = 3;
-        progsg__directive directive = progsg__directive_make(
-            pragma, PROGSG__ORIGIN_GENERATED, draft->facts->regions[array->region].function, NULL);
+        progsg__directive directive =
+            progsg__directive_make(pragma, PROGSG__ORIGIN_GENERATED, homes[variable->id], NULL);
         directive.variable = variable;
         progsg__directive_add(draft, directive);
     }
@@ -177,8 +201,9 @@ PROGSG__FN void progsg__generate(progsg__draft *draft) {
     }
     if (draft->space->target.flow != PROGSG__FLOW_VITIS) return;
     draft->space->target.no_auto = 1;
+    const progsg__function **homes = progsg__generate_homes(draft);
     for (int32_t a = 0; a < facts->array_count; a++)
-        arrays += progsg__generate_array(draft, a, arrays);
+        arrays += progsg__generate_array(draft, a, arrays, homes);
 }
 
 #endif

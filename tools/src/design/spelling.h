@@ -6,11 +6,11 @@
 #include "tcl.h"
 
 /* What a clause becomes: nothing, a key alone, or a key with a text or a value. */
-typedef struct progsg__spelling {
+typedef struct progsg__spelled_clause {
     const char *key; /* NULL: the clause is dropped; "": a lone placeholder */
     const char *text;
     int32_t value; /* used when text is NULL; a partition with its factor makes two clauses */
-} progsg__spelling;
+} progsg__spelled_clause;
 
 /* Whether the directive's mode leaves its factor or II without a meaning. */
 static int progsg__spelling_is_moot(const progsg__directive *directive, const int32_t *point) {
@@ -19,11 +19,11 @@ static int progsg__spelling_is_moot(const progsg__directive *directive, const in
     return mode != PROGSG__VALUE_CYCLIC && mode != PROGSG__VALUE_BLOCK;
 }
 
-PROGSG__FN progsg__spelling progsg__spell_clause(progsg__job *job,
-                                                 const progsg__directive *directive,
-                                                 const progsg__clause *clause,
-                                                 const int32_t *point) {
-    progsg__spelling spelling = {clause->key, clause->text, 0};
+PROGSG__FN progsg__spelled_clause progsg__spell_clause(progsg__job *job,
+                                                       const progsg__directive *directive,
+                                                       const progsg__clause *clause,
+                                                       const int32_t *point) {
+    progsg__spelled_clause spelling = {clause->key, clause->text, 0};
     int which = 0;
     while (which < PROGSG__OPERANDS && directive->operands[which].clause != clause) which++;
     if (!point && clause->placeholder) {
@@ -62,7 +62,8 @@ PROGSG__FN void progsg__write_tcl_word(progsg__writer *out, const char *text) {
 }
 
 /* What follows the key. before and between are " " and "=" in a pragma, " -" and " " in Tcl. */
-PROGSG__FN void progsg__write_spelled_value(progsg__writer *out, const progsg__spelling *spelling,
+PROGSG__FN void progsg__write_spelled_value(progsg__writer *out,
+                                            const progsg__spelled_clause *spelling,
                                             const char *before, const char *between) {
     if (spelling->text && *between == ' ')
         progsg__write_tcl_word(out, spelling->text);
@@ -80,7 +81,7 @@ static void progsg__write_upper(progsg__writer *out, const char *text) {
 }
 
 /* AutoDSE and HARP look for Merlin's keywords in capitals, and Vitis spells II so. */
-PROGSG__FN void progsg__write_spelling(progsg__writer *out, const progsg__spelling *spelling,
+PROGSG__FN void progsg__write_spelling(progsg__writer *out, const progsg__spelled_clause *spelling,
                                        progsg__flow flow, const char *before, const char *between) {
     if (!spelling->key) return;
     int has_value = !spelling->text || *spelling->text;
@@ -117,7 +118,7 @@ PROGSG__FN const char *progsg__spell_pragma(progsg__job *job, const progsg__dire
         progsg__write(&out, "#pragma HLS %s", pragma->name);
     }
     for (int32_t c = 0; c < pragma->clause_count; c++) {
-        progsg__spelling spelling =
+        progsg__spelled_clause spelling =
             progsg__spell_clause(job, directive, &pragma->clauses[c], point);
         progsg__write_spelling(&out, &spelling, pragma->flow, " ", "=");
     }
@@ -134,7 +135,7 @@ PROGSG__FN void progsg__write_command(progsg__job *job, progsg__writer *out,
     progsg__write_tcl_word(out, pragma->name);
     for (int32_t c = 0; c < pragma->clause_count; c++) {
         const progsg__clause *clause = &pragma->clauses[c];
-        progsg__spelling spelling = progsg__spell_clause(job, directive, clause, point);
+        progsg__spelled_clause spelling = progsg__spell_clause(job, directive, clause, point);
         if (directive->kind == PROGSG__PARAMETER_PARTITION &&
             progsg__value_among(clause->key, "cyclic block complete"))
             spelling.key = "type", spelling.text = clause->key;

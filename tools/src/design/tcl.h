@@ -179,6 +179,10 @@ static void progsg__tcl_directive(progsg__tcl_reader *reader) {
     const progsg__clause *variable = progsg__clause_find(pragma, "variable");
     if (variable) directive.variable = progsg__draft_variable(draft, variable);
     progsg__directive_add(draft, directive);
+    if (!loop && progsg__value_among(pragma->name, "pipeline inline dataflow") &&
+        !draft->space->directives[draft->space->directive_count - 1].target_count)
+        progsg__draft_ignore(draft, &directive,
+                             "a function without loops or pragmas is modelled as inlined");
 }
 
 /* A whole synthesis script may be given: its other commands are passed over. */
