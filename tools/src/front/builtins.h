@@ -64,6 +64,7 @@ static const progsg__expr *progsg__builtins_apply(const progsg__builtins_call *c
                                         : progsg__fold_math(c->stem, c->stem_size, &x, y.real)))
         return progsg__build_literal(c->p, x, &c->name->place);
     progsg__expr *call = progsg__builtins_node(c, builtin, type);
+    call->name = progsg__keep_text(c->p->job, c->stem, c->stem_size);
     progsg__build_add_item(c->p, call, a);
     if (b) progsg__build_add_item(c->p, call, b);
     return call;

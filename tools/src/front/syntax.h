@@ -135,6 +135,7 @@ struct progsg__expr {
     const progsg__expr **items;
     const progsg__variable *variable;
     const progsg__function *function;
+    const char *name; /* of a math BUILTIN: the function, without its suffix */
     int64_t integer;
     double real;
     progsg__place place;

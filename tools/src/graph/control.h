@@ -61,10 +61,10 @@ static void progsg__control_if(progsg__ir *ir, const progsg__stmt *stmt) {
     for (int negated = 0; negated < 2; negated++) {
         ir->guard = progsg__guard_child(ir, outer, condition, negated);
         ir->place = stmt->place;
-        progsg__ir_scope *arm = progsg__scope_open(ir, PROGSG__REGION_ARM, negated ? "else" : "if");
+        progsg__ir_scope *arm = progsg__ir_scope_open(ir, PROGSG__REGION_ARM, negated ? "else" : "if");
         arm->first_arm = first = first ? first : arm;
         progsg__control_block(ir, negated ? stmt->otherwise : stmt->body);
-        progsg__scope_close(ir);
+        progsg__ir_scope_close(ir);
         after = progsg__guard_merge(ir, after, ir->guard);
     }
     ir->guard = after;
@@ -88,7 +88,7 @@ static void progsg__control_switch(progsg__ir *ir, const progsg__stmt *stmt) {
             progsg__control_statement(ir, item);
             continue;
         }
-        if (arm) progsg__scope_close(ir);
+        if (arm) progsg__ir_scope_close(ir);
         if (arm && arm->is_region && ir->guard) first = NULL; /* it falls through: no alternative */
         const progsg__ir_guard *fallen = ir->guard, *entry = unmatched;
         ir->guard = outer;
@@ -101,10 +101,10 @@ static void progsg__control_switch(progsg__ir *ir, const progsg__stmt *stmt) {
         }
         ir->guard = progsg__guard_merge(ir, fallen, entry);
         ir->place = item->place;
-        arm = progsg__scope_open(ir, PROGSG__REGION_ARM, "case");
+        arm = progsg__ir_scope_open(ir, PROGSG__REGION_ARM, "case");
         arm->first_arm = first = first ? first : arm;
     }
-    if (arm) progsg__scope_close(ir);
+    if (arm) progsg__ir_scope_close(ir);
     progsg__control_land(ir, older, PROGSG__STMT_BREAK, NULL);
     ir->guard =
         progsg__control_pending(ir, older) ? progsg__guard_merge(ir, ir->guard, unmatched) : outer;
@@ -230,8 +230,8 @@ static progsg__ir_value progsg__control_call(progsg__ir *ir, const progsg__expr 
     for (int32_t i = 0; i < call->item_count; i++)
         arguments[i] = progsg__lower_value(ir, call->items[i]);
     ir->function = callee;
-    progsg__ir_scope *scope = progsg__scope_open(ir, PROGSG__REGION_CALL, callee->name);
-    if (callee->pragmas) progsg__scope_keep(ir, scope);
+    progsg__ir_scope *scope = progsg__ir_scope_open(ir, PROGSG__REGION_CALL, callee->name);
+    if (callee->pragmas) progsg__ir_scope_keep(ir, scope);
     for (int32_t i = 0; i < callee->parameter_count && i < call->item_count; i++) {
         const progsg__variable *parameter = callee->parameters[i];
         progsg__ir_object *object = progsg__lower_declare(ir, parameter, PROGSG__ARRAY_LOCAL);
@@ -240,7 +240,7 @@ static progsg__ir_value progsg__control_call(progsg__ir *ir, const progsg__expr 
             progsg__control_bind(ir, parameter, arguments[i].address->object);
     }
     progsg__ir_value result = progsg__control_body(ir);
-    progsg__scope_close(ir);
+    progsg__ir_scope_close(ir);
     ir->function = caller;
     return result;
 }
@@ -296,8 +296,8 @@ PROGSG__FN void progsg__control_kernel(progsg__ir *ir) {
     ir->variables = PROGSG__TEMP(ir->job, progsg__ir_object *, ir->unit->variable_count);
     ir->arguments = PROGSG__TEMP(ir->job, progsg__ir_node *, top->parameter_count);
     ir->guard = PROGSG__TEMP(ir->job, progsg__ir_guard, 1);
-    ir->kernel = progsg__scope_open(ir, PROGSG__REGION_KERNEL, top->name);
-    progsg__scope_keep(ir, ir->kernel);
+    ir->kernel = progsg__ir_scope_open(ir, PROGSG__REGION_KERNEL, top->name);
+    progsg__ir_scope_keep(ir, ir->kernel);
     ir->zero = progsg__memory_zero(ir, type);
     ir->undefined = progsg__ir_insert(ir, ir->last, PROGSG__IR_UNDEFINED, type);
     for (int32_t i = 0; i < top->parameter_count; i++) {
@@ -318,7 +318,7 @@ PROGSG__FN void progsg__control_kernel(progsg__ir *ir) {
     (void)progsg__control_body(ir);
     const progsg__ir_object *first_new = before ? before->next : ir->objects;
     progsg__control_outputs(ir, top->result->kind == PROGSG__TYPE_VOID ? NULL : first_new);
-    progsg__scope_close(ir);
+    progsg__ir_scope_close(ir);
 }
 
 #endif

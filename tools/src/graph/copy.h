@@ -79,7 +79,7 @@ static void progsg__copy_value(progsg__ir *ir, const progsg__ir_address *to,
 static int64_t progsg__copy_literals(const progsg__expr *init) {
     if (!init) return 0;
     if (init->kind != PROGSG__EXPR_LIST) {
-        if (!progsg__memory_is_number(init->type)) return -1;
+        if (!progsg__type_is_number(init->type)) return -1;
         progsg__ir_range value = progsg__range_literal(init, progsg__ir_type_of(init->type));
         return value.is_exact ? value.low != 0 : -1;
     }
@@ -133,7 +133,7 @@ PROGSG__FN void progsg__copy_declare(progsg__ir *ir, progsg__ir_object *object) 
     int64_t literals = object->dims ? progsg__copy_literals(variable->init) : -1;
     if (literals >= 0) object->init = variable->init;
     if (literals >= 0 && variable->is_const) return;
-    ir->is_initial = literals >= 0 && progsg__memory_is_number(object->element);
+    ir->is_initial = literals >= 0 && progsg__type_is_number(object->element);
     if (ir->is_initial && literals > PROGSG__COPY_STRAIGHT) {
         progsg__ir_object *table = progsg__memory_object(ir, variable, PROGSG__ARRAY_TABLE);
         table->init = variable->init;
@@ -151,7 +151,7 @@ PROGSG__FN void progsg__copy_bytes(progsg__ir *ir, const progsg__ir_address *to,
                                    progsg__ir_value source, progsg__ir_node *bytes) {
     const progsg__ir_object *object = progsg__memory_target(ir, to);
     const progsg__type *leaf = object->element;
-    if (source.number && progsg__memory_is_number(leaf) && leaf->size > 1)
+    if (source.number && progsg__type_is_number(leaf) && leaf->size > 1)
         source.number = source.number->range.is_exact && source.number->range.low == 0
                             ? ir->zero
                             : progsg__memory_pun(ir, source.number, leaf, leaf);
@@ -170,7 +170,7 @@ PROGSG__FN void progsg__copy_bytes(progsg__ir *ir, const progsg__ir_address *to,
 
 /* A stream's word: a number as it is, and a struct as one wide integer. */
 PROGSG__FN progsg__ir_type progsg__copy_word(const progsg__type *type) {
-    if (progsg__memory_is_number(type)) return progsg__ir_type_of(type);
+    if (progsg__type_is_number(type)) return progsg__ir_type_of(type);
     return progsg__ir_integer_type((int32_t)PROGSG__MIN(type->size, 1 << 20) * 8, 1);
 }
 
@@ -186,7 +186,7 @@ PROGSG__FN void progsg__copy_wire(progsg__ir *ir, const progsg__ir_address *plac
                           progsg__memory_step(ir, place, type->element, PROGSG__DO_ADD,
                                               progsg__guard_integer(ir, i)),
                           type->element, word, unpack);
-    if (progsg__memory_is_number(type)) {
+    if (progsg__type_is_number(type)) {
         progsg__ir_node *position =
             progsg__guard_integer(ir, ir->node_count); /* any, but distinct */
         progsg__ir_node *part = unpack ? NULL : progsg__memory_load(ir, place, type).number;

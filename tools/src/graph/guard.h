@@ -137,7 +137,7 @@ PROGSG__FN void progsg__slot_write(progsg__ir *ir, progsg__ir_slot *slot, progsg
 }
 
 /* Notes that a scope is a region, and so that every scope around it holds one. */
-PROGSG__FN void progsg__scope_keep(progsg__ir *ir, progsg__ir_scope *scope) {
+PROGSG__FN void progsg__ir_scope_keep(progsg__ir *ir, progsg__ir_scope *scope) {
     for (; scope && !scope->is_region; scope = scope->parent) {
         scope->is_region = 1;
         if (++ir->region_count > PROGSG__IR_MAX_REGIONS)
@@ -146,7 +146,7 @@ PROGSG__FN void progsg__scope_keep(progsg__ir *ir, progsg__ir_scope *scope) {
     }
 }
 
-PROGSG__FN progsg__ir_scope *progsg__scope_open(progsg__ir *ir, progsg__region_kind kind,
+PROGSG__FN progsg__ir_scope *progsg__ir_scope_open(progsg__ir *ir, progsg__region_kind kind,
                                                 const char *name) {
     progsg__ir_scope *scope = PROGSG__TEMP(ir->job, progsg__ir_scope, 1), *parent = ir->scope;
     scope->region.kind = kind;
@@ -165,7 +165,7 @@ PROGSG__FN progsg__ir_scope *progsg__scope_open(progsg__ir *ir, progsg__region_k
     return scope;
 }
 
-PROGSG__FN void progsg__scope_close(progsg__ir *ir) {
+PROGSG__FN void progsg__ir_scope_close(progsg__ir *ir) {
     ir->scope->leave = progsg__ir_insert(ir, ir->last, PROGSG__IR_LEAVE, ir->zero->type);
     ir->scope = ir->scope->parent;
 }
@@ -173,8 +173,8 @@ PROGSG__FN void progsg__scope_close(progsg__ir *ir) {
 PROGSG__FN progsg__ir_scope *progsg__loop_open(progsg__ir *ir, const char *name) {
     if (ir->scope->region.levels == PROGSG__MAX_LEVELS)
         progsg__ir_too_large(ir, PROGSG__MAX_LEVELS, "loops inside one another");
-    progsg__ir_scope *loop = progsg__scope_open(ir, PROGSG__REGION_LOOP, name);
-    progsg__scope_keep(ir, loop);
+    progsg__ir_scope *loop = progsg__ir_scope_open(ir, PROGSG__REGION_LOOP, name);
+    progsg__ir_scope_keep(ir, loop);
     loop->counter = progsg__ir_insert(ir, ir->last, PROGSG__IR_COUNTER, ir->zero->type);
     loop->most = loop->limit = PROGSG__IR_OPEN;
     loop->tests = PROGSG__TEMP(ir->job, progsg__ir_test, PROGSG__IR_MAX_TESTS);
@@ -201,7 +201,7 @@ PROGSG__FN void progsg__loop_close(progsg__ir *ir, progsg__ir_node *again) {
     progsg__ir_scope *loop = ir->scope;
     const progsg__ir_guard *latch = ir->guard;
     loop->again = latch ? progsg__guard_logic(ir, PROGSG__DO_AND, latch->holds, again) : ir->zero;
-    progsg__scope_close(ir);
+    progsg__ir_scope_close(ir);
     ir->guard = loop->guard;
     for (progsg__ir_node *phi = loop->phis; phi; phi = phi->next_phi) {
         progsg__ir_slot *slot = phi->slot;

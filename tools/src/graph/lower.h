@@ -174,11 +174,11 @@ static progsg__ir_value progsg__lower_choose(progsg__ir *ir, const progsg__expr 
     progsg__ir_value arms[2];
     for (int negated = 0; negated < 2; negated++) {
         ir->guard = progsg__guard_child(ir, outer, condition, negated);
-        progsg__ir_scope *arm = progsg__scope_open(ir, PROGSG__REGION_ARM, negated ? "else" : "if");
+        progsg__ir_scope *arm = progsg__ir_scope_open(ir, PROGSG__REGION_ARM, negated ? "else" : "if");
         arm->first_arm = first = first ? first : arm;
         arms[negated] = progsg__lower_value(ir, negated ? expr->c : expr->b);
         if (result) progsg__copy_value(ir, result, expr->type, arms[negated]);
-        progsg__scope_close(ir);
+        progsg__ir_scope_close(ir);
     }
     ir->guard = outer;
     if (expr->type->kind == PROGSG__TYPE_VOID) return progsg__memory_number(ir->undefined);
@@ -189,7 +189,7 @@ static progsg__ir_value progsg__lower_choose(progsg__ir *ir, const progsg__expr 
 static progsg__ir_value progsg__lower_cast(progsg__ir *ir, const progsg__expr *expr) {
     if (progsg__ir_is_truth(progsg__ir_type_of(expr->type)))
         return progsg__memory_number(progsg__lower_condition(ir, expr->a));
-    if (progsg__memory_is_number(expr->type))
+    if (progsg__type_is_number(expr->type))
         return progsg__memory_number(progsg__memory_cast(ir, progsg__lower_number(ir, expr->a),
                                                          progsg__ir_type_of(expr->type)));
     progsg__ir_value value = progsg__lower_value(ir, expr->a);
@@ -222,7 +222,7 @@ static progsg__ir_value progsg__lower_stream(progsg__ir *ir, const progsg__expr 
         return progsg__memory_number(progsg__guard_integer(ir, 1));
     }
     progsg__ir_node *word = progsg__memory_access(ir, object, stream, type, NULL);
-    if (progsg__memory_is_number(element)) return progsg__memory_number(word);
+    if (progsg__type_is_number(element)) return progsg__memory_number(word);
     const progsg__ir_address *place =
         progsg__memory_address(ir, progsg__memory_temporary(ir, element));
     progsg__copy_wire(ir, place, element, &word, 1);

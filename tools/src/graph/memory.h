@@ -26,10 +26,6 @@ PROGSG__FN progsg__ir_value progsg__memory_pointer(const progsg__ir_address *add
     return value;
 }
 
-PROGSG__FN int progsg__memory_is_number(const progsg__type *type) {
-    return type->kind >= PROGSG__TYPE_INT && type->kind <= PROGSG__TYPE_FLOAT;
-}
-
 /* The type under all of a type's dimensions. rank may be NULL. */
 PROGSG__FN const progsg__type *progsg__memory_leaf(const progsg__type *type, int32_t *rank) {
     int32_t count = 0;
@@ -272,7 +268,7 @@ static progsg__ir_object *progsg__memory_field(progsg__ir *ir, progsg__ir_object
 
 /* Whether a field is a union's, other than its first. */
 PROGSG__FN int progsg__memory_overlaps(const progsg__type *type, int32_t number) {
-    return number > 0 && type->fields[number].offset == 0 && type->fields[0].type->size > 0;
+    return number > 0 && progsg__type_details(type)->is_union;
 }
 
 /* The members of a union share the first one's object. */
@@ -342,7 +338,7 @@ static void progsg__memory_check(progsg__ir *ir, const progsg__ir_object *object
                      object->name);
     if (is_pointer
             ? object->element->kind != PROGSG__TYPE_POINTER
-            : !progsg__memory_is_number(object->element) || object->element->size != type->size)
+            : !progsg__type_is_number(object->element) || object->element->size != type->size)
         progsg__fail(ir->job, PROGSG_UNSUPPORTED, &ir->place,
                      "'%s' is accessed as a type of another size; declare it with the type that "
                      "is used, or pack and unpack with shifts",

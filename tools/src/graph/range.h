@@ -3,6 +3,7 @@
 #ifndef PROGSG__RANGE_H
 #define PROGSG__RANGE_H
 
+#include "../front/fold.h"
 #include "ir.h"
 
 PROGSG__FN progsg__ir_range progsg__range_between(double low, double high) {
@@ -198,11 +199,10 @@ static progsg__ir_range progsg__range_math(const progsg__ir_node *node, progsg__
         return progsg__range_real(fabs(a.low), node->type);
     if (node->builtin == PROGSG__BUILTIN_ABS && node->type.kind == PROGSG__TYPE_INT)
         return progsg__range_between(0, PROGSG__MAX(-a.low, a.high));
-    if (node->builtin == PROGSG__BUILTIN_SQRT && a.is_exact && !node->in[1] && a.low >= 0)
-        return progsg__range_real(sqrt(a.low), node->type);
-    if (node->builtin == PROGSG__BUILTIN_POW && a.is_exact && node->in[1] && b.is_exact &&
-        a.low > 0 && fabs(b.low * log(a.low)) < 300)
-        return progsg__range_real(pow(a.low, b.low), node->type);
+    progsg__folded value = {node->expr->type, 0, a.low};
+    const char *name = node->expr->name;
+    if (a.is_exact && b.is_exact && progsg__fold_math(name, strlen(name), &value, b.low))
+        return progsg__range_real(value.real, node->type);
     return progsg__range_open(node->type);
 }
 

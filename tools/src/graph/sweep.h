@@ -93,7 +93,7 @@ static int progsg__sweep_equal(const progsg__ir_node *a, const progsg__ir_node *
     if (a->kind == PROGSG__IR_LOAD)
         return a->access->object == b->access->object && a->access->after == b->access->after &&
                progsg__form_same_value(a->access->flat, b->access->flat);
-    if (a->kind == PROGSG__IR_MATH && a->expr->integer != b->expr->integer) return 0;
+    if (a->kind == PROGSG__IR_MATH && strcmp(a->expr->name, b->expr->name) != 0) return 0;
     int swap = progsg__sweep_commutes(a) && progsg__ir_in(a, 0) != progsg__ir_in(b, 0);
     return progsg__ir_in(a, 0) == progsg__ir_in(b, swap) &&
            progsg__ir_in(a, 1) == progsg__ir_in(b, !swap) &&
