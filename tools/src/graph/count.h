@@ -32,8 +32,10 @@ static progsg__ir_range progsg__count_compute(progsg__ir *ir, const progsg__ir_n
                                               int depth) {
     progsg__ir_range in[PROGSG__MAX_DIMS];
     int is_carried = node->kind == PROGSG__IR_PHI || node->kind == PROGSG__IR_EXIT;
-    if (node->has_form && (is_carried || !node->may_wrap))
-        return progsg__count_form(ir, node->form, depth);
+    if (node->has_form && (is_carried || !node->may_wrap)) {
+        progsg__ir_range sum = progsg__count_form(ir, node->form, depth);
+        if (is_carried || sum.is_exact || sum.low != sum.high) return sum;
+    }
     if (node->kind == PROGSG__IR_COUNTER)
         return progsg__range_real(node->scope->at, progsg__ir_integer_type(64, 0));
     if (node->kind == PROGSG__IR_PHI && (ir->pinned & progsg__ir_level_bit(node->scope)))

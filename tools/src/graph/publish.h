@@ -211,7 +211,8 @@ static int32_t progsg__publish_stored(progsg__publisher *out, const progsg__ir_n
         int32_t arms[2] = {other->number, value}, test = guard->literal->same->number;
         progsg__op *op = progsg__publish_op(out, node, PROGSG__OP_SELECT, test,
                                             arms[guard->negated], arms[!guard->negated]);
-        op->varies = out->ops[test].varies | out->ops[arms[0]].varies | out->ops[arms[1]].varies;
+        op->varies = (out->ops[test].varies | out->ops[arms[0]].varies | out->ops[arms[1]].varies) &
+ progsg__ir_levels(node->scope);
         value = out->op_count - 1;
     }
     return value;
@@ -228,8 +229,9 @@ static int32_t progsg__publish_access(progsg__publisher *out, progsg__ir_node *n
     int32_t test = is_store && condition ? condition->number : -1;
     progsg__op *op = progsg__publish_op(out, node, is_store ? PROGSG__OP_STORE : PROGSG__OP_LOAD,
                                         address, value, test);
-    if (is_store) op->varies = access->varies | out->ops[value].varies;
-    if (test >= 0) op->varies |= out->ops[test].varies;
+    if (is_store)
+ op->varies = access->varies | (node->access->absorbed ? out->ops[value].varies : node->in[0]->same->varies);
+    if (test >= 0) op->varies |= condition->varies;
     if (is_store && node->access->object->element->kind == PROGSG__TYPE_STREAM)
         op->varies = node->access->rewritten;
     op->after = after ? after->number : -1;
