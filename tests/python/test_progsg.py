@@ -192,9 +192,9 @@ class Estimates(unittest.TestCase):
         self.assertRaisesRegex(progsg.Error, "uram", self.estimator.explore, budget={"uram": 1})
 
     def test_progress_can_cancel_or_raise(self):
-        estimator = progsg.Estimator(
-            progsg.Model(), progsg.Space(progsg.Kernel("k.c", text=SCALE), generate=True)
-        )
+        loops = "".join(f"for (int i = 0; i < 64; i++) a[{n}][i] *= 3;\n" for n in range(8))
+        kernel = progsg.Kernel("wide.c", text=f"void wide(float a[8][64]) {{\n{loops}}}")
+        estimator = progsg.Estimator(progsg.Model(), progsg.Space(kernel, generate=True))
         self.assertEqual(estimator.explore(progress=lambda *_: True).stop, "cancelled")
         self.assertRaises(ZeroDivisionError, estimator.explore, progress=lambda *_: 1 / 0)
 
