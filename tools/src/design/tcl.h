@@ -50,7 +50,7 @@ static void progsg__tcl_read_word(progsg__tcl_reader *reader) {
     word->place = reader->at;
     for (reader->at.offset += is_enclosed;;) {
         int is_break = progsg__tcl_continuation(reader);
-        char letter = is_break ? ' ' : progsg__tcl_peek(reader, 0);
+        char letter = (char)(is_break ? ' ' : progsg__tcl_peek(reader, 0));
         if (!letter && (is_enclosed || brackets))
             progsg__fail(job, PROGSG_BAD_INPUT, &word->place,
                          "the quote, brace or bracket here is never closed");
