@@ -2,7 +2,7 @@
  *
  *     control.h, lower.h, copy.h, memory.h, guard.h   expand the tree into SSA nodes (ir.h)
  *     sweep.h, evolve.h, count.h, form.h, range.h     simplify them, and find ranges and forms
- *     trips.h                                         settles the trip counts
+ *     trips.h, fit.h                                  settle the trip counts
  *     live.h, shape.h, publish.h                      write out what is left
  *     depend.h, cover.h, solve.h                      find the dependences */
 #ifndef PROGSG__ANALYSE_H
@@ -11,7 +11,6 @@
 #include "control.h"
 #include "depend.h"
 #include "publish.h"
-#include "trips.h"
 
 /* What the trip counts, extents and subscripts take on trust. */
 static uint64_t progsg__analyse_rests(const progsg__ir *ir) {

@@ -61,7 +61,8 @@ static void progsg__control_if(progsg__ir *ir, const progsg__stmt *stmt) {
     for (int negated = 0; negated < 2; negated++) {
         ir->guard = progsg__guard_child(ir, outer, condition, negated);
         ir->place = stmt->place;
-        progsg__ir_scope *arm = progsg__ir_scope_open(ir, PROGSG__REGION_ARM, negated ? "else" : "if");
+        progsg__ir_scope *arm =
+            progsg__ir_scope_open(ir, PROGSG__REGION_ARM, negated ? "else" : "if");
         arm->first_arm = first = first ? first : arm;
         progsg__control_block(ir, negated ? stmt->otherwise : stmt->body);
         progsg__ir_scope_close(ir);

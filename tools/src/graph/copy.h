@@ -174,31 +174,35 @@ PROGSG__FN progsg__ir_type progsg__copy_word(const progsg__type *type) {
     return progsg__ir_integer_type((int32_t)PROGSG__MIN(type->size, 1 << 20) * 8, 1);
 }
 
-/* Wires the numbers at a place into *word, or with `unpack` out of it. */
+/* A stream's word while its fields are wired into it, or out of it. */
+typedef struct progsg__copy_packet {
+    progsg__ir_node *word;
+    int64_t position;
+    int32_t is_read;
+} progsg__copy_packet;
+
 PROGSG__FN void progsg__copy_wire(progsg__ir *ir, const progsg__ir_address *place,
-                                  const progsg__type *type, progsg__ir_node **word, int unpack) {
+                                  const progsg__type *type, progsg__copy_packet *packet) {
     progsg__ir_descend(ir);
     for (int32_t i = 0; type->kind == PROGSG__TYPE_STRUCT && i < type->field_count; i++)
-        progsg__copy_wire(ir, progsg__memory_member(ir, place, type, i), type->fields[i].type, word,
-                          unpack);
+        progsg__copy_wire(ir, progsg__memory_member(ir, place, type, i), type->fields[i].type,
+                          packet);
     for (int64_t i = 0; type->kind == PROGSG__TYPE_ARRAY && i < type->length; i++)
         progsg__copy_wire(ir,
                           progsg__memory_step(ir, place, type->element, PROGSG__DO_ADD,
                                               progsg__guard_integer(ir, i)),
-                          type->element, word, unpack);
-    if (progsg__type_is_number(type)) {
-        progsg__ir_node *position =
-            progsg__guard_integer(ir, ir->node_count); /* any, but distinct */
-        progsg__ir_node *part = unpack ? NULL : progsg__memory_load(ir, place, type).number;
-        progsg__ir_node *wired =
-            progsg__ir_add(ir, PROGSG__IR_BITS, unpack ? progsg__ir_type_of(type) : (*word)->type,
-                           *word, position, part);
-        if (unpack)
-            progsg__memory_store(ir, place, type, progsg__memory_number(wired));
-        else
-            *word = wired;
-    }
+                          type->element, packet);
     ir->depth--;
+    if (!progsg__type_is_number(type)) return;
+    progsg__ir_node *word = packet->word, *position = progsg__guard_integer(ir, packet->position);
+    packet->position += type->bits;
+    if (packet->is_read) {
+        word = progsg__ir_add(ir, PROGSG__IR_BITS, progsg__ir_type_of(type), word, position, NULL);
+        progsg__memory_store(ir, place, type, progsg__memory_number(word));
+    } else {
+        packet->word = progsg__ir_add(ir, PROGSG__IR_BITS, word->type, word, position,
+                                      progsg__memory_load(ir, place, type).number);
+    }
 }
 
 #endif

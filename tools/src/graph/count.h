@@ -32,9 +32,10 @@ static progsg__ir_range progsg__count_compute(progsg__ir *ir, const progsg__ir_n
                                               int depth) {
     progsg__ir_range in[PROGSG__MAX_DIMS];
     int is_carried = node->kind == PROGSG__IR_PHI || node->kind == PROGSG__IR_EXIT;
-    if (node->has_form && (is_carried || !node->may_wrap)) {
+    if (node->has_form && (is_carried || !(node->may_wrap || node->wraps_last))) {
         progsg__ir_range sum = progsg__count_form(ir, node->form, depth);
-        if (is_carried || sum.is_exact || sum.low != sum.high) return sum;
+        int is_safe = sum.is_exact ? progsg__range_fits(sum, node->type) : sum.low != sum.high;
+        if (is_carried || is_safe) return sum;
     }
     if (node->kind == PROGSG__IR_COUNTER)
         return progsg__range_real(node->scope->at, progsg__ir_integer_type(64, 0));
@@ -162,7 +163,7 @@ static void progsg__count_gather(progsg__ir_scope *loop, progsg__ir_node *node, 
         test.wanted = wanted;
         test.extra = extra;
         test.is_unequal = op == (wanted ? PROGSG__DO_NE : PROGSG__DO_EQ);
-        test.is_linear = (op < PROGSG__DO_EQ || test.is_unequal) &&
+        test.is_linear = (op < PROGSG__DO_EQ || test.is_unequal) && !node->wraps_last &&
                          progsg__count_inequality(node, wanted, &test.rest);
         progsg__count_add(loop, test, 0);
     }

@@ -61,14 +61,10 @@ static int progsg__evolve_operator(const progsg__ir_node *node, progsg__ir_form 
     return 1;
 }
 
-/* A form's range, with the last run of its loop's test for a node that takes part in that. */
-static progsg__ir_range progsg__evolve_reach(const progsg__ir_node *node,
-                                             const progsg__ir_form *form, progsg__ir_range range) {
-    const progsg__ir_scope *loop = node->scope->loop;
-    if (!loop->test || (node->kind != PROGSG__IR_PHI && node->id > loop->test->id)) return range;
-    progsg__ir_form rest = *form;
-    return progsg__range_add(range, progsg__form_take(&rest, loop->counter),
-                             progsg__range_between(0, 1));
+/* Whether a node is also computed by the test that ends its loop. */
+static int progsg__evolve_is_tested(const progsg__ir_node *node) {
+    const progsg__ir_node *test = node->scope->loop->test;
+    return test && (node->kind == PROGSG__IR_PHI || node->id <= test->id);
 }
 
 /* Gives a node a form, unless a narrow type may wrap it. */
@@ -79,19 +75,25 @@ static int progsg__evolve_adopt(progsg__ir *ir, progsg__ir_node *node,
         node->range = progsg__range_real(form->offset, node->type);
         return 1;
     }
-    progsg__ir_range range = progsg__form_range(form);
-    progsg__ir_range reach = progsg__evolve_reach(node, form, range);
+    const progsg__ir_scope *loop = node->scope->loop;
+    progsg__ir_range range = progsg__form_range(form), reach = range;
+    if (progsg__evolve_is_tested(node)) {
+        progsg__ir_form rest = *form;
+        reach = progsg__range_add(range, progsg__form_take(&rest, loop->counter),
+                                  progsg__range_between(0, 1));
+    }
     int can_wrap = node->type.bits < 32 || node->type.is_unsigned;
     int overflows = can_wrap && !progsg__range_fits(reach, node->type);
     if (node->kind == PROGSG__IR_PHI) {
-        const progsg__ir_scope *loop = node->scope;
         int is_certain = progsg__range_is_finite(reach) ||
                          (loop->least >= PROGSG__IR_OPEN && progsg__ir_in(node, 0)->range.is_exact);
         node->wraps |= overflows && is_certain;
         if (node->wraps) return 0;
+    } else if (overflows && progsg__range_fits(range, node->type)) {
+        node->wraps_last = 1;
     } else if (overflows && node->type.bits < 32) {
         return 0;
-    } else if (overflows && progsg__range_is_finite(reach)) {
+    } else if (overflows && progsg__range_is_finite(range)) {
         node->may_wrap = 1;
     }
     if (!node->form) node->form = PROGSG__TEMP(ir->job, progsg__ir_form, 1);
@@ -149,6 +151,8 @@ PROGSG__FN void progsg__evolve_pure(progsg__ir *ir, progsg__ir_node *node) {
         progsg__evolve_inherit(node, operand);
         in[k] = operand->range;
         may_wrap |= operand->may_wrap;
+        node->wraps_last |= operand->wraps_last && operand->scope->loop == node->scope->loop &&
+                            progsg__evolve_is_tested(node);
     }
     node->range = progsg__range_apply(node, in);
     progsg__evolve_base(node);
@@ -158,7 +162,8 @@ PROGSG__FN void progsg__evolve_pure(progsg__ir *ir, progsg__ir_node *node) {
     progsg__ir_form form;
     progsg__form_constant(&form, 0);
     if (progsg__ir_is_comparison(node)) {
-        if (!may_wrap && progsg__form_difference(node->in[0], node->in[1], &form) && !form.count) {
+        if (!may_wrap && !node->wraps_last &&
+            progsg__form_difference(node->in[0], node->in[1], &form) && !form.count) {
             in[0] = progsg__range_real(form.offset, ir->zero->type);
             in[1] = ir->zero->range;
             node->range = progsg__range_apply(node, in);

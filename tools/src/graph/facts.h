@@ -131,19 +131,22 @@ typedef enum progsg__dependence_kind {
 } progsg__dependence_kind;
 
 /* Carried by one loop, with all loops outside it at the same iteration. A scalar's is a FLOW from
- * a PHI's in[1] to the PHI. Arrays declared inside the loop have none. Where an array has many in
- * one loop, those with the shortest distances and the longest paths stand for the rest. */
+ * a PHI's in[1] to the PHI. Streams, and arrays declared inside the loop, have none. Where an array
+ * has many in one loop, those with the shortest distances and the longest paths stand for the rest.
+ */
 typedef struct progsg__dependence {
     progsg__dependence_kind kind;
     int32_t region;
     int32_t array;                    /* -1 for a scalar */
-    const progsg__variable *variable; /* the scalar, or the array's */
+    const progsg__variable *variable; /* the scalar, or the array's; NULL for a call's result */
     int32_t from, to;                 /* ops: in the earlier and in the later iteration */
     int32_t distance;                 /* the smallest possible, in iterations; at least 1 */
     int32_t is_exact;                 /* proven, at that one distance */
-    int32_t is_fixed;   /* a scalar, or both ops use one address that this loop does not change */
+    int32_t is_fixed;   /* a scalar, or one subscript that only inner loops change, if any */
     int32_t is_covered; /* FLOW: the reading iteration always writes the element first itself */
-    int32_t reduction;  /* FLOW, fixed: the ADD, MUL, LOGIC or SELECT op that accumulates, or -1 */
+    /* FLOW, fixed: the ADD, MUL, LOGIC or SELECT op that accumulates, or -1. A minimum or maximum
+     * that a guarded store keeps has its COMPARE. */
+    int32_t reduction;
 } progsg__dependence;
 
 /* A name that an array has in some function: its own variable, or a parameter bound to it. */

@@ -147,7 +147,7 @@ PROGSG__FN void progsg__ir_scope_keep(progsg__ir *ir, progsg__ir_scope *scope) {
 }
 
 PROGSG__FN progsg__ir_scope *progsg__ir_scope_open(progsg__ir *ir, progsg__region_kind kind,
-                                                const char *name) {
+                                                   const char *name) {
     progsg__ir_scope *scope = PROGSG__TEMP(ir->job, progsg__ir_scope, 1), *parent = ir->scope;
     scope->region.kind = kind;
     scope->region.name = name;

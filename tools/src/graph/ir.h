@@ -77,11 +77,11 @@ typedef struct progsg__ir_access {
     const progsg__ir_guard *guard;             /* wider than the node's once it absorbs others */
     progsg__ir_node *absorbed, *next_absorbed; /* stores to its element in the opposite arms */
     int32_t is_dropped;
+    int32_t overshoots; /* its extent, whatever the arguments */
 
     /* Found at the end */
     progsg__ir_form *forms; /* one a dimension; NULL when only the flat subscript is known */
     progsg__ir_node *reduction;
-    int32_t number;
 } progsg__ir_access;
 
 typedef enum progsg__ir_kind {
@@ -132,6 +132,7 @@ struct progsg__ir_node {
     const progsg__variable *argument;   /* INPUT */
     progsg__ir_form *form;
     int32_t has_form, may_wrap; /* may_wrap: the form holds only modulo the type */
+    int32_t wraps_last; /* the same, but only in its loop's last test, as i does in while (i--) */
     int32_t is_constant, is_index, is_data;
     uint32_t varies;
     uint64_t rests;        /* what its range takes on trust, which the HLS tool cannot know */
@@ -240,7 +241,7 @@ typedef struct progsg__ir {
     progsg__ir_scope *kernel, *last_scope;
     progsg__ir_object *objects, *last_object;
     progsg__ir_binding *bindings;
-    int32_t node_count, region_count, binding_count, access_count;
+    int32_t node_count, region_count, binding_count;
 
     /* Lowering */
     progsg__ir_scope *scope;

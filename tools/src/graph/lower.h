@@ -174,7 +174,8 @@ static progsg__ir_value progsg__lower_choose(progsg__ir *ir, const progsg__expr 
     progsg__ir_value arms[2];
     for (int negated = 0; negated < 2; negated++) {
         ir->guard = progsg__guard_child(ir, outer, condition, negated);
-        progsg__ir_scope *arm = progsg__ir_scope_open(ir, PROGSG__REGION_ARM, negated ? "else" : "if");
+        progsg__ir_scope *arm =
+            progsg__ir_scope_open(ir, PROGSG__REGION_ARM, negated ? "else" : "if");
         arm->first_arm = first = first ? first : arm;
         arms[negated] = progsg__lower_value(ir, negated ? expr->c : expr->b);
         if (result) progsg__copy_value(ir, result, expr->type, arms[negated]);
@@ -215,8 +216,9 @@ static progsg__ir_value progsg__lower_stream(progsg__ir *ir, const progsg__expr 
     if (expr->builtin == PROGSG__BUILTIN_STREAM_WRITE) {
         progsg__ir_value value = progsg__lower_value(ir, expr->items[1]);
         if (value.address) {
-            value.number = progsg__memory_zero(ir, type);
-            progsg__copy_wire(ir, value.address, element, &value.number, 0);
+            progsg__copy_packet packet = {progsg__memory_zero(ir, type), 0, 0};
+            progsg__copy_wire(ir, value.address, element, &packet);
+            value.number = packet.word;
         }
         progsg__memory_access(ir, object, stream, type, value.number);
         return progsg__memory_number(progsg__guard_integer(ir, 1));
@@ -225,7 +227,8 @@ static progsg__ir_value progsg__lower_stream(progsg__ir *ir, const progsg__expr 
     if (progsg__type_is_number(element)) return progsg__memory_number(word);
     const progsg__ir_address *place =
         progsg__memory_address(ir, progsg__memory_temporary(ir, element));
-    progsg__copy_wire(ir, place, element, &word, 1);
+    progsg__copy_packet packet = {word, 0, 1};
+    progsg__copy_wire(ir, place, element, &packet);
     return progsg__memory_pointer(place);
 }
 

@@ -308,7 +308,7 @@ PROGSG__FN progsg__ir_node *progsg__memory_access(progsg__ir *ir, progsg__ir_obj
     *(object->last_access ? &object->last_access->access->next : &object->first_access) = node;
     object->last_access = node;
     object->is_stored |= value && !ir->is_initial;
-    ir->access_count++;
+
     return node;
 }
 

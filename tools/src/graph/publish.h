@@ -212,7 +212,7 @@ static int32_t progsg__publish_stored(progsg__publisher *out, const progsg__ir_n
         progsg__op *op = progsg__publish_op(out, node, PROGSG__OP_SELECT, test,
                                             arms[guard->negated], arms[!guard->negated]);
         op->varies = (out->ops[test].varies | out->ops[arms[0]].varies | out->ops[arms[1]].varies) &
- progsg__ir_levels(node->scope);
+                     progsg__ir_levels(node->scope);
         value = out->op_count - 1;
     }
     return value;
@@ -230,12 +230,13 @@ static int32_t progsg__publish_access(progsg__publisher *out, progsg__ir_node *n
     progsg__op *op = progsg__publish_op(out, node, is_store ? PROGSG__OP_STORE : PROGSG__OP_LOAD,
                                         address, value, test);
     if (is_store)
- op->varies = access->varies | (node->access->absorbed ? out->ops[value].varies : node->in[0]->same->varies);
+        op->varies = access->varies |
+                     (node->access->absorbed ? out->ops[value].varies : node->in[0]->same->varies);
     if (test >= 0) op->varies |= condition->varies;
     if (is_store && node->access->object->element->kind == PROGSG__TYPE_STREAM)
         op->varies = node->access->rewritten;
     op->after = after ? after->number : -1;
-    op->access = node->access->number = facts->access_count++;
+    op->access = facts->access_count++;
     out->accesses[op->access] = node;
     access->array = node->access->object->number;
     access->op = out->op_count - 1;

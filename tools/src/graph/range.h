@@ -6,6 +6,8 @@
 #include "../front/fold.h"
 #include "ir.h"
 
+#include <float.h>
+
 PROGSG__FN progsg__ir_range progsg__range_between(double low, double high) {
     progsg__ir_range range = {-PROGSG__IR_OPEN, PROGSG__IR_OPEN, 0, 0};
     if (low > -1e24) range.low = PROGSG__MIN(low, 1e24);
@@ -47,8 +49,8 @@ PROGSG__FN progsg__ir_range progsg__range_integer(uint64_t bits, progsg__ir_type
 /* A real number converted to any type. */
 PROGSG__FN progsg__ir_range progsg__range_real(double real, progsg__ir_type type) {
     if (progsg__ir_is_truth(type)) return progsg__range_integer(real != 0, type);
-    double most = type.kind == PROGSG__TYPE_INT ? 9e18 : type.bits <= 32 ? 3.4e38 : 1e150;
-    if (!(fabs(real) < most)) return progsg__range_open(type);
+    double most = type.kind == PROGSG__TYPE_INT ? 9e18 : type.bits <= 32 ? (double)FLT_MAX : 1e150;
+    if (!(fabs(real) <= most)) return progsg__range_open(type);
     if (type.kind == PROGSG__TYPE_INT) return progsg__range_integer((uint64_t)(int64_t)real, type);
     if (type.kind == PROGSG__TYPE_FLOAT && type.bits <= 32) real = (double)(float)real;
     progsg__ir_range range = {real, real, 0, 1};

@@ -4,6 +4,7 @@
 #define PROGSG__SHAPE_H
 
 #include "live.h"
+#include "trips.h"
 
 static progsg__ir_range progsg__shape_range(progsg__ir_node *node) {
     progsg__ir_form form;
@@ -29,6 +30,7 @@ static double progsg__shape_from_use(progsg__ir *ir, const progsg__ir_object *ob
         double most = progsg__shape_range(node->access->index[d]).high;
         double flat = progsg__shape_range(node->access->flat).high;
         if (!d && node->access->may_spill && flat < PROGSG__IR_OPEN) most = floor(flat / row);
+        if (most >= PROGSG__IR_OPEN) most = progsg__trips_largest(ir, node, node->access->index[d]);
         if (most < PROGSG__IR_OPEN)
             needed = fmax(needed, most + 1);
         else

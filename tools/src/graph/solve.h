@@ -78,10 +78,6 @@ PROGSG__FN void progsg__solve_add(progsg__solver *solver, progsg__solve_row *row
     if (solver->count < PROGSG__SOLVE_ROWS) solver->rows[solver->count++] = *row;
 }
 
-static int64_t progsg__solve_size(int64_t value) {
-    return value < 0 ? -value : value;
-}
-
 /* Moves the rows that have an unknown to `taken`, and returns how many. */
 static int32_t progsg__solve_take(progsg__solver *solver, int32_t column) {
     int32_t count = 0;
@@ -97,7 +93,7 @@ static int32_t progsg__solve_take(progsg__solver *solver, int32_t column) {
 static void progsg__solve_combine(progsg__solver *solver, const progsg__solve_row *a,
                                   const progsg__solve_row *b, int32_t column) {
     progsg__solve_row row;
-    int64_t x = progsg__solve_size(b->at[column]);
+    int64_t x = llabs(b->at[column]);
     int64_t y = b->at[column] < 0 ? a->at[column] : -a->at[column];
     for (int32_t c = 0; c < solver->columns; c++) row.at[c] = x * a->at[c] + y * b->at[c];
     row.is_equation = a->is_equation;
@@ -110,14 +106,13 @@ static int progsg__solve_equation(progsg__solver *solver, const progsg__solve_ro
     for (int32_t c = 2; c < solver->columns; c++) {
         if (!found->at[c]) continue;
         unknowns++;
-        if (!pivot || progsg__solve_size(found->at[c]) <= progsg__solve_size(found->at[pivot]))
-            pivot = c;
+        if (!pivot || llabs(found->at[c]) <= llabs(found->at[pivot])) pivot = c;
     }
     if (!pivot) return 0;
     progsg__solve_row equation = *found;
     int64_t factor = equation.at[pivot];
     int32_t count = progsg__solve_take(solver, pivot);
-    int is_ready = unknowns == 1 || progsg__solve_size(factor) == 1;
+    int is_ready = unknowns == 1 || llabs(factor) == 1;
     for (int32_t i = 0; i < count; i++) {
         progsg__solve_row *row = &solver->taken[i];
         if (is_ready) {
@@ -128,8 +123,7 @@ static int progsg__solve_equation(progsg__solver *solver, const progsg__solve_ro
             if (c != pivot) row->at[c] -= equation.at[c] / factor * row->at[pivot];
         progsg__solve_add(solver, row);
     }
-    if (is_ready && progsg__solve_size(factor) > 1 &&
-        solver->stride_count < PROGSG__SOLVE_STRIDES) {
+    if (is_ready && llabs(factor) > 1 && solver->stride_count < PROGSG__SOLVE_STRIDES) {
         int64_t *stride = solver->strides[solver->stride_count++];
         stride[0] = equation.at[0];
         stride[1] = equation.at[1];
@@ -146,7 +140,7 @@ static int32_t progsg__solve_cheapest(const progsg__solver *solver) {
         for (int32_t i = 0; i < solver->count; i++) {
             int64_t factor = solver->rows[i].at[c];
             sides[factor < 0] += factor != 0;
-            is_scaled[factor < 0] |= progsg__solve_size(factor) > 1;
+            is_scaled[factor < 0] |= llabs(factor) > 1;
         }
         int32_t cost = sides[0] * sides[1] + 10000 * (is_scaled[0] && is_scaled[1]);
         if (!(sides[0] + sides[1]) || (best && cost >= best_cost)) continue;

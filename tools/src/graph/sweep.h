@@ -41,8 +41,8 @@ static int progsg__sweep_commutes(const progsg__ir_node *node) {
 static progsg__ir_node *progsg__sweep_identity(const progsg__ir_node *node) {
     progsg__ir_node *a = progsg__ir_in(node, 0), *b = progsg__ir_in(node, 1);
     const progsg__ir_form *form = node->form;
-    if (node->has_form && !node->may_wrap && form->count == 1 && form->factor[0] == 1 &&
-        form->offset == 0 && node->rests == form->symbol[0]->rests)
+    if (node->has_form && !node->may_wrap && !node->wraps_last && form->count == 1 &&
+        form->factor[0] == 1 && form->offset == 0 && node->rests == form->symbol[0]->rests)
         return form->symbol[0];
     if (node->kind == PROGSG__IR_SELECT) {
         progsg__ir_node *c = progsg__ir_in(node, 2);
@@ -233,6 +233,7 @@ static void progsg__sweep_node(progsg__ir *ir, progsg__ir_node *node) {
     node->delta = 0;
     node->varies = 0;
     node->rests = node->given;
+    node->wraps_last = 0;
     node->has_form = node->may_wrap = node->is_constant = node->is_index = node->is_data = 0;
     if (node->given) return;
     switch (node->kind) {

@@ -6,12 +6,9 @@
 #ifndef PROGSG__TRIPS_H
 #define PROGSG__TRIPS_H
 
-#include "sweep.h"
+#include "fit.h"
 
-enum {
-    PROGSG__TRIPS_POINTS = 1 << 15, /* iterations of the loops around one that are visited */
-    PROGSG__TRIPS_MAX_BOUNDS = 32
-};
+enum { PROGSG__TRIPS_POINTS = 1 << 15 }; /* iterations of the loops around one that are visited */
 
 typedef struct progsg__trips_walk {
     progsg__ir_scope *nest[PROGSG__MAX_LEVELS];
@@ -20,18 +17,15 @@ typedef struct progsg__trips_walk {
     double samples; /* at each of those */
     double runs, total, least, most;
     int32_t is_sampled;
+    progsg__ir_node *probe; /* in place of a count: a value whose largest is wanted */
 } progsg__trips_walk;
-
-/* An unknown loop bound, and the largest value that keeps subscripts inside their arrays. */
-typedef struct progsg__trips_bound {
-    progsg__ir_node *symbol;
-    const progsg__ir_scope *loop;
-    const progsg__ir_node *access;
-    double value;
-} progsg__trips_bound;
 
 static void progsg__trips_visit(progsg__ir *ir, progsg__trips_walk *walk, int32_t level,
                                 double runs) {
+    if (walk->probe && level == walk->last) {
+        walk->most = fmax(walk->most, progsg__count_value(ir, walk->probe, 0).high);
+        return;
+    }
     progsg__ir_scope *loop = walk->nest[level];
     progsg__count count = {loop->least, loop->most};
     if (ir->pinned && !progsg__count_is_fixed(loop)) count = progsg__count_trips(ir, loop);
@@ -66,16 +60,19 @@ static uint32_t progsg__trips_causes(const progsg__ir_scope *loop) {
     return mask & progsg__ir_levels(loop->parent);
 }
 
-/* Fills in the region's counts by visiting the iterations around it, or evenly spaced ones. */
-static void progsg__trips_measure(progsg__ir *ir, progsg__ir_scope *loop) {
+/* Visits the iterations that matter, or evenly spaced ones, down to a loop or into its body. */
+static progsg__trips_walk progsg__trips_walk_to(progsg__ir *ir, progsg__ir_scope *loop,
+                                                progsg__ir_node *probe) {
     progsg__trips_walk walk;
     memset(&walk, 0, sizeof walk);
-    walk.last = loop->region.levels - 1;
+    walk.probe = probe;
+    walk.last = loop->region.levels - !probe;
+    walk.mask = probe ? probe->same->varies : progsg__trips_causes(loop);
     walk.least = PROGSG__IR_OPEN;
     double points = 1, levels = 0;
     for (progsg__ir_scope *outer = loop; outer->parent; outer = outer->parent->loop) {
         walk.nest[outer->region.levels - 1] = outer;
-        if (outer == loop || walk.mask) walk.mask |= progsg__trips_causes(outer);
+        if (walk.mask) walk.mask |= progsg__trips_causes(outer);
         if (!(walk.mask & progsg__ir_level_bit(outer))) continue;
         points = fmin(points * outer->region.trips, PROGSG__IR_OPEN);
         levels++;
@@ -84,30 +81,24 @@ static void progsg__trips_measure(progsg__ir *ir, progsg__ir_scope *loop) {
     walk.samples = points <= budget ? budget : floor(pow(budget, 1 / levels));
     if (walk.samples < 2) walk.mask = 0;
     progsg__trips_visit(ir, &walk, 0, 1);
+    return walk;
+}
+
+/* The largest value of a subscript that is not affine; OPEN if it depends on data. */
+PROGSG__FN double progsg__trips_largest(progsg__ir *ir, const progsg__ir_node *access,
+                                        progsg__ir_node *index) {
+    return index->same->is_data ? PROGSG__IR_OPEN
+                                : progsg__trips_walk_to(ir, access->scope->loop, index).most;
+}
+
+static void progsg__trips_measure(progsg__ir *ir, progsg__ir_scope *loop) {
+    progsg__trips_walk walk = progsg__trips_walk_to(ir, loop, NULL);
     progsg__region *region = &loop->region;
     int is_reached = walk.runs > 0;
     region->trips = is_reached ? walk.most : loop->most < PROGSG__IR_OPEN ? loop->most : 0;
     region->trips_min = is_reached ? walk.least : fmin(loop->least, region->trips);
     region->trips_mean = is_reached ? fmin(walk.total / walk.runs, walk.most) : region->trips;
     if (!walk.is_sampled || loop->most >= PROGSG__IR_OPEN) loop->limit = region->trips;
-}
-
-static double progsg__trips_clause(const progsg__pragma *pragma, const char *key,
-                                   double otherwise) {
-    const progsg__clause *clause = progsg__ir_clause(pragma, key);
-    if (!clause || !clause->value) return otherwise;
-    progsg__ir_range value = progsg__range_literal(clause->value, progsg__ir_integer_type(64, 0));
-    return value.is_exact && value.low >= 0 ? value.low : otherwise;
-}
-
-/* Its loop_tripcount pragma, if that gives a largest count. */
-static const progsg__pragma *progsg__trips_pragma(const progsg__ir_scope *loop) {
-    const progsg__pragma *pragma = loop->region.loop ? loop->region.loop->pragmas : NULL;
-    for (; pragma; pragma = pragma->next)
-        if (strcmp(pragma->name, "loop_tripcount") == 0 &&
-            progsg__trips_clause(pragma, "max", -1) >= 0)
-            break;
-    return pragma;
 }
 
 /* Finds the counter that the loop's first test reads, for its name and step. */
@@ -120,8 +111,8 @@ static void progsg__trips_describe(progsg__ir_scope *loop) {
         if (base && base->scope == loop && base->in[1] != base) phi = base;
     }
     if (test && !phi && test->node->kind == PROGSG__IR_PHI) phi = test->node;
-    if (!region->name)
-        region->name = phi && phi->slot->variable ? phi->slot->variable->name : "loop";
+    if (!region->name && phi && phi->slot->variable) region->name = phi->slot->variable->name;
+    if (!region->name) region->name = region->loop->kind == PROGSG__STMT_FOR ? "for" : "while";
     region->step = region->is_copy ? 1 : phi && phi->is_linear ? (int64_t)phi->step : 0;
     region->starts_constant = region->is_copy || (phi && phi->in[0]->same->is_constant);
     region->is_canonical = region->is_copy || (region->loop->kind == PROGSG__STMT_FOR &&
@@ -129,27 +120,17 @@ static void progsg__trips_describe(progsg__ir_scope *loop) {
                                                progsg__ir_is_comparison(loop->test->same));
 }
 
-/* An argument of unknown value that a node is computed from. */
-static const progsg__variable *progsg__trips_argument(const progsg__ir_node *node, int depth) {
-    node = node->same;
-    if (node->range.is_exact || node->is_index) return NULL;
-    const progsg__variable *found = node->argument;
-    for (int k = 0; k < 3 && !found && depth < 6; k++)
-        if (node->in[k]) found = progsg__trips_argument(node->in[k], depth + 1);
-    return found;
-}
-
 PROGSG__NORETURN static void progsg__trips_ask(progsg__ir *ir, const progsg__ir_scope *loop) {
     const progsg__region *region = &loop->region;
     const char *what = region->is_copy ? "the copy to" : "loop";
     for (int32_t i = 0; i < loop->test_count; i++) {
-        const progsg__ir_node *test = loop->tests[i].node;
-        const progsg__variable *argument = test->is_data ? NULL : progsg__trips_argument(test, 0);
-        if (argument)
+        progsg__ir_node *test = loop->tests[i].node;
+        const progsg__ir_node *input = test->is_data ? NULL : progsg__fit_argument(test, 0);
+        if (input)
             progsg__fail(ir->job, PROGSG_NEEDS_INPUT, &region->place,
                          "the trip count of %s '%s' depends on the argument '%s'; give "
                          "--param %s=VALUE",
-                         what, region->name, argument->name, argument->name);
+                         what, region->name, input->argument->name, input->argument->name);
     }
     progsg__fail(ir->job, PROGSG_NEEDS_INPUT, &region->place, "%s '%s' %s; give --assume-trips N%s",
                  what, region->name,
@@ -174,17 +155,17 @@ static void progsg__trips_settle(progsg__ir *ir, progsg__ir_scope *loop) {
     progsg__trips_measure(ir, loop);
     region->is_constant = progsg__count_is_fixed(loop) && !loop->rests;
     region->is_assumed = loop->rests != 0;
-    const progsg__pragma *pragma = progsg__trips_pragma(loop);
+    const progsg__pragma *pragma = progsg__fit_pragma(loop);
     int is_vague = region->trips >= PROGSG__IR_OPEN ||
                    (loop->rests & (PROGSG__IR_FITTED | PROGSG__IR_ASSERTED));
     for (int32_t i = 0; pragma && i < loop->test_count && !progsg__count_is_fixed(loop); i++)
         is_vague |=
-            loop->tests[i].node->is_data && progsg__trips_clause(pragma, "max", 0) <= region->trips;
+            loop->tests[i].node->is_data && progsg__fit_clause(pragma, "max", 0) <= region->trips;
     if (pragma && is_vague) {
-        double most = loop->limit = region->trips = progsg__trips_clause(pragma, "max", 0);
-        region->trips_min = fmin(progsg__trips_clause(pragma, "min", 0), most);
+        double most = loop->limit = region->trips = progsg__fit_clause(pragma, "max", 0);
+        region->trips_min = fmin(progsg__fit_clause(pragma, "min", 0), most);
         region->trips_mean =
-            fmin(progsg__trips_clause(pragma, "avg", (region->trips_min + most) / 2), most);
+            fmin(progsg__fit_clause(pragma, "avg", (region->trips_min + most) / 2), most);
         progsg__trips_note(ir, loop, "loop_tripcount");
     } else if (region->trips >= PROGSG__IR_OPEN) {
         if (ir->options->assume_trips <= 0) progsg__trips_ask(ir, loop);
@@ -194,90 +175,6 @@ static void progsg__trips_settle(progsg__ir *ir, progsg__ir_scope *loop) {
     } else if (loop->rests & PROGSG__IR_ASSERTED) {
         progsg__trips_note(ir, loop, "assert");
     }
-}
-
-static progsg__trips_bound *progsg__trips_find(progsg__trips_bound *bounds,
-                                               const progsg__ir_node *symbol) {
-    while (bounds->symbol && bounds->symbol != symbol) bounds++;
-    return bounds;
-}
-
-/* Limits the unknown bounds in one subscript. Where it has several, as i * 64 + j does, each but
- * the last must stay below the next one's factor. */
-static void progsg__trips_fit(progsg__trips_bound *bounds, const progsg__ir_node *access,
-                              int32_t d) {
-    const progsg__ir_node *extent = access->access->object->extent[d];
-    if (!extent || !extent->same->range.is_exact) return;
-    progsg__ir_form form, open;
-    progsg__form_of(access->access->index[d], &form);
-    while (progsg__form_raise(&form)) continue;
-    open = form;
-    for (int32_t i = open.count - 1; i >= 0; i--) {
-        int is_bound = open.factor[i] > 0 && progsg__trips_find(bounds, open.symbol[i])->symbol;
-        (void)progsg__form_take(is_bound ? &form : &open, open.symbol[i]);
-    }
-    double room = extent->same->range.low - 1 - progsg__form_box(&form).high;
-    while (open.count && room > -1e24) {
-        int32_t least = 0;
-        for (int32_t i = 1; i < open.count; i++)
-            if (open.factor[i] < open.factor[least]) least = i;
-        progsg__trips_bound *bound = progsg__trips_find(bounds, open.symbol[least]);
-        double factor = progsg__form_take(&open, bound->symbol), span = room;
-        for (int32_t i = 0; i < open.count; i++) span = fmin(span, open.factor[i]);
-        double value = floor(span / factor + 1e-6);
-        if (value < (open.count ? 2 : 1)) return;
-        room -= value * factor;
-        /* An access under a condition may be kept inside by it, so the others count first. */
-        int rank = bound->access ? !access->guard->parent - !bound->access->guard->parent : 1;
-        if (rank < 0 || (rank == 0 && value >= bound->value)) continue;
-        bound->access = access;
-        bound->value = value;
-    }
-}
-
-static void progsg__trips_give(progsg__ir *ir, const progsg__trips_bound *bound) {
-    progsg__ir_node *symbol = bound->symbol;
-    char text[256];
-    progsg__writer out = progsg__writer_make(text, sizeof text);
-    symbol->range = progsg__range_real(fmin(bound->value, progsg__range_of_type(symbol->type).high),
-                                       symbol->type);
-    symbol->given = PROGSG__IR_FITTED;
-    if (symbol->argument)
-        progsg__write(&out, "argument '%s'", symbol->argument->name);
-    else
-        progsg__write(&out, "the bound of loop '%s'", bound->loop->region.name);
-    progsg__write(&out, " is %.0f (the most that fits in '%s')", symbol->range.low,
-                  bound->access->access->object->name);
-    progsg__ir_assume(ir, bound->loop->region.place, text);
-}
-
-/* Gives values to the arguments, or else the functions of arguments, that bound uncounted loops. */
-static void progsg__trips_fit_all(progsg__ir *ir, int plain) {
-    progsg__trips_bound bounds[PROGSG__TRIPS_MAX_BOUNDS + 1];
-    memset(bounds, 0, sizeof bounds);
-    for (const progsg__ir_scope *loop = ir->kernel; loop; loop = loop->next) {
-        if (!loop->bound || loop->is_dead || loop->most < PROGSG__IR_OPEN ||
-            progsg__trips_pragma(loop))
-            continue;
-        for (int32_t i = 0; i < loop->bound->rest.count; i++) {
-            progsg__ir_node *symbol = loop->bound->rest.symbol[i];
-            progsg__trips_bound *bound = progsg__trips_find(bounds, symbol);
-            if (symbol->is_data || symbol->varies || symbol->is_constant || bound->symbol ||
-                (plain && !symbol->argument) || bound == bounds + PROGSG__TRIPS_MAX_BOUNDS)
-                continue;
-            bound->symbol = symbol;
-            bound->loop = loop;
-        }
-    }
-    if (!bounds[0].symbol) return;
-    for (const progsg__ir_node *node = ir->kernel->enter; node; node = node->next)
-        for (int32_t d = 0; node->access && d < node->access->object->dims; d++)
-            if (!node->scope->is_dead &&
-                !node->access->may_spill + (node->access->object->dims == 1))
-                progsg__trips_fit(bounds, node, d);
-    for (const progsg__trips_bound *bound = bounds; bound->symbol; bound++)
-        if (bound->access && bound->value < 1e18) progsg__trips_give(ir, bound);
-    progsg__sweep_all(ir);
 }
 
 /* Lists the arguments, among those in `rests`, whose values came from outside the kernel. */
@@ -298,10 +195,10 @@ PROGSG__FN void progsg__trips_all(progsg__ir *ir) {
     int is_changed = 0;
     for (loop = ir->kernel; loop; loop = loop->next)
         if (loop->counter && !loop->is_dead) progsg__trips_describe(loop);
-    progsg__trips_fit_all(ir, 1);
-    progsg__trips_fit_all(ir, 0);
+    progsg__fit_all(ir);
     for (loop = ir->kernel; loop; loop = loop->next) {
         if (!loop->counter || loop->is_dead) continue;
+        progsg__trips_describe(loop);
         progsg__trips_settle(ir, loop);
         is_changed |= loop->limit < loop->most;
     }

@@ -1,0 +1,539 @@
+/* The facts of small kernels, and the dependences of random ones against brute force. */
+#include "check.h"
+#include "facts.h"
+
+static char text[4096];
+
+static int must_hold(int ok, const char *source) {
+    if (!ok) printf("    broken facts for: %s\n", source);
+    return CHECK(ok);
+}
+
+/* Analyses a kernel and checks what facts.h promises of every one. Ends the tests on an error. */
+static const progsg__facts *facts_of(const char *source) {
+    const progsg__facts *facts = analyse(source);
+    if (!facts) {
+        printf("%s\n%s\n0 ok, 1 not ok\n", source, analysis.error.message);
+        exit(1);
+    }
+    for (int i = 0; i < facts->op_count; i++) {
+        const progsg__op *op = &facts->ops[i];
+        const progsg__region *region = &facts->regions[op->region];
+        int is_phi = op->code == PROGSG__OP_PHI;
+        must_hold(op->in[0] < i && op->in[2] < i && op->after < i, source);
+        must_hold(is_phi ? op->in[1] > i && op->in[1] < region->end_op : op->in[1] < i, source);
+        must_hold(region->first_op <= i && i < region->end_op && op->bits > 0, source);
+        must_hold(op->varies >> region->levels == 0, source);
+        must_hold(op->access < 0 || facts->accesses[op->access].op == i, source);
+    }
+    return facts;
+}
+
+/* The ops that cost something, in order. Those on counters alone are left out. */
+static const char *ops(const char *source) {
+    static const char *const names[] = {"",       "",        "",     "phi",   "load",  "store",
+                                        "add",    "mul",     "div",  "shift", "logic", "compare",
+                                        "select", "convert", "wire", "sqrt",  "exp",   "log",
+                                        "pow",    "trig",    "round"};
+    const progsg__facts *facts = facts_of(source);
+    progsg__writer out = progsg__writer_make(text, sizeof text);
+    for (int i = 0; i < facts->op_count; i++) {
+        const progsg__op *op = &facts->ops[i];
+        if (!*names[op->code] || op->is_index) continue;
+        int is_guarded = op->code == PROGSG__OP_STORE && op->in[2] >= 0;
+        progsg__write(&out, "%s%s%s", out.size ? " " : "", names[op->code], is_guarded ? "?" : "");
+    }
+    return text;
+}
+
+/* Each region but the kernel; a loop with its trips, which have a ~ unless they are constant. */
+static const char *regions(const char *source) {
+    const progsg__facts *facts = facts_of(source);
+    progsg__writer out = progsg__writer_make(text, sizeof text);
+    for (int r = 1; r < facts->region_count; r++) {
+        const progsg__region *region = &facts->regions[r];
+        progsg__write(&out, "%s%s", r > 1 ? " " : "", region->name);
+        if (region->kind == PROGSG__REGION_LOOP)
+            progsg__write(&out, "%s%.0f", region->is_constant ? "=" : "~", region->trips);
+    }
+    return text;
+}
+
+static const char *arrays(const char *source) {
+    static const char *const kinds[] = {"port", "local", "static", "table", "stream"};
+    const progsg__facts *facts = facts_of(source);
+    progsg__writer out = progsg__writer_make(text, sizeof text);
+    for (int a = 0; a < facts->array_count; a++) {
+        const progsg__array *array = &facts->arrays[a];
+        progsg__write(&out, "%s%s %s", a ? ", " : "", kinds[array->kind], array->name);
+        for (int d = 0; d < array->dims; d++)
+            progsg__write(&out, "[%lld]", (long long)array->extent[d]);
+    }
+    return text;
+}
+
+/* Every access, with the iteration numbers called i, j, k and an unknown part ?. */
+static const char *subscripts(const char *source) {
+    const progsg__facts *facts = facts_of(source);
+    progsg__writer out = progsg__writer_make(text, sizeof text);
+    for (int i = 0; i < facts->access_count; i++) {
+        const progsg__access *access = &facts->accesses[i];
+        progsg__write(&out, "%s%s", i ? " " : "", facts->arrays[access->array].name);
+        for (int d = 0; d < facts->arrays[access->array].dims; d++) {
+            const progsg__subscript *subscript = &access->subscripts[d];
+            progsg__write(&out, "[%lld", (long long)subscript->offset);
+            for (int level = 0; level < PROGSG__MAX_LEVELS; level++)
+                if (subscript->stride[level])
+                    progsg__write(&out, "%s%lld%c", subscript->stride[level] > 0 ? "+" : "",
+                                  (long long)subscript->stride[level], 'i' + level);
+            progsg__write(&out, "%s]", subscript->unknown ? "+?" : "");
+        }
+    }
+    return text;
+}
+
+/* The flow dependences, as loop:variable and the distance, with + unless that is exact. */
+static const char *flows(const char *source) {
+    const progsg__facts *facts = facts_of(source);
+    progsg__writer out = progsg__writer_make(text, sizeof text);
+    for (int i = 0; i < facts->dependence_count; i++) {
+        const progsg__dependence *item = &facts->dependences[i];
+        if (item->kind != PROGSG__DEPENDENCE_FLOW) continue;
+        progsg__write(&out, "%s%s:%s %d%s%s%s", out.size ? ", " : "",
+                      facts->regions[item->region].name, item->variable->name, item->distance,
+                      item->is_exact ? "" : "+", item->is_covered ? " covered" : "",
+                      item->reduction >= 0 ? " reduces" : "");
+    }
+    return text;
+}
+
+static const char *assumed(void) {
+    progsg__writer out = progsg__writer_make(text, sizeof text);
+    for (int i = 0; i < analysis.facts->assumption_count; i++)
+        progsg__write(&out, "%s%s", i ? "; " : "", analysis.facts->assumptions[i].text);
+    return text;
+}
+
+static const char *refusal(const char *source, progsg_status status) {
+    CHECK(!analyse(source));
+    CHECK_EQUAL(analysis.error.status, status);
+    CHECK(analysis.error.line > 0 && analysis.error.column > 0);
+    return analysis.error.message;
+}
+
+#define FLOATS(body) "void top(float a[64], float b[64], float x, int n) {" body "}"
+#define INTS(body) "void top(int a[64], int b[64], int n) {" body "}"
+#define GRID(body) "void top(float m[16][16], float v[256]) {" body "}"
+#define EACH(i, n) "for (int " #i " = 0; " #i " < " #n "; " #i "++)"
+
+static void folds_and_shares(void) {
+    CHECK_TEXT(ops(FLOATS("float h = 1.0f / 4; a[0] = x * (h * 4) + sqrtf(h);")), "add store");
+    CHECK_TEXT(ops(FLOATS("a[0] = powf(x, 2); a[1] = x / 8; a[2] = x / 3;")),
+               "mul store mul store div store");
+    CHECK_TEXT(ops(FLOATS("a[0] = sinf(x) + cosf(x) + sinf(x) * expf(1);")),
+               "trig trig add mul add store");
+    CHECK_TEXT(ops(INTS("a[0] = n * 8 + n % 4 + n * 3;")), "wire wire add mul add store");
+    CHECK_TEXT(ops(INTS("a[0] = b[1] * n + n * b[1];")), "load mul add store");
+    CHECK_TEXT(ops(INTS("int unused = b[0] * n; int t[4]; t[n] = 1; a[0] = 1;")), "store");
+    CHECK_TEXT(ops("const int t[3] = {4, 1, 9};" INTS("a[0] = n * t[1];")), "store");
+    CHECK_TEXT(ops(INTS("int on = 0; if (on) a[0] = n * n; else a[1] = 2;")), "store");
+}
+
+static void forwards_memory(void) {
+    CHECK_TEXT(ops(INTS("a[0] = n; a[0] += 3; b[0] = a[0];")), "add store store");
+    CHECK_TEXT(ops(INTS("b[0] = a[1]; a[n] = 0; b[1] = a[1];")), "load store store load store");
+    CHECK_TEXT(ops(INTS("b[0] = a[1]; a[2] = 0; b[1] = a[1];")), "load store store store");
+    CHECK_TEXT(ops(INTS("a[0] = 1; b[0] = a[n]; a[0] = 2;")), "store load store store");
+    const progsg__facts *facts = facts_of(INTS("a[n] = 1; a[2] = 2; b[0] = a[3];"));
+    CHECK_EQUAL(facts->ops[facts->accesses[2].op].after, facts->accesses[0].op);
+}
+
+static void converts_branches(void) {
+    CHECK_TEXT(ops(INTS("if (n > 0) a[0] = 1;")), "compare store?");
+    CHECK_TEXT(ops(INTS("if (n > 0) a[0] = 1; else a[0] = 2;")), "compare select store");
+    CHECK_TEXT(ops(INTS("int t; if (n > 0) t = 5; else t = 7; a[0] = t;")), "compare select store");
+    CHECK_TEXT(ops(INTS("if (n > 0) return; a[0] = 1;")), "compare store?");
+    CHECK_TEXT(ops(INTS("if (n > 0) goto end; a[0] = 1; end: a[1] = 1;")), "compare store? store");
+    CHECK_TEXT(ops(INTS("switch (n) { case 1: a[0] = 1; break; case 2: a[1] = 1; } a[2] = 1;")),
+               "compare compare store? store? store");
+    CHECK_TEXT(ops("int f(int v) { if (v < 0) return 3; return v; }" INTS("a[0] = f(n);")),
+               "compare select store");
+    CHECK_TEXT(regions("void f(int on, int *p) { if (on)" EACH(i, 4) "p[i] = 0; }" INTS(
+                   "f(0, a); f(1, b); f(n, a);")),
+               "f i=4 f if i=4");
+    const progsg__facts *facts =
+        facts_of(INTS("if (n) {" EACH(i, 4) "a[i] = 0; } else {" EACH(j, 5) "b[j] = 0; }"));
+    CHECK(facts->regions[3].kind == PROGSG__REGION_ARM && facts->regions[3].first_arm == 1);
+    CHECK(!facts->accesses[0].is_guarded);
+}
+
+static void keeps_scalars(void) {
+    CHECK_TEXT(ops("void f(int *p, int &q) { *p += q; }" INTS("int s = n; f(&s, n); a[0] = s;")),
+               "add store");
+    CHECK_TEXT(ops("struct P { int x, y; }; P f(P p) { p.x *= p.y; return p; }" INTS(
+                   "P p = {n, n}; P q = f(p); a[0] = q.x;")),
+               "mul store");
+    CHECK_TEXT(ops("int top(int n) { static int sum; sum += n; return n * n; }"), "add mul");
+    CHECK_TEXT(
+        ops("void top(int *out, float x) { union { float f; int i; } u; u.f = x; *out = u.i; }"),
+        "wire store");
+}
+
+static void packs_structs_into_streams(void) {
+    CHECK_TEXT(ops("#include <hls_stream.h>\nstruct P { char x, y; }; void top(hls::stream<P> &in, "
+                   "hls::stream<P> &out) { P p = in.read(); p.x *= p.y; out.write(p); }"),
+               "load wire wire mul wire wire store");
+    CHECK_EQUAL(analysis.facts->arrays[0].bits, 16);
+}
+
+static void narrows_integers(void) {
+    const progsg__facts *facts =
+        facts_of("void top(short a[9], int b[9]) {" EACH(i, 9) "{"
+                                                               "b[i] = a[i] * a[0] + i * 3; } }");
+    int widths[2] = {0, 0};
+    for (int i = 0; i < facts->op_count; i++)
+        if (facts->ops[i].code == PROGSG__OP_MUL)
+            widths[facts->ops[i].is_index] = facts->ops[i].bits;
+    CHECK_EQUAL(widths[0], 32);
+    CHECK_EQUAL(widths[1], 5);
+}
+
+static void follows_subscripts(void) {
+    CHECK_TEXT(subscripts(INTS("int k = 1;" EACH(i, 4) EACH(j, 8) "a[k++] = 0;")), "a[1+8i+1j]");
+    CHECK_TEXT(subscripts(INTS("for (int *p = a + 60; p >= a; p -= 4) p[1] = 0;")), "a[61-4i]");
+    CHECK_TEXT(subscripts(INTS(EACH(i, 8) "a[b[i] + 2 * i] = 0;")), "b[0+1i] a[0+2i+?]");
+    CHECK_TEXT(subscripts(INTS(EACH(i, 8) EACH(j, 8) "a[i << 3 | j] = 0;")), "a[0+8i+1j]");
+    CHECK_TEXT(subscripts(INTS("for (unsigned i = 0; i < 8; i++) if (i) a[i - 1] = 0;")),
+               "a[-1+1i]");
+    CHECK_TEXT(subscripts(INTS("unsigned char i = 16; while (i--) a[i] = 0;")), "a[15-1i]");
+    CHECK_TEXT(subscripts(INTS("for (size_t i = 9; i-- > 0;) a[i] = 0;")), "a[8-1i]");
+    CHECK_TEXT(subscripts(INTS("unsigned char k = 250;" EACH(i, 9) "a[k++] = 0;")), "a[0+?]");
+    CHECK_TEXT(subscripts(GRID(EACH(i, 16) "m[i][15 - i] = 0;")), "m[0+1i][15-1i]");
+    CHECK_TEXT(
+        subscripts(GRID("float *p = (float *)m;" EACH(i, 15) EACH(j, 8) "p[i * 16 + j + 17] = 0;")),
+        "m[1+1i][1+1j]");
+    CHECK_TEXT(subscripts(GRID("float(*p)[8] = (float(*)[8])v;" EACH(i, 4) "p[i][3] = 0;")),
+               "v[3+8i]");
+    CHECK_TEXT(subscripts("void f(float *row) { row[2] = 0; }" GRID(EACH(i, 4) "f(m[i + 1]);")),
+               "m[1+1i][2]");
+    CHECK_TEXT(ops(INTS("int *p = n ? a : b; p[1] = 0;")),
+               "compare select compare store? compare store?");
+}
+
+static void finds_arrays(void) {
+    CHECK_TEXT(
+        arrays("void top(int *p, int *unused, int *one) {" EACH(i, 10) "*one += p[2 * i]; }"),
+        "port p[19], port one[1]");
+    CHECK_TEXT(arrays("void top(int *p) {" EACH(i, 8) "for (int j = i; j < 8; j++) p[j] = i; }"),
+               "port p[8]");
+    CHECK_TEXT(
+        arrays("void top(int *p) {\n#pragma HLS interface m_axi port=p depth=50\np[0] = 1; }"),
+        "port p[50]");
+    CHECK_TEXT(arrays("struct S { int n; char key[32]; }; void top(S *s, S t[4]) {"
+                      "s->key[s->n] = t[1].key[2]; }"),
+               "port t.key[4][32], port s.key[32], port s.n[1]");
+    CHECK_TEXT(arrays("int kept[4];" INTS("int t[3] = {1, 2, 3}, u[8] = {0}; u[n] = t[n];"
+                                          "kept[n] = u[1];")),
+               "table t[3], local u[8], static kept[4]");
+    CHECK_TEXT(arrays("#include <hls_stream.h>\nvoid top(hls::stream<int> &in, int *out) {"
+                      "*out = in.read() + in.read(); }"),
+               "stream in[1], port out[1]");
+    CHECK_EQUAL(analysis.facts->arrays[0].access_count, 2);
+    CHECK_TEXT(arrays("void top(int *p) { for (int s = 8; s; s /= 2) for (int k = 0; k < 16; k += "
+                      "2 * s)" EACH(j, s) "p[k + j + s] = 0; }"),
+               "port p[16]");
+    CHECK_TEXT(arrays("void top(int *p, int at[6]) {" EACH(i, 6) "p[at[i]] = 0; }"),
+               "port p[6], port at[6]");
+    CHECK_CONTAINS(assumed(), "'p' has an extent of 6");
+}
+
+static void copies_become_loops(void) {
+    CHECK_TEXT(regions(INTS("int t[40] = {1}; t[n]++; memcpy(a, t, sizeof t); memset(b, 0, 80);")),
+               "t=40 a=40 b=20");
+    CHECK(analysis.facts->regions[2].is_copy && !analysis.facts->regions[2].loop);
+    CHECK_TEXT(ops(INTS("int t[2] = {n}; a[0] = t[n];")), "store store load store");
+    CHECK_TEXT(subscripts(GRID(EACH(i, 4) "memcpy(m[i], v + 32 * i, 64);")),
+               "v[0+32i+1j] m[0+1i][0+1j]");
+}
+
+static void counts_trips(void) {
+    CHECK_TEXT(regions(INTS("for (int i = 5; i < 5; i++) a[i] = 0;")), "i=0");
+    CHECK_TEXT(regions(INTS("for (int i = n; i < n + 8; i++) a[i] = 0;")), "i=8");
+    CHECK_TEXT(regions(INTS("for (int i = b[0]; i < b[0] + 6; i += 2) a[i] = 0;")), "i=3");
+    CHECK_TEXT(regions(INTS("for (int i = 0; i < n && i < 9; i++) a[i] = 0;")), "i~9");
+    CHECK_TEXT(regions(INTS(EACH(i, 64) "if (a[i] == n) return; b[0] = 1;")), "i~64");
+    CHECK(analysis.facts->regions[1].has_jump && analysis.facts->regions[1].trips_min == 1);
+    CHECK_TEXT(
+        regions(INTS("int i = 0; for (; i < 10; i += 4) a[i] = 0; for (; i < 15; i++) a[i] = 1;")),
+        "i=3 i=3");
+    CHECK_TEXT(regions(INTS("int m = 1; while (m < 20) m *= 2;" EACH(i, m) "a[i] = 0;")),
+               "m=5 i=32");
+    CHECK_TEXT(regions(FLOATS("for (float t = 0; t < 1; t += 0.25f) a[0] += t;")), "t=4");
+    CHECK_TEXT(regions("const int len[3] = {2, 7, 4};" INTS(EACH(i, 3) EACH(j, len[i]) "a[j]++;")),
+               "i=3 j~7");
+    const progsg__facts *facts = facts_of(INTS(EACH(i, 100000) EACH(j, i) "a[0]++;"));
+    CHECK_EQUAL(facts->regions[2].trips, 99999);
+    CHECK_NEAR(facts->regions[2].trips_mean, 49999.5, 0.01);
+    facts = facts_of(INTS("for (unsigned long long i = 0; i < ~0ull; i++) a[0]++;"));
+    CHECK_NEAR(facts->regions[1].trips, 18446744073709551615.0, 4096);
+    CHECK_TEXT(regions(INTS("for (unsigned long long i = ~0ull - 5; i < ~0ull; i++) a[0]++;")),
+               "i=5");
+    facts = facts_of(INTS("for (int i = 60; i > 3; i -= 4) a[i] = 0;"));
+    CHECK(facts->regions[1].is_canonical && facts->regions[1].starts_constant);
+    CHECK_EQUAL(facts->regions[1].step, -4);
+}
+
+static void lists_what_it_assumes(void) {
+    static const char *const params[] = {"n=6", NULL};
+    analysis.options.params = params;
+    CHECK_TEXT(subscripts(INTS(EACH(i, n) EACH(j, n / 2) "a[i * n + j] = 0;")), "a[0+6i+1j]");
+    CHECK_TEXT(assumed(), "argument 'n' is 6 (--param)");
+    CHECK(analysis.facts->regions[2].trips == 3 && !analysis.facts->regions[2].is_constant);
+    CHECK_TEXT(regions(INTS(EACH(i, n) "a[i] = 0;") "int main() { int a[64]; top(a, a, 7); }"),
+               "i~7");
+    CHECK_TEXT(assumed(), "argument 'n' is 7 (from the call)");
+    CHECK_TEXT(regions("#include <assert.h>\n" INTS("assert(n <= 20);" EACH(i, n) "a[i] = 0;")),
+               "i~20");
+    CHECK_TEXT(assumed(), "loop 'i' runs up to 20 times (assert)");
+    CHECK_TEXT(regions(INTS(EACH(i, n) "{\n#pragma HLS loop_tripcount min=2 max=9\na[i] = 0; }")),
+               "i~9");
+    CHECK_TEXT(assumed(), "loop 'i' runs up to 9 times (loop_tripcount)");
+    CHECK_TEXT(regions(INTS(EACH(i, n) "for (int j = i + 1; j < n; j++) a[i] += b[j + 4];")),
+               "i~60 j~59");
+    CHECK_TEXT(assumed(), "argument 'n' is 60 (the most that fits in 'b')");
+    CHECK_TEXT(regions(INTS(EACH(i, n / 3) "a[2 * i] = 0;")), "i~32");
+    CHECK_TEXT(
+        regions("void top(int a[64], int n, int m) {" EACH(i, n) EACH(j, m) "a[i * 16 + j] = 0; }"),
+        "i~4 j~16");
+    CHECK_TEXT(regions(INTS(EACH(i, n) EACH(j, n) "a[i * n + j] = b[j * n + i];")), "i~8 j~8");
+    CHECK_TEXT(assumed(), "argument 'n' is 8 (the most that fits in 'a')");
+    CHECK_TEXT(regions("void top(int a[64], int n, int m) {" EACH(i, n * m) "a[i] = 0; }"), "i~64");
+    CHECK_TEXT(assumed(), "the bound of loop 'i' is 64 (the most that fits in 'a')");
+    analysis.options.assume_trips = 5;
+    CHECK_TEXT(regions(INTS(EACH(i, b[0]) EACH(j, i) "a[j] = 0;")), "i~5 j~4");
+    CHECK_TEXT(assumed(), "loop 'i' runs 5 times (--assume-trips)");
+}
+
+static void finds_dependences(void) {
+    CHECK_TEXT(flows(INTS(EACH(i, 60) "a[i + 3] = a[i];")), "i:a 3");
+    CHECK_TEXT(flows(INTS(EACH(i, 30) "a[2 * i] = a[2 * i + 1] + a[2 * i + 2];")), "");
+    CHECK_TEXT(flows(INTS(EACH(i, 32) "a[i + 32] = a[i];")), "");
+    CHECK_TEXT(flows(INTS(EACH(i, 64) "a[b[i]]++;")), "i:a 1+");
+    CHECK_TEXT(flows(INTS(EACH(i, 8) "a[n + i]++;")), "");
+    CHECK_TEXT(flows(GRID(EACH(i, 16) EACH(j, 16) "v[i * 16 + j] *= 2;")), "");
+    CHECK_TEXT(flows(GRID(EACH(i, 15) EACH(j, 16) "v[(i + 1) * 16 + j] = v[i * 16 + j];")),
+               "i:v 1");
+    CHECK_TEXT(flows(GRID(EACH(i, 16) "for (int j = i; j < 16; j++) m[j][i] = m[i][j];")), "");
+    CHECK_TEXT(flows(GRID(EACH(i, 16) EACH(j, 16) "m[j][i] = m[i][j];")), "i:m 1+");
+    CHECK_TEXT(flows(GRID(EACH(t, 2) EACH(i, 16) EACH(j, 8) "v[i * 16 + t * 8 + j] += 1;")), "");
+    CHECK_TEXT(flows(GRID(EACH(i, 16) "{" EACH(j, 16) "v[j] = m[i][j];" EACH(
+                   k, 15) "m[i][k] = v[k + 1]; }")),
+               "i:v 1+ covered");
+    CHECK_TEXT(
+        flows(GRID(EACH(i, 16) "{" EACH(j, 15) "v[j] = m[i][j];" EACH(k, 16) "m[i][k] = v[k]; }")),
+        "i:v 1+");
+    CHECK_TEXT(
+        flows(GRID(EACH(i, 16) "{ float t[4];" EACH(j, 4) "t[j] = v[j]; m[i][0] = t[i & 3]; }")),
+        "");
+}
+
+static void finds_reductions(void) {
+    CHECK_TEXT(flows(FLOATS(EACH(i, 8) EACH(j, 8) "if (a[j] > 0) x -= a[i]; b[0] = x;")),
+               "i:x 1 reduces, j:x 1 reduces");
+    CHECK_TEXT(flows(FLOATS(EACH(i, 8) "if (a[i] > x) x = a[i]; b[0] = x;")), "i:x 1 reduces");
+    CHECK_TEXT(flows(FLOATS(EACH(i, 8) "if (a[i] > b[0]) b[0] = a[i];")), "i:b 1 reduces");
+    CHECK_TEXT(flows(INTS(EACH(i, 8) "n ^= a[i]; b[0] = n;")), "i:n 1 reduces");
+    CHECK_TEXT(flows(GRID(EACH(i, 16) EACH(j, 16) "v[i] *= m[i][j];")), "j:v 1 reduces");
+    CHECK_TEXT(flows(GRID(EACH(i, 16) EACH(j, 16) "v[j] += m[i][j];")), "i:v 1 reduces");
+    CHECK_TEXT(flows(FLOATS(EACH(i, 8) "b[i] = x += a[i];")), "i:x 1");
+    CHECK_TEXT(flows(FLOATS(EACH(i, 8) "x = x * 2 + a[i]; b[0] = x;")), "i:x 1");
+    CHECK_TEXT(flows(FLOATS(EACH(i, 8) "x = a[i] - x; b[0] = x;")), "i:x 1");
+    CHECK_TEXT(flows(FLOATS(EACH(i, 8) "if (x < 9) x += a[i]; b[0] = x;")), "i:x 1");
+    CHECK_TEXT(flows(FLOATS(EACH(i, 8) "x = a[i]; b[0] = x;")), "");
+}
+
+static void refuses_clearly(void) {
+    CHECK_CONTAINS(refusal(INTS("L: " EACH(i, b[0]) "a[i] = 0;"), PROGSG_NEEDS_INPUT),
+                   "loop 'L' has a trip count that only a run can tell; give --assume-trips N");
+    CHECK_CONTAINS(
+        refusal("void top(int *a, int n) {" EACH(i, n) "a[i] = 0; }", PROGSG_NEEDS_INPUT),
+        "give --param n=VALUE");
+    CHECK_CONTAINS(refusal("void top(int *a, unsigned char *n) {" EACH(i, *n) "a[i] = 0; }",
+                           PROGSG_NEEDS_INPUT),
+                   "--assume-trips");
+    CHECK_CONTAINS(
+        refusal(INTS("for (unsigned char i = 0; i < 256; i++) a[0]++;"), PROGSG_NEEDS_INPUT),
+        "loop 'i'");
+    CHECK_CONTAINS(refusal(INTS("again: if (a[0]--) goto again;"), PROGSG_UNSUPPORTED),
+                   "backwards");
+    CHECK_CONTAINS(
+        refusal(INTS(EACH(i, 4) "{ a[0] = b[0]; int *t = a; a = b; b = t; }"), PROGSG_UNSUPPORTED),
+        "moves to another array");
+    CHECK_CONTAINS(refusal("void top(int **p) { p[0][0] = 1; }", PROGSG_UNSUPPORTED),
+                   "holds pointers");
+    CHECK_CONTAINS(refusal(INTS("((char *)a)[1] = 0;"), PROGSG_UNSUPPORTED), "another size");
+    CHECK_CONTAINS(refusal(INTS("int *p; *p = 0;"), PROGSG_UNSUPPORTED), "does not point");
+}
+
+static void keeps_to_its_limits(void) {
+    CHECK_CONTAINS(refusal("void top(int a[2][2][2][2][2][2][2]) { }", PROGSG_OVER_LIMIT),
+                   "6 dimensions");
+#define FOUR(x) x x x x
+    CHECK_EQUAL(facts_of(INTS(FOUR(FOUR(EACH(i, 2))) "a[i]++;"))->region_count, 17);
+    CHECK_CONTAINS(refusal(INTS(FOUR(FOUR(EACH(i, 2))) EACH(i, 2) "a[i]++;"), PROGSG_OVER_LIMIT),
+                   "16 loops inside one another");
+    for (int has_loop = 0; has_loop < 2; has_loop++) {
+        progsg__writer out = progsg__writer_make(text, sizeof text);
+        progsg__write(&out, "void f0(int *p) { %s p[0]++; }", has_loop ? EACH(i, 2) : "");
+        for (int i = 1; i <= 40; i++)
+            progsg__write(&out, "void f%d(int *p) { f%d(p); f%d(p); }", i, i - 1, i - 1);
+        progsg__write(&out, INTS("f40(a);"));
+        CHECK_CONTAINS(refusal(text, PROGSG_OVER_LIMIT), has_loop ? "4096 loops" : "operations");
+    }
+}
+
+enum { LEVELS = 3, SIDE = 200, MOST_REFERENCES = 80 };
+
+/* Loop k runs from `start`, or from the counter outside it, up to `end`. */
+typedef struct nest {
+    int start[LEVELS], follows[LEVELS], step[LEVELS], end[LEVELS];
+    int count, subscript[MOST_REFERENCES][2][LEVELS + 1]; /* even references load, odd ones store */
+    int runs, iteration[512][LEVELS], element[512][MOST_REFERENCES];
+} nest;
+
+static void run_nest(nest *n, int level, int *counter, int *iteration) {
+    if (level == LEVELS) {
+        memcpy(n->iteration[n->runs], iteration, sizeof n->iteration[0]);
+        for (int r = 0; r < n->count; r++) {
+            int element = 0;
+            for (int d = 0; d < 2; d++) {
+                element = element * SIDE + n->subscript[r][d][LEVELS];
+                for (int k = 0; k < LEVELS; k++) element += n->subscript[r][d][k] * counter[k];
+            }
+            n->element[n->runs][r] = element;
+        }
+        n->runs++;
+        return;
+    }
+    counter[level] = n->follows[level] ? counter[level - 1] : n->start[level];
+    for (iteration[level] = 0; counter[level] < n->end[level]; counter[level] += n->step[level]) {
+        run_nest(n, level + 1, counter, iteration);
+        iteration[level]++;
+    }
+}
+
+/* The shortest distance of a kind that a level carries, or 0. */
+static int brute_force(const nest *n, int level, progsg__dependence_kind kind) {
+    int best = 0;
+    for (int x = 0; x < n->runs; x++) {
+        for (int y = x + 1; y < n->runs; y++) {
+            if (memcmp(n->iteration[x], n->iteration[y], (size_t)level * sizeof(int)) != 0) break;
+            int distance = n->iteration[y][level] - n->iteration[x][level];
+            if (!distance || (best && distance >= best)) continue;
+            for (int r = kind != PROGSG__DEPENDENCE_ANTI; r < n->count; r += 2)
+                for (int s = kind != PROGSG__DEPENDENCE_FLOW; s < n->count; s += 2)
+                    if (n->element[x][r] == n->element[y][s]) best = distance;
+        }
+    }
+    return best;
+}
+
+/* All loads come before all stores, so that none is forwarded. */
+static void write_nest(const nest *n, int is_flat, progsg__writer *out) {
+    progsg__write(out, "void top(int a[%d]%s) {", is_flat ? SIDE * SIDE : SIDE,
+                  is_flat ? "" : "[200]");
+    for (int k = 0; k < LEVELS; k++)
+        progsg__write(out, "for (int i%d = %s%d; i%d < %d; i%d += %d)", k, n->follows[k] ? "i" : "",
+                      n->follows[k] ? k - 1 : n->start[k], k, n->end[k], k, n->step[k]);
+    progsg__write(out, "{ int s = 0;");
+    for (int is_store = 0; is_store < 2; is_store++) {
+        for (int r = is_store; r < n->count; r += 2) {
+            progsg__write(out, "%sa[(", is_store ? "" : "s += ");
+            for (int d = 0; d < 2; d++) {
+                const int *factor = n->subscript[r][d];
+                progsg__write(out, "%d * i0 + %d * i1 + %d * i2 + %d%s", factor[0], factor[1],
+                              factor[2], factor[3],
+                              d         ? ")]"
+                              : is_flat ? ") * 200 + ("
+                                        : ")][(");
+            }
+            progsg__write(out, "%s;", is_store ? " = s" : "");
+        }
+    }
+    progsg__write(out, "} }");
+}
+
+/* In a simple nest, each subscript follows one counter. */
+static void make_nest(nest *n, int count, int is_simple, uint64_t *seed) {
+    static const int factors[] = {0, 0, 0, 1, 1, 1, -1, 2, 3, 4};
+    int counter[LEVELS], iteration[LEVELS], is_uniform = random_below(seed, 2);
+    memset(n, 0, sizeof *n);
+    n->count = count;
+    for (int k = 0; k < LEVELS; k++) {
+        n->start[k] = random_below(seed, 2);
+        n->follows[k] = k && random_below(seed, 3) == 0;
+        n->step[k] = 1 + (random_below(seed, 4) == 0);
+        n->end[k] = 2 + random_below(seed, count > 8 ? 3 : 6);
+    }
+    for (int r = 0; r < count; r++) {
+        for (int d = 0; d < 2; d++) {
+            int followed = random_below(seed, LEVELS);
+            for (int k = 0; k < LEVELS; k++) {
+                int factor = is_simple ? k == followed : factors[random_below(seed, 10)];
+                n->subscript[r][d][k] = r && is_uniform ? n->subscript[0][d][k] : factor;
+            }
+            n->subscript[r][d][LEVELS] = 30 + random_below(seed, count > 8 ? 40 : 4);
+        }
+    }
+    run_nest(n, 0, counter, iteration);
+}
+
+static void dependences_match_brute_force(void) {
+    static nest n;
+    static char source[8192];
+    uint64_t seed = 7;
+    int questions[2] = {0, 0}, exact[2] = {0, 0};
+    for (int round = 0; round < 600; round++) {
+        int is_simple = random_below(&seed, 2);
+        make_nest(&n, round % 30 ? 2 + 2 * random_below(&seed, 2) : MOST_REFERENCES, is_simple,
+                  &seed);
+        progsg__writer out = progsg__writer_make(source, sizeof source);
+        write_nest(&n, random_below(&seed, 2), &out);
+        const progsg__facts *facts = facts_of(source);
+        for (int question = 0; question < 3 * LEVELS; question++) {
+            progsg__dependence_kind kind = (progsg__dependence_kind)(question % 3);
+            const progsg__region *loop = &facts->regions[1 + question / 3];
+            int real = brute_force(&n, question / 3, kind), found = 0;
+            for (int i = loop->first_dependence; i < loop->end_dependence; i++) {
+                const progsg__dependence *item = &facts->dependences[i];
+                if (item->kind == kind && (!found || item->distance < found))
+                    found = item->distance;
+            }
+            must_hold(!real || (found && found <= real), source);
+            questions[is_simple] += n.count < MOST_REFERENCES;
+            exact[is_simple] += n.count < MOST_REFERENCES && found == real;
+        }
+    }
+    CHECK_NEAR((double)exact[0] / questions[0], 1, 0.1);
+    CHECK_NEAR((double)exact[1] / questions[1], 1, 0.02);
+}
+
+int main(void) {
+    RUN(folds_and_shares);
+    RUN(forwards_memory);
+    RUN(converts_branches);
+    RUN(keeps_scalars);
+    RUN(packs_structs_into_streams);
+    RUN(narrows_integers);
+    RUN(follows_subscripts);
+    RUN(finds_arrays);
+    RUN(copies_become_loops);
+    RUN(counts_trips);
+    RUN(lists_what_it_assumes);
+    RUN(finds_dependences);
+    RUN(finds_reductions);
+    RUN(refuses_clearly);
+    RUN(keeps_to_its_limits);
+    RUN(dependences_match_brute_force);
+    return finish();
+}
