@@ -150,12 +150,40 @@ static const progsg__expr *progsg__build_decay(progsg__parser *p, const progsg__
                               &expr->place, expr, NULL);
 }
 
+/* The initialiser of a constant object, or of a part of one at constant indices; else NULL. */
+static const progsg__expr *progsg__build_initial(const progsg__expr *object) {
+    const progsg__expr *whole = object->a;
+    int64_t index = object->integer;
+    if (object->variable) return object->variable->is_const ? object->variable->init : NULL;
+    if (object->kind == PROGSG__EXPR_DEREF) {
+        if (whole->kind != PROGSG__EXPR_BINARY || whole->op != PROGSG__DO_ADD ||
+            whole->b->kind != PROGSG__EXPR_INT || whole->a->kind != PROGSG__EXPR_CAST ||
+            whole->a->a->type->kind != PROGSG__TYPE_ARRAY)
+            return NULL;
+        index = whole->b->integer;
+        whole = whole->a->a;
+    } else if (object->kind != PROGSG__EXPR_MEMBER || progsg__type_details(whole->type)->is_union) {
+        return NULL;
+    }
+    const progsg__expr *list = progsg__build_initial(whole);
+    return list && list->kind == PROGSG__EXPR_LIST && index >= 0 && index < list->item_count
+               ? list->items[index]
+               : NULL;
+}
+
+/* An operand whose value is wanted: a literal if it is a known entry of a constant table. */
+static const progsg__expr *progsg__build_value(progsg__parser *p, const progsg__expr *expr) {
+    const progsg__expr *known = progsg__build_initial(expr);
+    if (!known || !progsg__fold_is_literal(known)) return progsg__build_decay(p, expr);
+    return progsg__build_literal(p, progsg__fold_of(known), &expr->place);
+}
+
 static const progsg__expr *progsg__build_binary(progsg__parser *p, progsg__operator op,
                                                 const progsg__expr *a, const progsg__expr *b,
                                                 const progsg__place *place);
 
 static const progsg__expr *progsg__build_truth(progsg__parser *p, const progsg__expr *expr) {
-    if (expr->type == p->bool_type) return expr;
+    if (expr->type == p->bool_type) return progsg__build_value(p, expr);
     if (expr->type->kind == PROGSG__TYPE_ARRAY && !progsg__build_has_effect(expr))
         return progsg__build_integer(p, p->bool_type, 1, &expr->place);
     return progsg__build_binary(p, PROGSG__DO_NE, expr, progsg__build_int(p, 0, &expr->place),
@@ -173,7 +201,7 @@ static int progsg__build_converts(const progsg__type *from, const progsg__type *
 
 static const progsg__expr *progsg__build_cast(progsg__parser *p, const progsg__expr *expr,
                                               const progsg__type *type) {
-    expr = progsg__build_decay(p, expr);
+    expr = progsg__build_value(p, expr);
     if (progsg__type_same(expr->type, type)) return expr;
     if (!progsg__build_converts(expr->type, type))
         progsg__fail(p->job, PROGSG_BAD_SOURCE, &expr->place, "cannot convert %s to %s%s",
@@ -221,6 +249,7 @@ static const progsg__expr *progsg__build_index(progsg__parser *p, const progsg__
 }
 
 static int64_t progsg__build_constant(progsg__parser *p, const progsg__expr *expr) {
+    expr = progsg__build_value(p, expr);
     if (expr->kind != PROGSG__EXPR_INT)
         progsg__parse_fail(p, &expr->place, "an integer constant is needed here");
     return expr->integer;

@@ -146,12 +146,12 @@ static void progsg__clauses_read(progsg__expander *x, progsg__pragma_line *line,
 /* Reads the lexemes after `#pragma`, which end with END. Returns 0 for a pragma of no concern. */
 static int progsg__clauses_pragma(progsg__expander *x, const progsg__lexeme *at,
                                   progsg__pragma_line *line) {
-    int prefix = progsg__clauses_among(at, "scop hls accel cmost tldm");
+    int prefix = progsg__clauses_among(at, "scop hls ap accel cmost tldm");
     if (!prefix) return 0;
     progsg__pragma *pragma = line->pragma = PROGSG__KEEP(x->job, progsg__pragma, 1);
     pragma->name = "scop";
     if (prefix == 1) return 1;
-    pragma->flow = prefix == 2 ? PROGSG__FLOW_VITIS : PROGSG__FLOW_MERLIN;
+    pragma->flow = prefix <= 3 ? PROGSG__FLOW_VITIS : PROGSG__FLOW_MERLIN;
     if (at[1].word->kind != PROGSG__LEX_NAME)
         progsg__fail(x->job, PROGSG_BAD_SOURCE, &at->place,
                      "expected a directive, such as 'pipeline', after '#pragma %s'",

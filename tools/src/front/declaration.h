@@ -47,8 +47,11 @@ static progsg__meaning *progsg__declare_variable(progsg__parser *p,
 static const progsg__expr *progsg__declare_initialiser(progsg__parser *p,
                                                        progsg__declared *declared) {
     const progsg__type *type = declared->type;
-    if (type && type->kind == PROGSG__TYPE_STREAM && !declared->is_reference) {
-        if (progsg__lex_among(p->now.at, "( {")) p->now.at = progsg__parse_after(p, p->now.at);
+    const progsg__type *element = type;
+    while (element && element->kind == PROGSG__TYPE_ARRAY) element = element->element;
+    if (element && element->kind == PROGSG__TYPE_STREAM && !declared->is_reference) {
+        if (progsg__lex_among(p->now.at, "= ( {"))
+            p->now.at = progsg__parse_until(p, p->now.at, ", ;");
         return NULL; /* that was its name in simulation */
     }
     const char *close = progsg__parse_accept(p, "(") ? ")" : NULL;
@@ -59,11 +62,12 @@ static const progsg__expr *progsg__declare_initialiser(progsg__parser *p,
     } else {
         if (!close && progsg__parse_accept(p, "{")) close = "}";
         init = progsg__parse_assignment(p);
-        if (!declared->is_reference) init = progsg__build_decay(p, init);
+        if (!declared->is_reference) init = progsg__build_value(p, init);
         if (!type) declared->type = init->type;
         progsg__declare_simplify(declared);
-        if (declared->is_reference)
-            init = progsg__build_reference(p, init, declared->type, declared->is_const);
+        init = declared->is_reference
+                   ? progsg__build_reference(p, init, declared->type, declared->is_const)
+                   : progsg__build_convert(p, init, declared->type);
     }
     if (close) progsg__parse_expect(p, close);
     if (init->kind == PROGSG__EXPR_LIST) declared->type = init->type;
@@ -299,7 +303,7 @@ static void progsg__declare_signature(progsg__parser *p, progsg__routine *routin
     progsg__declared result = {progsg__type_int(p), NULL, 0, 0, 0, 0, 0, 0};
     if (p->now.at != entity->name) result = progsg__parse_specifiers(p);
     progsg__parse_declarator(p, &result);
-    if (p->now.at != entity->parameters) progsg__parse_expected(p, "'('");
+    if (p->now.at != entity->parameters) progsg__parse_expected(p, "';'");
     p->now.at++;
     if (progsg__lex_is(entity->body - 1, ";") ||
         (progsg__lex_is_name(p->now.at) && progsg__lex_among(p->now.at + 1, ", )") &&

@@ -121,10 +121,7 @@ PROGSG__NORETURN static void progsg__lookup_fail(progsg__parser *p, const progsg
         progsg__fail(p->job, PROGSG_UNSUPPORTED, &name->place,
                      "'%s%s%s' cannot be modelled; use plain arrays, structs and loops", space,
                      *space ? "::" : "", text);
-    for (const char *at = text; *at; at++)
-        if (*at & 0x80)
-            progsg__parse_fail(p, &name->place,
-                               "this is not an ASCII character; retype the dash, quote or symbol");
+    progsg__parse_check_ascii(p, name);
     progsg__fail(p->job, PROGSG_BAD_SOURCE, &name->place, "'%s%s%s' is not declared", space,
                  *space ? "::" : "", text);
 }

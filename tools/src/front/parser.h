@@ -148,11 +148,20 @@ PROGSG__NORETURN static void progsg__parse_refuse(progsg__parser *p, const progs
     progsg__fail(p->job, PROGSG_UNSUPPORTED, place, "%s cannot be modelled; %s", what, remedy);
 }
 
+/* Names the likely cause of an error at a lexeme that was pasted from a document. */
+static void progsg__parse_check_ascii(progsg__parser *p, const progsg__lexeme *lexeme) {
+    for (const char *at = lexeme->word->text; *at && lexeme->word->kind == PROGSG__LEX_NAME; at++)
+        if (*at & 0x80)
+            progsg__parse_fail(p, &lexeme->place,
+                               "this is not an ASCII character; retype the dash, quote or symbol");
+}
+
 PROGSG__NORETURN static void progsg__parse_expected(progsg__parser *p, const char *what) {
     const progsg__lexeme *at = p->now.at;
     if (progsg__parse_at_end(p))
         progsg__fail(p->job, PROGSG_BAD_SOURCE, &at->place,
                      "expected %s before the end of the file", what);
+    progsg__parse_check_ascii(p, at);
     if (at->word->kind == PROGSG__LEX_OTHER && strpbrk(at->word->text, "\"'"))
         progsg__parse_fail(p, &at->place, "this quotation mark is never closed");
     progsg__fail(p->job, PROGSG_BAD_SOURCE, &at->place, "expected %s before '%s'", what,

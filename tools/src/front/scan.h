@@ -169,8 +169,11 @@ static void progsg__scan_initialiser(progsg__scanner *s) {
     s->entity.strength = 2;
     s->is_named = 1;
     for (s->at++;; s->at++) {
-        s->at = progsg__parse_until(s->p, s->at, ", ; <");
-        if (!progsg__lex_is(s->at, "<")) return;
+        s->at = progsg__parse_until(s->p, s->at, ", ; < void");
+        s->p->now.at = s->at;
+        if (progsg__lex_is(s->at, "void") && progsg__lex_is_name(s->at + 1))
+            progsg__parse_expected(s->p, "';'");
+        if (!progsg__lex_among(s->at, "< void")) return;
         if (strncmp(s->at[-1].word->text, "ap_", 3) == 0)
             s->at = progsg__scan_angles(s->p, s->at) - 1;
     }

@@ -2,7 +2,8 @@
  *
  * It holds only what the top function reaches. Names are resolved, typedefs are gone, integer
  * constant expressions are folded, every conversion is an explicit CAST, and every pragma hangs on
- * the loop or function that it governs. It lives in the kernel's arena and never changes. */
+ * the loop or function that it governs. Comparisons give bool, and every condition is a bool: `x`
+ * is `x != 0`. It lives in the kernel's arena and never changes. */
 #ifndef PROGSG__SYNTAX_H
 #define PROGSG__SYNTAX_H
 
@@ -150,7 +151,7 @@ typedef enum progsg__flow {
 /* `key`, `key=value` or a lone `auto{ID}`, whose key is "". */
 typedef struct progsg__clause {
     const char *key;           /* in lower case */
-    const char *text;          /* the value as written, without quotes; "" when there is none */
+    const char *text;          /* the value, macros expanded, unquoted; "" when there is none */
     const char *placeholder;   /* ID, when the value is auto{ID}; otherwise NULL */
     const progsg__expr *value; /* when the value reads as an expression here; otherwise NULL */
     progsg__place place;       /* of the value, or of the key when there is none */
@@ -164,7 +165,7 @@ typedef struct progsg__pragma {
     const progsg__clause *clauses;
     int32_t clause_count;
     progsg__place place; /* of the `#` */
-    int32_t end;         /* the offset after its last character; 0 if it came from a macro */
+    int32_t end;         /* the offset after its last character; 0 if it came from _Pragma */
     const struct progsg__pragma *next;
 } progsg__pragma;
 

@@ -8,20 +8,20 @@
 
 #include "parser.h"
 
-/* In order of importance. */
+/* In order of importance. A bench is main, or a function that prints, allocates or reads files
+ * and also either takes no parameter or is named as test code is. */
 enum {
     PROGSG__TOP_MARKED = 1 << 0,
     PROGSG__TOP_NOT_MAIN = 1 << 1,
-    PROGSG__TOP_ROOT = 1 << 2,  /* only test code calls it */
-    PROGSG__TOP_PLAIN = 1 << 3, /* neither a template nor a method */
-    PROGSG__TOP_NOT_TEST =
-        1 << 4, /* it does not allocate, use files, or print with no parameters */
+    PROGSG__TOP_NOT_BENCH = 1 << 2,
+    PROGSG__TOP_ROOT = 1 << 3,  /* only benches call it */
+    PROGSG__TOP_PLAIN = 1 << 4, /* neither a template nor a method */
     PROGSG__TOP_SCOP = 1 << 5,
     PROGSG__TOP_IN_SOURCE = 1 << 6, /* not in a header */
     PROGSG__TOP_PRAGMAS = 1 << 7,   /* in it or in what it calls */
     PROGSG__TOP_NAME = 1 << 8,      /* not named as test code is */
-    PROGSG__TOP_QUIET = 1 << 9,
-    PROGSG__TOP_USED = 1 << 10, /* not both static and never called */
+    PROGSG__TOP_QUIET = 1 << 9,     /* it does not print, allocate or read files */
+    PROGSG__TOP_USED = 1 << 10,     /* not both static and never called */
     PROGSG__TOP_TRAITS = 11
 };
 
@@ -90,29 +90,35 @@ static int32_t progsg__top_pragma_traits(progsg__parser *p, const progsg__entity
     return traits;
 }
 
-/* The traits that a function has by itself. */
-static int32_t progsg__top_traits(progsg__parser *p, const progsg__entity *function) {
-    int32_t traits = progsg__top_pragma_traits(p, function);
-    int prints = 0, is_test = 0, is_main = progsg__lex_is(function->name, "main");
+static int progsg__top_is_quiet(const progsg__entity *function) {
     for (const progsg__lexeme *at = function->body; at < function->end; at++) {
         if (!progsg__lex_is_name(at)) continue;
-        prints |= progsg__system_prints(at);
-        is_test |= progsg__lex_is(at + 1, "(")
-                       ? progsg__system_allocates(at) || progsg__lex_among(at, "fopen rand srand")
-                       : at[1].word->kind == PROGSG__LEX_NAME &&
-                             progsg__lex_among(at, "new ifstream ofstream");
+        if (progsg__system_prints(at)) return 0;
+        if (progsg__lex_is(at + 1, "(") &&
+            (progsg__system_allocates(at) || progsg__lex_among(at, "fopen rand")))
+            return 0;
+        if (at[1].word->kind == PROGSG__LEX_NAME && progsg__lex_among(at, "new ifstream ofstream"))
+            return 0;
     }
-    is_test |= prints && function->parameters &&
-               progsg__lex_among(function->parameters + 1, ") void") &&
-               function->body - function->parameters <= 3;
-    const progsg__entity *owner = function->owner ? function->owner->entities : NULL;
+    return 1;
+}
+
+/* The traits that a function has by itself. */
+static int32_t progsg__top_traits(progsg__parser *p, const progsg__entity *function) {
+    const progsg__lexeme *name = function->name, *open = function->parameters;
+    int32_t traits = progsg__top_pragma_traits(p, function);
+    int is_main = progsg__lex_is(name, "main"), is_quiet = progsg__top_is_quiet(function);
+    int has_test_name = progsg__top_is_test_name(name->word->text);
+    int takes_nothing = open && progsg__lex_is(open + 1 + progsg__lex_is(open + 1, "void"), ")");
+    if (!is_main && (traits || is_quiet || !(takes_nothing || has_test_name)))
+        traits |= PROGSG__TOP_NOT_BENCH;
     if (!is_main) traits |= PROGSG__TOP_NOT_MAIN;
-    if (!is_main && (!is_test || traits != PROGSG__TOP_NOT_MAIN)) traits |= PROGSG__TOP_NOT_TEST;
-    if (!function->is_template && !owner) traits |= PROGSG__TOP_PLAIN;
-    if (!progsg__cpp_has_extension(function->name->place.file->name, "h hpp hh hxx"))
+    if (!function->is_template && !(function->owner && function->owner->entities))
+        traits |= PROGSG__TOP_PLAIN;
+    if (!progsg__cpp_has_extension(name->place.file->name, "h hpp hh hxx"))
         traits |= PROGSG__TOP_IN_SOURCE;
-    if (!progsg__top_is_test_name(function->name->word->text)) traits |= PROGSG__TOP_NAME;
-    if (!prints) traits |= PROGSG__TOP_QUIET;
+    if (!has_test_name) traits |= PROGSG__TOP_NAME;
+    if (is_quiet) traits |= PROGSG__TOP_QUIET;
     return traits | PROGSG__TOP_ROOT | (function->is_static ? 0 : PROGSG__TOP_USED);
 }
 
@@ -128,7 +134,7 @@ static void progsg__top_note_calls(progsg__parser *p, progsg__top_candidate *all
             callee->callers = PROGSG__TEMP(p->job, progsg__top_caller, 1);
             *callee->callers = caller;
             callee->traits |= PROGSG__TOP_USED;
-            if (all[index].traits & PROGSG__TOP_NOT_TEST) callee->traits &= ~PROGSG__TOP_ROOT;
+            if (all[index].traits & PROGSG__TOP_NOT_BENCH) callee->traits &= ~PROGSG__TOP_ROOT;
         }
     }
 }

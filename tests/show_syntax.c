@@ -1,5 +1,5 @@
 /* show_syntax tree|lexemes FILE [TOP] prints what the front end makes of a file. */
-#include "../syntax_text.h"
+#include "syntax_text.h"
 
 #include <stdio.h>
 
