@@ -49,7 +49,7 @@ static double constant(const char *before, const char *expression) {
 #define CHECK_CONSTANT(expression) CHECK_EQUAL(constant("", #expression), expression)
 
 static void test_constants(void) {
-    CHECK_CONSTANT(7 / -2 + 7 % -2 * 10);
+    CHECK_EQUAL(constant("", "7 / -2 + 7 % -2 * 10"), 7);
     CHECK_CONSTANT(0u - 1);
     CHECK_CONSTANT(0xFFFFFFFF + 2);
     CHECK_CONSTANT(4294967295 + 2);
@@ -438,6 +438,7 @@ static void test_errors(void) {
                                            {"n = p;", "a pointer is given"},
                                            {"const int k = 1; k = 2;", "assigns to a constant"},
                                            {"int a, a;", "declared twice"},
+                                           {"enum e { A }; enum e { B };", "defined twice"},
                                            {"break;", "not inside a loop"},
                                            {"goto z;", "no label 'z'"},
                                            {"int a[-1];", "negative"},

@@ -75,9 +75,9 @@ static void progsg__arguments_count_writes(progsg__parser *p, const progsg__enti
     for (progsg__lexeme *at = caller->name + 1; at < caller->end; at++) {
         if (!progsg__lex_is_name(at) || progsg__lex_among(at - 1, ". -> ::")) continue;
         progsg__name_use use = progsg__lookup(p, at, 0);
-        if (progsg__lex_is(at + 1, "(") && at->word != p->top->name->word &&
+        if (at >= lent && progsg__lex_is(at + 1, "(") && at->word != p->top->name->word &&
             progsg__arguments_takes_reference(at))
-            lent = PROGSG__MAX(lent, progsg__parse_after(p, at + 1));
+            lent = progsg__parse_after(p, at + 1);
         int is_lent = at < lent &&
                       (at < caller->body
                            ? progsg__lex_among(at + 1, ", ) = [") && !progsg__lookup_is_type(&use)
@@ -117,6 +117,7 @@ static void progsg__arguments_note_value(progsg__argument_search *search, progsg
         statement != at && statement->word->role != PROGSG__WORD_KEYWORD &&
         statement->word->kind == PROGSG__LEX_NAME &&
         (statement[1].word->kind == PROGSG__LEX_NAME || progsg__lex_is(statement + 1, "::"));
+    if (search->end && at < search->end) return; /* inside the last value */
     if (!progsg__lex_is(at + 1, "=") || !progsg__names_is_innermost(p, at->word->binding) ||
         at->word->writes->count != 1)
         return;

@@ -11,7 +11,7 @@
 typedef struct progsg__expr_detail {
     progsg__expr expr;
     int32_t size; /* its nodes, counting shared ones each time */
-    int16_t depth, has_effect;
+    int32_t depth, has_effect;
 } progsg__expr_detail;
 
 static progsg__expr_detail *progsg__build_details(const progsg__expr *expr) {
@@ -29,7 +29,7 @@ static const progsg__expr *progsg__build_adopt(progsg__parser *p, progsg__expr *
     progsg__expr_detail *outer = progsg__build_details(parent);
     const progsg__expr_detail *inner = progsg__build_details(operand);
     outer->has_effect |= inner->has_effect;
-    outer->depth = (int16_t)PROGSG__MAX(outer->depth, inner->depth + 1);
+    outer->depth = PROGSG__MAX(outer->depth, inner->depth + 1);
     outer->size += inner->size;
     if (outer->depth > PROGSG__MAX_EXPRESSION_DEPTH)
         progsg__lex_over_limit(p->job, &parent->place, "this expression is too many operators deep",

@@ -25,10 +25,17 @@ static void progsg__pragmas_read_value(progsg__parser *p, void *data) {
     p->now.tail = NULL;
 }
 
+/* A value such as `cyclic` or `gmem0`, which names nothing in the program. */
+static int progsg__pragmas_is_word(const progsg__parser *p, progsg__lexeme *value) {
+    progsg__name_use use = progsg__lookup(p, value, 0);
+    return use.name && !progsg__lookup_is_found(&use) && use.name[1].word->kind == PROGSG__LEX_END;
+}
+
 static void progsg__pragmas_resolve(progsg__parser *p, const progsg__pragma_line *line) {
     for (int32_t i = 0; i < line->pragma->clause_count; i++) {
         progsg__pragma_value reading = {line->values[i], NULL};
-        if (reading.lexemes) progsg__parse_attempt(p, progsg__pragmas_read_value, &reading);
+        if (reading.lexemes && !progsg__pragmas_is_word(p, reading.lexemes))
+            progsg__parse_attempt(p, progsg__pragmas_read_value, &reading);
         line->clauses[i].value = reading.value;
     }
 }

@@ -105,7 +105,11 @@ static void progsg__parse_member(progsg__parser *p, progsg__struct_layout *layou
 
 static void progsg__parse_bind_tag(progsg__parser *p, const progsg__lexeme *name,
                                    const progsg__type *type) {
-    if (name) progsg__names_bind(p, name->word, progsg__names_meaning(p, type))->is_tag = 1;
+    if (!name) return;
+    const progsg__meaning *earlier = name->word->binding;
+    if (progsg__names_is_innermost(p, earlier) && earlier->is_tag)
+        progsg__parse_fail(p, &name->place, "this type is defined twice in its block");
+    progsg__names_bind(p, name->word, progsg__names_meaning(p, type))->is_tag = 1;
 }
 
 static const progsg__type *progsg__parse_struct_body(progsg__parser *p,
@@ -198,7 +202,7 @@ static const progsg__type *progsg__parse_basic(progsg__parser *p, unsigned words
                    : words >> 8 & 1 ? 64
                    : words >> 9 & 1 ? 128
                                     : 32;
-    return progsg__type_integer(p, bits, words >> 10 & 1);
+    return progsg__type_integer(p, bits, (words >> 10 & 1) != 0);
 }
 
 static int progsg__parse_at_const(const progsg__parser *p) {

@@ -64,9 +64,8 @@ static const progsg__entity *progsg__top_callee(const progsg__lexeme *at) {
 static void progsg__top_mark(const progsg__entity *function, const progsg__pragma *pragma,
                              const progsg__lexeme *at) {
     progsg__lex_entry *name = function->name->word;
-    for (;
-         pragma->flow == PROGSG__FLOW_MERLIN && at < function->end && !progsg__lex_among(at, "; {");
-         at++) {
+    const progsg__lexeme *end = at + PROGSG__MIN(function->end - at, 16);
+    for (; pragma->flow == PROGSG__FLOW_MERLIN && at < end && !progsg__lex_among(at, "; {"); at++) {
         if (!progsg__top_callee(at)) continue;
         name = at->word;
         break;
