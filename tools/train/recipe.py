@@ -21,15 +21,15 @@ def option(default: object, text: str) -> Any:
 @dataclass(frozen=True)
 class Recipe:
     seed: int = option(0, "of the first weights and of every draw")
-    kernels: int = option(4, "kernels in a step")
-    designs: int = option(24, "designs of each")
-    rows: int = option(480, "but only as many designs as have this many rows")
+    kernels: int = option(8, "kernels in a step")
+    designs: int = option(12, "designs of each")
+    rows: int = option(240, "but only as many designs as have this many rows")
     failure_share: float = option(0.25, "the most of a batch that failed designs may take")
 
-    rate: float = option(4e-3, "the peak learning rate")
+    rate: float = option(3e-3, "the peak learning rate")
     decay: float = option(0.05, "weight decay")
-    muon: bool = option(True, "Muon in place of AdamW for the design stage's inner matrices")
-    bfloat16: bool = option(True, "for those matrices' products; slow on a CPU that lacks it")
+    muon: bool = option(True, "Muon in place of AdamW for the design stage's larger matrices")
+    bfloat16: bool = option(True, "for its inner products; slow on a CPU that lacks it")
     average: float = option(0.05, "the last share of the run over which weights are averaged")
 
     area_weight: float = option(1.0, "of the resources' loss, beside that of cycles")

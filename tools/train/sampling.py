@@ -38,7 +38,6 @@ class Pool:
         self.failed = np.flatnonzero(training & ~group.has_latency)
         self.program = make_program(config, group.graph)
         self.relations = relation_matrix(config, group.graph)
-        self.fixed = torch.from_numpy(group.fixed)
         self.labels = np.column_stack(
             [
                 group.has_latency,

@@ -91,7 +91,7 @@ def run(trainer: Trainer, arguments: argparse.Namespace, state: Path) -> None:
         print(f"{min(progress(), 1):4.0%}  step {trainer.steps}  {speed:.1f}/s{means}", flush=True)
         trainer.save(state)
         recent, reported = [], trainer.seconds
-    trainer.take_average()
+    trainer.finish()
 
 
 def designs_to_score(groups: Sequence[Group], seen: bool) -> list[tuple[Group, Array]]:

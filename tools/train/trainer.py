@@ -15,6 +15,7 @@ from muon import Muon
 from network import Designs, Network, write_atomically
 from recipe import Recipe
 from sampling import FEWEST_DESIGNS, Pool, gather_targets, pool_chances
+from scaling import Scaling
 from torch import Tensor
 
 WARM_UP = 0.03  # of the run
@@ -34,10 +35,7 @@ def program_key(group: Group) -> str:
 
 @torch.no_grad()
 def silence_unseen(network: Network, groups: Sequence[Group]) -> None:
-    """Zeroes the weights of inputs that no training design has, which would stay random."""
-    features = np.any([g.features[g.split == splits.TRAIN].any((0, 1)) for g in groups], axis=0)
-    network.input.weight[:, ~features] = 0
-    network.fixed.weight[:, ~np.any([group.fixed.any(0) for group in groups], axis=0)] = 0
+    """Zeroes the vectors of words that no training kernel has, which would stay random."""
     for table, words in (
         (network.encoder.node_words, [group.graph.node_word for group in groups]),
         (network.encoder.token_words, [group.graph.tokens for group in groups]),
@@ -53,7 +51,7 @@ def make_optimisers(network: Network, recipe: Recipe) -> list[torch.optim.Optimi
             encoder.append(parameter)
         elif not name.endswith(".weight"):
             vectors.append(parameter)
-        elif name.startswith("layers.") and recipe.muon:
+        elif name.startswith(("layers.", "input.", "fixed.")) and recipe.muon:
             inner.append(parameter)
         else:
             matrices.append(parameter)
@@ -80,6 +78,8 @@ class Trainer:
         self.keys = {pool: program_key(pool.group) for pool in self.pools}
         # The fixed features that are the same in all rows describe the target, and always stay.
         self.droppable = np.any([np.ptp(group.fixed, axis=0) > 0 for group in groups], axis=0)
+        self.scale_features = Scaling(g.features[g.split == splits.TRAIN] for g in groups)
+        self.scale_fixed = Scaling(group.fixed for group in groups)
         self.optimisers = make_optimisers(network, recipe)
         self.parameters = list(network.parameters())
         silence_unseen(network, groups)
@@ -105,7 +105,7 @@ class Trainer:
         return output
 
     def fold(self, pool: Pool, learn: bool, frozen: bool) -> Tensor:
-        recipe, random, fixed = self.recipe, self.random, pool.fixed
+        recipe, random, fixed = self.recipe, self.random, self.scale_fixed(pool.group.fixed)
         if random.random() < recipe.fixed_dropout:
             dropped = self.droppable & (random.random(len(self.droppable)) < DROPPED_FIXED)
             fixed = fixed * torch.from_numpy(~dropped)
@@ -123,7 +123,7 @@ class Trainer:
             pool = self.pools[index]
             count = min(recipe.designs, max(FEWEST_DESIGNS, recipe.rows // pool.program.rows))
             chosen = pool.draw(random, count, recipe.failure_share)
-            features = torch.from_numpy(pool.group.features[chosen]).float()
+            features = self.scale_features(pool.group.features[chosen])
             costs = torch.from_numpy(pool.group.costs[chosen])
             folded = self.fold(pool, learn and not batch, frozen)
             batch.append(Designs(folded, pool.relations, features, costs))
@@ -154,10 +154,13 @@ class Trainer:
         return {name: term.item() for name, term in terms.items()}
 
     @torch.no_grad()
-    def take_average(self) -> None:
+    def finish(self) -> None:
+        """Leaves the network with its averaged weights, and ready for unscaled features."""
         for summed, parameter in zip(self.sums, self.parameters, strict=True):
             if self.summed:
                 parameter.copy_(summed / self.summed)
+        self.scale_features.fold_into(self.network.input)
+        self.scale_fixed.fold_into(self.network.fixed)
 
     def identity(self) -> dict[str, object]:
         """What must be the same for a run to be resumed."""
