@@ -118,6 +118,7 @@ typedef struct progsg__subscript {
 
 typedef struct progsg__access {
     int32_t array, op, region, is_store;
+    int32_t repeats;                     /* further loads in the source that it stands for */
     int32_t is_guarded;                  /* under a condition inside its region */
     uint32_t varies;                     /* the loops that change its address */
     progsg__subscript flat;              /* in elements */

@@ -390,6 +390,9 @@ PROGSG__FN progsg__ir_node **progsg__publish_all(progsg__ir *ir) {
     for (node = ir->kernel->enter; node; node = node->next) {
         if (node->kind >= PROGSG__IR_ENTER) progsg__publish_bracket(&out, node);
         if (node->is_live) node->number = progsg__publish_node(&out, node);
+        if (node->kind == PROGSG__IR_LOAD && node->same && node->same != node &&
+            node->same->kind == PROGSG__IR_LOAD && progsg__live_is_access(node->same))
+            facts->accesses[node->same->access->number].repeats++;
     }
     facts->op_count = out.op_count;
     facts->ops = PROGSG__KEEP(ir->job, progsg__op, out.op_count);
