@@ -6,9 +6,9 @@
 #include "ports.h"
 
 /* Cycles over which one unit of a scope can serve different operations. */
-static double progsg__area_reuse(const progsg__part *scope) {
+static double progsg__area_reuse(const progsg__traits *traits, const progsg__part *scope) {
     if (scope->style == PROGSG__STYLE_PIPELINED) return scope->interval;
-    return fmax(1, fmax(scope->port_cycles, scope->depth / 8));
+    return fmax(1, fmax(scope->port_cycles, scope->depth / traits->reuse_depth));
 }
 
 static void progsg__area_op(progsg__planner *planner, int32_t index) {
@@ -26,22 +26,24 @@ static void progsg__area_op(progsg__planner *planner, int32_t index) {
     cost[PROGSG__LUT] += copies * unit->lut * rules->traits.logic_luts;
     cost[PROGSG__FF] += copies * op->bits * fmin(1, unit->cycles) * rules->traits.stage_ffs;
     if (unit->dsp > 0 && !op->is_index)
-        cost[PROGSG__DSP] += copies * unit->dsp / fmin(progsg__area_reuse(scope), 4);
+        cost[PROGSG__DSP] +=
+            copies * unit->dsp / fmin(progsg__area_reuse(&rules->traits, scope), 4);
 }
 
 /* Turns a scope's operations into cores, with the multiplexers that sharing them takes. */
 static void progsg__area_scope(progsg__planner *planner, int32_t s) {
     const progsg__traits *traits = &planner->rules->traits;
     progsg__part *scope = &planner->parts[s];
-    double *cost = planner->plan.rows[s].cost, reuse = progsg__area_reuse(scope), shared_bits = 0;
+    double *cost = planner->plan.rows[s].cost, reuse = progsg__area_reuse(traits, scope),
+           shared_bits = 0;
     for (int core = 0; core < PROGSG__CORES; core++) {
         if (scope->cores[core] <= 0) continue;
         double units = ceil(scope->cores[core] / reuse);
         shared_bits += (scope->cores[core] - units) * (core & 1 ? 128 : 64);
-        scope->cores[core] = units * scope->copies;
+        scope->cores[core] = units * scope->core_copies;
     }
     double states = scope->style == PROGSG__STYLE_PIPELINED ? scope->interval : scope->depth;
-    cost[PROGSG__LUT] += scope->copies * (60 + 5 * states + 12 * scope->accesses +
+    cost[PROGSG__LUT] += scope->copies * (60 + 5 * states + traits->access_luts * scope->accesses +
                                           traits->mux_luts * (scope->mux_bits + shared_bits / 2));
     cost[PROGSG__FF] += scope->copies * (40 + scope->depth + 8 * scope->accesses);
 }
@@ -60,9 +62,9 @@ static void progsg__area_share(progsg__planner *planner, int core) {
     for (int32_t r = 0; r < rules->facts->region_count; r++) {
         double units = parts[r].cores[core], *cost = planner->plan.rows[r].cost;
         double paid = units * (parts[parts[r].module].stamp == r ? 1 : 0.02);
-        cost[PROGSG__LUT] += paid * unit->lut * rules->traits.core_scale +
+        cost[PROGSG__LUT] += paid * unit->lut * rules->traits.core_luts +
                              (units - paid) * rules->traits.mux_luts * 64;
-        cost[PROGSG__FF] += paid * unit->ff * rules->traits.core_scale;
+        cost[PROGSG__FF] += paid * unit->ff * rules->traits.core_ffs;
         cost[PROGSG__DSP] += paid * slices;
     }
 }
@@ -94,7 +96,7 @@ static void progsg__area_array(progsg__planner *planner, int32_t index) {
     if (memory->is_external) return;
     if (words <= 1) {
         cost[PROGSG__FF] += array->is_written || memory->lanes > 0 ? banks * bits : 0;
-    } else if (words * bits <= 1024) {
+    } else if (words * bits <= rules->traits.small_bank_bits) {
         cost[PROGSG__LUT] += banks * bits;
         cost[PROGSG__FF] += banks * bits;
         cost[PROGSG__BRAM] += banks * 0.02;

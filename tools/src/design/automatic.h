@@ -13,6 +13,29 @@ PROGSG__FN int progsg__can_dissolve_inside(const progsg__facts *facts, int32_t r
     return 1;
 }
 
+PROGSG__FN int progsg__is_perfect(const progsg__makeup *makeup) {
+    return !makeup->memory_ops && !makeup->float_ops && !makeup->heavy_ops;
+}
+
+/* A short loop is unrolled so that its parent can be pipelined, unless the two can flatten into a
+ * loop that is long enough. */
+static int progsg__yields_to_parent(const progsg__planner *planner, int32_t r) {
+    const progsg__rules *rules = planner->rules;
+    const progsg__region *region = &rules->facts->regions[r];
+    const progsg__makeup *outer = &rules->makeups[region->parent];
+    const progsg__part *parent = &planner->parts[region->parent];
+    double most = rules->traits.auto_trips;
+    if (!region->is_constant || region->is_copy || planner->parts[r].tiles > 1 ||
+        planner->design->regions[r].unroll)
+        return 0;
+    if (!parent->is_automatic || parent->style != PROGSG__STYLE_SEQUENTIAL ||
+        outer->only_child != r)
+        return 0;
+    int flattens = progsg__is_perfect(outer) && parent->unroll <= 1 && outer->nest_trips > most;
+    return rules->makeups[r].nest_trips <= most &&
+           !(flattens && rules->traits.does_prefer_flat > 0);
+}
+
 /* Pipelines each innermost loop that is still open, or, while it is short, unrolls it for the
  * sake of its parent. A loop is open when its is_automatic is set and it is sequential. */
 PROGSG__FN void progsg__pipeline_open_loops(progsg__planner *planner, int is_unhinted) {
@@ -22,16 +45,12 @@ PROGSG__FN void progsg__pipeline_open_loops(progsg__planner *planner, int is_unh
         const progsg__region *region = &facts->regions[r];
         progsg__part *part = &parts[r];
         if (part->style != PROGSG__STYLE_SEQUENTIAL || !progsg__is_straight(planner, r)) continue;
-        if (region->kind != PROGSG__REGION_LOOP) part->style = PROGSG__STYLE_UNROLLED;
-        if (region->kind != PROGSG__REGION_LOOP || !part->is_automatic) continue;
-        const progsg__part *parent = &parts[region->parent];
-        part->pressure = part->iterations; /* iterations that unrolling it would spell out */
-        for (int32_t c = r + 1; c < region->end; c = facts->regions[c].end)
-            part->pressure = fmax(part->pressure, part->iterations * parts[c].pressure);
-        if (region->is_constant && !region->is_copy && part->tiles <= 1 && parent->is_automatic &&
-            parent->style == PROGSG__STYLE_SEQUENTIAL &&
-            planner->rules->makeups[region->parent].only_child == r &&
-            part->pressure <= planner->rules->traits.auto_trips) {
+        if ((region->kind != PROGSG__REGION_LOOP || region->is_constant) &&
+            part->tiles * part->iterations <= 1 && part->rest <= 0)
+            part->style = PROGSG__STYLE_UNROLLED;
+        if (part->style == PROGSG__STYLE_UNROLLED || !part->is_automatic) continue;
+
+        if (progsg__yields_to_parent(planner, r)) {
             progsg__part_dissolve(part, region);
         } else {
             part->style = PROGSG__STYLE_PIPELINED;
@@ -59,8 +78,13 @@ PROGSG__FN void progsg__flatten_nests(progsg__planner *planner) {
             planner->design->regions[c].flatten == PROGSG__OFF ||
             planner->design->regions[r].flatten == PROGSG__OFF)
             continue;
-        int is_perfect = !makeup->memory_ops && !makeup->float_ops && !makeup->heavy_ops;
-        if (is_perfect || rules->traits.loose_nests > 0.5) part->style = PROGSG__STYLE_FLATTENED;
+
+        int hoists = 0;
+        for (int32_t inner = c; inner < regions[c].end; inner++)
+            hoists |= rules->makeups[inner].invariant_cores || rules->makeups[inner].is_guarded;
+        if ((progsg__is_perfect(makeup) || rules->traits.does_flatten_loose > 0) &&
+            (!hoists || rules->traits.does_flatten_fixed > 0))
+            part->style = PROGSG__STYLE_FLATTENED;
     }
 }
 

@@ -12,6 +12,7 @@ typedef struct progsg__box {
     double low[PROGSG__MAX_DIMS], high[PROGSG__MAX_DIMS];
     int32_t home, first, last; /* first and last: the children of home that use it */
     int32_t is_read, is_written, is_partial;
+    double buffers;
     int64_t alignment; /* divides where its rows start */
 } progsg__box;
 
@@ -70,8 +71,8 @@ static int32_t progsg__bursts_cut(const progsg__planner *planner, const progsg__
     for (; r > 0 && r != cached; r = facts->regions[r].parent) {
         const progsg__part *part = &planner->parts[r];
         if (part->tiles > 1) break;
-        if (part->style == PROGSG__STYLE_STAGED &&
-            (access->varies & progsg__level_bit(&facts->regions[r])))
+        if (part->style == PROGSG__STYLE_STAGED && planner->rules->traits.does_stage_bursts > 0 &&
+            access->subscripts[0].stride[facts->regions[r].levels - 1])
             break;
         if (array->elements * array->bits <= 8.0 * PROGSG__BUFFER_BYTES) continue;
         progsg__box outer;
@@ -105,15 +106,20 @@ static void progsg__bursts_emit(progsg__planner *planner, int32_t index, const p
     double elements = progsg__box_elements(box, array), length = 1;
     for (int32_t d = array->dims - 1; d >= 0; d--) {
         length *= progsg__box_side(box, array, d);
-        if (progsg__box_side(box, array, d) < 0.9 * (double)array->extent[d]) break;
+        if (progsg__box_side(box, array, d) <
+            (box->is_written ? 1 : 0.9) * (double)array->extent[d])
+            break;
     }
     double runs = home->tiles > 1 ? home->runs * (home->tiles + (home->rest > 0))
                                   : home->runs * (home->iterations + home->rest);
     double rows = elements / length, words = ceil(length / memory->lanes);
     int is_doubled = home->style == PROGSG__STYLE_STAGED || home->overlaps_tiles;
-    memory->is_misaligned |= box->alignment % (int64_t)memory->lanes != 0;
+    int is_misaligned = box->alignment % (int64_t)memory->lanes != 0;
+    double transfer_cycles =
+        traits->burst_cycles + rows * (words + is_misaligned * traits->misaligned_cycles);
+    memory->is_misaligned |= is_misaligned;
     memory->elements = fmax(memory->elements, elements);
-    memory->copies += is_doubled ? 1 + box->is_read + (box->is_read && box->is_written) : 1;
+    memory->copies += box->buffers * (is_doubled ? 2 + (box->is_read && box->is_written) : 1);
     memory->bursts += runs * rows;
     memory->burst_length = fmax(memory->burst_length, length);
     planner->plan.rows[facts->region_count + index].home = box->home;
@@ -121,13 +127,16 @@ static void progsg__bursts_emit(progsg__planner *planner, int32_t index, const p
         fmax(planner->plan.least[PROGSG__CYCLES], 0.5 * elements * array->bits / 512);
     for (int is_write = 0; is_write < 2; is_write++) {
         if (is_write ? !box->is_written : !box->is_read && !box->is_partial) continue;
-        progsg__transfer *transfer = &planner->transfers[planner->transfer_count++];
-        transfer->array = index;
-        transfer->home = box->home;
-        transfer->is_write = is_write;
-        transfer->beside = home->tiles > 1 ? box->home : is_write ? box->last : box->first;
-        transfer->cycles =
-            runs * (traits->burst_cycles + rows * words + (rows - 1) * traits->row_cycles);
+        progsg__transfer next = {index, box->home, is_write, is_write ? box->last : box->first, 0};
+        if (home->tiles > 1) next.beside = box->home;
+        progsg__transfer *last = &planner->transfers[PROGSG__MAX(planner->transfer_count, 1) - 1];
+        if (!planner->transfer_count || last->array != index || last->beside != next.beside ||
+            last->is_write != is_write)
+            *(last = &planner->transfers[planner->transfer_count++]) = next;
+        last->cycles +=
+            box->buffers * runs *
+            (transfer_cycles + (box->home > 0) * (rows - 1) *
+                                   (is_write ? traits->write_row_cycles : traits->row_cycles));
     }
 }
 
@@ -151,11 +160,18 @@ PROGSG__FN void progsg__bursts_plan(progsg__planner *planner, int32_t index) {
     for (const progsg__group *group = first; group < end; group++) {
         int32_t home = group->first->region;
         while (parts[home].stamp != index + 1) home = regions[home].parent;
-        if (home != box.home && group > first) {
+        /* What is only read gets a buffer for each reference in the source. */
+        int is_apart = !rules->facts->arrays[index].is_written;
+        if (is_apart && group->twin >= 0 &&
+            parts[rules->groups[group->twin].first->region].scope ==
+                parts[group->first->region].scope)
+            continue;
+        if ((is_apart || home != box.home) && group > first) {
             progsg__bursts_emit(planner, index, &box);
             memset(&box, 0, sizeof box);
         }
         box.home = home;
+        box.buffers = is_apart ? 1 + group->first->repeats : 1;
         progsg__box_add(planner, &box, group);
     }
     if (first < end) progsg__bursts_emit(planner, index, &box);

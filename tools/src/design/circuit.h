@@ -21,15 +21,23 @@ typedef struct progsg__part {
     int32_t reorders;               /* its floating-point sums become trees */
     int32_t overlaps_tiles;
     int32_t wants_stages, wants_copies; /* a coarse pipeline, or coarse parallelism, is tried */
-    int32_t is_refused, is_dropped;     /* the run fails here, or goes on without the pragma */
+    int32_t is_starved;   /* it is inside parallel copies that cannot split their arrays */
+    int32_t is_entangled; /* it updates elements at an offset that a loop outside it moves */
+    int32_t is_uneven;    /* exit tests stand between its copies */
+    int32_t uses_shared_bus, has_dynamic_store, updates_bus;
+    double turns;                   /* how many of its copies run one after another */
+    int32_t is_refused, is_dropped; /* the run fails here, or goes on without the pragma */
 
     /* Worked out */
     int32_t scope, module; /* module: the region whose cores it shares */
     int32_t port_culprit, stamp;
+    double core_copies;  /* the same for its cores, which copies that take turns can share */
     double runs, copies; /* times that it starts; instances in hardware */
     double chain;        /* cycles that its unrolled copies add to the critical path */
-    double pressure;     /* working sum for one array */
-    double port_cycles, hoisted_cycles, update_cycles, recurrence, blind_port_cycles;
+    double pressure[2];  /* working sums for one memory: of loads, and of stores on a bus */
+
+    double port_cycles, hoisted_cycles, update_cycles, recurrence, single_recurrence,
+        blind_port_cycles;
     double path, depth, interval;
     double own, reads, writes, total; /* cycles over all runs, before overlap with its siblings */
     double exposure, read_exposure, write_exposure; /* the share that shows in the kernel's */
@@ -66,6 +74,7 @@ typedef struct progsg__planner {
     progsg__plan plan;
     progsg__part *parts;
     progsg__memory *memories;
+    uint8_t *waits; /* a group: each access waits for the bus */
     progsg__transfer *transfers;
     int32_t transfer_count;
     double *ready;       /* two an op: when its result is there, with and without unrolled chains */
@@ -80,6 +89,8 @@ PROGSG__FN void progsg__part_unroll(progsg__part *part, double trips, double fac
     part->iterations = keeps_rest ? floor(trips / part->unroll) : ceil(trips / part->unroll);
     part->rest = keeps_rest ? trips - part->iterations * part->unroll : 0;
     part->tiles = 1;
+    part->turns = part->unroll;
+    part->is_uneven = part->iterations * part->unroll > trips;
 }
 
 PROGSG__FN void progsg__part_dissolve(progsg__part *part, const progsg__region *region) {
@@ -111,24 +122,28 @@ PROGSG__FN double progsg__copies_of(const progsg__planner *planner, int32_t r, u
 
 /* Times that a region's body runs, one after another. */
 PROGSG__FN double progsg__body_runs(const progsg__part *part) {
-    double serial = part->is_concurrent ? 1 : part->unroll;
-    return part->runs * (part->tiles * part->iterations * serial + part->rest);
+    return part->runs * (part->tiles * part->iterations * part->turns + part->rest);
 }
 
 /* Finds scopes, modules, runs and copies, once the styles are decided. */
 PROGSG__FN void progsg__circuit_link(progsg__planner *planner) {
     const progsg__facts *facts = planner->rules->facts;
     progsg__part *parts = planner->parts;
-    parts[0].runs = parts[0].copies = 1;
+    parts[0].runs = parts[0].copies = parts[0].core_copies = 1;
     for (int32_t r = 1; r < facts->region_count; r++) {
         progsg__part *part = &parts[r];
         const progsg__part *parent = &parts[facts->regions[r].parent];
         int is_apart = parent->style == PROGSG__STYLE_STAGED || part->is_concurrent ||
                        part->overlaps_tiles || planner->design->regions[r].inlined == PROGSG__OFF;
         part->scope = part->style == PROGSG__STYLE_UNROLLED ? parent->scope : r;
+        part->is_starved |= parent->is_starved;
         part->module = is_apart ? r : parent->module;
         part->runs = progsg__body_runs(parent);
-        part->copies = parent->copies * (parent->unroll + (parent->rest > 0));
+        double width = parent->unroll + (parent->rest > 0);
+        part->copies = parent->copies * width;
+        if (part->scope == r && !parent->is_concurrent)
+            width = progsg__blend(1, width, planner->rules->traits.copy_cores);
+        part->core_copies = parent->core_copies * width;
     }
 }
 

@@ -53,6 +53,7 @@ static int progsg__is_odd_factor(double factor) {
     F(reductions, makeup->reductions > 0) \
     F(writes_shared, makeup->writes_shared) \
     F(reads_shared, makeup->reads_shared) \
+    F(has_halo, makeup->has_halo) \
     F(gathers, makeup->is_gather) \
     F(guarded, makeup->is_guarded)
 
@@ -111,6 +112,10 @@ static int progsg__is_odd_factor(double factor) {
     F(operations, progsg__scaled(part->operations)) \
     F(all_operations, progsg__scaled(part->operations * part->copies / 64)) \
     F(multiplexers, progsg__scaled(part->mux_bits / 256)) \
+    F(entangled, part->is_entangled) \
+    F(starved, part->is_starved) \
+    F(dynamic_store, part->has_dynamic_store) \
+    F(whole, part->unroll > 1 && part->iterations <= 1) \
     F(exposure, part->exposure) \
     F(reads_here, part->reads > 0) \
     F(writes_here, part->writes > 0)

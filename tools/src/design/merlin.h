@@ -13,7 +13,7 @@ static void progsg__merlin_expand(progsg__planner *planner, int32_t r) {
     const progsg__region_choice *choice = &planner->design->regions[r];
     const progsg__part *parent = &planner->parts[r ? region->parent : 0];
     progsg__part *part = &planner->parts[r];
-    part->reorders = planner->rules->traits.always_trees > 0.5 || choice->reduction == PROGSG__ON;
+    part->reorders = planner->rules->traits.does_reorder > 0 || choice->reduction == PROGSG__ON;
     if (r && (parent->in_pipeline || parent->style == PROGSG__STYLE_PIPELINED)) {
         part->in_pipeline = 1;
         progsg__part_dissolve(part, region);
@@ -64,7 +64,9 @@ static void progsg__merlin_fine(progsg__planner *planner, int32_t r) {
     const progsg__region *region = &planner->rules->facts->regions[r];
     const progsg__region_choice *choice = &planner->design->regions[r];
     progsg__part *part = &planner->parts[r];
-    int is_whole = region->is_constant && part->tiles * part->iterations <= 1 && part->rest <= 0;
+    /* What is left of one iteration is a short remainder, which is unrolled unasked. */
+    int is_whole = region->is_constant && part->tiles * part->iterations <= 1 &&
+                   part->rest <= planner->rules->traits.auto_trips;
     if (region->kind != PROGSG__REGION_LOOP || is_whole || progsg__merlin_unrolls(planner, r)) {
         part->is_automatic = !is_whole;
         progsg__part_dissolve(part, region);
@@ -92,8 +94,18 @@ static void progsg__merlin_coarse(progsg__planner *planner, int32_t r) {
         row->refusal = is_carried
                            ? "its iterations depend on each other, so it cannot run in parallel"
                            : "only a loop with constant bounds and no jumps runs in parallel";
-    } else {
-        part->is_concurrent = part->wants_copies;
+    } else if (part->wants_copies && makeup->holds_gather) {
+        part->is_dropped = 1;
+        row->refusal = "an array with an indirect index cannot be split among parallel copies";
+    } else if (part->wants_copies) {
+        const progsg__traits *traits = &planner->rules->traits;
+        int is_whole = part->tiles * part->iterations <= 1 && part->rest <= 0;
+        double share = !is_whole            ? traits->copies_share
+                       : region->levels > 1 ? traits->whole_share
+                                            : traits->outermost_share;
+        part->is_concurrent = !is_whole || region->levels == 1;
+        part->is_starved = makeup->has_halo;
+        part->turns = progsg__blend(1, part->unroll, part->is_starved ? 1 : share);
     }
     if (!part->wants_stages) return;
     if (is_carried || !is_plain) {

@@ -43,6 +43,7 @@ static progsg__race *progsg__overlap_race(progsg__planner *planner, int32_t c) {
     int is_outlined = rules->traits.does_outline > 0.5 &&
                       (style == PROGSG__STYLE_PIPELINED || style == PROGSG__STYLE_FLATTENED);
     if (region->kind == PROGSG__REGION_LOOP && !is_outlined) return NULL;
+    if (region->kind != PROGSG__REGION_ARM && planner->parts[c].uses_shared_bus) return NULL;
     return &planner->races[2 * rules->makeups[c].wave + (region->kind == PROGSG__REGION_ARM)];
 }
 

@@ -49,12 +49,17 @@ static progsg__touch progsg__ports_reach(const progsg__planner *planner, const p
 
 /* The banks that the scheduler can tell apart among those indices. */
 static double progsg__ports_banks(const progsg__touch *reach, int32_t partition, double factor,
-                                  double extent) {
+                                  double extent, double rotation_share) {
     if (factor <= 1 || reach->is_scattered) return 1;
-    if (partition == PROGSG__CYCLIC && factor < extent) {
-        int64_t known = progsg__common_divisor((int64_t)factor, reach->moving);
+    int is_split = factor >= extent;
+    if (is_split ? reach->moving != 0 : partition == PROGSG__CYCLIC) {
+        /* Of a moving index into single elements, the scheduler knows the lowest bits. */
+        int64_t known =
+            progsg__common_divisor(is_split ? (int64_t)1 << 30 : (int64_t)factor, reach->moving);
         int64_t apart = known / progsg__common_divisor(known, reach->step);
-        return fmin(reach->count, (double)apart);
+        int64_t spread = (int64_t)factor;
+        return progsg__blend(fmin(reach->count, (double)apart), fmin(reach->count, (double)spread),
+                             1 - rotation_share);
     }
     if (reach->moving) return 1;
     return fmin(reach->count, floor(reach->span / ceil(extent / factor)) + 1);
@@ -75,9 +80,13 @@ PROGSG__FN void progsg__ports_partition(progsg__planner *planner, int32_t index,
             progsg__touch reach = progsg__ports_reach(planner, &rules->groups[g], d, 1);
             if (reach.is_scattered || reach.count <= 1) continue;
             int is_dense = reach.span < 2 * reach.count * (double)reach.step;
-            need = fmax(need, is_dense && reach.step == 1 && reach.moving > 1
-                                  ? fmin(reach.count, (double)reach.moving)
-                                  : reach.count);
+            double own = is_dense && reach.step == 1 && reach.moving > 1
+                             ? fmin(reach.count, (double)reach.moving)
+                             : reach.count;
+            own = fmin(own, 1e9);
+            double both = need * own / (double)progsg__common_divisor((int64_t)need, (int64_t)own);
+            need = both <= 4 * fmax(need, own) ? both : fmax(need, own);
+            need = need > 0.9 * extent ? fmin(extent, 1e9) : fmin(need, 1e9);
         }
         memory->partition[d] = PROGSG__CYCLIC;
         memory->factor[d] = fmax(1, fmin(fmin(need, extent), floor(most_banks / banks)));
@@ -97,12 +106,15 @@ static double progsg__ports_load(progsg__planner *planner, const progsg__group *
     const progsg__access *access = group->first;
     const progsg__array *array = &planner->rules->facts->arrays[access->array];
     progsg__memory *memory = &planner->memories[access->array];
+    const progsg__traits *traits = &planner->rules->traits;
     double box = 1, banks = 1, choices = 1;
     for (int32_t d = 0; d < array->dims; d++) {
         progsg__touch reach = progsg__ports_reach(planner, group, d, 0);
         double factor = fmax(1, memory->factor[d]), extent = (double)array->extent[d];
         box *= reach.count;
-        banks *= progsg__ports_banks(&reach, memory->partition[d], factor, extent);
+        banks *= progsg__ports_banks(&reach, memory->partition[d], factor, extent,
+                                     group->distinct[d] > 1 ? traits->window_share
+                                                            : traits->rotation_share);
         if (!reach.moving) continue;
         int is_cyclic = memory->partition[d] == PROGSG__CYCLIC;
         choices *= factor /
@@ -114,6 +126,7 @@ static double progsg__ports_load(progsg__planner *planner, const progsg__group *
     scope->accesses += *accesses;
     scope->mux_bits += *accesses * (choices - 1) * array->bits;
     memory->is_dynamic |= choices > 1;
+    scope->has_dynamic_store |= choices > 1 && access->is_store;
     return fmax(1, *accesses / banks);
 }
 
@@ -142,24 +155,41 @@ static void progsg__ports_group(progsg__planner *planner, const progsg__group *g
         scope->hoisted_cycles = fmax(scope->hoisted_cycles, ceil(load / 2));
         return;
     }
-    if (scope->stamp != access->array + 1) scope->pressure = 0;
-    scope->stamp = access->array + 1;
-    scope->pressure += load / ports;
+    int32_t bundle = memory->is_bus ? planner->design->arrays[access->array].bundle : 0;
+    int32_t stamp = bundle ? -bundle : access->array + 1;
+    double *pressure = &scope->pressure[memory->is_bus && access->is_store];
+    if (scope->stamp != stamp) scope->pressure[0] = scope->pressure[1] = 0;
+    scope->stamp = stamp;
+    *pressure += load / ports;
+    scope->updates_bus |= memory->is_bus && group->update_cycles > 0;
     scope->blind_port_cycles = fmax(scope->blind_port_cycles, accesses / 2);
-    memory->worst_pressure = fmax(memory->worst_pressure, scope->pressure);
-    if (scope->pressure > scope->port_cycles) {
-        scope->port_cycles = scope->pressure;
+    memory->worst_pressure = fmax(memory->worst_pressure, *pressure);
+    if (*pressure > scope->port_cycles) {
+        scope->port_cycles = *pressure;
         scope->port_culprit = access->array;
     }
     if (own && access->subscripts[array->dims - 1].stride[rules->facts->regions[s].levels - 1])
         scope->update_cycles = fmax(scope->update_cycles, group->update_cycles);
+    for (int32_t level = 0; group->update_cycles > 0 && level < rules->facts->regions[s].levels - 1;
+         level++) {
+        const progsg__part *outer = &planner->parts[rules->makeups[s].around[level]];
+        scope->is_entangled |=
+            access->subscripts[array->dims - 1].stride[level] && outer->iterations > 1;
+    }
 }
 
 PROGSG__FN void progsg__ports_count(progsg__planner *planner) {
     const progsg__rules *rules = planner->rules;
     for (int32_t r = 0; r < rules->facts->region_count; r++) planner->parts[r].stamp = 0;
-    for (int32_t g = 0; g < rules->group_count; g++)
-        progsg__ports_group(planner, &rules->groups[g]);
+    /* Arrays of one bundle share its bus, so they are counted together. */
+    for (int32_t bundle = 0, last = 0; bundle <= last; bundle++)
+        for (int32_t i = 0; i < rules->facts->array_count; i++) {
+            int32_t own = planner->memories[i].is_bus ? planner->design->arrays[i].bundle : 0;
+            last = PROGSG__MAX(last, own);
+            for (int32_t g = rules->first_group[i]; own == bundle && g < rules->first_group[i + 1];
+                 g++)
+                progsg__ports_group(planner, &rules->groups[g]);
+        }
 }
 
 #endif

@@ -9,7 +9,7 @@
 typedef struct progsg__group {
     const progsg__access *first;
     int32_t count;
-    int32_t twin; /* an earlier group of a sibling loop that loads the same elements, or -1 */
+    int32_t twin; /* an earlier group of a neighbouring region on the same elements, or -1 */
     int64_t low[PROGSG__MAX_DIMS], high[PROGSG__MAX_DIMS]; /* of the offsets */
     int64_t step[PROGSG__MAX_DIMS];                        /* their common divisor */
     double distinct[PROGSG__MAX_DIMS];
@@ -22,9 +22,13 @@ typedef struct progsg__makeup {
     int32_t children, only_child;
     int32_t wave; /* the first of the siblings that it may run beside, or itself */
     int32_t memory_ops, float_ops, heavy_ops, integer_ops, carried_scalars;
-    int32_t invariant_ops; /* loads and cores that its own iterations do not change */
+    int32_t invariant_ops, invariant_cores; /* loads and cores that its iterations do not change */
     int32_t array_flow, array_order, scalar_flow, reductions; /* dependences that it carries */
     int32_t is_gather, is_guarded;
+    double nest_trips;    /* the largest product of trip counts from it inwards */
+    int32_t has_halo;     /* neighbouring iterations use the same rows of an array */
+    int32_t holds_gather; /* it or a descendant */
+    double path;          /* cycles of its longest path, descendants' ops included, all once */
     int32_t writes_shared, reads_shared; /* it or a descendant uses an array used outside it too */
 } progsg__makeup;
 
@@ -32,6 +36,7 @@ typedef struct progsg__rules {
     const progsg__facts *facts;
     progsg__target target;
     progsg__traits traits;
+    int32_t *group_of;          /* an access */
     progsg__hardware *hardware; /* an op */
     double *chain_cycles;       /* a dependence: from its read to its write, memory left out */
     progsg__makeup *makeups;    /* a region */
@@ -86,8 +91,10 @@ static int progsg__profile_moves_alike(const progsg__access *a, const progsg__ac
 static int progsg__profile_are_twins(const progsg__facts *facts, const progsg__access *a,
                                      const progsg__access *b) {
     const progsg__region *x = &facts->regions[a->region], *y = &facts->regions[b->region];
-    return x->parent == y->parent && x->trips == y->trips && a->flat.offset == b->flat.offset &&
-           !facts->arrays[a->array].is_written;
+    int is_nested = x->parent == b->region || y->parent == a->region;
+    if (a->flat.offset != b->flat.offset) return 0;
+    if (is_nested) return !(a->varies >> PROGSG__MIN(x->levels, y->levels));
+    return x->parent == y->parent && x->trips == y->trips && !facts->arrays[a->array].is_written;
 }
 
 static progsg__group *progsg__profile_group(progsg__rules *rules, const progsg__access *access) {
@@ -113,10 +120,21 @@ static void progsg__profile_sharing(progsg__rules *rules, const progsg__access *
     for (int32_t r = access->region; r > 0; r = rules->facts->regions[r].parent) {
         const progsg__region *region = &rules->facts->regions[r];
         progsg__makeup *makeup = &rules->makeups[r];
+        makeup->holds_gather |= access->flat.irregular != 0;
         if (array->accesses[0] < region->first_access ||
             array->accesses[array->access_count - 1] >= region->end_access)
             *(access->is_store ? &makeup->writes_shared : &makeup->reads_shared) = 1;
     }
+}
+
+static void progsg__profile_halo(progsg__rules *rules, const progsg__group *group) {
+    const progsg__access *access = group->first;
+    for (int32_t d = 0; d < rules->facts->arrays[access->array].dims; d++)
+        for (int32_t level = 0; access->varies >> level; level++) {
+            int64_t stride = access->subscripts[d].stride[level];
+            if (stride && (double)(group->high[d] - group->low[d]) >= fabs((double)stride))
+                rules->makeups[rules->makeups[access->region].around[level]].has_halo = 1;
+        }
 }
 
 static void progsg__profile_array(progsg__rules *rules, int32_t index, double *reach) {
@@ -126,6 +144,7 @@ static void progsg__profile_array(progsg__rules *rules, int32_t index, double *r
     for (int32_t i = 0; i < array->access_count; i++) {
         const progsg__access *access = &rules->facts->accesses[array->accesses[i]];
         progsg__group *group = progsg__profile_group(rules, access);
+        rules->group_of[array->accesses[i]] = (int32_t)(group - rules->groups);
         if (!group->count++) progsg__profile_sharing(rules, access);
         for (int32_t d = 0; d < array->dims; d++) {
             int64_t offset = access->subscripts[d].offset;
@@ -144,6 +163,8 @@ static void progsg__profile_array(progsg__rules *rules, int32_t index, double *r
                      1 + progsg__profile_path(rules, last_load, access->op, reach));
     }
     rules->first_group[index + 1] = rules->group_count;
+    for (int32_t g = rules->first_group[index]; g < rules->group_count; g++)
+        progsg__profile_halo(rules, &rules->groups[g]);
 }
 
 static void progsg__profile_op(progsg__rules *rules, int32_t index) {
@@ -161,9 +182,9 @@ static void progsg__profile_op(progsg__rules *rules, int32_t index) {
     makeup->float_ops += unit->core >= 0 && unit->core < PROGSG__CORE_DIV;
     makeup->heavy_ops += unit->core >= PROGSG__CORE_DIV;
     makeup->integer_ops += unit->lut > 0 && !op->is_index;
-    if (unit->core >= 0 || op->code == PROGSG__OP_LOAD)
-        makeup->invariant_ops +=
-            !(op->varies & progsg__level_bit(&rules->facts->regions[op->region]));
+    if (op->varies & progsg__level_bit(&rules->facts->regions[op->region])) return;
+    makeup->invariant_ops += unit->core >= 0 || op->code == PROGSG__OP_LOAD;
+    makeup->invariant_cores += unit->core >= 0;
 }
 
 static void progsg__profile_dependence(progsg__rules *rules, int32_t index, double *reach) {
@@ -179,6 +200,19 @@ static void progsg__profile_dependence(progsg__rules *rules, int32_t index, doub
         progsg__profile_path(rules, dependence->to, dependence->from, reach);
     makeup->reductions += dependence->reduction >= 0;
     ++*(dependence->array < 0 ? &makeup->scalar_flow : &makeup->array_flow);
+}
+
+static void progsg__profile_critical_path(progsg__rules *rules, int32_t r, double *ready) {
+    const progsg__region *region = &rules->facts->regions[r];
+    for (int32_t i = region->first_op; i < region->end_op; i++) {
+        const progsg__op *op = &rules->facts->ops[i];
+        ready[i] = 0;
+        for (int k = 0; k < 3; k++)
+            if (op->in[k] >= region->first_op && op->in[k] < i)
+                ready[i] = fmax(ready[i], ready[op->in[k]]);
+        ready[i] += op->is_index ? 0 : rules->hardware[i].cycles;
+        rules->makeups[r].path = fmax(rules->makeups[r].path, ready[i]);
+    }
 }
 
 /* A child waits for the earlier ones whose arrays it uses or whose results it reads. Those that
@@ -217,11 +251,12 @@ PROGSG__FN const progsg__rules *progsg__rules_prepare(progsg__job *job, const pr
     double *reach = PROGSG__TEMP(job, double, PROGSG__PATH_WINDOW);
     rules->facts = facts;
     rules->target = *target;
-    rules->traits = progsg__tool_traits[target->tool];
+    rules->traits = progsg__traits_of(target->tool);
     rules->hardware = PROGSG__KEEP(job, progsg__hardware, facts->op_count);
     rules->chain_cycles = PROGSG__KEEP(job, double, facts->dependence_count);
     rules->makeups = PROGSG__KEEP(job, progsg__makeup, facts->region_count);
     rules->groups = PROGSG__KEEP(job, progsg__group, facts->access_count);
+    rules->group_of = PROGSG__KEEP(job, int32_t, facts->access_count);
     rules->first_group = PROGSG__KEEP(job, int32_t, facts->array_count + 1);
     for (int32_t r = 1; r < facts->region_count; r++) {
         const progsg__region *region = &facts->regions[r];
@@ -230,14 +265,23 @@ PROGSG__FN const progsg__rules *progsg__rules_prepare(progsg__job *job, const pr
         if (region->kind == PROGSG__REGION_LOOP) makeup->around[region->levels - 1] = r;
         parent->only_child = parent->children++ ? 0 : r;
     }
+    for (int32_t r = facts->region_count - 1; r > 0; r--) {
+        double *trips = &rules->makeups[r].nest_trips,
+               *outer = &rules->makeups[facts->regions[r].parent].nest_trips;
+        *trips = fmax(1, *trips) * facts->regions[r].trips;
+        *outer = fmax(*outer, *trips);
+    }
     for (int32_t i = 0; i < facts->op_count; i++) progsg__profile_op(rules, i);
     for (int32_t i = 0; i < facts->array_count; i++) progsg__profile_array(rules, i, reach);
     for (int32_t i = 0; i < facts->dependence_count; i++)
         progsg__profile_dependence(rules, i, reach);
     int32_t *after = PROGSG__TEMP(job, int32_t, facts->array_count + facts->op_count);
     int32_t *leaders = PROGSG__TEMP(job, int32_t, facts->region_count);
-    for (int32_t r = 0; r < facts->region_count; r++)
+    double *ready = PROGSG__TEMP(job, double, facts->op_count);
+    for (int32_t r = 0; r < facts->region_count; r++) {
         progsg__profile_waves(rules, r, after, leaders);
+        progsg__profile_critical_path(rules, r, ready);
+    }
     return rules;
 }
 

@@ -17,6 +17,7 @@ PROGSG__FN progsg__planner *progsg__planner_create(progsg__job *job, const progs
     planner->parts = PROGSG__KEEP(job, progsg__part, facts->region_count);
     planner->memories = PROGSG__KEEP(job, progsg__memory, facts->array_count);
     planner->transfers = PROGSG__KEEP(job, progsg__transfer, 2 * rules->group_count);
+    planner->waits = PROGSG__KEEP(job, uint8_t, rules->group_count);
     planner->ready = PROGSG__KEEP(job, double, 2 * facts->op_count);
     planner->races = PROGSG__KEEP(job, progsg__race, 2 * facts->region_count);
     return planner;

@@ -25,19 +25,36 @@ static double progsg__schedule_inner_chain(const progsg__planner *planner,
     return longest;
 }
 
+/* Outside a pipeline, a branch between unrolled copies makes each wait for the one before. */
+static double progsg__schedule_branches(const progsg__planner *planner, int32_t r, double chain) {
+    const progsg__traits *traits = &planner->rules->traits;
+    const progsg__makeup *makeup = &planner->rules->makeups[r];
+    const progsg__part *part = &planner->parts[r], *scope = &planner->parts[part->scope];
+    if (part->unroll <= 1 || scope->style == PROGSG__STYLE_PIPELINED) return chain;
+    double share = scope->updates_bus;
+    if (part->is_uneven) share = fmax(share, traits->uneven_share);
+    if (makeup->is_guarded) share = fmax(share, traits->guard_share);
+    if (scope->has_dynamic_store) share = fmax(share, traits->dynamic_share);
+    double path = ceil(makeup->path) + (scope->updates_bus ? 2 * traits->bus_cycles : 0);
+    return progsg__blend(path + chain, path * part->unroll, share) - path;
+}
+
 /* Finds the chain through a region's unrolled copies, and the II that its recurrences force. */
 static void progsg__schedule_recurrences(progsg__planner *planner, int32_t r, double unroll) {
     const progsg__rules *rules = planner->rules;
     const progsg__region *region = &rules->facts->regions[r];
     progsg__part *part = &planner->parts[r];
     double inner_chain = 0, own_chain = 0;
-    part->recurrence = 0;
+    part->recurrence = part->single_recurrence = 0;
     for (int32_t i = region->first_dependence; i < region->end_dependence; i++) {
         const progsg__dependence *dependence = &rules->facts->dependences[i];
         if (rules->chain_cycles[i] < 0 || planner->design->waived[i]) continue;
         int is_float = rules->facts->ops[dependence->from].is_float;
+        int is_declared = planner->design->reduced[i] && part->style != PROGSG__STYLE_UNROLLED;
+        int is_plain = !rules->makeups[r].is_guarded && !part->is_uneven &&
+                       rules->facts->ops[dependence->from].code != PROGSG__OP_SELECT;
         int is_tree = dependence->reduction >= 0 &&
-                      (!is_float || part->reorders || planner->design->reduced[i]);
+                      (is_declared || !is_float || (part->reorders && is_plain));
         double links = ceil(unroll / dependence->distance), cycles = rules->chain_cycles[i];
         double inner = progsg__schedule_inner_chain(planner, dependence), memory = 0;
         if (dependence->array >= 0 && !planner->memories[dependence->array].is_registers)
@@ -53,6 +70,7 @@ static void progsg__schedule_recurrences(progsg__planner *planner, int32_t r, do
             chain = inner + (links - 1) * link;
             loop = (chain + cycles + memory) / fmax(1, floor(dependence->distance / unroll));
         }
+        part->single_recurrence = fmax(part->single_recurrence, cycles + inner + memory);
         own_chain = fmax(own_chain, chain - inner);
         inner_chain = fmax(inner_chain, inner);
         if (loop <= part->recurrence) continue;
@@ -62,6 +80,7 @@ static void progsg__schedule_recurrences(progsg__planner *planner, int32_t r, do
     for (int32_t c = r + 1; region->kind != PROGSG__REGION_LOOP && c < region->end;
          c = rules->facts->regions[c].end)
         inner_chain += planner->parts[c].chain;
+    own_chain = progsg__schedule_branches(planner, r, own_chain);
     part->path = own_chain;
     part->chain = part->style == PROGSG__STYLE_UNROLLED ? own_chain + inner_chain : 0;
 }
@@ -84,6 +103,9 @@ static void progsg__schedule_op(progsg__planner *planner, progsg__clock *clock, 
     }
     double cycles = planner->rules->hardware[index].cycles;
     if (op->is_index) cycles = 0;
+    if ((op->code == PROGSG__OP_LOAD || op->code == PROGSG__OP_STORE) &&
+        planner->waits[planner->rules->group_of[op->access]])
+        cycles = planner->rules->traits.bus_cycles;
     for (int v = 0; v < 2; v++) {
         planner->ready[2 * index + v] = start[v] + cycles;
         clock->latest[v] = PROGSG__MAX(clock->latest[v], start[v] + cycles);
@@ -116,8 +138,12 @@ static void progsg__schedule_interval(progsg__planner *planner, int32_t r) {
     progsg__part *part = &planner->parts[r];
     progsg__row *row = &planner->plan.rows[r];
     double recurrence = ceil(part->recurrence - 0.05), ports = ceil(part->port_cycles - 0.05);
+    if (part->is_starved)
+        ports = fmax(ports, ceil(part->unroll * planner->rules->traits.halo_cycles));
     double asked = planner->design->regions[r].interval;
-    if (part->is_unhinted) recurrence = fmax(recurrence, ceil(part->update_cycles));
+    if (part->is_unhinted)
+        recurrence = floor(0.5 + progsg__blend(fmax(1, recurrence), part->update_cycles,
+                                               planner->rules->traits.unhinted_share));
     part->interval = fmax(fmax(1, asked), fmax(recurrence, ports));
     if (part->interval <= 1) return;
     if (part->interval == asked) {
@@ -133,9 +159,8 @@ static void progsg__schedule_interval(progsg__planner *planner, int32_t r) {
 /* The cycles of a pipeline's remainder loop, whose body is not unrolled. */
 static double progsg__schedule_rest(progsg__planner *planner, int32_t r, double path) {
     progsg__part *part = &planner->parts[r];
-    double interval = fmax(1, part->recurrence / (part->reorders ? 1 : part->unroll));
-    double share = planner->rules->traits.rest_share;
-    return path + part->rest * pow(interval, 1 - share) * pow(fmax(path, 1), share);
+    double interval = fmax(1, part->single_recurrence);
+    return path + part->rest * progsg__blend(interval, path, planner->rules->traits.rest_share);
 }
 
 static void progsg__schedule_scope(progsg__planner *planner, int32_t r) {
@@ -153,7 +178,7 @@ static void progsg__schedule_scope(progsg__planner *planner, int32_t r) {
     part->path = path;
     if (part->style != PROGSG__STYLE_PIPELINED) {
         double control = rules->facts->regions[r].kind == PROGSG__REGION_LOOP;
-        double serial = is_straight || part->is_concurrent ? 1 : part->unroll;
+        double serial = is_straight ? 1 : part->turns;
         part->depth += control * rules->traits.step_cycles;
         part->own = part->runs * (steps * serial * part->depth + part->rest * (path + 1) + control);
         return;

@@ -1,37 +1,82 @@
 /* What differs between tool versions, as numbers that the flow rules read. They are fitted to
- * the training designs of the published results; none describes a kernel. */
+ * training designs of the published results; none describes a kernel.
+ *
+ * A `does_` trait is 0 or 1. A `_share` blends two outcomes that the rules cannot tell apart:
+ * at 0 the fast one holds, at 1 the slow one. */
 #ifndef PROGSG__TRAITS_H
 #define PROGSG__TRAITS_H
 
 #include "design.h"
 
+/* Columns: Merlin 2018.3, 2020.2 and 2021.1, then Vitis 2021.1 and 2025.1. */
+/* clang-format off */
+#define PROGSG__TRAITS(T) \
+    T(float_scale,        2.4, 1.1, 1, 1, 1) /* on the latency of floating-point cores */ \
+    T(logic_scale,        2, 2.5, 1, 1, 1) /* on the delay of plain logic */ \
+    T(load_cycles,        2, 2, 2, 1, 1) /* from a block RAM */ \
+    T(bus_cycles,         70, 70, 70, 8, 8) /* of an AXI access outside a burst */ \
+    T(memory_cycles,      8, 2.8, 4, 2, 2) /* added to a recurrence through memory */ \
+    T(promoted_cycles,    5.6, 0, 1, 4.2, 1) /* added to one on a single element */ \
+    T(tree_interval,      1.1, 0.56, 1, 1, 1) /* a reordered sum's II, in adder latencies */ \
+    T(entry_cycles,       2, 0, 3, 3, 3) /* to start and drain a pipeline */ \
+    T(step_cycles,        1, 1, 1, 1, 1) /* of control in a sequential iteration */ \
+    T(read_ports,         2, 2, 2, 3.1, 20) /* of a bank that a pipeline may replicate */ \
+    T(auto_trips,         0, 64, 64, 64, 64) /* the longest loop unrolled unasked */ \
+    T(burst_cycles,       200, 280, 150, 8, 8) /* before a burst's first word */ \
+    T(row_cycles,         14, 22, 0, 0, 0) /* between the rows of a transfer */ \
+    T(write_row_cycles,   50, 50, 140, 0, 0) /* the same when writing */ \
+    T(misaligned_cycles,  50, 80, 0, 0, 0) /* for each row that splits a bus word */ \
+    T(halo_cycles,        3.2, 4, 5, 0, 0) /* an element, when parallel copies share rows */ \
+    T(does_outline,       0, 0, 1, 1, 1) /* pipelines run beside each other */ \
+    T(does_flatten_loose, 0, 0, 0, 1, 1) /* despite statements between the loops */ \
+    T(does_flatten_fixed, 0, 1, 0, 1, 0) /* despite invariants of the inner loop */ \
+    T(does_prefer_flat,   0, 0, 1, 1, 0) /* to unrolling a short inner loop */ \
+    T(does_reorder,       0, 0, 0, 0, 0) /* floating-point sums, unasked */ \
+    T(does_stage_bursts,  0, 0, 0, 0, 0) /* a coarse pipeline takes in its transfers */ \
+    T(does_obey_off,      0, 0, 0.2, 1, 0.2) /* `pipeline off` stops automatic pipelining */ \
+    T(rotation_share,     1, 1, 1, 0, 0.2) /* banks that rotate with a counter conflict */ \
+    T(window_share,       0.1, 0.1, 0.3, 0.5, 0) /* the same, for a window of offsets */ \
+    T(rest_share,         1, 0, 0.5, 0, 0) /* a remainder loop is not pipelined */ \
+    T(unhinted_share,     1, 1, 1, 0, 1) /* an updated array stalls an automatic pipeline */ \
+    T(copies_share,       1, 1, 1, 1, 1) /* copies of a loop that holds loops take turns */ \
+    T(whole_share,        1, 0.2, 0, 1, 1) /* the same, when no iteration is left */ \
+    T(outermost_share,    0, 0, 0, 1, 0.6) /* the same, for an outermost loop */ \
+    T(uneven_share,       1, 1, 0, 0.4, 0.6) /* exit tests order unrolled copies */ \
+    T(guard_share,        0, 0, 0, 0, 0.6) /* so do guarded accesses */ \
+    T(dynamic_share,      1e9, 1e9, 1e9, 0.8, 1000) /* so do stores to a bank chosen at run time */ \
+    T(ultra_depth,        4, 4, 8, 1e9, 8) /* deeper banks go to UltraRAM */ \
+    T(reuse_depth,        0.06, 0.06, 0.17, 8, 0.075) /* cycles between a core's uses, unpipelined */ \
+    T(copy_cores,         1, 1, 1, 0.15, 1) /* exponent: cores of copies that take turns */ \
+    T(core_luts,          2, 1, 1.4, 1, 1) /* this and the rest scale area */ \
+    T(core_ffs,           1, 0.5, 1, 1, 1) \
+    T(logic_luts,         0.15, 0.3, 0.3, 0.5, 0.3) \
+    T(mux_luts,           12, 12, 12, 0.075, 24) \
+    T(access_luts,        0.5, 0.12, 0.35, 6, 0.8) \
+    T(stage_ffs,          920, 4500, 5000, 0.06, 4300) \
+    T(small_bank_bits,    0, 3.65796e-86, 3.36417e+174, 1300, 2.61731e-310) /* up to this, a bank is LUTs */
+/* clang-format on */
+
+#define PROGSG__TRAIT_FIELD(name, a, b, c, d, e) double name;
+#define PROGSG__TRAIT_VALUES(name, a, b, c, d, e) {a, b, c, d, e},
+#define PROGSG__TRAIT_READ(name, a, b, c, d, e) traits.name = (*values++)[tool];
+
 typedef struct progsg__traits {
-    double float_scale;     /* on the latency of floating-point cores */
-    double logic_scale;     /* on the delay of combinational logic */
-    double load_cycles;     /* from a block RAM */
-    double memory_cycles;   /* added to a recurrence that passes through memory */
-    double promoted_cycles; /* added to one on a single array element */
-    double tree_interval;   /* a reordered sum's II, as a share of its adder's latency */
-    double entry_cycles;    /* to start and drain a pipeline */
-    double step_cycles;     /* of control in each iteration of a sequential loop */
-    double read_ports;      /* of a local bank in a pipeline, which the tool may replicate */
-    double auto_trips;      /* loops this short dissolve into an automatic pipeline; 0: none */
-    double loose_nests;     /* 1: nests with statements between their loops flatten too */
-    double always_trees;    /* 1: unrolled floating-point sums are reordered unasked */
-    double rest_share;      /* of a remainder loop's iterations that do not overlap */
-    double burst_cycles;    /* before a burst's first word */
-    double row_cycles;      /* between the rows of a strided transfer */
-    double ultra_depth;     /* deeper banks go to UltraRAM */
-    double core_scale, logic_luts, mux_luts, stage_ffs; /* area */
-    double does_outline; /* 1: each pipeline is a function, which can run beside others */
+    PROGSG__TRAITS(PROGSG__TRAIT_FIELD)
 } progsg__traits;
 
-static const progsg__traits progsg__tool_traits[PROGSG__TOOLS] = {
-    {1.7, 1, 2, 4, 4, 1, 2, 1, 2, 0, 0, 0, 0.3, 100, 2, 1e9, 1, 1, 0.3, 1, 0},
-    {1, 1, 2, 2, 0, 0.8, 2, 1, 2, 64, 0, 1, 0.3, 100, 2, 1e9, 1, 1, 0.3, 1, 0},
-    {1, 1, 2, 2, 0, 1, 3, 1, 2, 64, 0, 1, 0.3, 150, 2, 1e9, 1, 1, 0.3, 1, 1},
-    {1, 1, 1, 2, 0, 1, 3, 1, 8, 64, 1, 0, 0, 70, 2, 1e9, 1, 1, 0.3, 1, 1},
-    {1, 1, 1, 2, 0, 1, 3, 1, 8, 64, 1, 0, 0, 70, 2, 1500, 1, 1, 0.3, 1, 1},
-};
+static const double progsg__trait_values[][PROGSG__TOOLS] = {PROGSG__TRAITS(PROGSG__TRAIT_VALUES)};
+
+PROGSG__FN progsg__traits progsg__traits_of(progsg__tool tool) {
+    progsg__traits traits;
+    const double(*values)[PROGSG__TOOLS] = progsg__trait_values;
+    PROGSG__TRAITS(PROGSG__TRAIT_READ)
+    return traits;
+}
+
+/* The geometric mean of two outcomes, weighted by a share. */
+PROGSG__FN double progsg__blend(double fast, double slow, double share) {
+    if (slow <= fast || share <= 0) return fast;
+    return share >= 1 || fast <= 0 ? fast + share * (slow - fast) : fast * pow(slow / fast, share);
+}
 
 #endif

@@ -30,7 +30,7 @@ static void progsg__vitis_region(progsg__planner *planner, int32_t r) {
     if (choice->dataflow == PROGSG__ON) {
         part->style = PROGSG__STYLE_STAGED;
         planner->plan.extrapolated = 1;
-    } else if (region->is_copy) {
+    } else if (region->is_copy && !planner->rules->target.no_auto) {
         part->style = PROGSG__STYLE_PIPELINED;
     } else if (choice->pipeline >= PROGSG__ON && !is_gone) {
         part->is_dropped = !progsg__can_dissolve_inside(facts, r);
@@ -40,8 +40,13 @@ static void progsg__vitis_region(progsg__planner *planner, int32_t r) {
         else
             part->style = PROGSG__STYLE_PIPELINED;
     }
-    part->is_automatic = region->kind == PROGSG__REGION_LOOP && !planner->rules->target.no_auto &&
-                         part->style == PROGSG__STYLE_SEQUENTIAL && choice->pipeline != PROGSG__OFF;
+    part->is_automatic =
+        region->kind == PROGSG__REGION_LOOP && !planner->rules->target.no_auto &&
+        part->style == PROGSG__STYLE_SEQUENTIAL &&
+        (choice->pipeline != PROGSG__OFF || planner->rules->traits.does_obey_off <= 0);
+    part->turns = progsg__blend(1, part->unroll,
+                                part->iterations > 1 ? planner->rules->traits.copies_share
+                                                     : planner->rules->traits.whole_share);
 }
 
 static void progsg__vitis_array(progsg__planner *planner, int32_t index) {
@@ -53,7 +58,7 @@ static void progsg__vitis_array(progsg__planner *planner, int32_t index) {
     memory->copies = planner->parts[array->region].copies;
     memory->is_external = array->kind == PROGSG__ARRAY_PORT;
     memory->is_bus = choice->bundle || choice->is_fifo;
-    planner->plan.extrapolated |= memory->is_bus || array->kind == PROGSG__ARRAY_STREAM;
+    planner->plan.extrapolated |= choice->is_fifo || array->kind == PROGSG__ARRAY_STREAM;
     if (choice->bundle) memory->lanes = 1;
     if (memory->is_bus || array->kind == PROGSG__ARRAY_STREAM) return;
     if (planner->parts[array->region].style == PROGSG__STYLE_STAGED) memory->copies *= 2;
@@ -70,45 +75,46 @@ static void progsg__vitis_array(progsg__planner *planner, int32_t index) {
     memory->is_registers = progsg__memory_banks(memory, array->dims) >= array->elements;
 }
 
-/* An access through AXI waits for the bus each time, unless its loop makes a burst of it. */
-static void progsg__vitis_bus(progsg__planner *planner, const progsg__group *group) {
+/* An access through AXI waits for the bus each time, unless its loop covers consecutive elements
+ * and so makes a burst, which waits once. */
+static void progsg__vitis_bus(progsg__planner *planner, int32_t index) {
+    const progsg__group *group = &planner->rules->groups[index];
     const progsg__access *access = group->first;
-    const progsg__array_choice *choice = &planner->design->arrays[access->array];
-    const progsg__region *regions = planner->rules->facts->regions;
+    const progsg__array_choice *choices = planner->design->arrays,
+                               *choice = &choices[access->array];
+    const progsg__facts *facts = planner->rules->facts;
+    const progsg__region *region = &facts->regions[access->region];
+    planner->waits[index] = 0;
     if (!choice->bundle) return;
-    int32_t s = planner->parts[access->region].scope, start = s;
-    const progsg__part *scope = &planner->parts[s];
-    int is_burst = regions[s].kind == PROGSG__REGION_LOOP && !choice->no_burst &&
-                   !access->is_guarded && !access->flat.irregular && group->count == 1 &&
-                   access->flat.stride[regions[s].levels - 1] == 1;
-    while (start && planner->parts[regions[start].parent].style == PROGSG__STYLE_FLATTENED)
-        start = regions[start].parent;
-    double waits = is_burst || scope->style == PROGSG__STYLE_PIPELINED
-                       ? planner->parts[start].runs
-                       : scope->runs * scope->iterations;
+    int is_shared = 0;
+    for (int32_t i = 0; i < facts->array_count && !is_shared; i++)
+        is_shared = i != access->array && choices[i].bundle == choice->bundle;
+    for (int32_t r = access->region; r > 0 && is_shared; r = facts->regions[r].parent)
+        planner->parts[r].uses_shared_bus = 1;
+    planner->waits[index] = region->kind != PROGSG__REGION_LOOP || choice->no_burst ||
+                            access->is_guarded || access->flat.irregular ||
+                            access->flat.stride[region->levels - 1] != group->count;
+    int32_t start = planner->parts[access->region].scope;
+    if (planner->waits[index] || !start) return;
+    while (planner->parts[facts->regions[start].parent].style == PROGSG__STYLE_FLATTENED)
+        start = facts->regions[start].parent;
     progsg__transfer *transfer = &planner->transfers[planner->transfer_count++];
     transfer->array = access->array;
     transfer->home = transfer->beside = start;
     transfer->is_write = access->is_store;
-    transfer->cycles = waits * planner->rules->traits.burst_cycles;
-    planner->memories[access->array].bursts += waits;
+    transfer->cycles = planner->parts[start].runs * planner->rules->traits.burst_cycles;
+    planner->memories[access->array].bursts += planner->parts[start].runs;
 }
 
 PROGSG__FN void progsg__vitis_build(progsg__planner *planner) {
     const progsg__rules *rules = planner->rules;
     const progsg__facts *facts = rules->facts;
     for (int32_t r = 0; r < facts->region_count; r++) progsg__vitis_region(planner, r);
-    for (int32_t r = facts->region_count - 1; r > 0; r--) {
-        progsg__part *part = &planner->parts[r];
-        if (part->style == PROGSG__STYLE_SEQUENTIAL && facts->regions[r].is_constant &&
-            part->iterations <= 1 && progsg__is_straight(planner, r))
-            part->style = PROGSG__STYLE_UNROLLED;
-    }
     progsg__pipeline_open_loops(planner, 0);
     progsg__flatten_nests(planner);
     progsg__circuit_link(planner);
     for (int32_t i = 0; i < facts->array_count; i++) progsg__vitis_array(planner, i);
-    for (int32_t g = 0; g < rules->group_count; g++) progsg__vitis_bus(planner, &rules->groups[g]);
+    for (int32_t g = 0; g < rules->group_count; g++) progsg__vitis_bus(planner, g);
 
     /* Each version has measurements under one combination of settings. */
     int is_new = rules->target.tool == PROGSG__VITIS_2025_1;
