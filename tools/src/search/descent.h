@@ -6,8 +6,12 @@
 #ifndef PROGSG__DESCENT_H
 #define PROGSG__DESCENT_H
 
-#include "../design/match.h"
 #include "climber.h"
+#include "matcher.h"
+
+/* The model scores a vector of points in the time of one, so moves are gathered into steps of at
+ * least this many new points. */
+enum { PROGSG__DESCENT_STEP = 8 };
 
 typedef struct progsg__site {
     int32_t row;
@@ -19,10 +23,10 @@ typedef struct progsg__site {
 
 typedef struct progsg__descent {
     progsg__climber climber;
+    progsg__matcher matcher;
     const progsg__facts *facts;
     progsg__site *sites; /* the most urgent first */
     int32_t site_count;
-    int has_partitions;
     int32_t held; /* a parameter that moves leave as it is, or -1 */
     int32_t *trial, *matched;
     double *costs;
@@ -39,6 +43,7 @@ PROGSG__FN void progsg__descent_init(progsg__job *job, progsg__descent *descent,
     int32_t rows = progsg__row_count(facts);
     progsg__site *sites = descent->sites = PROGSG__TEMP(job, progsg__site, rows);
     progsg__climber_init(job, &descent->climber, search);
+    descent->matcher = progsg__matcher_create(job, search);
     descent->held = -1;
     descent->trial = PROGSG__TEMP(job, int32_t, search->size);
     descent->matched = PROGSG__TEMP(job, int32_t, search->size);
@@ -48,25 +53,11 @@ PROGSG__FN void progsg__descent_init(progsg__job *job, progsg__descent *descent,
         if (progsg__search_is_locked(search, p) || parameter->option_count < 2) continue;
         progsg__site *site = &sites[progsg__site_row(facts, parameter)];
         *PROGSG__APPEND(job, &job->scratch, int32_t, site->parameters, site->parameter_count) = p;
-        descent->has_partitions |= parameter->kind == PROGSG__PARAMETER_PARTITION;
     }
     for (int32_t row = 0; row < rows; row++) {
         sites[row].row = row;
         if (sites[row].parameter_count) sites[descent->site_count++] = sites[row];
     }
-}
-
-/* Whether two rows are one, or one lies inside the other, or one uses the other. */
-PROGSG__FN int progsg__rows_related(const progsg__facts *facts, int32_t a, int32_t b) {
-    int32_t first = PROGSG__MIN(a, b), second = PROGSG__MAX(a, b);
-    if (first >= facts->region_count) return first == second;
-    const progsg__region *region = &facts->regions[first];
-    if (second < facts->region_count) return second < region->end;
-    const progsg__array *array = &facts->arrays[second - facts->region_count];
-    for (int32_t i = 0; i < array->access_count; i++)
-        if (array->accesses[i] >= region->first_access) /* they stand in program order */
-            return array->accesses[i] < region->end_access;
-    return 0;
 }
 
 /* Wakes the sites related to a row; row 0 is related to all. */
@@ -107,11 +98,10 @@ static int progsg__descent_keeps_held(const progsg__descent *descent, const int3
  * parameter governs, or with -1 all loops. */
 PROGSG__FN void progsg__descent_show_matched(progsg__descent *descent, int32_t parameter) {
     progsg__search *search = descent->climber.search;
-    for (int ports = 2; ports > 0 && descent->has_partitions; ports--) {
+    for (int ports = 2; ports > 0; ports--) {
         progsg__search_copy(search, descent->matched, descent->trial);
-        progsg__space_match(search->space, &search->worker->design, descent->matched, parameter,
-                            ports);
-        if (progsg__search_repair(search, descent->matched) &&
+        if (progsg__matcher_apply(&descent->matcher, descent->matched, parameter, ports) &&
+            progsg__search_repair(search, descent->matched) &&
             progsg__descent_keeps_held(descent, descent->matched))
             progsg__climber_show(&descent->climber, descent->matched);
     }
@@ -135,29 +125,44 @@ static void progsg__descent_try(progsg__descent *descent, int32_t p, int32_t p_v
         progsg__descent_show_matched(descent, p);
 }
 
-static int progsg__descent_improve(progsg__descent *descent, const progsg__site *site) {
+static void progsg__descent_try_site(progsg__descent *descent, const progsg__site *site) {
     for (int32_t i = 0; i < site->parameter_count; i++) {
         int32_t p = site->parameters[i];
         const progsg__parameter *parameter = &descent->climber.search->space->parameters[p];
         for (int32_t o = 0; o < parameter->option_count; o++)
             progsg__descent_try(descent, p, parameter->options[o], p, parameter->options[o]);
     }
-    return progsg__climber_step(&descent->climber);
+}
+
+/* Steps, after the awake sites from first up to end were tried. They sleep unless it moves. */
+static int progsg__descent_step(progsg__descent *descent, int32_t first, int32_t end) {
+    progsg__climber *climber = &descent->climber;
+    const int32_t *before = descent->trial;
+    progsg__search_copy(climber->search, descent->trial, climber->here.point);
+    int moved = progsg__climber_step(climber);
+    for (int32_t s = first; s < end; s++) {
+        progsg__site *site = &descent->sites[s];
+        int changed = 0;
+        for (int32_t i = 0; i < site->parameter_count; i++)
+            changed |= before[site->parameters[i]] != climber->here.point[site->parameters[i]];
+        if (changed) progsg__descent_wake(descent, site->row);
+        site->awake &= moved;
+    }
+    return moved;
 }
 
 /* Single moves, until every site sleeps. */
 PROGSG__FN void progsg__descend(progsg__descent *descent) {
     for (int moved = 1; moved && !descent->climber.search->stopped;) {
         moved = 0;
-        for (int32_t s = 0; s < descent->site_count; s++) {
-            progsg__site *site = &descent->sites[s];
-            if (!site->awake) continue;
-            site->awake = 0;
-            if (!progsg__descent_improve(descent, site)) continue;
-            progsg__descent_wake(descent, site->row);
-            moved = 1;
+        for (int32_t first = 0, end = 1; end <= descent->site_count; end++) {
+            if (descent->sites[end - 1].awake)
+                progsg__descent_try_site(descent, &descent->sites[end - 1]);
+            if (descent->climber.waiting_count < PROGSG__DESCENT_STEP && end < descent->site_count)
+                continue;
+            moved |= progsg__descent_step(descent, first, end);
+            first = end;
         }
-        if (moved) progsg__descent_sort(descent);
     }
 }
 
@@ -176,26 +181,25 @@ static void progsg__descent_try_pair(progsg__descent *descent, int32_t p, int32_
 }
 
 /* Unrelated loops only trade area, or pace one another, so they move by one place. */
-static int progsg__descent_improve_pair(progsg__descent *descent, const progsg__site *a,
-                                        const progsg__site *b) {
+static void progsg__descent_try_sites(progsg__descent *descent, const progsg__site *a,
+                                      const progsg__site *b) {
     int related = progsg__rows_related(descent->facts, a->row, b->row);
-    if (!related && a->row >= descent->facts->region_count) return 0;
-    if (!related && b->row >= descent->facts->region_count) return 0;
+    if (!related && PROGSG__MAX(a->row, b->row) >= descent->facts->region_count) return;
     for (int32_t i = 0; i < a->parameter_count; i++)
         for (int32_t j = a == b ? i + 1 : 0; j < b->parameter_count; j++)
             progsg__descent_try_pair(descent, a->parameters[i], b->parameters[j], 1 + related);
-    return progsg__climber_step(&descent->climber);
 }
 
 /* Paired moves, the most urgent sites' first, until one helps or `shown` reaches end. */
 PROGSG__FN int progsg__descent_pairs(progsg__descent *descent, int64_t end) {
-    const progsg__site *sites = descent->sites;
+    progsg__climber *climber = &descent->climber;
     for (int32_t b = 0; b < descent->site_count; b++)
-        for (int32_t a = b; a >= 0; a--) {
-            if (descent->climber.shown >= end || descent->climber.search->stopped) return 0;
-            if (progsg__descent_improve_pair(descent, &sites[a], &sites[b])) return 1;
+        for (int32_t a = b; a >= 0 && climber->shown < end && !climber->search->stopped; a--) {
+            progsg__descent_try_sites(descent, &descent->sites[a], &descent->sites[b]);
+            if (climber->waiting_count >= 4 * PROGSG__DESCENT_STEP && progsg__climber_step(climber))
+                return 1;
         }
-    return 0;
+    return progsg__climber_step(climber);
 }
 
 #endif

@@ -63,13 +63,19 @@ static void progsg__explore_lock(progsg__job *job, progsg__search *search) {
     }
 }
 
-/* How many points the locks leave, before conditions rule any out. */
-static double progsg__explore_free_points(const progsg__search *search) {
-    double points = 1;
-    for (int32_t p = 0; p < search->size && points < 1e100; p++)
+/* Whether the conditions and locks leave at most that many points. They are counted only if they
+ * would be few even without conditions, which bounds the walk. */
+static int progsg__explore_is_small(progsg__job *job, progsg__search *search, int64_t most) {
+    double bound = 1;
+    for (int32_t p = 0; p < search->size; p++) {
         if (!progsg__search_is_locked(search, p))
-            points *= search->space->parameters[p].option_count;
-    return points;
+            bound *= search->space->parameters[p].option_count;
+        if (bound > 50 * (double)most) return 0;
+    }
+    progsg__walk walk = progsg__walk_create(job, search);
+    int64_t count = 0;
+    while (count <= most && progsg__walk_next(&walk, search)) count++;
+    return count <= most;
 }
 
 /* A design costs time in proportion to its rows. Small kernels get a fixed amount of work, and
@@ -175,7 +181,7 @@ static void progsg__explore_run(progsg__job *job, void *context) {
     progsg__search *search = progsg__explore_begin(job, call);
     int32_t *start = progsg__explore_start(job, search);
     int64_t affordable = PROGSG__MIN(search->limit, progsg__explore_usual_limit(search->space));
-    if (call->options.exhaustive || progsg__explore_free_points(search) <= (double)affordable) {
+    if (call->options.exhaustive || progsg__explore_is_small(job, search, affordable)) {
         progsg__search_exhaustive(job, search);
     } else {
         search->reserve = PROGSG__MIN(search->limit / 100, (int64_t)PROGSG__SEARCH_BATCH);

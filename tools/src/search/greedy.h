@@ -40,7 +40,7 @@ static const progsg__site *progsg__greedy_draw_site(progsg__greedy *greedy) {
 static void progsg__greedy_weigh(progsg__greedy *greedy, double price) {
     progsg__weights *weights = &greedy->descent.climber.weights;
     *weights = progsg__aim_weights(&greedy->search->aim);
-    weights->excess = 3;
+    weights->excess = 1 + weights->size;
     if (price > 0) weights->cycles = 1, weights->size = price;
 }
 
@@ -54,12 +54,14 @@ static int progsg__greedy_land(progsg__greedy *greedy, int32_t parameter) {
     return progsg__climber_jump(&descent->climber);
 }
 
-/* Descends; while the design does not fit, again with more weight on that. */
-static void progsg__greedy_settle(progsg__greedy *greedy) {
+/* Descends; while the design does not fit, again with more weight on that. It gives up when even
+ * so it is no better than rival, which may be NULL. */
+static void progsg__greedy_settle(progsg__greedy *greedy, const progsg__merit *rival) {
     progsg__climber *climber = &greedy->descent.climber;
     double weight = climber->weights.excess;
     progsg__descend(&greedy->descent);
     for (int round = 0; round < 2 && climber->here.merit.excess > 0; round++) {
+        if (rival && progsg__climber_gain(climber, *rival, climber->here.merit) <= 0) break;
         climber->weights.excess *= 16;
         progsg__descent_wake(&greedy->descent, 0);
         progsg__descend(&greedy->descent);
@@ -88,6 +90,7 @@ static void progsg__greedy_scramble(progsg__greedy *greedy, int32_t row, int res
 static void progsg__greedy_kick(progsg__greedy *greedy) {
     static const int resets[] = {0, 0, 8, 4}, draws[] = {0, 2, 0, 4};
     progsg__descent *descent = &greedy->descent;
+    progsg__merit before = descent->climber.here.merit;
     const progsg__site *site = progsg__greedy_draw_site(greedy);
     int32_t row = site->row, strength = progsg__greedy_draw(greedy, PROGSG__COUNT(resets));
     int32_t p = site->parameters[progsg__greedy_draw(greedy, site->parameter_count)];
@@ -95,12 +98,13 @@ static void progsg__greedy_kick(progsg__greedy *greedy) {
     progsg__greedy_scramble(greedy, row, resets[strength], draws[strength]);
     descent->trial[p] = progsg__greedy_draw_option(greedy, p);
     if (!progsg__greedy_land(greedy, p)) return;
+    if (descent->climber.here.merit.excess > 0) row = 0; /* any loop may have to give up area */
     descent->held = p;
     progsg__descent_wake(descent, row);
     progsg__descend(descent);
     descent->held = -1;
     progsg__descent_wake(descent, row);
-    progsg__greedy_settle(greedy);
+    progsg__greedy_settle(greedy, &before);
 }
 
 /* Makes the climber's point the base if it is better, and otherwise goes back to the base.
@@ -146,7 +150,7 @@ static int progsg__greedy_begin(progsg__greedy *greedy, double price) {
     if (!progsg__greedy_land(greedy, -1)) return 0;
     progsg__descent_sort(descent);
     progsg__descent_wake(descent, 0);
-    progsg__greedy_settle(greedy);
+    progsg__greedy_settle(greedy, NULL);
     return 1;
 }
 
@@ -154,6 +158,7 @@ static int progsg__greedy_begin(progsg__greedy *greedy, double price) {
 static void progsg__greedy_refine(progsg__greedy *greedy) {
     progsg__descent *descent = &greedy->descent;
     progsg__position_copy(greedy->search, &greedy->base, &descent->climber.here);
+    progsg__descent_sort(descent);
     for (int32_t idle = 0; idle < 2 * descent->site_count && progsg__greedy_goes_on(greedy);) {
         progsg__greedy_kick(greedy);
         idle = progsg__greedy_accept(greedy) ? 0 : idle + 1;
@@ -173,7 +178,7 @@ static void progsg__greedy_run(progsg__greedy *greedy, int64_t run) {
     if (!progsg__greedy_begin(greedy, resumes ? 0 : price)) return;
     progsg__greedy_weigh(greedy, 0);
     progsg__descent_wake(descent, 0);
-    progsg__greedy_settle(greedy);
+    progsg__greedy_settle(greedy, NULL);
     progsg__greedy_refine(greedy);
 }
 

@@ -9,7 +9,7 @@
 #include "merit.h"
 
 /* Of two spellings of one circuit, the longer must score this much better for each pragma. */
-#define PROGSG__PRAGMA_COST 0.005
+#define PROGSG__PRAGMA_COST 0.002
 
 typedef struct progsg__candidate {
     int32_t *point;

@@ -75,21 +75,18 @@ PROGSG__FN int progsg__search_repair(const progsg__search *search, int32_t *poin
     return progsg__search_is_sound(search, point);
 }
 
-/* A hash of what the tool builds: each loop's form and each array's storage. */
+/* A hash of what the tool builds: each row's copies and the cycles that it takes. Designs that
+ * differ in nothing else, such as in banks that no loop needs, count as one circuit. */
 PROGSG__FN uint64_t progsg__search_circuit(progsg__search *search, const int32_t *point) {
     progsg__worker *worker = search->worker;
     progsg__design_set(&worker->design, search->space, point);
     const progsg__plan *plan = progsg__planner_run(worker->planner, &worker->design);
     uint64_t hash = 0;
     for (int32_t i = 0; i < progsg__row_count(search->space->facts); i++) {
-        const progsg__row *row = &plan->rows[i];
-        double traits[] = {row->unroll,   row->interval,        row->banks,
-                           row->bus_bits, row->buffer_elements, (double)row->style};
-        for (int t = 0; t < PROGSG__COUNT(traits); t++) {
-            uint64_t bits;
-            memcpy(&bits, &traits[t], sizeof bits);
-            hash = progsg__memo_mix(hash, bits);
-        }
+        double traits[] = {plan->rows[i].unroll, plan->rows[i].cost[PROGSG__CYCLES]};
+        uint64_t bits[2];
+        memcpy(bits, traits, sizeof bits);
+        hash = progsg__memo_mix(progsg__memo_mix(hash, bits[0]), bits[1]);
     }
     return hash;
 }
