@@ -392,7 +392,7 @@ PROGSG__FN progsg__ir_node **progsg__publish_all(progsg__ir *ir) {
         if (node->is_live) node->number = progsg__publish_node(&out, node);
         if (node->kind == PROGSG__IR_LOAD && node->same && node->same != node &&
             node->same->kind == PROGSG__IR_LOAD && progsg__live_is_access(node->same))
-            facts->accesses[node->same->access->number].repeats++;
+            facts->accesses[out.ops[node->same->number].access].repeats++;
     }
     facts->op_count = out.op_count;
     facts->ops = PROGSG__KEEP(ir->job, progsg__op, out.op_count);
