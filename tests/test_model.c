@@ -38,15 +38,15 @@ static checkpoint copied(void) {
 }
 
 static const char **entry(checkpoint *from, const char *key) {
-    int32_t i = 0;
-    while (strcmp(from->entries[i].key, key) != 0) i++;
-    return &from->entries[i].value;
+    for (int32_t i = 0; i < from->entry_count; i++)
+        if (strcmp(from->entries[i].key, key) == 0) return &from->entries[i].value;
+    CHECKPOINT_FAIL(job, "the checkpoint lacks '%s'", key);
 }
 
 static progsg__tensor *tensor(checkpoint *from, const char *name) {
-    int32_t i = 0;
-    while (strcmp(from->tensors[i].name, name) != 0) i++;
-    return &from->tensors[i];
+    for (int32_t i = 0; i < from->tensor_count; i++)
+        if (strcmp(from->tensors[i].name, name) == 0) return &from->tensors[i];
+    CHECKPOINT_FAIL(job, "the checkpoint lacks '%s'", name);
 }
 
 /* Gives the tensor zeroed data of its own. */

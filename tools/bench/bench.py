@@ -30,7 +30,7 @@ from exports import progsg  # noqa: E402
 from network import Network, load_checkpoint, save_checkpoint  # noqa: E402
 from parity import convert, random_network  # noqa: E402
 
-KERNELS = ("v21:2mm", "v21:correlation", "hlsyn-vitis:2mm", "gnosis:*backprop*")
+KERNELS = ("v21:2mm", "v21:correlation", "hlsyn-vitis:2mm", "gnosis:rodinia_lud_1_tiling_0")
 BATCHES = (16, 64, 256)
 DESIGNS = 1024  # in one call of the library
 ESTIMATE_BYTES = 128  # more than a progsg_estimate has

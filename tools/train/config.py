@@ -8,6 +8,15 @@ import exports
 Names = tuple[str, ...]
 
 
+def library_names() -> dict[str, Any]:
+    """The fields of a Config that the library, as it is built now, decides."""
+    names = dict(vars(exports.vocabulary()))
+    names["features"] = names.pop("feature_names")
+    names["fixed_features"] = names.pop("fixed_names")
+    names["relations"] = names.pop("relation_names")
+    return names
+
+
 @dataclass(frozen=True)
 class Config:
     rules_version: int
@@ -43,20 +52,7 @@ class Config:
 
     @classmethod
     def for_library(cls, targets: Names, **dimensions: int) -> "Config":
-        """With the names of the library as it is built now."""
-        names = exports.vocabulary()
-        return cls(
-            rules_version=names.rules_version,
-            targets=targets,
-            features=names.feature_names,
-            fixed_features=names.fixed_names,
-            relations=names.relation_names,
-            node_words=names.node_words,
-            token_words=names.token_words,
-            node_kinds=names.node_kinds,
-            edge_kinds=names.edge_kinds,
-            **dimensions,
-        )
+        return cls(targets=targets, **library_names(), **dimensions)
 
     def to_metadata(self) -> dict[str, str]:
         return {

@@ -3,11 +3,11 @@
 tools/src/model/stage.h is the same computation in C.
 """
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 import torch
-from config import Config
+from config import Config, library_names
 from encoders import Block, Encoder, normalise
 from exports import COSTS, Graph
 from safetensors import safe_open
@@ -150,6 +150,9 @@ def save_checkpoint(network: Network, path: Path) -> None:
 
 def load_checkpoint(path: Path) -> Network:
     with safe_open(path, "pt") as file:
-        network = Network(Config.from_metadata(file.metadata()))
+        config = Config.from_metadata(file.metadata())
+        if config != replace(config, **library_names()):
+            raise ValueError(f"{path} is for other rules or features than the library's")
+        network = Network(config)
         network.load_state_dict({name: file.get_tensor(name) for name in file.keys()})  # noqa: SIM118
     return network

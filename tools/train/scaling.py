@@ -29,4 +29,4 @@ class Scaling:
     @torch.no_grad()
     def fold_into(self, layer: nn.Linear) -> None:
         layer.weight.copy_((layer.weight * self.gain).half())
-        layer.bias -= layer.weight @ self.mean
+        layer.bias.sub_(layer.weight @ self.mean)

@@ -82,7 +82,7 @@ PROGSG__FN int progsg__tensor_half(const progsg__tensor *tensor, size_t i, float
 }
 
 static void progsg__blob_check_header(const progsg__blob *blob, const uint8_t *bytes, size_t size) {
-    if (!bytes || size < PROGSG__BLOB_HEADER || memcmp(bytes, PROGSG__BLOB_MAGIC, 8) != 0)
+    if (size < PROGSG__BLOB_HEADER || memcmp(bytes, PROGSG__BLOB_MAGIC, 8) != 0)
         PROGSG__BLOB_FAIL(blob, "this is not a weights blob; progsg-convert makes one from a "
                                 "safetensors checkpoint");
     uint32_t version = progsg__blob_u32(bytes + PROGSG__BLOB_AT_VERSION);
@@ -149,6 +149,7 @@ PROGSG__FN progsg__blob progsg__blob_open(progsg__job *job, const progsg__place 
                                           const void *data, size_t size) {
     const uint8_t *bytes = (const uint8_t *)data;
     progsg__blob blob = {job, place, NULL, NULL, NULL, 0};
+    if (!bytes) PROGSG__BLOB_FAIL(&blob, "no weights blob was given");
     progsg__blob_check_header(&blob, bytes, size);
     size_t metadata_size = progsg__blob_u32(bytes + PROGSG__BLOB_AT_METADATA);
     progsg__blob_require(&blob, metadata_size <= size - PROGSG__BLOB_HEADER, "metadata");
