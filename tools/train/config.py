@@ -51,7 +51,7 @@ class Config:
             raise ValueError("each stage needs at least one layer")
 
     @classmethod
-    def for_library(cls, targets: Names, **dimensions: int) -> "Config":
+    def for_library(cls, targets: Names, **dimensions: Any) -> "Config":
         return cls(targets=targets, **library_names(), **dimensions)
 
     def to_metadata(self) -> dict[str, str]:
