@@ -1,5 +1,5 @@
 /* Merlin's buffers: it copies each array argument between DRAM and block RAM, as far out in the
- * nest as the buffer's size and the tiled or staged loops allow, over the widest aligned bus. */
+ * nest as the buffer's size and the tiled loops allow, over the widest aligned bus. */
 #ifndef PROGSG__BURSTS_H
 #define PROGSG__BURSTS_H
 
@@ -71,9 +71,7 @@ static int32_t progsg__bursts_cut(const progsg__planner *planner, const progsg__
     for (; r > 0 && r != cached; r = facts->regions[r].parent) {
         const progsg__part *part = &planner->parts[r];
         if (part->tiles > 1) break;
-        if (part->style == PROGSG__STYLE_STAGED && planner->rules->traits.does_stage_bursts > 0 &&
-            access->subscripts[0].stride[facts->regions[r].levels - 1])
-            break;
+
         if (array->elements * array->bits <= 8.0 * PROGSG__BUFFER_BYTES) continue;
         progsg__box outer;
         memset(&outer, 0, sizeof outer);

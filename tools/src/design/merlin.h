@@ -100,12 +100,11 @@ static void progsg__merlin_coarse(progsg__planner *planner, int32_t r) {
     } else if (part->wants_copies) {
         const progsg__traits *traits = &planner->rules->traits;
         int is_whole = part->tiles * part->iterations <= 1 && part->rest <= 0;
-        double share = !is_whole            ? traits->copies_share
-                       : region->levels > 1 ? traits->whole_share
-                                            : traits->outermost_share;
+        /* In the measurements, only the complete copies of an outermost loop gain any time. */
         part->is_concurrent = !is_whole || region->levels == 1;
         part->is_starved = makeup->has_halo;
-        part->turns = progsg__blend(1, part->unroll, part->is_starved ? 1 : share);
+        if (is_whole && region->levels == 1 && !part->is_starved)
+            part->turns = progsg__blend(1, part->unroll, traits->outermost_share);
     }
     if (!part->wants_stages) return;
     if (is_carried || !is_plain) {

@@ -20,7 +20,7 @@
     T(tree_interval,      1.1, 0.56, 1, 1, 1) /* a reordered sum's II, in adder latencies */ \
     T(entry_cycles,       2, 0, 3, 3, 3) /* to start and drain a pipeline */ \
     T(step_cycles,        1, 1, 1, 1, 1) /* of control in a sequential iteration */ \
-    T(read_ports,         2, 2, 2, 3.1, 20) /* of a bank that a pipeline may replicate */ \
+    T(read_ports,         4, 2, 2, 3.1, 20) /* of a bank that a pipeline may replicate */ \
     T(auto_trips,         0, 64, 64, 64, 64) /* the longest loop unrolled unasked */ \
     T(burst_cycles,       200, 280, 150, 8, 8) /* before a burst's first word */ \
     T(row_cycles,         14, 22, 0, 0, 0) /* between the rows of a transfer */ \
@@ -30,30 +30,27 @@
     T(does_outline,       0, 0, 1, 1, 1) /* pipelines run beside each other */ \
     T(does_flatten_loose, 0, 0, 0, 1, 1) /* despite statements between the loops */ \
     T(does_flatten_fixed, 0, 1, 0, 1, 0) /* despite invariants of the inner loop */ \
-    T(does_prefer_flat,   0, 0, 1, 1, 0) /* to unrolling a short inner loop */ \
-    T(does_reorder,       0, 0, 0, 0, 0) /* floating-point sums, unasked */ \
-    T(does_stage_bursts,  0, 0, 0, 0, 0) /* a coarse pipeline takes in its transfers */ \
-    T(does_obey_off,      0, 0, 0.2, 1, 0.2) /* `pipeline off` stops automatic pipelining */ \
-    T(rotation_share,     1, 1, 1, 0, 0.2) /* banks that rotate with a counter conflict */ \
-    T(window_share,       0.1, 0.1, 0.3, 0.5, 0) /* the same, for a window of offsets */ \
-    T(rest_share,         1, 0, 0.5, 0, 0) /* a remainder loop is not pipelined */ \
-    T(unhinted_share,     1, 1, 1, 0, 1) /* an updated array stalls an automatic pipeline */ \
-    T(copies_share,       1, 1, 1, 1, 1) /* copies of a loop that holds loops take turns */ \
-    T(whole_share,        1, 0.2, 0, 1, 1) /* the same, when no iteration is left */ \
-    T(outermost_share,    0, 0, 0, 1, 0.6) /* the same, for an outermost loop */ \
-    T(uneven_share,       1, 1, 0, 0.4, 0.6) /* exit tests order unrolled copies */ \
-    T(guard_share,        0, 0, 0, 0, 0.6) /* so do guarded accesses */ \
-    T(dynamic_share,      1e9, 1e9, 1e9, 0.8, 1000) /* so do stores to a bank chosen at run time */ \
-    T(ultra_depth,        4, 4, 8, 1e9, 8) /* deeper banks go to UltraRAM */ \
-    T(reuse_depth,        0.06, 0.06, 0.17, 8, 0.075) /* cycles between a core's uses, unpipelined */ \
-    T(copy_cores,         1, 1, 1, 0.15, 1) /* exponent: cores of copies that take turns */ \
-    T(core_luts,          2, 1, 1.4, 1, 1) /* this and the rest scale area */ \
-    T(core_ffs,           1, 0.5, 1, 1, 1) \
-    T(logic_luts,         0.15, 0.3, 0.3, 0.5, 0.3) \
-    T(mux_luts,           12, 12, 12, 0.075, 24) \
-    T(access_luts,        0.5, 0.12, 0.35, 6, 0.8) \
-    T(stage_ffs,          920, 4500, 5000, 0.06, 4300) \
-    T(small_bank_bits,    0, 3.65796e-86, 3.36417e+174, 1300, 2.61731e-310) /* up to this, a bank is LUTs */
+    T(does_prefer_flat,   0, 0, 0, 1, 1) /* to unrolling a short inner loop */ \
+    T(does_reorder,       0, 0, 1, 0, 0) /* floating-point sums, unasked */ \
+    T(does_obey_off,      0, 0, 0, 1, 0) /* `pipeline off` stops automatic pipelining */ \
+    T(rotation_share,     0, 0, 0.2, 0, 0.2) /* banks that rotate with a counter conflict */ \
+    T(window_share,       1, 1, 1, 0.5, 0.2) /* the same, for a window of offsets */ \
+    T(rest_share,         0.1, 0.1, 0.3, 0, 0) /* a remainder loop is not pipelined */ \
+    T(unhinted_share,     1, 0, 0.5, 0, 0) /* an updated array stalls an automatic pipeline */ \
+    T(outermost_share,    1, 0.2, 0, 1, 1) /* all copies of an outermost loop take turns */ \
+    T(uneven_share,       0, 0, 0, 0.4, 0.6) /* exit tests order unrolled copies */ \
+    T(guard_share,        1, 1, 0, 0, 0.6) /* so do guarded accesses */ \
+    T(dynamic_share,      0, 0, 0, 0.8, 0.6) /* so do stores to a bank chosen at run time */ \
+    T(ultra_depth,        1e9, 1e9, 1e9, 1e9, 1000) /* deeper banks go to UltraRAM */ \
+    T(reuse_depth,        4, 4, 8, 8, 8) /* cycles between a core's uses, unpipelined */ \
+    T(copy_cores,         0.12, 0.12, 0.17, 0.15, 0.075) /* exponent: cores of copies that take turns */ \
+    T(core_luts,          1, 1, 1, 1, 1) /* this and the rest scale area */ \
+    T(core_ffs,           2, 1, 1.4, 1, 1) \
+    T(logic_luts,         1, 0.5, 1, 0.5, 1) \
+    T(mux_luts,           0.15, 0.3, 0.3, 0.075, 0.3) \
+    T(access_luts,        12, 12, 12, 6, 24) \
+    T(stage_ffs,          0.5, 0.25, 0.35, 0.06, 0.8) \
+    T(small_bank_bits,    920, 5000, 5000, 1300, 4300) /* up to this, a bank is LUTs */
 /* clang-format on */
 
 #define PROGSG__TRAIT_FIELD(name, a, b, c, d, e) double name;

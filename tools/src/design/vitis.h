@@ -44,9 +44,6 @@ static void progsg__vitis_region(progsg__planner *planner, int32_t r) {
         region->kind == PROGSG__REGION_LOOP && !planner->rules->target.no_auto &&
         part->style == PROGSG__STYLE_SEQUENTIAL &&
         (choice->pipeline != PROGSG__OFF || planner->rules->traits.does_obey_off <= 0);
-    part->turns = progsg__blend(1, part->unroll,
-                                part->iterations > 1 ? planner->rules->traits.copies_share
-                                                     : planner->rules->traits.whole_share);
 }
 
 static void progsg__vitis_array(progsg__planner *planner, int32_t index) {
