@@ -1,0 +1,46 @@
+/* The chain of handles from a source to an estimator, for tests of the packed header. */
+#ifndef HANDLES_H
+#define HANDLES_H
+
+#define PROGSG_IMPLEMENTATION
+#include "../progsg.h"
+
+#include "check.h"
+
+#define WEIGHTS "../weights/progsg-fast.bin"
+
+enum { MOST_PARAMETERS = 64 };
+
+typedef struct handles {
+    progsg_kernel *kernel;
+    progsg_space *space;
+    progsg_estimator *estimator; /* NULL if any step failed */
+    progsg_error error;
+    int size;
+} handles;
+
+static inline handles open_handles(const progsg_model *model, const char *source,
+                                   const progsg_parse_options *parsing,
+                                   const progsg_space_options *choices) {
+    handles made = {0};
+    made.kernel = progsg_parse(source, strlen(source), parsing, &made.error);
+    if (made.kernel) made.space = progsg_space_create(made.kernel, choices, &made.error);
+    if (made.space) made.size = progsg_point_size(made.space);
+    if (made.space) made.estimator = progsg_estimator_create(model, made.space, NULL, &made.error);
+    return made;
+}
+
+static inline void close_handles(handles *made) {
+    progsg_estimator_free(made->estimator);
+    progsg_space_free(made->space);
+    progsg_kernel_free(made->kernel);
+}
+
+static inline int same_estimate(const progsg_estimate *a, const progsg_estimate *b) {
+    return a->cycles == b->cycles && a->cycles_low == b->cycles_low &&
+           a->cycles_high == b->cycles_high && a->p_valid == b->p_valid &&
+           a->area.lut == b->area.lut && a->area.ff == b->area.ff && a->area.dsp == b->area.dsp &&
+           a->area.bram == b->area.bram;
+}
+
+#endif
