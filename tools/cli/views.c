@@ -213,5 +213,7 @@ void print_breakdown(const session *run, const int32_t *point) {
         add_area(&grid, part->area);
     }
     print_table(&grid);
+    puts("A part includes those inside it. xN: unrolled N times. An array's cycles are its "
+         "transfers.");
     for (int i = 0; i < count; i++) print_remarks(run, &parts[i]);
 }

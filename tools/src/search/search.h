@@ -130,10 +130,18 @@ static void progsg__search_record(progsg__search *search, int32_t *point,
     }
 }
 
+/* Waking threads costs more than a small batch does, so that goes one vector at a time. */
+static void progsg__search_predict(progsg__search *search, const int32_t *points, int32_t count) {
+    int32_t step = count == PROGSG__SEARCH_BATCH ? count : (int32_t)search->estimator->lanes;
+    for (int32_t first = 0; first < count; first += step)
+        progsg_predict(search->estimator, points + first * search->size,
+                       (size_t)PROGSG__MIN(step, count - first), search->estimates + first);
+}
+
 /* Scores at most one batch. merits may be NULL. */
 PROGSG__FN void progsg__search_score(progsg__search *search, int32_t *points, int32_t count,
                                      progsg__merit *merits) {
-    if (count) progsg_predict(search->estimator, points, (size_t)count, search->estimates);
+    progsg__search_predict(search, points, count);
     search->evaluated += count;
     for (int32_t i = 0; i < count; i++) {
         progsg__merit merit = progsg__merit_of(&search->aim, &search->estimates[i]);
