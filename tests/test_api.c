@@ -102,7 +102,7 @@ static void prediction_allocates_nothing(void) {
 static void options_and_errors_may_be_null(void) {
     progsg_explore_options wrong = {0};
     handles in = open_handles(model, source, NULL, NULL);
-    if (!CHECK(in.estimator)) return;
+    if (!CHECK(in.space && in.estimator)) return;
     progsg_shortlist *found = progsg_explore(in.estimator, NULL, NULL);
     CHECK(found && found->evaluated == 1 && found->stop == PROGSG_STOP_COMPLETE);
     progsg_shortlist_free(found);
@@ -120,11 +120,11 @@ static void parts_follow_the_source_and_add_up(void) {
     progsg_space_options choices = {0};
     progsg_part parts[7];
     progsg_estimate estimate;
-    int32_t point[MOST_PARAMETERS];
+    int32_t point[MOST_PARAMETERS] = {0};
     parsing.name = "levels.c";
     choices.generate = 1;
     handles in = open_handles(model, source, &parsing, &choices);
-    if (!CHECK(in.estimator)) return;
+    if (!CHECK(in.space && in.estimator)) return;
     for (int p = 0; p < in.size; p++) {
         progsg_point_default(in.space, point);
         progsg_choice choice = progsg_point_choice(in.space, point, p);

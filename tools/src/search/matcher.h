@@ -37,7 +37,7 @@ PROGSG__FN progsg__matcher progsg__matcher_create(progsg__job *job, progsg__sear
     progsg__matcher matcher = {search, 0, NULL, NULL};
     for (int32_t p = 0; p < search->size; p++)
         if (progsg__matcher_sets(&search->space->parameters[p]))
-            matcher.capacity = (size_t)(1 + PROGSG__MATCHER_VALUES / search->size);
+            matcher.capacity = 1 + PROGSG__MATCHER_VALUES / (size_t)search->size;
     matcher.questions = PROGSG__TEMP(job, uint64_t, matcher.capacity);
     matcher.answers = PROGSG__TEMP(job, int32_t, matcher.capacity * (size_t)search->size);
     return matcher;
