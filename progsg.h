@@ -1711,7 +1711,8 @@ static progsg__lexeme progsg__macro_next(progsg__expander *x) {
  *
  * It holds only what the top function reaches. Names are resolved, typedefs are gone, integer
  * constant expressions are folded, every conversion is an explicit CAST, and every pragma hangs on
- * the loop or function that it governs. It lives in the kernel's arena and never changes. */
+ * the loop or function that it governs. Comparisons give bool, and every condition is a bool: `x`
+ * is `x != 0`. It lives in the kernel's arena and never changes. */
 #ifndef PROGSG__SYNTAX_H
 #define PROGSG__SYNTAX_H
 
@@ -1858,7 +1859,7 @@ typedef enum progsg__flow {
 /* `key`, `key=value` or a lone `auto{ID}`, whose key is "". */
 typedef struct progsg__clause {
     const char *key;           /* in lower case */
-    const char *text;          /* the value as written, without quotes; "" when there is none */
+    const char *text;          /* the value, macros expanded, unquoted; "" when there is none */
     const char *placeholder;   /* ID, when the value is auto{ID}; otherwise NULL */
     const progsg__expr *value; /* when the value reads as an expression here; otherwise NULL */
     progsg__place place;       /* of the value, or of the key when there is none */
@@ -1872,7 +1873,7 @@ typedef struct progsg__pragma {
     const progsg__clause *clauses;
     int32_t clause_count;
     progsg__place place; /* of the `#` */
-    int32_t end;         /* the offset after its last character; 0 if it came from a macro */
+    int32_t end;         /* the offset after its last character; 0 if it came from _Pragma */
     const struct progsg__pragma *next;
 } progsg__pragma;
 
@@ -2084,12 +2085,12 @@ static void progsg__clauses_read(progsg__expander *x, progsg__pragma_line *line,
 /* Reads the lexemes after `#pragma`, which end with END. Returns 0 for a pragma of no concern. */
 static int progsg__clauses_pragma(progsg__expander *x, const progsg__lexeme *at,
                                   progsg__pragma_line *line) {
-    int prefix = progsg__clauses_among(at, "scop hls accel cmost tldm");
+    int prefix = progsg__clauses_among(at, "scop hls ap accel cmost tldm");
     if (!prefix) return 0;
     progsg__pragma *pragma = line->pragma = PROGSG__KEEP(x->job, progsg__pragma, 1);
     pragma->name = "scop";
     if (prefix == 1) return 1;
-    pragma->flow = prefix == 2 ? PROGSG__FLOW_VITIS : PROGSG__FLOW_MERLIN;
+    pragma->flow = prefix <= 3 ? PROGSG__FLOW_VITIS : PROGSG__FLOW_MERLIN;
     if (at[1].word->kind != PROGSG__LEX_NAME)
         progsg__fail(x->job, PROGSG_BAD_SOURCE, &at->place,
                      "expected a directive, such as 'pipeline', after '#pragma %s'",
@@ -3031,11 +3032,20 @@ PROGSG__NORETURN static void progsg__parse_refuse(progsg__parser *p, const progs
     progsg__fail(p->job, PROGSG_UNSUPPORTED, place, "%s cannot be modelled; %s", what, remedy);
 }
 
+/* Names the likely cause of an error at a lexeme that was pasted from a document. */
+static void progsg__parse_check_ascii(progsg__parser *p, const progsg__lexeme *lexeme) {
+    for (const char *at = lexeme->word->text; *at && lexeme->word->kind == PROGSG__LEX_NAME; at++)
+        if (*at & 0x80)
+            progsg__parse_fail(p, &lexeme->place,
+                               "this is not an ASCII character; retype the dash, quote or symbol");
+}
+
 PROGSG__NORETURN static void progsg__parse_expected(progsg__parser *p, const char *what) {
     const progsg__lexeme *at = p->now.at;
     if (progsg__parse_at_end(p))
         progsg__fail(p->job, PROGSG_BAD_SOURCE, &at->place,
                      "expected %s before the end of the file", what);
+    progsg__parse_check_ascii(p, at);
     if (at->word->kind == PROGSG__LEX_OTHER && strpbrk(at->word->text, "\"'"))
         progsg__parse_fail(p, &at->place, "this quotation mark is never closed");
     progsg__fail(p->job, PROGSG_BAD_SOURCE, &at->place, "expected %s before '%s'", what,
@@ -3582,7 +3592,7 @@ static int progsg__fold_math(const char *name, size_t size, progsg__folded *a, d
 typedef struct progsg__expr_detail {
     progsg__expr expr;
     int32_t size; /* its nodes, counting shared ones each time */
-    int16_t depth, has_effect;
+    int32_t depth, has_effect;
 } progsg__expr_detail;
 
 static progsg__expr_detail *progsg__build_details(const progsg__expr *expr) {
@@ -3600,7 +3610,7 @@ static const progsg__expr *progsg__build_adopt(progsg__parser *p, progsg__expr *
     progsg__expr_detail *outer = progsg__build_details(parent);
     const progsg__expr_detail *inner = progsg__build_details(operand);
     outer->has_effect |= inner->has_effect;
-    outer->depth = (int16_t)PROGSG__MAX(outer->depth, inner->depth + 1);
+    outer->depth = PROGSG__MAX(outer->depth, inner->depth + 1);
     outer->size += inner->size;
     if (outer->depth > PROGSG__MAX_EXPRESSION_DEPTH)
         progsg__lex_over_limit(p->job, &parent->place, "this expression is too many operators deep",
@@ -3721,12 +3731,40 @@ static const progsg__expr *progsg__build_decay(progsg__parser *p, const progsg__
                               &expr->place, expr, NULL);
 }
 
+/* The initialiser of a constant object, or of a part of one at constant indices; else NULL. */
+static const progsg__expr *progsg__build_initial(const progsg__expr *object) {
+    const progsg__expr *whole = object->a;
+    int64_t index = object->integer;
+    if (object->variable) return object->variable->is_const ? object->variable->init : NULL;
+    if (object->kind == PROGSG__EXPR_DEREF) {
+        if (whole->kind != PROGSG__EXPR_BINARY || whole->op != PROGSG__DO_ADD ||
+            whole->b->kind != PROGSG__EXPR_INT || whole->a->kind != PROGSG__EXPR_CAST ||
+            whole->a->a->type->kind != PROGSG__TYPE_ARRAY)
+            return NULL;
+        index = whole->b->integer;
+        whole = whole->a->a;
+    } else if (object->kind != PROGSG__EXPR_MEMBER || progsg__type_details(whole->type)->is_union) {
+        return NULL;
+    }
+    const progsg__expr *list = progsg__build_initial(whole);
+    return list && list->kind == PROGSG__EXPR_LIST && index >= 0 && index < list->item_count
+               ? list->items[index]
+               : NULL;
+}
+
+/* An operand whose value is wanted: a literal if it is a known entry of a constant table. */
+static const progsg__expr *progsg__build_value(progsg__parser *p, const progsg__expr *expr) {
+    const progsg__expr *known = progsg__build_initial(expr);
+    if (!known || !progsg__fold_is_literal(known)) return progsg__build_decay(p, expr);
+    return progsg__build_literal(p, progsg__fold_of(known), &expr->place);
+}
+
 static const progsg__expr *progsg__build_binary(progsg__parser *p, progsg__operator op,
                                                 const progsg__expr *a, const progsg__expr *b,
                                                 const progsg__place *place);
 
 static const progsg__expr *progsg__build_truth(progsg__parser *p, const progsg__expr *expr) {
-    if (expr->type == p->bool_type) return expr;
+    if (expr->type == p->bool_type) return progsg__build_value(p, expr);
     if (expr->type->kind == PROGSG__TYPE_ARRAY && !progsg__build_has_effect(expr))
         return progsg__build_integer(p, p->bool_type, 1, &expr->place);
     return progsg__build_binary(p, PROGSG__DO_NE, expr, progsg__build_int(p, 0, &expr->place),
@@ -3744,7 +3782,7 @@ static int progsg__build_converts(const progsg__type *from, const progsg__type *
 
 static const progsg__expr *progsg__build_cast(progsg__parser *p, const progsg__expr *expr,
                                               const progsg__type *type) {
-    expr = progsg__build_decay(p, expr);
+    expr = progsg__build_value(p, expr);
     if (progsg__type_same(expr->type, type)) return expr;
     if (!progsg__build_converts(expr->type, type))
         progsg__fail(p->job, PROGSG_BAD_SOURCE, &expr->place, "cannot convert %s to %s%s",
@@ -3792,6 +3830,7 @@ static const progsg__expr *progsg__build_index(progsg__parser *p, const progsg__
 }
 
 static int64_t progsg__build_constant(progsg__parser *p, const progsg__expr *expr) {
+    expr = progsg__build_value(p, expr);
     if (expr->kind != PROGSG__EXPR_INT)
         progsg__parse_fail(p, &expr->place, "an integer constant is needed here");
     return expr->integer;
@@ -4131,10 +4170,7 @@ PROGSG__NORETURN static void progsg__lookup_fail(progsg__parser *p, const progsg
         progsg__fail(p->job, PROGSG_UNSUPPORTED, &name->place,
                      "'%s%s%s' cannot be modelled; use plain arrays, structs and loops", space,
                      *space ? "::" : "", text);
-    for (const char *at = text; *at; at++)
-        if (*at & 0x80)
-            progsg__parse_fail(p, &name->place,
-                               "this is not an ASCII character; retype the dash, quote or symbol");
+    progsg__parse_check_ascii(p, name);
     progsg__fail(p->job, PROGSG_BAD_SOURCE, &name->place, "'%s%s%s' is not declared", space,
                  *space ? "::" : "", text);
 }
@@ -4732,8 +4768,11 @@ static void progsg__scan_initialiser(progsg__scanner *s) {
     s->entity.strength = 2;
     s->is_named = 1;
     for (s->at++;; s->at++) {
-        s->at = progsg__parse_until(s->p, s->at, ", ; <");
-        if (!progsg__lex_is(s->at, "<")) return;
+        s->at = progsg__parse_until(s->p, s->at, ", ; < void");
+        s->p->now.at = s->at;
+        if (progsg__lex_is(s->at, "void") && progsg__lex_is_name(s->at + 1))
+            progsg__parse_expected(s->p, "';'");
+        if (!progsg__lex_among(s->at, "< void")) return;
         if (strncmp(s->at[-1].word->text, "ap_", 3) == 0)
             s->at = progsg__scan_angles(s->p, s->at) - 1;
     }
@@ -5246,7 +5285,11 @@ static void progsg__parse_member(progsg__parser *p, progsg__struct_layout *layou
 
 static void progsg__parse_bind_tag(progsg__parser *p, const progsg__lexeme *name,
                                    const progsg__type *type) {
-    if (name) progsg__names_bind(p, name->word, progsg__names_meaning(p, type))->is_tag = 1;
+    if (!name) return;
+    const progsg__meaning *earlier = name->word->binding;
+    if (progsg__names_is_innermost(p, earlier) && earlier->is_tag)
+        progsg__parse_fail(p, &name->place, "this type is defined twice in its block");
+    progsg__names_bind(p, name->word, progsg__names_meaning(p, type))->is_tag = 1;
 }
 
 static const progsg__type *progsg__parse_struct_body(progsg__parser *p,
@@ -5339,7 +5382,7 @@ static const progsg__type *progsg__parse_basic(progsg__parser *p, unsigned words
                    : words >> 8 & 1 ? 64
                    : words >> 9 & 1 ? 128
                                     : 32;
-    return progsg__type_integer(p, bits, words >> 10 & 1);
+    return progsg__type_integer(p, bits, (words >> 10 & 1) != 0);
 }
 
 static int progsg__parse_at_const(const progsg__parser *p) {
@@ -5548,8 +5591,11 @@ static progsg__meaning *progsg__declare_variable(progsg__parser *p,
 static const progsg__expr *progsg__declare_initialiser(progsg__parser *p,
                                                        progsg__declared *declared) {
     const progsg__type *type = declared->type;
-    if (type && type->kind == PROGSG__TYPE_STREAM && !declared->is_reference) {
-        if (progsg__lex_among(p->now.at, "( {")) p->now.at = progsg__parse_after(p, p->now.at);
+    const progsg__type *element = type;
+    while (element && element->kind == PROGSG__TYPE_ARRAY) element = element->element;
+    if (element && element->kind == PROGSG__TYPE_STREAM && !declared->is_reference) {
+        if (progsg__lex_among(p->now.at, "= ( {"))
+            p->now.at = progsg__parse_until(p, p->now.at, ", ;");
         return NULL; /* that was its name in simulation */
     }
     const char *close = progsg__parse_accept(p, "(") ? ")" : NULL;
@@ -5560,11 +5606,12 @@ static const progsg__expr *progsg__declare_initialiser(progsg__parser *p,
     } else {
         if (!close && progsg__parse_accept(p, "{")) close = "}";
         init = progsg__parse_assignment(p);
-        if (!declared->is_reference) init = progsg__build_decay(p, init);
+        if (!declared->is_reference) init = progsg__build_value(p, init);
         if (!type) declared->type = init->type;
         progsg__declare_simplify(declared);
-        if (declared->is_reference)
-            init = progsg__build_reference(p, init, declared->type, declared->is_const);
+        init = declared->is_reference
+                   ? progsg__build_reference(p, init, declared->type, declared->is_const)
+                   : progsg__build_convert(p, init, declared->type);
     }
     if (close) progsg__parse_expect(p, close);
     if (init->kind == PROGSG__EXPR_LIST) declared->type = init->type;
@@ -5800,7 +5847,7 @@ static void progsg__declare_signature(progsg__parser *p, progsg__routine *routin
     progsg__declared result = {progsg__type_int(p), NULL, 0, 0, 0, 0, 0, 0};
     if (p->now.at != entity->name) result = progsg__parse_specifiers(p);
     progsg__parse_declarator(p, &result);
-    if (p->now.at != entity->parameters) progsg__parse_expected(p, "'('");
+    if (p->now.at != entity->parameters) progsg__parse_expected(p, "';'");
     p->now.at++;
     if (progsg__lex_is(entity->body - 1, ";") ||
         (progsg__lex_is_name(p->now.at) && progsg__lex_among(p->now.at + 1, ", )") &&
@@ -6530,20 +6577,20 @@ static const progsg__expr *progsg__parse_expression(progsg__parser *p) {
 #define PROGSG__TOP_H
 
 
-/* In order of importance. */
+/* In order of importance. A bench is main, or a function that prints, allocates or reads files
+ * and also either takes no parameter or is named as test code is. */
 enum {
     PROGSG__TOP_MARKED = 1 << 0,
     PROGSG__TOP_NOT_MAIN = 1 << 1,
-    PROGSG__TOP_ROOT = 1 << 2,  /* only test code calls it */
-    PROGSG__TOP_PLAIN = 1 << 3, /* neither a template nor a method */
-    PROGSG__TOP_NOT_TEST =
-        1 << 4, /* it does not allocate, use files, or print with no parameters */
+    PROGSG__TOP_NOT_BENCH = 1 << 2,
+    PROGSG__TOP_ROOT = 1 << 3,  /* only benches call it */
+    PROGSG__TOP_PLAIN = 1 << 4, /* neither a template nor a method */
     PROGSG__TOP_SCOP = 1 << 5,
     PROGSG__TOP_IN_SOURCE = 1 << 6, /* not in a header */
     PROGSG__TOP_PRAGMAS = 1 << 7,   /* in it or in what it calls */
     PROGSG__TOP_NAME = 1 << 8,      /* not named as test code is */
-    PROGSG__TOP_QUIET = 1 << 9,
-    PROGSG__TOP_USED = 1 << 10, /* not both static and never called */
+    PROGSG__TOP_QUIET = 1 << 9,     /* it does not print, allocate or read files */
+    PROGSG__TOP_USED = 1 << 10,     /* not both static and never called */
     PROGSG__TOP_TRAITS = 11
 };
 
@@ -6586,9 +6633,8 @@ static const progsg__entity *progsg__top_callee(const progsg__lexeme *at) {
 static void progsg__top_mark(const progsg__entity *function, const progsg__pragma *pragma,
                              const progsg__lexeme *at) {
     progsg__lex_entry *name = function->name->word;
-    for (;
-         pragma->flow == PROGSG__FLOW_MERLIN && at < function->end && !progsg__lex_among(at, "; {");
-         at++) {
+    const progsg__lexeme *end = at + PROGSG__MIN(function->end - at, 16);
+    for (; pragma->flow == PROGSG__FLOW_MERLIN && at < end && !progsg__lex_among(at, "; {"); at++) {
         if (!progsg__top_callee(at)) continue;
         name = at->word;
         break;
@@ -6612,29 +6658,35 @@ static int32_t progsg__top_pragma_traits(progsg__parser *p, const progsg__entity
     return traits;
 }
 
-/* The traits that a function has by itself. */
-static int32_t progsg__top_traits(progsg__parser *p, const progsg__entity *function) {
-    int32_t traits = progsg__top_pragma_traits(p, function);
-    int prints = 0, is_test = 0, is_main = progsg__lex_is(function->name, "main");
+static int progsg__top_is_quiet(const progsg__entity *function) {
     for (const progsg__lexeme *at = function->body; at < function->end; at++) {
         if (!progsg__lex_is_name(at)) continue;
-        prints |= progsg__system_prints(at);
-        is_test |= progsg__lex_is(at + 1, "(")
-                       ? progsg__system_allocates(at) || progsg__lex_among(at, "fopen rand srand")
-                       : at[1].word->kind == PROGSG__LEX_NAME &&
-                             progsg__lex_among(at, "new ifstream ofstream");
+        if (progsg__system_prints(at)) return 0;
+        if (progsg__lex_is(at + 1, "(") &&
+            (progsg__system_allocates(at) || progsg__lex_among(at, "fopen rand")))
+            return 0;
+        if (at[1].word->kind == PROGSG__LEX_NAME && progsg__lex_among(at, "new ifstream ofstream"))
+            return 0;
     }
-    is_test |= prints && function->parameters &&
-               progsg__lex_among(function->parameters + 1, ") void") &&
-               function->body - function->parameters <= 3;
-    const progsg__entity *owner = function->owner ? function->owner->entities : NULL;
+    return 1;
+}
+
+/* The traits that a function has by itself. */
+static int32_t progsg__top_traits(progsg__parser *p, const progsg__entity *function) {
+    const progsg__lexeme *name = function->name, *open = function->parameters;
+    int32_t traits = progsg__top_pragma_traits(p, function);
+    int is_main = progsg__lex_is(name, "main"), is_quiet = progsg__top_is_quiet(function);
+    int has_test_name = progsg__top_is_test_name(name->word->text);
+    int takes_nothing = open && progsg__lex_is(open + 1 + progsg__lex_is(open + 1, "void"), ")");
+    if (!is_main && (traits || is_quiet || !(takes_nothing || has_test_name)))
+        traits |= PROGSG__TOP_NOT_BENCH;
     if (!is_main) traits |= PROGSG__TOP_NOT_MAIN;
-    if (!is_main && (!is_test || traits != PROGSG__TOP_NOT_MAIN)) traits |= PROGSG__TOP_NOT_TEST;
-    if (!function->is_template && !owner) traits |= PROGSG__TOP_PLAIN;
-    if (!progsg__cpp_has_extension(function->name->place.file->name, "h hpp hh hxx"))
+    if (!function->is_template && !(function->owner && function->owner->entities))
+        traits |= PROGSG__TOP_PLAIN;
+    if (!progsg__cpp_has_extension(name->place.file->name, "h hpp hh hxx"))
         traits |= PROGSG__TOP_IN_SOURCE;
-    if (!progsg__top_is_test_name(function->name->word->text)) traits |= PROGSG__TOP_NAME;
-    if (!prints) traits |= PROGSG__TOP_QUIET;
+    if (!has_test_name) traits |= PROGSG__TOP_NAME;
+    if (is_quiet) traits |= PROGSG__TOP_QUIET;
     return traits | PROGSG__TOP_ROOT | (function->is_static ? 0 : PROGSG__TOP_USED);
 }
 
@@ -6650,7 +6702,7 @@ static void progsg__top_note_calls(progsg__parser *p, progsg__top_candidate *all
             callee->callers = PROGSG__TEMP(p->job, progsg__top_caller, 1);
             *callee->callers = caller;
             callee->traits |= PROGSG__TOP_USED;
-            if (all[index].traits & PROGSG__TOP_NOT_TEST) callee->traits &= ~PROGSG__TOP_ROOT;
+            if (all[index].traits & PROGSG__TOP_NOT_BENCH) callee->traits &= ~PROGSG__TOP_ROOT;
         }
     }
 }
@@ -6805,9 +6857,9 @@ static void progsg__arguments_count_writes(progsg__parser *p, const progsg__enti
     for (progsg__lexeme *at = caller->name + 1; at < caller->end; at++) {
         if (!progsg__lex_is_name(at) || progsg__lex_among(at - 1, ". -> ::")) continue;
         progsg__name_use use = progsg__lookup(p, at, 0);
-        if (progsg__lex_is(at + 1, "(") && at->word != p->top->name->word &&
+        if (at >= lent && progsg__lex_is(at + 1, "(") && at->word != p->top->name->word &&
             progsg__arguments_takes_reference(at))
-            lent = PROGSG__MAX(lent, progsg__parse_after(p, at + 1));
+            lent = progsg__parse_after(p, at + 1);
         int is_lent = at < lent &&
                       (at < caller->body
                            ? progsg__lex_among(at + 1, ", ) = [") && !progsg__lookup_is_type(&use)
@@ -6847,6 +6899,7 @@ static void progsg__arguments_note_value(progsg__argument_search *search, progsg
         statement != at && statement->word->role != PROGSG__WORD_KEYWORD &&
         statement->word->kind == PROGSG__LEX_NAME &&
         (statement[1].word->kind == PROGSG__LEX_NAME || progsg__lex_is(statement + 1, "::"));
+    if (search->end && at < search->end) return; /* inside the last value */
     if (!progsg__lex_is(at + 1, "=") || !progsg__names_is_innermost(p, at->word->binding) ||
         at->word->writes->count != 1)
         return;
@@ -6983,10 +7036,17 @@ static void progsg__pragmas_read_value(progsg__parser *p, void *data) {
     p->now.tail = NULL;
 }
 
+/* A value such as `cyclic` or `gmem0`, which names nothing in the program. */
+static int progsg__pragmas_is_word(const progsg__parser *p, progsg__lexeme *value) {
+    progsg__name_use use = progsg__lookup(p, value, 0);
+    return use.name && !progsg__lookup_is_found(&use) && use.name[1].word->kind == PROGSG__LEX_END;
+}
+
 static void progsg__pragmas_resolve(progsg__parser *p, const progsg__pragma_line *line) {
     for (int32_t i = 0; i < line->pragma->clause_count; i++) {
         progsg__pragma_value reading = {line->values[i], NULL};
-        if (reading.lexemes) progsg__parse_attempt(p, progsg__pragmas_read_value, &reading);
+        if (reading.lexemes && !progsg__pragmas_is_word(p, reading.lexemes))
+            progsg__parse_attempt(p, progsg__pragmas_read_value, &reading);
         line->clauses[i].value = reading.value;
     }
 }
@@ -7591,7 +7651,7 @@ PROGSG__FN const progsg__unit *progsg__read_unit(progsg__job *job, const char *s
  *
  *     control.h, lower.h, copy.h, memory.h, guard.h   expand the tree into SSA nodes (ir.h)
  *     sweep.h, evolve.h, count.h, form.h, range.h     simplify them, and find ranges and forms
- *     trips.h                                         settles the trip counts
+ *     trips.h, fit.h                                  settle the trip counts
  *     live.h, shape.h, publish.h                      write out what is left
  *     depend.h, cover.h, solve.h                      find the dependences */
 #ifndef PROGSG__ANALYSE_H
@@ -7757,6 +7817,7 @@ typedef struct progsg__subscript {
 
 typedef struct progsg__access {
     int32_t array, op, region, is_store;
+    int32_t repeats;                     /* further loads in the source that it stands for */
     int32_t is_guarded;                  /* under a condition inside its region */
     uint32_t varies;                     /* the loops that change its address */
     progsg__subscript flat;              /* in elements */
@@ -7770,19 +7831,22 @@ typedef enum progsg__dependence_kind {
 } progsg__dependence_kind;
 
 /* Carried by one loop, with all loops outside it at the same iteration. A scalar's is a FLOW from
- * a PHI's in[1] to the PHI. Arrays declared inside the loop have none. Where an array has many in
- * one loop, those with the shortest distances and the longest paths stand for the rest. */
+ * a PHI's in[1] to the PHI. Streams, and arrays declared inside the loop, have none. Where an array
+ * has many in one loop, those with the shortest distances and the longest paths stand for the rest.
+ */
 typedef struct progsg__dependence {
     progsg__dependence_kind kind;
     int32_t region;
     int32_t array;                    /* -1 for a scalar */
-    const progsg__variable *variable; /* the scalar, or the array's */
+    const progsg__variable *variable; /* the scalar, or the array's; NULL for a call's result */
     int32_t from, to;                 /* ops: in the earlier and in the later iteration */
     int32_t distance;                 /* the smallest possible, in iterations; at least 1 */
     int32_t is_exact;                 /* proven, at that one distance */
-    int32_t is_fixed;   /* a scalar, or both ops use one address that this loop does not change */
+    int32_t is_fixed;   /* a scalar, or one subscript that only inner loops change, if any */
     int32_t is_covered; /* FLOW: the reading iteration always writes the element first itself */
-    int32_t reduction;  /* FLOW, fixed: the ADD, MUL, LOGIC or SELECT op that accumulates, or -1 */
+    /* FLOW, fixed: the ADD, MUL, LOGIC or SELECT op that accumulates, or -1. A minimum or maximum
+     * that a guarded store keeps has its COMPARE. */
+    int32_t reduction;
 } progsg__dependence;
 
 /* A name that an array has in some function: its own variable, or a parameter bound to it. */
@@ -7887,11 +7951,11 @@ typedef struct progsg__ir_access {
     const progsg__ir_guard *guard;             /* wider than the node's once it absorbs others */
     progsg__ir_node *absorbed, *next_absorbed; /* stores to its element in the opposite arms */
     int32_t is_dropped;
+    int32_t overshoots; /* its extent, whatever the arguments */
 
     /* Found at the end */
     progsg__ir_form *forms; /* one a dimension; NULL when only the flat subscript is known */
     progsg__ir_node *reduction;
-    int32_t number;
 } progsg__ir_access;
 
 typedef enum progsg__ir_kind {
@@ -7942,6 +8006,7 @@ struct progsg__ir_node {
     const progsg__variable *argument;   /* INPUT */
     progsg__ir_form *form;
     int32_t has_form, may_wrap; /* may_wrap: the form holds only modulo the type */
+    int32_t wraps_last; /* the same, but only in its loop's last test, as i does in while (i--) */
     int32_t is_constant, is_index, is_data;
     uint32_t varies;
     uint64_t rests;        /* what its range takes on trust, which the HLS tool cannot know */
@@ -8050,7 +8115,7 @@ typedef struct progsg__ir {
     progsg__ir_scope *kernel, *last_scope;
     progsg__ir_object *objects, *last_object;
     progsg__ir_binding *bindings;
-    int32_t node_count, region_count, binding_count, access_count;
+    int32_t node_count, region_count, binding_count;
 
     /* Lowering */
     progsg__ir_scope *scope;
@@ -8214,6 +8279,8 @@ PROGSG__FN const progsg__clause *progsg__ir_clause(const progsg__pragma *pragma,
 
 #endif
 
+#include <float.h>
+
 PROGSG__FN progsg__ir_range progsg__range_between(double low, double high) {
     progsg__ir_range range = {-PROGSG__IR_OPEN, PROGSG__IR_OPEN, 0, 0};
     if (low > -1e24) range.low = PROGSG__MIN(low, 1e24);
@@ -8255,8 +8322,8 @@ PROGSG__FN progsg__ir_range progsg__range_integer(uint64_t bits, progsg__ir_type
 /* A real number converted to any type. */
 PROGSG__FN progsg__ir_range progsg__range_real(double real, progsg__ir_type type) {
     if (progsg__ir_is_truth(type)) return progsg__range_integer(real != 0, type);
-    double most = type.kind == PROGSG__TYPE_INT ? 9e18 : type.bits <= 32 ? 3.4e38 : 1e150;
-    if (!(fabs(real) < most)) return progsg__range_open(type);
+    double most = type.kind == PROGSG__TYPE_INT ? 9e18 : type.bits <= 32 ? (double)FLT_MAX : 1e150;
+    if (!(fabs(real) <= most)) return progsg__range_open(type);
     if (type.kind == PROGSG__TYPE_INT) return progsg__range_integer((uint64_t)(int64_t)real, type);
     if (type.kind == PROGSG__TYPE_FLOAT && type.bits <= 32) real = (double)(float)real;
     progsg__ir_range range = {real, real, 0, 1};
@@ -8647,7 +8714,7 @@ PROGSG__FN void progsg__ir_scope_keep(progsg__ir *ir, progsg__ir_scope *scope) {
 }
 
 PROGSG__FN progsg__ir_scope *progsg__ir_scope_open(progsg__ir *ir, progsg__region_kind kind,
-                                                const char *name) {
+                                                   const char *name) {
     progsg__ir_scope *scope = PROGSG__TEMP(ir->job, progsg__ir_scope, 1), *parent = ir->scope;
     scope->region.kind = kind;
     scope->region.name = name;
@@ -9020,7 +9087,7 @@ PROGSG__FN progsg__ir_node *progsg__memory_access(progsg__ir *ir, progsg__ir_obj
     *(object->last_access ? &object->last_access->access->next : &object->first_access) = node;
     object->last_access = node;
     object->is_stored |= value && !ir->is_initial;
-    ir->access_count++;
+
     return node;
 }
 
@@ -9343,31 +9410,35 @@ PROGSG__FN progsg__ir_type progsg__copy_word(const progsg__type *type) {
     return progsg__ir_integer_type((int32_t)PROGSG__MIN(type->size, 1 << 20) * 8, 1);
 }
 
-/* Wires the numbers at a place into *word, or with `unpack` out of it. */
+/* A stream's word while its fields are wired into it, or out of it. */
+typedef struct progsg__copy_packet {
+    progsg__ir_node *word;
+    int64_t position;
+    int32_t is_read;
+} progsg__copy_packet;
+
 PROGSG__FN void progsg__copy_wire(progsg__ir *ir, const progsg__ir_address *place,
-                                  const progsg__type *type, progsg__ir_node **word, int unpack) {
+                                  const progsg__type *type, progsg__copy_packet *packet) {
     progsg__ir_descend(ir);
     for (int32_t i = 0; type->kind == PROGSG__TYPE_STRUCT && i < type->field_count; i++)
-        progsg__copy_wire(ir, progsg__memory_member(ir, place, type, i), type->fields[i].type, word,
-                          unpack);
+        progsg__copy_wire(ir, progsg__memory_member(ir, place, type, i), type->fields[i].type,
+                          packet);
     for (int64_t i = 0; type->kind == PROGSG__TYPE_ARRAY && i < type->length; i++)
         progsg__copy_wire(ir,
                           progsg__memory_step(ir, place, type->element, PROGSG__DO_ADD,
                                               progsg__guard_integer(ir, i)),
-                          type->element, word, unpack);
-    if (progsg__type_is_number(type)) {
-        progsg__ir_node *position =
-            progsg__guard_integer(ir, ir->node_count); /* any, but distinct */
-        progsg__ir_node *part = unpack ? NULL : progsg__memory_load(ir, place, type).number;
-        progsg__ir_node *wired =
-            progsg__ir_add(ir, PROGSG__IR_BITS, unpack ? progsg__ir_type_of(type) : (*word)->type,
-                           *word, position, part);
-        if (unpack)
-            progsg__memory_store(ir, place, type, progsg__memory_number(wired));
-        else
-            *word = wired;
-    }
+                          type->element, packet);
     ir->depth--;
+    if (!progsg__type_is_number(type)) return;
+    progsg__ir_node *word = packet->word, *position = progsg__guard_integer(ir, packet->position);
+    packet->position += type->bits;
+    if (packet->is_read) {
+        word = progsg__ir_add(ir, PROGSG__IR_BITS, progsg__ir_type_of(type), word, position, NULL);
+        progsg__memory_store(ir, place, type, progsg__memory_number(word));
+    } else {
+        packet->word = progsg__ir_add(ir, PROGSG__IR_BITS, word->type, word, position,
+                                      progsg__memory_load(ir, place, type).number);
+    }
 }
 
 #endif
@@ -9542,7 +9613,8 @@ static progsg__ir_value progsg__lower_choose(progsg__ir *ir, const progsg__expr 
     progsg__ir_value arms[2];
     for (int negated = 0; negated < 2; negated++) {
         ir->guard = progsg__guard_child(ir, outer, condition, negated);
-        progsg__ir_scope *arm = progsg__ir_scope_open(ir, PROGSG__REGION_ARM, negated ? "else" : "if");
+        progsg__ir_scope *arm =
+            progsg__ir_scope_open(ir, PROGSG__REGION_ARM, negated ? "else" : "if");
         arm->first_arm = first = first ? first : arm;
         arms[negated] = progsg__lower_value(ir, negated ? expr->c : expr->b);
         if (result) progsg__copy_value(ir, result, expr->type, arms[negated]);
@@ -9583,8 +9655,9 @@ static progsg__ir_value progsg__lower_stream(progsg__ir *ir, const progsg__expr 
     if (expr->builtin == PROGSG__BUILTIN_STREAM_WRITE) {
         progsg__ir_value value = progsg__lower_value(ir, expr->items[1]);
         if (value.address) {
-            value.number = progsg__memory_zero(ir, type);
-            progsg__copy_wire(ir, value.address, element, &value.number, 0);
+            progsg__copy_packet packet = {progsg__memory_zero(ir, type), 0, 0};
+            progsg__copy_wire(ir, value.address, element, &packet);
+            value.number = packet.word;
         }
         progsg__memory_access(ir, object, stream, type, value.number);
         return progsg__memory_number(progsg__guard_integer(ir, 1));
@@ -9593,7 +9666,8 @@ static progsg__ir_value progsg__lower_stream(progsg__ir *ir, const progsg__expr 
     if (progsg__type_is_number(element)) return progsg__memory_number(word);
     const progsg__ir_address *place =
         progsg__memory_address(ir, progsg__memory_temporary(ir, element));
-    progsg__copy_wire(ir, place, element, &word, 1);
+    progsg__copy_packet packet = {word, 0, 1};
+    progsg__copy_wire(ir, place, element, &packet);
     return progsg__memory_pointer(place);
 }
 
@@ -9738,7 +9812,8 @@ static void progsg__control_if(progsg__ir *ir, const progsg__stmt *stmt) {
     for (int negated = 0; negated < 2; negated++) {
         ir->guard = progsg__guard_child(ir, outer, condition, negated);
         ir->place = stmt->place;
-        progsg__ir_scope *arm = progsg__ir_scope_open(ir, PROGSG__REGION_ARM, negated ? "else" : "if");
+        progsg__ir_scope *arm =
+            progsg__ir_scope_open(ir, PROGSG__REGION_ARM, negated ? "else" : "if");
         arm->first_arm = first = first ? first : arm;
         progsg__control_block(ir, negated ? stmt->otherwise : stmt->body);
         progsg__ir_scope_close(ir);
@@ -10225,8 +10300,11 @@ static progsg__ir_range progsg__count_compute(progsg__ir *ir, const progsg__ir_n
                                               int depth) {
     progsg__ir_range in[PROGSG__MAX_DIMS];
     int is_carried = node->kind == PROGSG__IR_PHI || node->kind == PROGSG__IR_EXIT;
-    if (node->has_form && (is_carried || !node->may_wrap))
-        return progsg__count_form(ir, node->form, depth);
+    if (node->has_form && (is_carried || !(node->may_wrap || node->wraps_last))) {
+        progsg__ir_range sum = progsg__count_form(ir, node->form, depth);
+        int is_safe = sum.is_exact ? progsg__range_fits(sum, node->type) : sum.low != sum.high;
+        if (is_carried || is_safe) return sum;
+    }
     if (node->kind == PROGSG__IR_COUNTER)
         return progsg__range_real(node->scope->at, progsg__ir_integer_type(64, 0));
     if (node->kind == PROGSG__IR_PHI && (ir->pinned & progsg__ir_level_bit(node->scope)))
@@ -10353,7 +10431,7 @@ static void progsg__count_gather(progsg__ir_scope *loop, progsg__ir_node *node, 
         test.wanted = wanted;
         test.extra = extra;
         test.is_unequal = op == (wanted ? PROGSG__DO_NE : PROGSG__DO_EQ);
-        test.is_linear = (op < PROGSG__DO_EQ || test.is_unequal) &&
+        test.is_linear = (op < PROGSG__DO_EQ || test.is_unequal) && !node->wraps_last &&
                          progsg__count_inequality(node, wanted, &test.rest);
         progsg__count_add(loop, test, 0);
     }
@@ -10537,14 +10615,10 @@ static int progsg__evolve_operator(const progsg__ir_node *node, progsg__ir_form 
     return 1;
 }
 
-/* A form's range, with the last run of its loop's test for a node that takes part in that. */
-static progsg__ir_range progsg__evolve_reach(const progsg__ir_node *node,
-                                             const progsg__ir_form *form, progsg__ir_range range) {
-    const progsg__ir_scope *loop = node->scope->loop;
-    if (!loop->test || (node->kind != PROGSG__IR_PHI && node->id > loop->test->id)) return range;
-    progsg__ir_form rest = *form;
-    return progsg__range_add(range, progsg__form_take(&rest, loop->counter),
-                             progsg__range_between(0, 1));
+/* Whether a node is also computed by the test that ends its loop. */
+static int progsg__evolve_is_tested(const progsg__ir_node *node) {
+    const progsg__ir_node *test = node->scope->loop->test;
+    return test && (node->kind == PROGSG__IR_PHI || node->id <= test->id);
 }
 
 /* Gives a node a form, unless a narrow type may wrap it. */
@@ -10555,19 +10629,25 @@ static int progsg__evolve_adopt(progsg__ir *ir, progsg__ir_node *node,
         node->range = progsg__range_real(form->offset, node->type);
         return 1;
     }
-    progsg__ir_range range = progsg__form_range(form);
-    progsg__ir_range reach = progsg__evolve_reach(node, form, range);
+    const progsg__ir_scope *loop = node->scope->loop;
+    progsg__ir_range range = progsg__form_range(form), reach = range;
+    if (progsg__evolve_is_tested(node)) {
+        progsg__ir_form rest = *form;
+        reach = progsg__range_add(range, progsg__form_take(&rest, loop->counter),
+                                  progsg__range_between(0, 1));
+    }
     int can_wrap = node->type.bits < 32 || node->type.is_unsigned;
     int overflows = can_wrap && !progsg__range_fits(reach, node->type);
     if (node->kind == PROGSG__IR_PHI) {
-        const progsg__ir_scope *loop = node->scope;
         int is_certain = progsg__range_is_finite(reach) ||
                          (loop->least >= PROGSG__IR_OPEN && progsg__ir_in(node, 0)->range.is_exact);
         node->wraps |= overflows && is_certain;
         if (node->wraps) return 0;
+    } else if (overflows && progsg__range_fits(range, node->type)) {
+        node->wraps_last = 1;
     } else if (overflows && node->type.bits < 32) {
         return 0;
-    } else if (overflows && progsg__range_is_finite(reach)) {
+    } else if (overflows && progsg__range_is_finite(range)) {
         node->may_wrap = 1;
     }
     if (!node->form) node->form = PROGSG__TEMP(ir->job, progsg__ir_form, 1);
@@ -10625,6 +10705,8 @@ PROGSG__FN void progsg__evolve_pure(progsg__ir *ir, progsg__ir_node *node) {
         progsg__evolve_inherit(node, operand);
         in[k] = operand->range;
         may_wrap |= operand->may_wrap;
+        node->wraps_last |= operand->wraps_last && operand->scope->loop == node->scope->loop &&
+                            progsg__evolve_is_tested(node);
     }
     node->range = progsg__range_apply(node, in);
     progsg__evolve_base(node);
@@ -10634,7 +10716,8 @@ PROGSG__FN void progsg__evolve_pure(progsg__ir *ir, progsg__ir_node *node) {
     progsg__ir_form form;
     progsg__form_constant(&form, 0);
     if (progsg__ir_is_comparison(node)) {
-        if (!may_wrap && progsg__form_difference(node->in[0], node->in[1], &form) && !form.count) {
+        if (!may_wrap && !node->wraps_last &&
+            progsg__form_difference(node->in[0], node->in[1], &form) && !form.count) {
             in[0] = progsg__range_real(form.offset, ir->zero->type);
             in[1] = ir->zero->range;
             node->range = progsg__range_apply(node, in);
@@ -10788,8 +10871,8 @@ static int progsg__sweep_commutes(const progsg__ir_node *node) {
 static progsg__ir_node *progsg__sweep_identity(const progsg__ir_node *node) {
     progsg__ir_node *a = progsg__ir_in(node, 0), *b = progsg__ir_in(node, 1);
     const progsg__ir_form *form = node->form;
-    if (node->has_form && !node->may_wrap && form->count == 1 && form->factor[0] == 1 &&
-        form->offset == 0 && node->rests == form->symbol[0]->rests)
+    if (node->has_form && !node->may_wrap && !node->wraps_last && form->count == 1 &&
+        form->factor[0] == 1 && form->offset == 0 && node->rests == form->symbol[0]->rests)
         return form->symbol[0];
     if (node->kind == PROGSG__IR_SELECT) {
         progsg__ir_node *c = progsg__ir_in(node, 2);
@@ -10980,6 +11063,7 @@ static void progsg__sweep_node(progsg__ir *ir, progsg__ir_node *node) {
     node->delta = 0;
     node->varies = 0;
     node->rests = node->given;
+    node->wraps_last = 0;
     node->has_form = node->may_wrap = node->is_constant = node->is_index = node->is_data = 0;
     if (node->given) return;
     switch (node->kind) {
@@ -11308,6 +11392,405 @@ PROGSG__FN int progsg__live_is_access(const progsg__ir_node *node) {
 }
 
 #endif
+/* Settles every loop's trip counts, and lists what they rest on.
+ *
+ * In order of preference, a count comes from the code with its known arguments and assertions,
+ * from loop_tripcount, from the extents of the arrays that the loop indexes, or from the
+ * assume_trips option. A loop that none of them settles is an error. */
+#ifndef PROGSG__TRIPS_H
+#define PROGSG__TRIPS_H
+
+/* Gives values to unknown arguments that bound loops: the largest that keep every subscript inside
+ * its array's declared extent. Each value is listed as an assumption. */
+#ifndef PROGSG__FIT_H
+#define PROGSG__FIT_H
+
+
+enum {
+    PROGSG__FIT_MAX_BOUNDS = 32,
+    PROGSG__FIT_SEARCHED_NODES = 1 << 14, /* the largest kernel in which values are tried */
+    PROGSG__FIT_SEARCHED_VALUE = 1 << 24
+};
+
+/* An unknown loop bound, and the largest value that keeps subscripts inside their arrays. */
+typedef struct progsg__fit_bound {
+    progsg__ir_node *symbol;
+    const progsg__ir_scope *loop;
+    const progsg__ir_node *access;
+    double value;
+} progsg__fit_bound;
+
+PROGSG__FN double progsg__fit_clause(const progsg__pragma *pragma, const char *key,
+                                     double otherwise) {
+    const progsg__clause *clause = progsg__ir_clause(pragma, key);
+    if (!clause || !clause->value) return otherwise;
+    progsg__ir_range value = progsg__range_literal(clause->value, progsg__ir_integer_type(64, 0));
+    return value.is_exact && value.low >= 0 ? value.low : otherwise;
+}
+
+/* Its loop_tripcount pragma, if that gives a largest count. */
+PROGSG__FN const progsg__pragma *progsg__fit_pragma(const progsg__ir_scope *loop) {
+    const progsg__pragma *pragma = loop->region.loop ? loop->region.loop->pragmas : NULL;
+    for (; pragma; pragma = pragma->next)
+        if (strcmp(pragma->name, "loop_tripcount") == 0 &&
+            progsg__fit_clause(pragma, "max", -1) >= 0)
+            break;
+    return pragma;
+}
+
+/* An argument of unknown value that a node is computed from. */
+PROGSG__FN progsg__ir_node *progsg__fit_argument(progsg__ir_node *node, int depth) {
+    node = node->same;
+    if (node->range.is_exact || node->is_index) return NULL;
+    progsg__ir_node *found = node->argument ? node : NULL;
+    for (int k = 0; k < 3 && !found && depth < 6; k++)
+        if (node->in[k]) found = progsg__fit_argument(node->in[k], depth + 1);
+    return found;
+}
+
+static progsg__fit_bound *progsg__fit_find(progsg__fit_bound *bounds,
+                                           const progsg__ir_node *symbol) {
+    while (bounds->symbol && bounds->symbol != symbol) bounds++;
+    return bounds;
+}
+
+/* Limits the unknown bounds in one subscript. Where it has several, as i * 64 + j does, each but
+ * the last must stay below the next one's factor. */
+static void progsg__fit_subscript(progsg__fit_bound *bounds, const progsg__ir_node *access,
+                                  int32_t d) {
+    const progsg__ir_node *extent = access->access->object->extent[d];
+    if (!extent || !extent->same->range.is_exact) return;
+    progsg__ir_form form, open;
+    progsg__form_of(access->access->index[d], &form);
+    while (progsg__form_raise(&form)) continue;
+    open = form;
+    for (int32_t i = open.count - 1; i >= 0; i--) {
+        int is_bound = open.factor[i] > 0 && progsg__fit_find(bounds, open.symbol[i])->symbol;
+        (void)progsg__form_take(is_bound ? &form : &open, open.symbol[i]);
+    }
+    double room = extent->same->range.low - 1 - progsg__form_box(&form).high;
+    while (open.count && room > -1e24) {
+        int32_t least = 0;
+        for (int32_t i = 1; i < open.count; i++)
+            if (open.factor[i] < open.factor[least]) least = i;
+        progsg__fit_bound *bound = progsg__fit_find(bounds, open.symbol[least]);
+        double factor = progsg__form_take(&open, bound->symbol), span = room;
+        for (int32_t i = 0; i < open.count; i++) span = fmin(span, open.factor[i]);
+        double value = floor(span / factor + 1e-6);
+        if (value < (open.count ? 2 : 1)) return;
+        room -= value * factor;
+        /* An access under a condition may be kept inside by it, so the others count first. */
+        int rank = bound->access ? !access->guard->parent - !bound->access->guard->parent : 1;
+        if (rank < 0 || (rank == 0 && value >= bound->value)) continue;
+        bound->access = access;
+        bound->value = value;
+    }
+}
+
+static void progsg__fit_give(progsg__ir *ir, const progsg__fit_bound *bound) {
+    progsg__ir_node *symbol = bound->symbol;
+    char text[256];
+    progsg__writer out = progsg__writer_make(text, sizeof text);
+    symbol->range = progsg__range_real(fmin(bound->value, progsg__range_of_type(symbol->type).high),
+                                       symbol->type);
+    symbol->given = PROGSG__IR_FITTED;
+    if (symbol->argument)
+        progsg__write(&out, "argument '%s'", symbol->argument->name);
+    else
+        progsg__write(&out, "the bound of loop '%s'", bound->loop->region.name);
+    progsg__write(&out, " is %.0f (the most that fits in '%s')", symbol->range.low,
+                  bound->access->access->object->name);
+    progsg__ir_assume(ir, bound->loop->region.place, text);
+}
+
+static int progsg__fit_is_wanted(const progsg__ir_scope *loop) {
+    return loop->bound && !loop->is_dead && loop->most >= PROGSG__IR_OPEN &&
+           !progsg__fit_pragma(loop);
+}
+
+/* Gives values to the arguments, or else the functions of arguments, that bound uncounted loops. */
+static void progsg__fit_linear(progsg__ir *ir, int plain) {
+    progsg__fit_bound bounds[PROGSG__FIT_MAX_BOUNDS + 1];
+    memset(bounds, 0, sizeof bounds);
+    for (const progsg__ir_scope *loop = ir->kernel; loop; loop = loop->next) {
+        if (!progsg__fit_is_wanted(loop)) continue;
+        for (int32_t i = 0; i < loop->bound->rest.count; i++) {
+            progsg__ir_node *symbol = loop->bound->rest.symbol[i];
+            progsg__fit_bound *bound = progsg__fit_find(bounds, symbol);
+            if (symbol->is_data || symbol->varies || symbol->is_constant || bound->symbol ||
+                (plain && !symbol->argument) || bound == bounds + PROGSG__FIT_MAX_BOUNDS)
+                continue;
+            bound->symbol = symbol;
+            bound->loop = loop;
+        }
+    }
+    if (!bounds[0].symbol) return;
+    for (const progsg__ir_node *node = ir->kernel->enter; node; node = node->next)
+        for (int32_t d = 0; node->access && d < node->access->object->dims; d++)
+            if (!node->scope->is_dead) progsg__fit_subscript(bounds, node, d);
+    for (const progsg__fit_bound *bound = bounds; bound->symbol; bound++)
+        if (bound->access && bound->value < 1e18) progsg__fit_give(ir, bound);
+    progsg__sweep_all(ir);
+}
+
+/* Tries a value for an argument, or none for 0. Counts the subscripts that pass their extents, but
+ * for those that do so at 1 already, and notes the access of one. */
+static int32_t progsg__fit_try(progsg__ir *ir, progsg__fit_bound *bound, double value) {
+    progsg__ir_node *node = NULL;
+    int32_t count = 0;
+    bound->symbol->given = value > 0 ? PROGSG__IR_FITTED : 0;
+    bound->symbol->range = progsg__range_real(value, bound->symbol->type);
+    for (node = ir->kernel->enter; node; node = node->next) {
+        node->wraps = 0;
+        node->carried_rests = 0;
+    }
+    progsg__sweep_all(ir);
+    for (node = ir->kernel->enter; node; node = node->next) {
+        for (int32_t d = 0; node->access && d < node->access->object->dims; d++) {
+            const progsg__ir_node *extent = node->access->object->extent[d];
+            double most = node->access->index[d]->same->range.high;
+            if (node->scope->is_dead || !extent || most >= PROGSG__IR_OPEN ||
+                most < extent->same->range.high)
+                continue;
+            if (value == 1) node->access->overshoots = 1;
+            if (node->access->overshoots) continue;
+            bound->access = node;
+            count++;
+        }
+    }
+    return count;
+}
+
+/* Finds an argument by trial, for subscripts that are not linear in it, such as i * n + j. */
+static void progsg__fit_search(progsg__ir *ir, progsg__fit_bound *bound) {
+    double low = 0, high = 1;
+    double limit =
+        fmin(PROGSG__FIT_SEARCHED_VALUE, progsg__range_of_type(bound->symbol->type).high);
+    while (high <= limit && !progsg__fit_try(ir, bound, high)) {
+        low = high;
+        high *= 2;
+    }
+    while (bound->access && high - low > 1) {
+        double middle = floor((low + high) / 2);
+        *(progsg__fit_try(ir, bound, middle) ? &high : &low) = middle;
+    }
+    bound->value = bound->access ? low : 0;
+    (void)progsg__fit_try(ir, bound, bound->value);
+    if (bound->value > 0) progsg__fit_give(ir, bound);
+}
+
+PROGSG__FN void progsg__fit_all(progsg__ir *ir) {
+    progsg__fit_linear(ir, 1);
+    int searches = ir->node_count <= PROGSG__FIT_SEARCHED_NODES ? 3 : 0;
+    for (const progsg__ir_scope *loop = ir->kernel; loop && searches; loop = loop->next) {
+        if (!progsg__fit_is_wanted(loop) || loop->bound->node->is_data) continue;
+        progsg__fit_bound bound = {progsg__fit_argument(loop->bound->node, 0), loop, NULL, 0};
+        if (bound.symbol) progsg__fit_search(ir, &bound);
+        searches--;
+    }
+    progsg__fit_linear(ir, 0);
+}
+
+#endif
+
+enum { PROGSG__TRIPS_POINTS = 1 << 15 }; /* iterations of the loops around one that are visited */
+
+typedef struct progsg__trips_walk {
+    progsg__ir_scope *nest[PROGSG__MAX_LEVELS];
+    int32_t last;   /* the level of the loop that is counted */
+    uint32_t mask;  /* the levels whose iterations matter */
+    double samples; /* at each of those */
+    double runs, total, least, most;
+    int32_t is_sampled;
+    progsg__ir_node *probe; /* in place of a count: a value whose largest is wanted */
+} progsg__trips_walk;
+
+static void progsg__trips_visit(progsg__ir *ir, progsg__trips_walk *walk, int32_t level,
+                                double runs) {
+    if (walk->probe && level == walk->last) {
+        walk->most = fmax(walk->most, progsg__count_value(ir, walk->probe, 0).high);
+        return;
+    }
+    progsg__ir_scope *loop = walk->nest[level];
+    progsg__count count = {loop->least, loop->most};
+    if (ir->pinned && !progsg__count_is_fixed(loop)) count = progsg__count_trips(ir, loop);
+    double trips = fmin(count.most, progsg__count_most(loop));
+    if (level == walk->last) {
+        walk->runs += runs;
+        walk->total += runs * trips;
+        walk->least = fmin(walk->least, fmin(count.least, trips));
+        walk->most = fmax(walk->most, trips);
+    } else if (walk->mask >> level & 1) {
+        int32_t samples = (int32_t)fmin(trips, walk->samples);
+        walk->is_sampled |= samples < trips;
+        for (int32_t i = 0; i < samples; i++) {
+            progsg__count_pin(ir, loop, i ? floor(i * (trips - 1) / (samples - 1) + 0.5) : 0);
+            progsg__trips_visit(ir, walk, level + 1, fmin(runs * trips / samples, 1e200));
+        }
+        progsg__count_unpin(ir, loop);
+    } else if (trips > 0) {
+        progsg__trips_visit(ir, walk, level + 1, fmin(runs * trips, 1e200));
+    }
+}
+
+/* The loops around this one whose iterations change its count in a way that can be followed. */
+static uint32_t progsg__trips_causes(const progsg__ir_scope *loop) {
+    uint32_t mask = 0;
+    for (int32_t i = 0; i < loop->test_count && !progsg__count_is_fixed(loop); i++) {
+        const progsg__ir_test *test = &loop->tests[i];
+        if (!test->is_linear && progsg__count_is_computable(test)) mask |= test->node->varies;
+        for (int32_t k = 0; test->is_linear && k < test->rest.count; k++)
+            if (!test->rest.symbol[k]->is_data) mask |= test->rest.symbol[k]->varies;
+    }
+    return mask & progsg__ir_levels(loop->parent);
+}
+
+/* Visits the iterations that matter, or evenly spaced ones, down to a loop or into its body. */
+static progsg__trips_walk progsg__trips_walk_to(progsg__ir *ir, progsg__ir_scope *loop,
+                                                progsg__ir_node *probe) {
+    progsg__trips_walk walk;
+    memset(&walk, 0, sizeof walk);
+    walk.probe = probe;
+    walk.last = loop->region.levels - !probe;
+    walk.mask = probe ? probe->same->varies : progsg__trips_causes(loop);
+    walk.least = PROGSG__IR_OPEN;
+    double points = 1, levels = 0;
+    for (progsg__ir_scope *outer = loop; outer->parent; outer = outer->parent->loop) {
+        walk.nest[outer->region.levels - 1] = outer;
+        if (walk.mask) walk.mask |= progsg__trips_causes(outer);
+        if (!(walk.mask & progsg__ir_level_bit(outer))) continue;
+        points = fmin(points * outer->region.trips, PROGSG__IR_OPEN);
+        levels++;
+    }
+    double budget = ir->work < PROGSG__COUNT_WORK ? PROGSG__TRIPS_POINTS : 64;
+    walk.samples = points <= budget ? budget : floor(pow(budget, 1 / levels));
+    if (walk.samples < 2) walk.mask = 0;
+    progsg__trips_visit(ir, &walk, 0, 1);
+    return walk;
+}
+
+/* The largest value of a subscript that is not affine; OPEN if it depends on data. */
+PROGSG__FN double progsg__trips_largest(progsg__ir *ir, const progsg__ir_node *access,
+                                        progsg__ir_node *index) {
+    return index->same->is_data ? PROGSG__IR_OPEN
+                                : progsg__trips_walk_to(ir, access->scope->loop, index).most;
+}
+
+static void progsg__trips_measure(progsg__ir *ir, progsg__ir_scope *loop) {
+    progsg__trips_walk walk = progsg__trips_walk_to(ir, loop, NULL);
+    progsg__region *region = &loop->region;
+    int is_reached = walk.runs > 0;
+    region->trips = is_reached ? walk.most : loop->most < PROGSG__IR_OPEN ? loop->most : 0;
+    region->trips_min = is_reached ? walk.least : fmin(loop->least, region->trips);
+    region->trips_mean = is_reached ? fmin(walk.total / walk.runs, walk.most) : region->trips;
+    if (!walk.is_sampled || loop->most >= PROGSG__IR_OPEN) loop->limit = region->trips;
+}
+
+/* Finds the counter that the loop's first test reads, for its name and step. */
+static void progsg__trips_describe(progsg__ir_scope *loop) {
+    progsg__region *region = &loop->region;
+    const progsg__ir_test *test = loop->test_count ? loop->tests : NULL;
+    const progsg__ir_node *phi = NULL;
+    for (int k = 0; test && k < 2 && !(phi && phi->is_linear && phi->step != 0); k++) {
+        const progsg__ir_node *base = test->node->in[k] ? test->node->in[k]->base : NULL;
+        if (base && base->scope == loop && base->in[1] != base) phi = base;
+    }
+    if (test && !phi && test->node->kind == PROGSG__IR_PHI) phi = test->node;
+    if (!region->name && phi && phi->slot->variable) region->name = phi->slot->variable->name;
+    if (!region->name) region->name = region->loop->kind == PROGSG__STMT_FOR ? "for" : "while";
+    region->step = region->is_copy ? 1 : phi && phi->is_linear ? (int64_t)phi->step : 0;
+    region->starts_constant = region->is_copy || (phi && phi->in[0]->same->is_constant);
+    region->is_canonical = region->is_copy || (region->loop->kind == PROGSG__STMT_FOR &&
+                                               region->step && test->is_linear && !test->extra &&
+                                               progsg__ir_is_comparison(loop->test->same));
+}
+
+PROGSG__NORETURN static void progsg__trips_ask(progsg__ir *ir, const progsg__ir_scope *loop) {
+    const progsg__region *region = &loop->region;
+    const char *what = region->is_copy ? "the copy to" : "loop";
+    for (int32_t i = 0; i < loop->test_count; i++) {
+        progsg__ir_node *test = loop->tests[i].node;
+        const progsg__ir_node *input = test->is_data ? NULL : progsg__fit_argument(test, 0);
+        if (input)
+            progsg__fail(ir->job, PROGSG_NEEDS_INPUT, &region->place,
+                         "the trip count of %s '%s' depends on the argument '%s'; give "
+                         "--param %s=VALUE",
+                         what, region->name, input->argument->name, input->argument->name);
+    }
+    progsg__fail(ir->job, PROGSG_NEEDS_INPUT, &region->place, "%s '%s' %s; give --assume-trips N%s",
+                 what, region->name,
+                 loop->least >= PROGSG__IR_OPEN ? "never ends"
+                                                : "has a trip count that only a run can tell",
+                 region->is_copy ? "" : ", or add #pragma HLS loop_tripcount max=N");
+}
+
+static void progsg__trips_note(progsg__ir *ir, progsg__ir_scope *loop, const char *source) {
+    char text[256];
+    progsg__region *region = &loop->region;
+    progsg__writer out = progsg__writer_make(text, sizeof text);
+    progsg__write(&out, "%s '%s' runs %s%.0f times (%s)", region->is_copy ? "the copy to" : "loop",
+                  region->name, region->trips_min < region->trips ? "up to " : "", region->trips,
+                  source);
+    progsg__ir_assume(ir, region->place, text);
+    region->is_assumed = 1;
+}
+
+static void progsg__trips_settle(progsg__ir *ir, progsg__ir_scope *loop) {
+    progsg__region *region = &loop->region;
+    progsg__trips_measure(ir, loop);
+    region->is_constant = progsg__count_is_fixed(loop) && !loop->rests;
+    region->is_assumed = loop->rests != 0;
+    const progsg__pragma *pragma = progsg__fit_pragma(loop);
+    int is_vague = region->trips >= PROGSG__IR_OPEN ||
+                   (loop->rests & (PROGSG__IR_FITTED | PROGSG__IR_ASSERTED));
+    for (int32_t i = 0; pragma && i < loop->test_count && !progsg__count_is_fixed(loop); i++)
+        is_vague |=
+            loop->tests[i].node->is_data && progsg__fit_clause(pragma, "max", 0) <= region->trips;
+    if (pragma && is_vague) {
+        double most = loop->limit = region->trips = progsg__fit_clause(pragma, "max", 0);
+        region->trips_min = fmin(progsg__fit_clause(pragma, "min", 0), most);
+        region->trips_mean =
+            fmin(progsg__fit_clause(pragma, "avg", (region->trips_min + most) / 2), most);
+        progsg__trips_note(ir, loop, "loop_tripcount");
+    } else if (region->trips >= PROGSG__IR_OPEN) {
+        if (ir->options->assume_trips <= 0) progsg__trips_ask(ir, loop);
+        loop->limit = (double)ir->options->assume_trips;
+        region->trips = region->trips_min = region->trips_mean = loop->limit;
+        progsg__trips_note(ir, loop, "--assume-trips");
+    } else if (loop->rests & PROGSG__IR_ASSERTED) {
+        progsg__trips_note(ir, loop, "assert");
+    }
+}
+
+/* Lists the arguments, among those in `rests`, whose values came from outside the kernel. */
+PROGSG__FN void progsg__trips_note_arguments(progsg__ir *ir, uint64_t rests) {
+    for (int32_t i = 0; i < ir->unit->functions[0]->parameter_count; i++) {
+        const progsg__ir_node *input = ir->arguments[i];
+        if (!input || !(input->given & rests & PROGSG__IR_ARGUMENT(i))) continue;
+        char text[256];
+        progsg__writer out = progsg__writer_make(text, sizeof text);
+        progsg__write(&out, "argument '%s' is %.0f (%s)", input->argument->name, input->range.low,
+                      ir->unit->arguments[i].from_option ? "--param" : "from the call");
+        progsg__ir_assume(ir, input->argument->place, text);
+    }
+}
+
+PROGSG__FN void progsg__trips_all(progsg__ir *ir) {
+    progsg__ir_scope *loop = NULL;
+    int is_changed = 0;
+    for (loop = ir->kernel; loop; loop = loop->next)
+        if (loop->counter && !loop->is_dead) progsg__trips_describe(loop);
+    progsg__fit_all(ir);
+    for (loop = ir->kernel; loop; loop = loop->next) {
+        if (!loop->counter || loop->is_dead) continue;
+        progsg__trips_describe(loop);
+        progsg__trips_settle(ir, loop);
+        is_changed |= loop->limit < loop->most;
+    }
+    if (is_changed) progsg__sweep_all(ir);
+}
+
+#endif
 
 static progsg__ir_range progsg__shape_range(progsg__ir_node *node) {
     progsg__ir_form form;
@@ -11333,6 +11816,7 @@ static double progsg__shape_from_use(progsg__ir *ir, const progsg__ir_object *ob
         double most = progsg__shape_range(node->access->index[d]).high;
         double flat = progsg__shape_range(node->access->flat).high;
         if (!d && node->access->may_spill && flat < PROGSG__IR_OPEN) most = floor(flat / row);
+        if (most >= PROGSG__IR_OPEN) most = progsg__trips_largest(ir, node, node->access->index[d]);
         if (most < PROGSG__IR_OPEN)
             needed = fmax(needed, most + 1);
         else
@@ -11654,10 +12138,6 @@ PROGSG__FN void progsg__solve_add(progsg__solver *solver, progsg__solve_row *row
     if (solver->count < PROGSG__SOLVE_ROWS) solver->rows[solver->count++] = *row;
 }
 
-static int64_t progsg__solve_size(int64_t value) {
-    return value < 0 ? -value : value;
-}
-
 /* Moves the rows that have an unknown to `taken`, and returns how many. */
 static int32_t progsg__solve_take(progsg__solver *solver, int32_t column) {
     int32_t count = 0;
@@ -11673,7 +12153,7 @@ static int32_t progsg__solve_take(progsg__solver *solver, int32_t column) {
 static void progsg__solve_combine(progsg__solver *solver, const progsg__solve_row *a,
                                   const progsg__solve_row *b, int32_t column) {
     progsg__solve_row row;
-    int64_t x = progsg__solve_size(b->at[column]);
+    int64_t x = llabs(b->at[column]);
     int64_t y = b->at[column] < 0 ? a->at[column] : -a->at[column];
     for (int32_t c = 0; c < solver->columns; c++) row.at[c] = x * a->at[c] + y * b->at[c];
     row.is_equation = a->is_equation;
@@ -11686,14 +12166,13 @@ static int progsg__solve_equation(progsg__solver *solver, const progsg__solve_ro
     for (int32_t c = 2; c < solver->columns; c++) {
         if (!found->at[c]) continue;
         unknowns++;
-        if (!pivot || progsg__solve_size(found->at[c]) <= progsg__solve_size(found->at[pivot]))
-            pivot = c;
+        if (!pivot || llabs(found->at[c]) <= llabs(found->at[pivot])) pivot = c;
     }
     if (!pivot) return 0;
     progsg__solve_row equation = *found;
     int64_t factor = equation.at[pivot];
     int32_t count = progsg__solve_take(solver, pivot);
-    int is_ready = unknowns == 1 || progsg__solve_size(factor) == 1;
+    int is_ready = unknowns == 1 || llabs(factor) == 1;
     for (int32_t i = 0; i < count; i++) {
         progsg__solve_row *row = &solver->taken[i];
         if (is_ready) {
@@ -11704,8 +12183,7 @@ static int progsg__solve_equation(progsg__solver *solver, const progsg__solve_ro
             if (c != pivot) row->at[c] -= equation.at[c] / factor * row->at[pivot];
         progsg__solve_add(solver, row);
     }
-    if (is_ready && progsg__solve_size(factor) > 1 &&
-        solver->stride_count < PROGSG__SOLVE_STRIDES) {
+    if (is_ready && llabs(factor) > 1 && solver->stride_count < PROGSG__SOLVE_STRIDES) {
         int64_t *stride = solver->strides[solver->stride_count++];
         stride[0] = equation.at[0];
         stride[1] = equation.at[1];
@@ -11722,7 +12200,7 @@ static int32_t progsg__solve_cheapest(const progsg__solver *solver) {
         for (int32_t i = 0; i < solver->count; i++) {
             int64_t factor = solver->rows[i].at[c];
             sides[factor < 0] += factor != 0;
-            is_scaled[factor < 0] |= progsg__solve_size(factor) > 1;
+            is_scaled[factor < 0] |= llabs(factor) > 1;
         }
         int32_t cost = sides[0] * sides[1] + 10000 * (is_scaled[0] && is_scaled[1]);
         if (!(sides[0] + sides[1]) || (best && cost >= best_cost)) continue;
@@ -12305,7 +12783,8 @@ static int32_t progsg__publish_stored(progsg__publisher *out, const progsg__ir_n
         int32_t arms[2] = {other->number, value}, test = guard->literal->same->number;
         progsg__op *op = progsg__publish_op(out, node, PROGSG__OP_SELECT, test,
                                             arms[guard->negated], arms[!guard->negated]);
-        op->varies = out->ops[test].varies | out->ops[arms[0]].varies | out->ops[arms[1]].varies;
+        op->varies = (out->ops[test].varies | out->ops[arms[0]].varies | out->ops[arms[1]].varies) &
+                     progsg__ir_levels(node->scope);
         value = out->op_count - 1;
     }
     return value;
@@ -12322,12 +12801,14 @@ static int32_t progsg__publish_access(progsg__publisher *out, progsg__ir_node *n
     int32_t test = is_store && condition ? condition->number : -1;
     progsg__op *op = progsg__publish_op(out, node, is_store ? PROGSG__OP_STORE : PROGSG__OP_LOAD,
                                         address, value, test);
-    if (is_store) op->varies = access->varies | out->ops[value].varies;
-    if (test >= 0) op->varies |= out->ops[test].varies;
+    if (is_store)
+        op->varies = access->varies |
+                     (node->access->absorbed ? out->ops[value].varies : node->in[0]->same->varies);
+    if (test >= 0) op->varies |= condition->varies;
     if (is_store && node->access->object->element->kind == PROGSG__TYPE_STREAM)
         op->varies = node->access->rewritten;
     op->after = after ? after->number : -1;
-    op->access = node->access->number = facts->access_count++;
+    op->access = facts->access_count++;
     out->accesses[op->access] = node;
     access->array = node->access->object->number;
     access->op = out->op_count - 1;
@@ -12481,322 +12962,15 @@ PROGSG__FN progsg__ir_node **progsg__publish_all(progsg__ir *ir) {
     for (node = ir->kernel->enter; node; node = node->next) {
         if (node->kind >= PROGSG__IR_ENTER) progsg__publish_bracket(&out, node);
         if (node->is_live) node->number = progsg__publish_node(&out, node);
+        if (node->kind == PROGSG__IR_LOAD && node->same && node->same != node &&
+            node->same->kind == PROGSG__IR_LOAD && progsg__live_is_access(node->same))
+            facts->accesses[out.ops[node->same->number].access].repeats++;
     }
     facts->op_count = out.op_count;
     facts->ops = PROGSG__KEEP(ir->job, progsg__op, out.op_count);
     if (out.ops) memcpy(facts->ops, out.ops, (size_t)out.op_count * sizeof *out.ops);
     progsg__publish_lists(ir);
     return out.accesses;
-}
-
-#endif
-/* Settles every loop's trip counts, and lists what they rest on.
- *
- * In order of preference, a count comes from the code with its known arguments and assertions,
- * from loop_tripcount, from the extents of the arrays that the loop indexes, or from the
- * assume_trips option. A loop that none of them settles is an error. */
-#ifndef PROGSG__TRIPS_H
-#define PROGSG__TRIPS_H
-
-
-enum {
-    PROGSG__TRIPS_POINTS = 1 << 15, /* iterations of the loops around one that are visited */
-    PROGSG__TRIPS_MAX_BOUNDS = 32
-};
-
-typedef struct progsg__trips_walk {
-    progsg__ir_scope *nest[PROGSG__MAX_LEVELS];
-    int32_t last;   /* the level of the loop that is counted */
-    uint32_t mask;  /* the levels whose iterations matter */
-    double samples; /* at each of those */
-    double runs, total, least, most;
-    int32_t is_sampled;
-} progsg__trips_walk;
-
-/* An unknown loop bound, and the largest value that keeps subscripts inside their arrays. */
-typedef struct progsg__trips_bound {
-    progsg__ir_node *symbol;
-    const progsg__ir_scope *loop;
-    const progsg__ir_node *access;
-    double value;
-} progsg__trips_bound;
-
-static void progsg__trips_visit(progsg__ir *ir, progsg__trips_walk *walk, int32_t level,
-                                double runs) {
-    progsg__ir_scope *loop = walk->nest[level];
-    progsg__count count = {loop->least, loop->most};
-    if (ir->pinned && !progsg__count_is_fixed(loop)) count = progsg__count_trips(ir, loop);
-    double trips = fmin(count.most, progsg__count_most(loop));
-    if (level == walk->last) {
-        walk->runs += runs;
-        walk->total += runs * trips;
-        walk->least = fmin(walk->least, fmin(count.least, trips));
-        walk->most = fmax(walk->most, trips);
-    } else if (walk->mask >> level & 1) {
-        int32_t samples = (int32_t)fmin(trips, walk->samples);
-        walk->is_sampled |= samples < trips;
-        for (int32_t i = 0; i < samples; i++) {
-            progsg__count_pin(ir, loop, i ? floor(i * (trips - 1) / (samples - 1) + 0.5) : 0);
-            progsg__trips_visit(ir, walk, level + 1, fmin(runs * trips / samples, 1e200));
-        }
-        progsg__count_unpin(ir, loop);
-    } else if (trips > 0) {
-        progsg__trips_visit(ir, walk, level + 1, fmin(runs * trips, 1e200));
-    }
-}
-
-/* The loops around this one whose iterations change its count in a way that can be followed. */
-static uint32_t progsg__trips_causes(const progsg__ir_scope *loop) {
-    uint32_t mask = 0;
-    for (int32_t i = 0; i < loop->test_count && !progsg__count_is_fixed(loop); i++) {
-        const progsg__ir_test *test = &loop->tests[i];
-        if (!test->is_linear && progsg__count_is_computable(test)) mask |= test->node->varies;
-        for (int32_t k = 0; test->is_linear && k < test->rest.count; k++)
-            if (!test->rest.symbol[k]->is_data) mask |= test->rest.symbol[k]->varies;
-    }
-    return mask & progsg__ir_levels(loop->parent);
-}
-
-/* Fills in the region's counts by visiting the iterations around it, or evenly spaced ones. */
-static void progsg__trips_measure(progsg__ir *ir, progsg__ir_scope *loop) {
-    progsg__trips_walk walk;
-    memset(&walk, 0, sizeof walk);
-    walk.last = loop->region.levels - 1;
-    walk.least = PROGSG__IR_OPEN;
-    double points = 1, levels = 0;
-    for (progsg__ir_scope *outer = loop; outer->parent; outer = outer->parent->loop) {
-        walk.nest[outer->region.levels - 1] = outer;
-        if (outer == loop || walk.mask) walk.mask |= progsg__trips_causes(outer);
-        if (!(walk.mask & progsg__ir_level_bit(outer))) continue;
-        points = fmin(points * outer->region.trips, PROGSG__IR_OPEN);
-        levels++;
-    }
-    double budget = ir->work < PROGSG__COUNT_WORK ? PROGSG__TRIPS_POINTS : 64;
-    walk.samples = points <= budget ? budget : floor(pow(budget, 1 / levels));
-    if (walk.samples < 2) walk.mask = 0;
-    progsg__trips_visit(ir, &walk, 0, 1);
-    progsg__region *region = &loop->region;
-    int is_reached = walk.runs > 0;
-    region->trips = is_reached ? walk.most : loop->most < PROGSG__IR_OPEN ? loop->most : 0;
-    region->trips_min = is_reached ? walk.least : fmin(loop->least, region->trips);
-    region->trips_mean = is_reached ? fmin(walk.total / walk.runs, walk.most) : region->trips;
-    if (!walk.is_sampled || loop->most >= PROGSG__IR_OPEN) loop->limit = region->trips;
-}
-
-static double progsg__trips_clause(const progsg__pragma *pragma, const char *key,
-                                   double otherwise) {
-    const progsg__clause *clause = progsg__ir_clause(pragma, key);
-    if (!clause || !clause->value) return otherwise;
-    progsg__ir_range value = progsg__range_literal(clause->value, progsg__ir_integer_type(64, 0));
-    return value.is_exact && value.low >= 0 ? value.low : otherwise;
-}
-
-/* Its loop_tripcount pragma, if that gives a largest count. */
-static const progsg__pragma *progsg__trips_pragma(const progsg__ir_scope *loop) {
-    const progsg__pragma *pragma = loop->region.loop ? loop->region.loop->pragmas : NULL;
-    for (; pragma; pragma = pragma->next)
-        if (strcmp(pragma->name, "loop_tripcount") == 0 &&
-            progsg__trips_clause(pragma, "max", -1) >= 0)
-            break;
-    return pragma;
-}
-
-/* Finds the counter that the loop's first test reads, for its name and step. */
-static void progsg__trips_describe(progsg__ir_scope *loop) {
-    progsg__region *region = &loop->region;
-    const progsg__ir_test *test = loop->test_count ? loop->tests : NULL;
-    const progsg__ir_node *phi = NULL;
-    for (int k = 0; test && k < 2 && !(phi && phi->is_linear && phi->step != 0); k++) {
-        const progsg__ir_node *base = test->node->in[k] ? test->node->in[k]->base : NULL;
-        if (base && base->scope == loop && base->in[1] != base) phi = base;
-    }
-    if (test && !phi && test->node->kind == PROGSG__IR_PHI) phi = test->node;
-    if (!region->name)
-        region->name = phi && phi->slot->variable ? phi->slot->variable->name : "loop";
-    region->step = region->is_copy ? 1 : phi && phi->is_linear ? (int64_t)phi->step : 0;
-    region->starts_constant = region->is_copy || (phi && phi->in[0]->same->is_constant);
-    region->is_canonical = region->is_copy || (region->loop->kind == PROGSG__STMT_FOR &&
-                                               region->step && test->is_linear && !test->extra &&
-                                               progsg__ir_is_comparison(loop->test->same));
-}
-
-/* An argument of unknown value that a node is computed from. */
-static const progsg__variable *progsg__trips_argument(const progsg__ir_node *node, int depth) {
-    node = node->same;
-    if (node->range.is_exact || node->is_index) return NULL;
-    const progsg__variable *found = node->argument;
-    for (int k = 0; k < 3 && !found && depth < 6; k++)
-        if (node->in[k]) found = progsg__trips_argument(node->in[k], depth + 1);
-    return found;
-}
-
-PROGSG__NORETURN static void progsg__trips_ask(progsg__ir *ir, const progsg__ir_scope *loop) {
-    const progsg__region *region = &loop->region;
-    const char *what = region->is_copy ? "the copy to" : "loop";
-    for (int32_t i = 0; i < loop->test_count; i++) {
-        const progsg__ir_node *test = loop->tests[i].node;
-        const progsg__variable *argument = test->is_data ? NULL : progsg__trips_argument(test, 0);
-        if (argument)
-            progsg__fail(ir->job, PROGSG_NEEDS_INPUT, &region->place,
-                         "the trip count of %s '%s' depends on the argument '%s'; give "
-                         "--param %s=VALUE",
-                         what, region->name, argument->name, argument->name);
-    }
-    progsg__fail(ir->job, PROGSG_NEEDS_INPUT, &region->place, "%s '%s' %s; give --assume-trips N%s",
-                 what, region->name,
-                 loop->least >= PROGSG__IR_OPEN ? "never ends"
-                                                : "has a trip count that only a run can tell",
-                 region->is_copy ? "" : ", or add #pragma HLS loop_tripcount max=N");
-}
-
-static void progsg__trips_note(progsg__ir *ir, progsg__ir_scope *loop, const char *source) {
-    char text[256];
-    progsg__region *region = &loop->region;
-    progsg__writer out = progsg__writer_make(text, sizeof text);
-    progsg__write(&out, "%s '%s' runs %s%.0f times (%s)", region->is_copy ? "the copy to" : "loop",
-                  region->name, region->trips_min < region->trips ? "up to " : "", region->trips,
-                  source);
-    progsg__ir_assume(ir, region->place, text);
-    region->is_assumed = 1;
-}
-
-static void progsg__trips_settle(progsg__ir *ir, progsg__ir_scope *loop) {
-    progsg__region *region = &loop->region;
-    progsg__trips_measure(ir, loop);
-    region->is_constant = progsg__count_is_fixed(loop) && !loop->rests;
-    region->is_assumed = loop->rests != 0;
-    const progsg__pragma *pragma = progsg__trips_pragma(loop);
-    int is_vague = region->trips >= PROGSG__IR_OPEN ||
-                   (loop->rests & (PROGSG__IR_FITTED | PROGSG__IR_ASSERTED));
-    for (int32_t i = 0; pragma && i < loop->test_count && !progsg__count_is_fixed(loop); i++)
-        is_vague |=
-            loop->tests[i].node->is_data && progsg__trips_clause(pragma, "max", 0) <= region->trips;
-    if (pragma && is_vague) {
-        double most = loop->limit = region->trips = progsg__trips_clause(pragma, "max", 0);
-        region->trips_min = fmin(progsg__trips_clause(pragma, "min", 0), most);
-        region->trips_mean =
-            fmin(progsg__trips_clause(pragma, "avg", (region->trips_min + most) / 2), most);
-        progsg__trips_note(ir, loop, "loop_tripcount");
-    } else if (region->trips >= PROGSG__IR_OPEN) {
-        if (ir->options->assume_trips <= 0) progsg__trips_ask(ir, loop);
-        loop->limit = (double)ir->options->assume_trips;
-        region->trips = region->trips_min = region->trips_mean = loop->limit;
-        progsg__trips_note(ir, loop, "--assume-trips");
-    } else if (loop->rests & PROGSG__IR_ASSERTED) {
-        progsg__trips_note(ir, loop, "assert");
-    }
-}
-
-static progsg__trips_bound *progsg__trips_find(progsg__trips_bound *bounds,
-                                               const progsg__ir_node *symbol) {
-    while (bounds->symbol && bounds->symbol != symbol) bounds++;
-    return bounds;
-}
-
-/* Limits the unknown bounds in one subscript. Where it has several, as i * 64 + j does, each but
- * the last must stay below the next one's factor. */
-static void progsg__trips_fit(progsg__trips_bound *bounds, const progsg__ir_node *access,
-                              int32_t d) {
-    const progsg__ir_node *extent = access->access->object->extent[d];
-    if (!extent || !extent->same->range.is_exact) return;
-    progsg__ir_form form, open;
-    progsg__form_of(access->access->index[d], &form);
-    while (progsg__form_raise(&form)) continue;
-    open = form;
-    for (int32_t i = open.count - 1; i >= 0; i--) {
-        int is_bound = open.factor[i] > 0 && progsg__trips_find(bounds, open.symbol[i])->symbol;
-        (void)progsg__form_take(is_bound ? &form : &open, open.symbol[i]);
-    }
-    double room = extent->same->range.low - 1 - progsg__form_box(&form).high;
-    while (open.count && room > -1e24) {
-        int32_t least = 0;
-        for (int32_t i = 1; i < open.count; i++)
-            if (open.factor[i] < open.factor[least]) least = i;
-        progsg__trips_bound *bound = progsg__trips_find(bounds, open.symbol[least]);
-        double factor = progsg__form_take(&open, bound->symbol), span = room;
-        for (int32_t i = 0; i < open.count; i++) span = fmin(span, open.factor[i]);
-        double value = floor(span / factor + 1e-6);
-        if (value < (open.count ? 2 : 1)) return;
-        room -= value * factor;
-        /* An access under a condition may be kept inside by it, so the others count first. */
-        int rank = bound->access ? !access->guard->parent - !bound->access->guard->parent : 1;
-        if (rank < 0 || (rank == 0 && value >= bound->value)) continue;
-        bound->access = access;
-        bound->value = value;
-    }
-}
-
-static void progsg__trips_give(progsg__ir *ir, const progsg__trips_bound *bound) {
-    progsg__ir_node *symbol = bound->symbol;
-    char text[256];
-    progsg__writer out = progsg__writer_make(text, sizeof text);
-    symbol->range = progsg__range_real(fmin(bound->value, progsg__range_of_type(symbol->type).high),
-                                       symbol->type);
-    symbol->given = PROGSG__IR_FITTED;
-    if (symbol->argument)
-        progsg__write(&out, "argument '%s'", symbol->argument->name);
-    else
-        progsg__write(&out, "the bound of loop '%s'", bound->loop->region.name);
-    progsg__write(&out, " is %.0f (the most that fits in '%s')", symbol->range.low,
-                  bound->access->access->object->name);
-    progsg__ir_assume(ir, bound->loop->region.place, text);
-}
-
-/* Gives values to the arguments, or else the functions of arguments, that bound uncounted loops. */
-static void progsg__trips_fit_all(progsg__ir *ir, int plain) {
-    progsg__trips_bound bounds[PROGSG__TRIPS_MAX_BOUNDS + 1];
-    memset(bounds, 0, sizeof bounds);
-    for (const progsg__ir_scope *loop = ir->kernel; loop; loop = loop->next) {
-        if (!loop->bound || loop->is_dead || loop->most < PROGSG__IR_OPEN ||
-            progsg__trips_pragma(loop))
-            continue;
-        for (int32_t i = 0; i < loop->bound->rest.count; i++) {
-            progsg__ir_node *symbol = loop->bound->rest.symbol[i];
-            progsg__trips_bound *bound = progsg__trips_find(bounds, symbol);
-            if (symbol->is_data || symbol->varies || symbol->is_constant || bound->symbol ||
-                (plain && !symbol->argument) || bound == bounds + PROGSG__TRIPS_MAX_BOUNDS)
-                continue;
-            bound->symbol = symbol;
-            bound->loop = loop;
-        }
-    }
-    if (!bounds[0].symbol) return;
-    for (const progsg__ir_node *node = ir->kernel->enter; node; node = node->next)
-        for (int32_t d = 0; node->access && d < node->access->object->dims; d++)
-            if (!node->scope->is_dead &&
-                !node->access->may_spill + (node->access->object->dims == 1))
-                progsg__trips_fit(bounds, node, d);
-    for (const progsg__trips_bound *bound = bounds; bound->symbol; bound++)
-        if (bound->access && bound->value < 1e18) progsg__trips_give(ir, bound);
-    progsg__sweep_all(ir);
-}
-
-/* Lists the arguments, among those in `rests`, whose values came from outside the kernel. */
-PROGSG__FN void progsg__trips_note_arguments(progsg__ir *ir, uint64_t rests) {
-    for (int32_t i = 0; i < ir->unit->functions[0]->parameter_count; i++) {
-        const progsg__ir_node *input = ir->arguments[i];
-        if (!input || !(input->given & rests & PROGSG__IR_ARGUMENT(i))) continue;
-        char text[256];
-        progsg__writer out = progsg__writer_make(text, sizeof text);
-        progsg__write(&out, "argument '%s' is %.0f (%s)", input->argument->name, input->range.low,
-                      ir->unit->arguments[i].from_option ? "--param" : "from the call");
-        progsg__ir_assume(ir, input->argument->place, text);
-    }
-}
-
-PROGSG__FN void progsg__trips_all(progsg__ir *ir) {
-    progsg__ir_scope *loop = NULL;
-    int is_changed = 0;
-    for (loop = ir->kernel; loop; loop = loop->next)
-        if (loop->counter && !loop->is_dead) progsg__trips_describe(loop);
-    progsg__trips_fit_all(ir, 1);
-    progsg__trips_fit_all(ir, 0);
-    for (loop = ir->kernel; loop; loop = loop->next) {
-        if (!loop->counter || loop->is_dead) continue;
-        progsg__trips_settle(ir, loop);
-        is_changed |= loop->limit < loop->most;
-    }
-    if (is_changed) progsg__sweep_all(ir);
 }
 
 #endif
@@ -16738,7 +16912,7 @@ static void progsg__tcl_read_word(progsg__tcl_reader *reader) {
     word->place = reader->at;
     for (reader->at.offset += is_enclosed;;) {
         int is_break = progsg__tcl_continuation(reader);
-        char letter = is_break ? ' ' : progsg__tcl_peek(reader, 0);
+        char letter = (char)(is_break ? ' ' : progsg__tcl_peek(reader, 0));
         if (!letter && (is_enclosed || brackets))
             progsg__fail(job, PROGSG_BAD_INPUT, &word->place,
                          "the quote, brace or bracket here is never closed");
@@ -18016,39 +18190,81 @@ typedef struct progsg__plan {
 #define PROGSG__OPERATORS_H
 
 /* What differs between tool versions, as numbers that the flow rules read. They are fitted to
- * the training designs of the published results; none describes a kernel. */
+ * training designs of the published results; none describes a kernel.
+ *
+ * A `does_` trait is 0 or 1. A `_share` blends two outcomes that the rules cannot tell apart:
+ * at 0 the fast one holds, at 1 the slow one. */
 #ifndef PROGSG__TRAITS_H
 #define PROGSG__TRAITS_H
 
 
+/* Columns: Merlin 2018.3, 2020.2 and 2021.1, then Vitis 2021.1 and 2025.1. */
+/* clang-format off */
+#define PROGSG__TRAITS(T) \
+    T(float_scale,        2.4, 1.1, 1, 1, 1) /* on the latency of floating-point cores */ \
+    T(logic_scale,        2, 2.5, 1, 1, 1) /* on the delay of plain logic */ \
+    T(load_cycles,        2, 2, 2, 1, 1) /* from a block RAM */ \
+    T(bus_cycles,         70, 70, 70, 8, 8) /* of an AXI access outside a burst */ \
+    T(memory_cycles,      8, 2.8, 4, 2, 2) /* added to a recurrence through memory */ \
+    T(promoted_cycles,    5.6, 0, 1, 4.2, 1) /* added to one on a single element */ \
+    T(tree_interval,      1.1, 0.56, 1, 1, 1) /* a reordered sum's II, in adder latencies */ \
+    T(entry_cycles,       2, 0, 3, 3, 3) /* to start and drain a pipeline */ \
+    T(step_cycles,        1, 1, 1, 1, 1) /* of control in a sequential iteration */ \
+    T(read_ports,         4, 2, 2, 3.1, 20) /* of a bank that a pipeline may replicate */ \
+    T(auto_trips,         0, 64, 64, 64, 64) /* the longest loop unrolled unasked */ \
+    T(burst_cycles,       200, 280, 150, 8, 8) /* before a burst's first word */ \
+    T(row_cycles,         14, 22, 0, 0, 0) /* between the rows of a transfer */ \
+    T(write_row_cycles,   50, 50, 140, 0, 0) /* the same when writing */ \
+    T(misaligned_cycles,  50, 80, 0, 0, 0) /* for each row that splits a bus word */ \
+    T(halo_cycles,        3.2, 4, 5, 0, 0) /* an element, when parallel copies share rows */ \
+    T(does_outline,       0, 0, 1, 1, 1) /* pipelines run beside each other */ \
+    T(does_flatten_loose, 0, 0, 0, 1, 1) /* despite statements between the loops */ \
+    T(does_flatten_fixed, 0, 1, 0, 1, 0) /* despite invariants of the inner loop */ \
+    T(does_prefer_flat,   0, 0, 0, 1, 1) /* to unrolling a short inner loop */ \
+    T(does_reorder,       0, 0, 1, 0, 0) /* floating-point sums, unasked */ \
+    T(does_obey_off,      0, 0, 0, 1, 0) /* `pipeline off` stops automatic pipelining */ \
+    T(rotation_share,     0, 0, 0.2, 0, 0.2) /* banks that rotate with a counter conflict */ \
+    T(window_share,       1, 1, 1, 0.5, 0.2) /* the same, for a window of offsets */ \
+    T(rest_share,         0.1, 0.1, 0.3, 0, 0) /* a remainder loop is not pipelined */ \
+    T(unhinted_share,     1, 0, 0.5, 0, 0) /* an updated array stalls an automatic pipeline */ \
+    T(outermost_share,    1, 0.2, 0, 1, 1) /* all copies of an outermost loop take turns */ \
+    T(uneven_share,       0, 0, 0, 0.4, 0.6) /* exit tests order unrolled copies */ \
+    T(guard_share,        1, 1, 0, 0, 0.6) /* so do guarded accesses */ \
+    T(dynamic_share,      0, 0, 0, 0.8, 0.6) /* so do stores to a bank chosen at run time */ \
+    T(ultra_depth,        1e9, 1e9, 1e9, 1e9, 1000) /* deeper banks go to UltraRAM */ \
+    T(reuse_depth,        4, 4, 8, 8, 8) /* cycles between a core's uses, unpipelined */ \
+    T(copy_cores,         0.12, 0.12, 0.17, 0.15, 0.075) /* exponent: cores of copies that take turns */ \
+    T(core_luts,          1, 1, 1, 1, 1) /* this and the rest scale area */ \
+    T(core_ffs,           2, 1, 1.4, 1, 1) \
+    T(logic_luts,         1, 0.5, 1, 0.5, 1) \
+    T(mux_luts,           0.15, 0.3, 0.3, 0.075, 0.3) \
+    T(access_luts,        12, 12, 12, 6, 24) \
+    T(stage_ffs,          0.5, 0.25, 0.35, 0.06, 0.8) \
+    T(small_bank_bits,    920, 5000, 5000, 1300, 4300) /* up to this, a bank is LUTs */
+/* clang-format on */
+
+#define PROGSG__TRAIT_FIELD(name, a, b, c, d, e) double name;
+#define PROGSG__TRAIT_VALUES(name, a, b, c, d, e) {a, b, c, d, e},
+#define PROGSG__TRAIT_READ(name, a, b, c, d, e) traits.name = (*values++)[tool];
+
 typedef struct progsg__traits {
-    double float_scale;     /* on the latency of floating-point cores */
-    double logic_scale;     /* on the delay of combinational logic */
-    double load_cycles;     /* from a block RAM */
-    double memory_cycles;   /* added to a recurrence that passes through memory */
-    double promoted_cycles; /* added to one on a single array element */
-    double tree_interval;   /* a reordered sum's II, as a share of its adder's latency */
-    double entry_cycles;    /* to start and drain a pipeline */
-    double step_cycles;     /* of control in each iteration of a sequential loop */
-    double read_ports;      /* of a local bank in a pipeline, which the tool may replicate */
-    double auto_trips;      /* loops this short dissolve into an automatic pipeline; 0: none */
-    double loose_nests;     /* 1: nests with statements between their loops flatten too */
-    double always_trees;    /* 1: unrolled floating-point sums are reordered unasked */
-    double rest_share;      /* of a remainder loop's iterations that do not overlap */
-    double burst_cycles;    /* before a burst's first word */
-    double row_cycles;      /* between the rows of a strided transfer */
-    double ultra_depth;     /* deeper banks go to UltraRAM */
-    double core_scale, logic_luts, mux_luts, stage_ffs; /* area */
-    double does_outline; /* 1: each pipeline is a function, which can run beside others */
+    PROGSG__TRAITS(PROGSG__TRAIT_FIELD)
 } progsg__traits;
 
-static const progsg__traits progsg__tool_traits[PROGSG__TOOLS] = {
-    {1.7, 1, 2, 4, 4, 1, 2, 1, 2, 0, 0, 0, 0.3, 100, 2, 1e9, 1, 1, 0.3, 1, 0},
-    {1, 1, 2, 2, 0, 0.8, 2, 1, 2, 64, 0, 1, 0.3, 100, 2, 1e9, 1, 1, 0.3, 1, 0},
-    {1, 1, 2, 2, 0, 1, 3, 1, 2, 64, 0, 1, 0.3, 150, 2, 1e9, 1, 1, 0.3, 1, 1},
-    {1, 1, 1, 2, 0, 1, 3, 1, 8, 64, 1, 0, 0, 70, 2, 1e9, 1, 1, 0.3, 1, 1},
-    {1, 1, 1, 2, 0, 1, 3, 1, 8, 64, 1, 0, 0, 70, 2, 1500, 1, 1, 0.3, 1, 1},
-};
+static const double progsg__trait_values[][PROGSG__TOOLS] = {PROGSG__TRAITS(PROGSG__TRAIT_VALUES)};
+
+PROGSG__FN progsg__traits progsg__traits_of(progsg__tool tool) {
+    progsg__traits traits;
+    const double(*values)[PROGSG__TOOLS] = progsg__trait_values;
+    PROGSG__TRAITS(PROGSG__TRAIT_READ)
+    return traits;
+}
+
+/* The geometric mean of two outcomes, weighted by a share. */
+PROGSG__FN double progsg__blend(double fast, double slow, double share) {
+    if (slow <= fast || share <= 0) return fast;
+    return share >= 1 || fast <= 0 ? fast + share * (slow - fast) : fast * pow(slow / fast, share);
+}
 
 #endif
 
@@ -18162,7 +18378,7 @@ PROGSG__FN progsg__hardware progsg__hardware_of(const progsg__op *op, const prog
 typedef struct progsg__group {
     const progsg__access *first;
     int32_t count;
-    int32_t twin; /* an earlier group of a sibling loop that loads the same elements, or -1 */
+    int32_t twin; /* an earlier group of a neighbouring region on the same elements, or -1 */
     int64_t low[PROGSG__MAX_DIMS], high[PROGSG__MAX_DIMS]; /* of the offsets */
     int64_t step[PROGSG__MAX_DIMS];                        /* their common divisor */
     double distinct[PROGSG__MAX_DIMS];
@@ -18175,9 +18391,13 @@ typedef struct progsg__makeup {
     int32_t children, only_child;
     int32_t wave; /* the first of the siblings that it may run beside, or itself */
     int32_t memory_ops, float_ops, heavy_ops, integer_ops, carried_scalars;
-    int32_t invariant_ops; /* loads and cores that its own iterations do not change */
+    int32_t invariant_ops, invariant_cores; /* loads and cores that its iterations do not change */
     int32_t array_flow, array_order, scalar_flow, reductions; /* dependences that it carries */
     int32_t is_gather, is_guarded;
+    double nest_trips;    /* the largest product of trip counts from it inwards */
+    int32_t has_halo;     /* neighbouring iterations use the same rows of an array */
+    int32_t holds_gather; /* it or a descendant */
+    double path;          /* cycles of its longest path, descendants' ops included, all once */
     int32_t writes_shared, reads_shared; /* it or a descendant uses an array used outside it too */
 } progsg__makeup;
 
@@ -18185,6 +18405,7 @@ typedef struct progsg__rules {
     const progsg__facts *facts;
     progsg__target target;
     progsg__traits traits;
+    int32_t *group_of;          /* an access */
     progsg__hardware *hardware; /* an op */
     double *chain_cycles;       /* a dependence: from its read to its write, memory left out */
     progsg__makeup *makeups;    /* a region */
@@ -18239,8 +18460,10 @@ static int progsg__profile_moves_alike(const progsg__access *a, const progsg__ac
 static int progsg__profile_are_twins(const progsg__facts *facts, const progsg__access *a,
                                      const progsg__access *b) {
     const progsg__region *x = &facts->regions[a->region], *y = &facts->regions[b->region];
-    return x->parent == y->parent && x->trips == y->trips && a->flat.offset == b->flat.offset &&
-           !facts->arrays[a->array].is_written;
+    int is_nested = x->parent == b->region || y->parent == a->region;
+    if (a->flat.offset != b->flat.offset) return 0;
+    if (is_nested) return !(a->varies >> PROGSG__MIN(x->levels, y->levels));
+    return x->parent == y->parent && x->trips == y->trips && !facts->arrays[a->array].is_written;
 }
 
 static progsg__group *progsg__profile_group(progsg__rules *rules, const progsg__access *access) {
@@ -18266,10 +18489,21 @@ static void progsg__profile_sharing(progsg__rules *rules, const progsg__access *
     for (int32_t r = access->region; r > 0; r = rules->facts->regions[r].parent) {
         const progsg__region *region = &rules->facts->regions[r];
         progsg__makeup *makeup = &rules->makeups[r];
+        makeup->holds_gather |= access->flat.irregular != 0;
         if (array->accesses[0] < region->first_access ||
             array->accesses[array->access_count - 1] >= region->end_access)
             *(access->is_store ? &makeup->writes_shared : &makeup->reads_shared) = 1;
     }
+}
+
+static void progsg__profile_halo(progsg__rules *rules, const progsg__group *group) {
+    const progsg__access *access = group->first;
+    for (int32_t d = 0; d < rules->facts->arrays[access->array].dims; d++)
+        for (int32_t level = 0; access->varies >> level; level++) {
+            int64_t stride = access->subscripts[d].stride[level];
+            if (stride && (double)(group->high[d] - group->low[d]) >= fabs((double)stride))
+                rules->makeups[rules->makeups[access->region].around[level]].has_halo = 1;
+        }
 }
 
 static void progsg__profile_array(progsg__rules *rules, int32_t index, double *reach) {
@@ -18279,6 +18513,7 @@ static void progsg__profile_array(progsg__rules *rules, int32_t index, double *r
     for (int32_t i = 0; i < array->access_count; i++) {
         const progsg__access *access = &rules->facts->accesses[array->accesses[i]];
         progsg__group *group = progsg__profile_group(rules, access);
+        rules->group_of[array->accesses[i]] = (int32_t)(group - rules->groups);
         if (!group->count++) progsg__profile_sharing(rules, access);
         for (int32_t d = 0; d < array->dims; d++) {
             int64_t offset = access->subscripts[d].offset;
@@ -18297,6 +18532,8 @@ static void progsg__profile_array(progsg__rules *rules, int32_t index, double *r
                      1 + progsg__profile_path(rules, last_load, access->op, reach));
     }
     rules->first_group[index + 1] = rules->group_count;
+    for (int32_t g = rules->first_group[index]; g < rules->group_count; g++)
+        progsg__profile_halo(rules, &rules->groups[g]);
 }
 
 static void progsg__profile_op(progsg__rules *rules, int32_t index) {
@@ -18314,9 +18551,9 @@ static void progsg__profile_op(progsg__rules *rules, int32_t index) {
     makeup->float_ops += unit->core >= 0 && unit->core < PROGSG__CORE_DIV;
     makeup->heavy_ops += unit->core >= PROGSG__CORE_DIV;
     makeup->integer_ops += unit->lut > 0 && !op->is_index;
-    if (unit->core >= 0 || op->code == PROGSG__OP_LOAD)
-        makeup->invariant_ops +=
-            !(op->varies & progsg__level_bit(&rules->facts->regions[op->region]));
+    if (op->varies & progsg__level_bit(&rules->facts->regions[op->region])) return;
+    makeup->invariant_ops += unit->core >= 0 || op->code == PROGSG__OP_LOAD;
+    makeup->invariant_cores += unit->core >= 0;
 }
 
 static void progsg__profile_dependence(progsg__rules *rules, int32_t index, double *reach) {
@@ -18332,6 +18569,19 @@ static void progsg__profile_dependence(progsg__rules *rules, int32_t index, doub
         progsg__profile_path(rules, dependence->to, dependence->from, reach);
     makeup->reductions += dependence->reduction >= 0;
     ++*(dependence->array < 0 ? &makeup->scalar_flow : &makeup->array_flow);
+}
+
+static void progsg__profile_critical_path(progsg__rules *rules, int32_t r, double *ready) {
+    const progsg__region *region = &rules->facts->regions[r];
+    for (int32_t i = region->first_op; i < region->end_op; i++) {
+        const progsg__op *op = &rules->facts->ops[i];
+        ready[i] = 0;
+        for (int k = 0; k < 3; k++)
+            if (op->in[k] >= region->first_op && op->in[k] < i)
+                ready[i] = fmax(ready[i], ready[op->in[k]]);
+        ready[i] += op->is_index ? 0 : rules->hardware[i].cycles;
+        rules->makeups[r].path = fmax(rules->makeups[r].path, ready[i]);
+    }
 }
 
 /* A child waits for the earlier ones whose arrays it uses or whose results it reads. Those that
@@ -18370,11 +18620,12 @@ PROGSG__FN const progsg__rules *progsg__rules_prepare(progsg__job *job, const pr
     double *reach = PROGSG__TEMP(job, double, PROGSG__PATH_WINDOW);
     rules->facts = facts;
     rules->target = *target;
-    rules->traits = progsg__tool_traits[target->tool];
+    rules->traits = progsg__traits_of(target->tool);
     rules->hardware = PROGSG__KEEP(job, progsg__hardware, facts->op_count);
     rules->chain_cycles = PROGSG__KEEP(job, double, facts->dependence_count);
     rules->makeups = PROGSG__KEEP(job, progsg__makeup, facts->region_count);
     rules->groups = PROGSG__KEEP(job, progsg__group, facts->access_count);
+    rules->group_of = PROGSG__KEEP(job, int32_t, facts->access_count);
     rules->first_group = PROGSG__KEEP(job, int32_t, facts->array_count + 1);
     for (int32_t r = 1; r < facts->region_count; r++) {
         const progsg__region *region = &facts->regions[r];
@@ -18383,14 +18634,23 @@ PROGSG__FN const progsg__rules *progsg__rules_prepare(progsg__job *job, const pr
         if (region->kind == PROGSG__REGION_LOOP) makeup->around[region->levels - 1] = r;
         parent->only_child = parent->children++ ? 0 : r;
     }
+    for (int32_t r = facts->region_count - 1; r > 0; r--) {
+        double *trips = &rules->makeups[r].nest_trips,
+               *outer = &rules->makeups[facts->regions[r].parent].nest_trips;
+        *trips = fmax(1, *trips) * facts->regions[r].trips;
+        *outer = fmax(*outer, *trips);
+    }
     for (int32_t i = 0; i < facts->op_count; i++) progsg__profile_op(rules, i);
     for (int32_t i = 0; i < facts->array_count; i++) progsg__profile_array(rules, i, reach);
     for (int32_t i = 0; i < facts->dependence_count; i++)
         progsg__profile_dependence(rules, i, reach);
     int32_t *after = PROGSG__TEMP(job, int32_t, facts->array_count + facts->op_count);
     int32_t *leaders = PROGSG__TEMP(job, int32_t, facts->region_count);
-    for (int32_t r = 0; r < facts->region_count; r++)
+    double *ready = PROGSG__TEMP(job, double, facts->op_count);
+    for (int32_t r = 0; r < facts->region_count; r++) {
         progsg__profile_waves(rules, r, after, leaders);
+        progsg__profile_critical_path(rules, r, ready);
+    }
     return rules;
 }
 
@@ -18408,15 +18668,23 @@ typedef struct progsg__part {
     int32_t reorders;               /* its floating-point sums become trees */
     int32_t overlaps_tiles;
     int32_t wants_stages, wants_copies; /* a coarse pipeline, or coarse parallelism, is tried */
-    int32_t is_refused, is_dropped;     /* the run fails here, or goes on without the pragma */
+    int32_t is_starved;   /* it is inside parallel copies that cannot split their arrays */
+    int32_t is_entangled; /* it updates elements at an offset that a loop outside it moves */
+    int32_t is_uneven;    /* exit tests stand between its copies */
+    int32_t uses_shared_bus, has_dynamic_store, updates_bus;
+    double turns;                   /* how many of its copies run one after another */
+    int32_t is_refused, is_dropped; /* the run fails here, or goes on without the pragma */
 
     /* Worked out */
     int32_t scope, module; /* module: the region whose cores it shares */
     int32_t port_culprit, stamp;
+    double core_copies;  /* the same for its cores, which copies that take turns can share */
     double runs, copies; /* times that it starts; instances in hardware */
     double chain;        /* cycles that its unrolled copies add to the critical path */
-    double pressure;     /* working sum for one array */
-    double port_cycles, hoisted_cycles, update_cycles, recurrence, blind_port_cycles;
+    double pressure[2];  /* working sums for one memory: of loads, and of stores on a bus */
+
+    double port_cycles, hoisted_cycles, update_cycles, recurrence, single_recurrence,
+        blind_port_cycles;
     double path, depth, interval;
     double own, reads, writes, total; /* cycles over all runs, before overlap with its siblings */
     double exposure, read_exposure, write_exposure; /* the share that shows in the kernel's */
@@ -18453,6 +18721,7 @@ typedef struct progsg__planner {
     progsg__plan plan;
     progsg__part *parts;
     progsg__memory *memories;
+    uint8_t *waits; /* a group: each access waits for the bus */
     progsg__transfer *transfers;
     int32_t transfer_count;
     double *ready;       /* two an op: when its result is there, with and without unrolled chains */
@@ -18467,6 +18736,8 @@ PROGSG__FN void progsg__part_unroll(progsg__part *part, double trips, double fac
     part->iterations = keeps_rest ? floor(trips / part->unroll) : ceil(trips / part->unroll);
     part->rest = keeps_rest ? trips - part->iterations * part->unroll : 0;
     part->tiles = 1;
+    part->turns = part->unroll;
+    part->is_uneven = part->iterations * part->unroll > trips;
 }
 
 PROGSG__FN void progsg__part_dissolve(progsg__part *part, const progsg__region *region) {
@@ -18498,24 +18769,28 @@ PROGSG__FN double progsg__copies_of(const progsg__planner *planner, int32_t r, u
 
 /* Times that a region's body runs, one after another. */
 PROGSG__FN double progsg__body_runs(const progsg__part *part) {
-    double serial = part->is_concurrent ? 1 : part->unroll;
-    return part->runs * (part->tiles * part->iterations * serial + part->rest);
+    return part->runs * (part->tiles * part->iterations * part->turns + part->rest);
 }
 
 /* Finds scopes, modules, runs and copies, once the styles are decided. */
 PROGSG__FN void progsg__circuit_link(progsg__planner *planner) {
     const progsg__facts *facts = planner->rules->facts;
     progsg__part *parts = planner->parts;
-    parts[0].runs = parts[0].copies = 1;
+    parts[0].runs = parts[0].copies = parts[0].core_copies = 1;
     for (int32_t r = 1; r < facts->region_count; r++) {
         progsg__part *part = &parts[r];
         const progsg__part *parent = &parts[facts->regions[r].parent];
         int is_apart = parent->style == PROGSG__STYLE_STAGED || part->is_concurrent ||
                        part->overlaps_tiles || planner->design->regions[r].inlined == PROGSG__OFF;
         part->scope = part->style == PROGSG__STYLE_UNROLLED ? parent->scope : r;
+        part->is_starved |= parent->is_starved;
         part->module = is_apart ? r : parent->module;
         part->runs = progsg__body_runs(parent);
-        part->copies = parent->copies * (parent->unroll + (parent->rest > 0));
+        double width = parent->unroll + (parent->rest > 0);
+        part->copies = parent->copies * width;
+        if (part->scope == r && !parent->is_concurrent)
+            width = progsg__blend(1, width, planner->rules->traits.copy_cores);
+        part->core_copies = parent->core_copies * width;
     }
 }
 
@@ -18565,12 +18840,17 @@ static progsg__touch progsg__ports_reach(const progsg__planner *planner, const p
 
 /* The banks that the scheduler can tell apart among those indices. */
 static double progsg__ports_banks(const progsg__touch *reach, int32_t partition, double factor,
-                                  double extent) {
+                                  double extent, double rotation_share) {
     if (factor <= 1 || reach->is_scattered) return 1;
-    if (partition == PROGSG__CYCLIC && factor < extent) {
-        int64_t known = progsg__common_divisor((int64_t)factor, reach->moving);
+    int is_split = factor >= extent;
+    if (is_split ? reach->moving != 0 : partition == PROGSG__CYCLIC) {
+        /* Of a moving index into single elements, the scheduler knows the lowest bits. */
+        int64_t known =
+            progsg__common_divisor(is_split ? (int64_t)1 << 30 : (int64_t)factor, reach->moving);
         int64_t apart = known / progsg__common_divisor(known, reach->step);
-        return fmin(reach->count, (double)apart);
+        int64_t spread = (int64_t)factor;
+        return progsg__blend(fmin(reach->count, (double)apart), fmin(reach->count, (double)spread),
+                             1 - rotation_share);
     }
     if (reach->moving) return 1;
     return fmin(reach->count, floor(reach->span / ceil(extent / factor)) + 1);
@@ -18591,9 +18871,13 @@ PROGSG__FN void progsg__ports_partition(progsg__planner *planner, int32_t index,
             progsg__touch reach = progsg__ports_reach(planner, &rules->groups[g], d, 1);
             if (reach.is_scattered || reach.count <= 1) continue;
             int is_dense = reach.span < 2 * reach.count * (double)reach.step;
-            need = fmax(need, is_dense && reach.step == 1 && reach.moving > 1
-                                  ? fmin(reach.count, (double)reach.moving)
-                                  : reach.count);
+            double own = is_dense && reach.step == 1 && reach.moving > 1
+                             ? fmin(reach.count, (double)reach.moving)
+                             : reach.count;
+            own = fmin(own, 1e9);
+            double both = need * own / (double)progsg__common_divisor((int64_t)need, (int64_t)own);
+            need = both <= 4 * fmax(need, own) ? both : fmax(need, own);
+            need = need > 0.9 * extent ? fmin(extent, 1e9) : fmin(need, 1e9);
         }
         memory->partition[d] = PROGSG__CYCLIC;
         memory->factor[d] = fmax(1, fmin(fmin(need, extent), floor(most_banks / banks)));
@@ -18613,12 +18897,15 @@ static double progsg__ports_load(progsg__planner *planner, const progsg__group *
     const progsg__access *access = group->first;
     const progsg__array *array = &planner->rules->facts->arrays[access->array];
     progsg__memory *memory = &planner->memories[access->array];
+    const progsg__traits *traits = &planner->rules->traits;
     double box = 1, banks = 1, choices = 1;
     for (int32_t d = 0; d < array->dims; d++) {
         progsg__touch reach = progsg__ports_reach(planner, group, d, 0);
         double factor = fmax(1, memory->factor[d]), extent = (double)array->extent[d];
         box *= reach.count;
-        banks *= progsg__ports_banks(&reach, memory->partition[d], factor, extent);
+        banks *= progsg__ports_banks(&reach, memory->partition[d], factor, extent,
+                                     group->distinct[d] > 1 ? traits->window_share
+                                                            : traits->rotation_share);
         if (!reach.moving) continue;
         int is_cyclic = memory->partition[d] == PROGSG__CYCLIC;
         choices *= factor /
@@ -18630,6 +18917,7 @@ static double progsg__ports_load(progsg__planner *planner, const progsg__group *
     scope->accesses += *accesses;
     scope->mux_bits += *accesses * (choices - 1) * array->bits;
     memory->is_dynamic |= choices > 1;
+    scope->has_dynamic_store |= choices > 1 && access->is_store;
     return fmax(1, *accesses / banks);
 }
 
@@ -18658,32 +18946,49 @@ static void progsg__ports_group(progsg__planner *planner, const progsg__group *g
         scope->hoisted_cycles = fmax(scope->hoisted_cycles, ceil(load / 2));
         return;
     }
-    if (scope->stamp != access->array + 1) scope->pressure = 0;
-    scope->stamp = access->array + 1;
-    scope->pressure += load / ports;
+    int32_t bundle = memory->is_bus ? planner->design->arrays[access->array].bundle : 0;
+    int32_t stamp = bundle ? -bundle : access->array + 1;
+    double *pressure = &scope->pressure[memory->is_bus && access->is_store];
+    if (scope->stamp != stamp) scope->pressure[0] = scope->pressure[1] = 0;
+    scope->stamp = stamp;
+    *pressure += load / ports;
+    scope->updates_bus |= memory->is_bus && group->update_cycles > 0;
     scope->blind_port_cycles = fmax(scope->blind_port_cycles, accesses / 2);
-    memory->worst_pressure = fmax(memory->worst_pressure, scope->pressure);
-    if (scope->pressure > scope->port_cycles) {
-        scope->port_cycles = scope->pressure;
+    memory->worst_pressure = fmax(memory->worst_pressure, *pressure);
+    if (*pressure > scope->port_cycles) {
+        scope->port_cycles = *pressure;
         scope->port_culprit = access->array;
     }
     if (own && access->subscripts[array->dims - 1].stride[rules->facts->regions[s].levels - 1])
         scope->update_cycles = fmax(scope->update_cycles, group->update_cycles);
+    for (int32_t level = 0; group->update_cycles > 0 && level < rules->facts->regions[s].levels - 1;
+         level++) {
+        const progsg__part *outer = &planner->parts[rules->makeups[s].around[level]];
+        scope->is_entangled |=
+            access->subscripts[array->dims - 1].stride[level] && outer->iterations > 1;
+    }
 }
 
 PROGSG__FN void progsg__ports_count(progsg__planner *planner) {
     const progsg__rules *rules = planner->rules;
     for (int32_t r = 0; r < rules->facts->region_count; r++) planner->parts[r].stamp = 0;
-    for (int32_t g = 0; g < rules->group_count; g++)
-        progsg__ports_group(planner, &rules->groups[g]);
+    /* Arrays of one bundle share its bus, so they are counted together. */
+    for (int32_t bundle = 0, last = 0; bundle <= last; bundle++)
+        for (int32_t i = 0; i < rules->facts->array_count; i++) {
+            int32_t own = planner->memories[i].is_bus ? planner->design->arrays[i].bundle : 0;
+            last = PROGSG__MAX(last, own);
+            for (int32_t g = rules->first_group[i]; own == bundle && g < rules->first_group[i + 1];
+                 g++)
+                progsg__ports_group(planner, &rules->groups[g]);
+        }
 }
 
 #endif
 
 /* Cycles over which one unit of a scope can serve different operations. */
-static double progsg__area_reuse(const progsg__part *scope) {
+static double progsg__area_reuse(const progsg__traits *traits, const progsg__part *scope) {
     if (scope->style == PROGSG__STYLE_PIPELINED) return scope->interval;
-    return fmax(1, fmax(scope->port_cycles, scope->depth / 8));
+    return fmax(1, fmax(scope->port_cycles, scope->depth / traits->reuse_depth));
 }
 
 static void progsg__area_op(progsg__planner *planner, int32_t index) {
@@ -18701,22 +19006,24 @@ static void progsg__area_op(progsg__planner *planner, int32_t index) {
     cost[PROGSG__LUT] += copies * unit->lut * rules->traits.logic_luts;
     cost[PROGSG__FF] += copies * op->bits * fmin(1, unit->cycles) * rules->traits.stage_ffs;
     if (unit->dsp > 0 && !op->is_index)
-        cost[PROGSG__DSP] += copies * unit->dsp / fmin(progsg__area_reuse(scope), 4);
+        cost[PROGSG__DSP] +=
+            copies * unit->dsp / fmin(progsg__area_reuse(&rules->traits, scope), 4);
 }
 
 /* Turns a scope's operations into cores, with the multiplexers that sharing them takes. */
 static void progsg__area_scope(progsg__planner *planner, int32_t s) {
     const progsg__traits *traits = &planner->rules->traits;
     progsg__part *scope = &planner->parts[s];
-    double *cost = planner->plan.rows[s].cost, reuse = progsg__area_reuse(scope), shared_bits = 0;
+    double *cost = planner->plan.rows[s].cost, reuse = progsg__area_reuse(traits, scope),
+           shared_bits = 0;
     for (int core = 0; core < PROGSG__CORES; core++) {
         if (scope->cores[core] <= 0) continue;
         double units = ceil(scope->cores[core] / reuse);
         shared_bits += (scope->cores[core] - units) * (core & 1 ? 128 : 64);
-        scope->cores[core] = units * scope->copies;
+        scope->cores[core] = units * scope->core_copies;
     }
     double states = scope->style == PROGSG__STYLE_PIPELINED ? scope->interval : scope->depth;
-    cost[PROGSG__LUT] += scope->copies * (60 + 5 * states + 12 * scope->accesses +
+    cost[PROGSG__LUT] += scope->copies * (60 + 5 * states + traits->access_luts * scope->accesses +
                                           traits->mux_luts * (scope->mux_bits + shared_bits / 2));
     cost[PROGSG__FF] += scope->copies * (40 + scope->depth + 8 * scope->accesses);
 }
@@ -18735,9 +19042,9 @@ static void progsg__area_share(progsg__planner *planner, int core) {
     for (int32_t r = 0; r < rules->facts->region_count; r++) {
         double units = parts[r].cores[core], *cost = planner->plan.rows[r].cost;
         double paid = units * (parts[parts[r].module].stamp == r ? 1 : 0.02);
-        cost[PROGSG__LUT] += paid * unit->lut * rules->traits.core_scale +
+        cost[PROGSG__LUT] += paid * unit->lut * rules->traits.core_luts +
                              (units - paid) * rules->traits.mux_luts * 64;
-        cost[PROGSG__FF] += paid * unit->ff * rules->traits.core_scale;
+        cost[PROGSG__FF] += paid * unit->ff * rules->traits.core_ffs;
         cost[PROGSG__DSP] += paid * slices;
     }
 }
@@ -18769,7 +19076,7 @@ static void progsg__area_array(progsg__planner *planner, int32_t index) {
     if (memory->is_external) return;
     if (words <= 1) {
         cost[PROGSG__FF] += array->is_written || memory->lanes > 0 ? banks * bits : 0;
-    } else if (words * bits <= 1024) {
+    } else if (words * bits <= rules->traits.small_bank_bits) {
         cost[PROGSG__LUT] += banks * bits;
         cost[PROGSG__FF] += banks * bits;
         cost[PROGSG__BRAM] += banks * 0.02;
@@ -18813,6 +19120,29 @@ PROGSG__FN int progsg__can_dissolve_inside(const progsg__facts *facts, int32_t r
     return 1;
 }
 
+PROGSG__FN int progsg__is_perfect(const progsg__makeup *makeup) {
+    return !makeup->memory_ops && !makeup->float_ops && !makeup->heavy_ops;
+}
+
+/* A short loop is unrolled so that its parent can be pipelined, unless the two can flatten into a
+ * loop that is long enough. */
+static int progsg__yields_to_parent(const progsg__planner *planner, int32_t r) {
+    const progsg__rules *rules = planner->rules;
+    const progsg__region *region = &rules->facts->regions[r];
+    const progsg__makeup *outer = &rules->makeups[region->parent];
+    const progsg__part *parent = &planner->parts[region->parent];
+    double most = rules->traits.auto_trips;
+    if (!region->is_constant || region->is_copy || planner->parts[r].tiles > 1 ||
+        planner->design->regions[r].unroll)
+        return 0;
+    if (!parent->is_automatic || parent->style != PROGSG__STYLE_SEQUENTIAL ||
+        outer->only_child != r)
+        return 0;
+    int flattens = progsg__is_perfect(outer) && parent->unroll <= 1 && outer->nest_trips > most;
+    return rules->makeups[r].nest_trips <= most &&
+           !(flattens && rules->traits.does_prefer_flat > 0);
+}
+
 /* Pipelines each innermost loop that is still open, or, while it is short, unrolls it for the
  * sake of its parent. A loop is open when its is_automatic is set and it is sequential. */
 PROGSG__FN void progsg__pipeline_open_loops(progsg__planner *planner, int is_unhinted) {
@@ -18822,16 +19152,12 @@ PROGSG__FN void progsg__pipeline_open_loops(progsg__planner *planner, int is_unh
         const progsg__region *region = &facts->regions[r];
         progsg__part *part = &parts[r];
         if (part->style != PROGSG__STYLE_SEQUENTIAL || !progsg__is_straight(planner, r)) continue;
-        if (region->kind != PROGSG__REGION_LOOP) part->style = PROGSG__STYLE_UNROLLED;
-        if (region->kind != PROGSG__REGION_LOOP || !part->is_automatic) continue;
-        const progsg__part *parent = &parts[region->parent];
-        part->pressure = part->iterations; /* iterations that unrolling it would spell out */
-        for (int32_t c = r + 1; c < region->end; c = facts->regions[c].end)
-            part->pressure = fmax(part->pressure, part->iterations * parts[c].pressure);
-        if (region->is_constant && !region->is_copy && part->tiles <= 1 && parent->is_automatic &&
-            parent->style == PROGSG__STYLE_SEQUENTIAL &&
-            planner->rules->makeups[region->parent].only_child == r &&
-            part->pressure <= planner->rules->traits.auto_trips) {
+        if ((region->kind != PROGSG__REGION_LOOP || region->is_constant) &&
+            part->tiles * part->iterations <= 1 && part->rest <= 0)
+            part->style = PROGSG__STYLE_UNROLLED;
+        if (part->style == PROGSG__STYLE_UNROLLED || !part->is_automatic) continue;
+
+        if (progsg__yields_to_parent(planner, r)) {
             progsg__part_dissolve(part, region);
         } else {
             part->style = PROGSG__STYLE_PIPELINED;
@@ -18859,14 +19185,19 @@ PROGSG__FN void progsg__flatten_nests(progsg__planner *planner) {
             planner->design->regions[c].flatten == PROGSG__OFF ||
             planner->design->regions[r].flatten == PROGSG__OFF)
             continue;
-        int is_perfect = !makeup->memory_ops && !makeup->float_ops && !makeup->heavy_ops;
-        if (is_perfect || rules->traits.loose_nests > 0.5) part->style = PROGSG__STYLE_FLATTENED;
+
+        int hoists = 0;
+        for (int32_t inner = c; inner < regions[c].end; inner++)
+            hoists |= rules->makeups[inner].invariant_cores || rules->makeups[inner].is_guarded;
+        if ((progsg__is_perfect(makeup) || rules->traits.does_flatten_loose > 0) &&
+            (!hoists || rules->traits.does_flatten_fixed > 0))
+            part->style = PROGSG__STYLE_FLATTENED;
     }
 }
 
 #endif
 /* Merlin's buffers: it copies each array argument between DRAM and block RAM, as far out in the
- * nest as the buffer's size and the tiled or staged loops allow, over the widest aligned bus. */
+ * nest as the buffer's size and the tiled loops allow, over the widest aligned bus. */
 #ifndef PROGSG__BURSTS_H
 #define PROGSG__BURSTS_H
 
@@ -18878,6 +19209,7 @@ typedef struct progsg__box {
     double low[PROGSG__MAX_DIMS], high[PROGSG__MAX_DIMS];
     int32_t home, first, last; /* first and last: the children of home that use it */
     int32_t is_read, is_written, is_partial;
+    double buffers;
     int64_t alignment; /* divides where its rows start */
 } progsg__box;
 
@@ -18936,9 +19268,7 @@ static int32_t progsg__bursts_cut(const progsg__planner *planner, const progsg__
     for (; r > 0 && r != cached; r = facts->regions[r].parent) {
         const progsg__part *part = &planner->parts[r];
         if (part->tiles > 1) break;
-        if (part->style == PROGSG__STYLE_STAGED &&
-            (access->varies & progsg__level_bit(&facts->regions[r])))
-            break;
+
         if (array->elements * array->bits <= 8.0 * PROGSG__BUFFER_BYTES) continue;
         progsg__box outer;
         memset(&outer, 0, sizeof outer);
@@ -18971,15 +19301,20 @@ static void progsg__bursts_emit(progsg__planner *planner, int32_t index, const p
     double elements = progsg__box_elements(box, array), length = 1;
     for (int32_t d = array->dims - 1; d >= 0; d--) {
         length *= progsg__box_side(box, array, d);
-        if (progsg__box_side(box, array, d) < 0.9 * (double)array->extent[d]) break;
+        if (progsg__box_side(box, array, d) <
+            (box->is_written ? 1 : 0.9) * (double)array->extent[d])
+            break;
     }
     double runs = home->tiles > 1 ? home->runs * (home->tiles + (home->rest > 0))
                                   : home->runs * (home->iterations + home->rest);
     double rows = elements / length, words = ceil(length / memory->lanes);
     int is_doubled = home->style == PROGSG__STYLE_STAGED || home->overlaps_tiles;
-    memory->is_misaligned |= box->alignment % (int64_t)memory->lanes != 0;
+    int is_misaligned = box->alignment % (int64_t)memory->lanes != 0;
+    double transfer_cycles =
+        traits->burst_cycles + rows * (words + is_misaligned * traits->misaligned_cycles);
+    memory->is_misaligned |= is_misaligned;
     memory->elements = fmax(memory->elements, elements);
-    memory->copies += is_doubled ? 1 + box->is_read + (box->is_read && box->is_written) : 1;
+    memory->copies += box->buffers * (is_doubled ? 2 + (box->is_read && box->is_written) : 1);
     memory->bursts += runs * rows;
     memory->burst_length = fmax(memory->burst_length, length);
     planner->plan.rows[facts->region_count + index].home = box->home;
@@ -18987,13 +19322,16 @@ static void progsg__bursts_emit(progsg__planner *planner, int32_t index, const p
         fmax(planner->plan.least[PROGSG__CYCLES], 0.5 * elements * array->bits / 512);
     for (int is_write = 0; is_write < 2; is_write++) {
         if (is_write ? !box->is_written : !box->is_read && !box->is_partial) continue;
-        progsg__transfer *transfer = &planner->transfers[planner->transfer_count++];
-        transfer->array = index;
-        transfer->home = box->home;
-        transfer->is_write = is_write;
-        transfer->beside = home->tiles > 1 ? box->home : is_write ? box->last : box->first;
-        transfer->cycles =
-            runs * (traits->burst_cycles + rows * words + (rows - 1) * traits->row_cycles);
+        progsg__transfer next = {index, box->home, is_write, is_write ? box->last : box->first, 0};
+        if (home->tiles > 1) next.beside = box->home;
+        progsg__transfer *last = &planner->transfers[PROGSG__MAX(planner->transfer_count, 1) - 1];
+        if (!planner->transfer_count || last->array != index || last->beside != next.beside ||
+            last->is_write != is_write)
+            *(last = &planner->transfers[planner->transfer_count++]) = next;
+        last->cycles +=
+            box->buffers * runs *
+            (transfer_cycles + (box->home > 0) * (rows - 1) *
+                                   (is_write ? traits->write_row_cycles : traits->row_cycles));
     }
 }
 
@@ -19017,11 +19355,18 @@ PROGSG__FN void progsg__bursts_plan(progsg__planner *planner, int32_t index) {
     for (const progsg__group *group = first; group < end; group++) {
         int32_t home = group->first->region;
         while (parts[home].stamp != index + 1) home = regions[home].parent;
-        if (home != box.home && group > first) {
+        /* What is only read gets a buffer for each reference in the source. */
+        int is_apart = !rules->facts->arrays[index].is_written;
+        if (is_apart && group->twin >= 0 &&
+            parts[rules->groups[group->twin].first->region].scope ==
+                parts[group->first->region].scope)
+            continue;
+        if ((is_apart || home != box.home) && group > first) {
             progsg__bursts_emit(planner, index, &box);
             memset(&box, 0, sizeof box);
         }
         box.home = home;
+        box.buffers = is_apart ? 1 + group->first->repeats : 1;
         progsg__box_add(planner, &box, group);
     }
     if (first < end) progsg__bursts_emit(planner, index, &box);
@@ -19036,7 +19381,7 @@ static void progsg__merlin_expand(progsg__planner *planner, int32_t r) {
     const progsg__region_choice *choice = &planner->design->regions[r];
     const progsg__part *parent = &planner->parts[r ? region->parent : 0];
     progsg__part *part = &planner->parts[r];
-    part->reorders = planner->rules->traits.always_trees > 0.5 || choice->reduction == PROGSG__ON;
+    part->reorders = planner->rules->traits.does_reorder > 0 || choice->reduction == PROGSG__ON;
     if (r && (parent->in_pipeline || parent->style == PROGSG__STYLE_PIPELINED)) {
         part->in_pipeline = 1;
         progsg__part_dissolve(part, region);
@@ -19087,7 +19432,9 @@ static void progsg__merlin_fine(progsg__planner *planner, int32_t r) {
     const progsg__region *region = &planner->rules->facts->regions[r];
     const progsg__region_choice *choice = &planner->design->regions[r];
     progsg__part *part = &planner->parts[r];
-    int is_whole = region->is_constant && part->tiles * part->iterations <= 1 && part->rest <= 0;
+    /* What is left of one iteration is a short remainder, which is unrolled unasked. */
+    int is_whole = region->is_constant && part->tiles * part->iterations <= 1 &&
+                   part->rest <= planner->rules->traits.auto_trips;
     if (region->kind != PROGSG__REGION_LOOP || is_whole || progsg__merlin_unrolls(planner, r)) {
         part->is_automatic = !is_whole;
         progsg__part_dissolve(part, region);
@@ -19115,8 +19462,17 @@ static void progsg__merlin_coarse(progsg__planner *planner, int32_t r) {
         row->refusal = is_carried
                            ? "its iterations depend on each other, so it cannot run in parallel"
                            : "only a loop with constant bounds and no jumps runs in parallel";
-    } else {
-        part->is_concurrent = part->wants_copies;
+    } else if (part->wants_copies && makeup->holds_gather) {
+        part->is_dropped = 1;
+        row->refusal = "an array with an indirect index cannot be split among parallel copies";
+    } else if (part->wants_copies) {
+        const progsg__traits *traits = &planner->rules->traits;
+        int is_whole = part->tiles * part->iterations <= 1 && part->rest <= 0;
+        /* In the measurements, only the complete copies of an outermost loop gain any time. */
+        part->is_concurrent = !is_whole || region->levels == 1;
+        part->is_starved = makeup->has_halo;
+        if (is_whole && region->levels == 1 && !part->is_starved)
+            part->turns = progsg__blend(1, part->unroll, traits->outermost_share);
     }
     if (!part->wants_stages) return;
     if (is_carried || !is_plain) {
@@ -19209,6 +19565,7 @@ static progsg__race *progsg__overlap_race(progsg__planner *planner, int32_t c) {
     int is_outlined = rules->traits.does_outline > 0.5 &&
                       (style == PROGSG__STYLE_PIPELINED || style == PROGSG__STYLE_FLATTENED);
     if (region->kind == PROGSG__REGION_LOOP && !is_outlined) return NULL;
+    if (region->kind != PROGSG__REGION_ARM && planner->parts[c].uses_shared_bus) return NULL;
     return &planner->races[2 * rules->makeups[c].wave + (region->kind == PROGSG__REGION_ARM)];
 }
 
@@ -19306,19 +19663,36 @@ static double progsg__schedule_inner_chain(const progsg__planner *planner,
     return longest;
 }
 
+/* Outside a pipeline, a branch between unrolled copies makes each wait for the one before. */
+static double progsg__schedule_branches(const progsg__planner *planner, int32_t r, double chain) {
+    const progsg__traits *traits = &planner->rules->traits;
+    const progsg__makeup *makeup = &planner->rules->makeups[r];
+    const progsg__part *part = &planner->parts[r], *scope = &planner->parts[part->scope];
+    if (part->unroll <= 1 || scope->style == PROGSG__STYLE_PIPELINED) return chain;
+    double share = scope->updates_bus;
+    if (part->is_uneven) share = fmax(share, traits->uneven_share);
+    if (makeup->is_guarded) share = fmax(share, traits->guard_share);
+    if (scope->has_dynamic_store) share = fmax(share, traits->dynamic_share);
+    double path = ceil(makeup->path) + (scope->updates_bus ? 2 * traits->bus_cycles : 0);
+    return progsg__blend(path + chain, path * part->unroll, share) - path;
+}
+
 /* Finds the chain through a region's unrolled copies, and the II that its recurrences force. */
 static void progsg__schedule_recurrences(progsg__planner *planner, int32_t r, double unroll) {
     const progsg__rules *rules = planner->rules;
     const progsg__region *region = &rules->facts->regions[r];
     progsg__part *part = &planner->parts[r];
     double inner_chain = 0, own_chain = 0;
-    part->recurrence = 0;
+    part->recurrence = part->single_recurrence = 0;
     for (int32_t i = region->first_dependence; i < region->end_dependence; i++) {
         const progsg__dependence *dependence = &rules->facts->dependences[i];
         if (rules->chain_cycles[i] < 0 || planner->design->waived[i]) continue;
         int is_float = rules->facts->ops[dependence->from].is_float;
+        int is_declared = planner->design->reduced[i] && part->style != PROGSG__STYLE_UNROLLED;
+        int is_plain = !rules->makeups[r].is_guarded && !part->is_uneven &&
+                       rules->facts->ops[dependence->from].code != PROGSG__OP_SELECT;
         int is_tree = dependence->reduction >= 0 &&
-                      (!is_float || part->reorders || planner->design->reduced[i]);
+                      (is_declared || !is_float || (part->reorders && is_plain));
         double links = ceil(unroll / dependence->distance), cycles = rules->chain_cycles[i];
         double inner = progsg__schedule_inner_chain(planner, dependence), memory = 0;
         if (dependence->array >= 0 && !planner->memories[dependence->array].is_registers)
@@ -19334,6 +19708,7 @@ static void progsg__schedule_recurrences(progsg__planner *planner, int32_t r, do
             chain = inner + (links - 1) * link;
             loop = (chain + cycles + memory) / fmax(1, floor(dependence->distance / unroll));
         }
+        part->single_recurrence = fmax(part->single_recurrence, cycles + inner + memory);
         own_chain = fmax(own_chain, chain - inner);
         inner_chain = fmax(inner_chain, inner);
         if (loop <= part->recurrence) continue;
@@ -19343,6 +19718,7 @@ static void progsg__schedule_recurrences(progsg__planner *planner, int32_t r, do
     for (int32_t c = r + 1; region->kind != PROGSG__REGION_LOOP && c < region->end;
          c = rules->facts->regions[c].end)
         inner_chain += planner->parts[c].chain;
+    own_chain = progsg__schedule_branches(planner, r, own_chain);
     part->path = own_chain;
     part->chain = part->style == PROGSG__STYLE_UNROLLED ? own_chain + inner_chain : 0;
 }
@@ -19365,6 +19741,9 @@ static void progsg__schedule_op(progsg__planner *planner, progsg__clock *clock, 
     }
     double cycles = planner->rules->hardware[index].cycles;
     if (op->is_index) cycles = 0;
+    if ((op->code == PROGSG__OP_LOAD || op->code == PROGSG__OP_STORE) &&
+        planner->waits[planner->rules->group_of[op->access]])
+        cycles = planner->rules->traits.bus_cycles;
     for (int v = 0; v < 2; v++) {
         planner->ready[2 * index + v] = start[v] + cycles;
         clock->latest[v] = PROGSG__MAX(clock->latest[v], start[v] + cycles);
@@ -19397,8 +19776,12 @@ static void progsg__schedule_interval(progsg__planner *planner, int32_t r) {
     progsg__part *part = &planner->parts[r];
     progsg__row *row = &planner->plan.rows[r];
     double recurrence = ceil(part->recurrence - 0.05), ports = ceil(part->port_cycles - 0.05);
+    if (part->is_starved)
+        ports = fmax(ports, ceil(part->unroll * planner->rules->traits.halo_cycles));
     double asked = planner->design->regions[r].interval;
-    if (part->is_unhinted) recurrence = fmax(recurrence, ceil(part->update_cycles));
+    if (part->is_unhinted)
+        recurrence = floor(0.5 + progsg__blend(fmax(1, recurrence), part->update_cycles,
+                                               planner->rules->traits.unhinted_share));
     part->interval = fmax(fmax(1, asked), fmax(recurrence, ports));
     if (part->interval <= 1) return;
     if (part->interval == asked) {
@@ -19414,9 +19797,8 @@ static void progsg__schedule_interval(progsg__planner *planner, int32_t r) {
 /* The cycles of a pipeline's remainder loop, whose body is not unrolled. */
 static double progsg__schedule_rest(progsg__planner *planner, int32_t r, double path) {
     progsg__part *part = &planner->parts[r];
-    double interval = fmax(1, part->recurrence / (part->reorders ? 1 : part->unroll));
-    double share = planner->rules->traits.rest_share;
-    return path + part->rest * pow(interval, 1 - share) * pow(fmax(path, 1), share);
+    double interval = fmax(1, part->single_recurrence);
+    return path + part->rest * progsg__blend(interval, path, planner->rules->traits.rest_share);
 }
 
 static void progsg__schedule_scope(progsg__planner *planner, int32_t r) {
@@ -19434,7 +19816,7 @@ static void progsg__schedule_scope(progsg__planner *planner, int32_t r) {
     part->path = path;
     if (part->style != PROGSG__STYLE_PIPELINED) {
         double control = rules->facts->regions[r].kind == PROGSG__REGION_LOOP;
-        double serial = is_straight || part->is_concurrent ? 1 : part->unroll;
+        double serial = is_straight ? 1 : part->turns;
         part->depth += control * rules->traits.step_cycles;
         part->own = part->runs * (steps * serial * part->depth + part->rest * (path + 1) + control);
         return;
@@ -19491,7 +19873,7 @@ static void progsg__vitis_region(progsg__planner *planner, int32_t r) {
     if (choice->dataflow == PROGSG__ON) {
         part->style = PROGSG__STYLE_STAGED;
         planner->plan.extrapolated = 1;
-    } else if (region->is_copy) {
+    } else if (region->is_copy && !planner->rules->target.no_auto) {
         part->style = PROGSG__STYLE_PIPELINED;
     } else if (choice->pipeline >= PROGSG__ON && !is_gone) {
         part->is_dropped = !progsg__can_dissolve_inside(facts, r);
@@ -19501,8 +19883,10 @@ static void progsg__vitis_region(progsg__planner *planner, int32_t r) {
         else
             part->style = PROGSG__STYLE_PIPELINED;
     }
-    part->is_automatic = region->kind == PROGSG__REGION_LOOP && !planner->rules->target.no_auto &&
-                         part->style == PROGSG__STYLE_SEQUENTIAL && choice->pipeline != PROGSG__OFF;
+    part->is_automatic =
+        region->kind == PROGSG__REGION_LOOP && !planner->rules->target.no_auto &&
+        part->style == PROGSG__STYLE_SEQUENTIAL &&
+        (choice->pipeline != PROGSG__OFF || planner->rules->traits.does_obey_off <= 0);
 }
 
 static void progsg__vitis_array(progsg__planner *planner, int32_t index) {
@@ -19514,7 +19898,7 @@ static void progsg__vitis_array(progsg__planner *planner, int32_t index) {
     memory->copies = planner->parts[array->region].copies;
     memory->is_external = array->kind == PROGSG__ARRAY_PORT;
     memory->is_bus = choice->bundle || choice->is_fifo;
-    planner->plan.extrapolated |= memory->is_bus || array->kind == PROGSG__ARRAY_STREAM;
+    planner->plan.extrapolated |= choice->is_fifo || array->kind == PROGSG__ARRAY_STREAM;
     if (choice->bundle) memory->lanes = 1;
     if (memory->is_bus || array->kind == PROGSG__ARRAY_STREAM) return;
     if (planner->parts[array->region].style == PROGSG__STYLE_STAGED) memory->copies *= 2;
@@ -19531,45 +19915,46 @@ static void progsg__vitis_array(progsg__planner *planner, int32_t index) {
     memory->is_registers = progsg__memory_banks(memory, array->dims) >= array->elements;
 }
 
-/* An access through AXI waits for the bus each time, unless its loop makes a burst of it. */
-static void progsg__vitis_bus(progsg__planner *planner, const progsg__group *group) {
+/* An access through AXI waits for the bus each time, unless its loop covers consecutive elements
+ * and so makes a burst, which waits once. */
+static void progsg__vitis_bus(progsg__planner *planner, int32_t index) {
+    const progsg__group *group = &planner->rules->groups[index];
     const progsg__access *access = group->first;
-    const progsg__array_choice *choice = &planner->design->arrays[access->array];
-    const progsg__region *regions = planner->rules->facts->regions;
+    const progsg__array_choice *choices = planner->design->arrays,
+                               *choice = &choices[access->array];
+    const progsg__facts *facts = planner->rules->facts;
+    const progsg__region *region = &facts->regions[access->region];
+    planner->waits[index] = 0;
     if (!choice->bundle) return;
-    int32_t s = planner->parts[access->region].scope, start = s;
-    const progsg__part *scope = &planner->parts[s];
-    int is_burst = regions[s].kind == PROGSG__REGION_LOOP && !choice->no_burst &&
-                   !access->is_guarded && !access->flat.irregular && group->count == 1 &&
-                   access->flat.stride[regions[s].levels - 1] == 1;
-    while (start && planner->parts[regions[start].parent].style == PROGSG__STYLE_FLATTENED)
-        start = regions[start].parent;
-    double waits = is_burst || scope->style == PROGSG__STYLE_PIPELINED
-                       ? planner->parts[start].runs
-                       : scope->runs * scope->iterations;
+    int is_shared = 0;
+    for (int32_t i = 0; i < facts->array_count && !is_shared; i++)
+        is_shared = i != access->array && choices[i].bundle == choice->bundle;
+    for (int32_t r = access->region; r > 0 && is_shared; r = facts->regions[r].parent)
+        planner->parts[r].uses_shared_bus = 1;
+    planner->waits[index] = region->kind != PROGSG__REGION_LOOP || choice->no_burst ||
+                            access->is_guarded || access->flat.irregular ||
+                            access->flat.stride[region->levels - 1] != group->count;
+    int32_t start = planner->parts[access->region].scope;
+    if (planner->waits[index] || !start) return;
+    while (planner->parts[facts->regions[start].parent].style == PROGSG__STYLE_FLATTENED)
+        start = facts->regions[start].parent;
     progsg__transfer *transfer = &planner->transfers[planner->transfer_count++];
     transfer->array = access->array;
     transfer->home = transfer->beside = start;
     transfer->is_write = access->is_store;
-    transfer->cycles = waits * planner->rules->traits.burst_cycles;
-    planner->memories[access->array].bursts += waits;
+    transfer->cycles = planner->parts[start].runs * planner->rules->traits.burst_cycles;
+    planner->memories[access->array].bursts += planner->parts[start].runs;
 }
 
 PROGSG__FN void progsg__vitis_build(progsg__planner *planner) {
     const progsg__rules *rules = planner->rules;
     const progsg__facts *facts = rules->facts;
     for (int32_t r = 0; r < facts->region_count; r++) progsg__vitis_region(planner, r);
-    for (int32_t r = facts->region_count - 1; r > 0; r--) {
-        progsg__part *part = &planner->parts[r];
-        if (part->style == PROGSG__STYLE_SEQUENTIAL && facts->regions[r].is_constant &&
-            part->iterations <= 1 && progsg__is_straight(planner, r))
-            part->style = PROGSG__STYLE_UNROLLED;
-    }
     progsg__pipeline_open_loops(planner, 0);
     progsg__flatten_nests(planner);
     progsg__circuit_link(planner);
     for (int32_t i = 0; i < facts->array_count; i++) progsg__vitis_array(planner, i);
-    for (int32_t g = 0; g < rules->group_count; g++) progsg__vitis_bus(planner, &rules->groups[g]);
+    for (int32_t g = 0; g < rules->group_count; g++) progsg__vitis_bus(planner, g);
 
     /* Each version has measurements under one combination of settings. */
     int is_new = rules->target.tool == PROGSG__VITIS_2025_1;
@@ -19587,6 +19972,7 @@ PROGSG__FN progsg__planner *progsg__planner_create(progsg__job *job, const progs
     planner->parts = PROGSG__KEEP(job, progsg__part, facts->region_count);
     planner->memories = PROGSG__KEEP(job, progsg__memory, facts->array_count);
     planner->transfers = PROGSG__KEEP(job, progsg__transfer, 2 * rules->group_count);
+    planner->waits = PROGSG__KEEP(job, uint8_t, rules->group_count);
     planner->ready = PROGSG__KEEP(job, double, 2 * facts->op_count);
     planner->races = PROGSG__KEEP(job, progsg__race, 2 * facts->region_count);
     return planner;
@@ -19689,6 +20075,7 @@ static int progsg__is_odd_factor(double factor) {
     F(reductions, makeup->reductions > 0) \
     F(writes_shared, makeup->writes_shared) \
     F(reads_shared, makeup->reads_shared) \
+    F(has_halo, makeup->has_halo) \
     F(gathers, makeup->is_gather) \
     F(guarded, makeup->is_guarded)
 
@@ -19747,6 +20134,10 @@ static int progsg__is_odd_factor(double factor) {
     F(operations, progsg__scaled(part->operations)) \
     F(all_operations, progsg__scaled(part->operations * part->copies / 64)) \
     F(multiplexers, progsg__scaled(part->mux_bits / 256)) \
+    F(entangled, part->is_entangled) \
+    F(starved, part->is_starved) \
+    F(dynamic_store, part->has_dynamic_store) \
+    F(whole, part->unroll > 1 && part->iterations <= 1) \
     F(exposure, part->exposure) \
     F(reads_here, part->reads > 0) \
     F(writes_here, part->writes > 0)
@@ -19983,7 +20374,7 @@ PROGSG__FN int progsg__tensor_half(const progsg__tensor *tensor, size_t i, float
 }
 
 static void progsg__blob_check_header(const progsg__blob *blob, const uint8_t *bytes, size_t size) {
-    if (!bytes || size < PROGSG__BLOB_HEADER || memcmp(bytes, PROGSG__BLOB_MAGIC, 8) != 0)
+    if (size < PROGSG__BLOB_HEADER || memcmp(bytes, PROGSG__BLOB_MAGIC, 8) != 0)
         PROGSG__BLOB_FAIL(blob, "this is not a weights blob; progsg-convert makes one from a "
                                 "safetensors checkpoint");
     uint32_t version = progsg__blob_u32(bytes + PROGSG__BLOB_AT_VERSION);
@@ -20050,6 +20441,7 @@ PROGSG__FN progsg__blob progsg__blob_open(progsg__job *job, const progsg__place 
                                           const void *data, size_t size) {
     const uint8_t *bytes = (const uint8_t *)data;
     progsg__blob blob = {job, place, NULL, NULL, NULL, 0};
+    if (!bytes) PROGSG__BLOB_FAIL(&blob, "no weights blob was given");
     progsg__blob_check_header(&blob, bytes, size);
     size_t metadata_size = progsg__blob_u32(bytes + PROGSG__BLOB_AT_METADATA);
     progsg__blob_require(&blob, metadata_size <= size - PROGSG__BLOB_HEADER, "metadata");
@@ -20168,14 +20560,15 @@ enum { PROGSG__TILE = 8, PROGSG__MAX_LANES = 16 };
         enum { t = row };                \
         statement;                       \
     }
-#define PROGSG__EACH_OF_TILE(statement)                                   \
-    do {                                                                  \
-        PROGSG__TILE_ROW(0, statement)                                    \
-        PROGSG__TILE_ROW(1, statement)                                    \
-        PROGSG__TILE_ROW(2, statement)                                    \
-        PROGSG__TILE_ROW(3, statement)                                    \
-        PROGSG__TILE_ROW(4, statement) PROGSG__TILE_ROW(5, statement)     \
-            PROGSG__TILE_ROW(6, statement) PROGSG__TILE_ROW(7, statement) \
+#define PROGSG__EACH_OF_TILE(statement)                               \
+    do {                                                              \
+        PROGSG__TILE_ROW(0, statement)                                \
+        PROGSG__TILE_ROW(1, statement)                                \
+        PROGSG__TILE_ROW(2, statement)                                \
+        PROGSG__TILE_ROW(3, statement)                                \
+        PROGSG__TILE_ROW(4, statement)                                \
+        PROGSG__TILE_ROW(5, statement) PROGSG__TILE_ROW(6, statement) \
+            PROGSG__TILE_ROW(7, statement)                            \
     } while (0)
 
 PROGSG__INLINE int32_t progsg__four_bytes(const int8_t *bytes) {
@@ -22314,7 +22707,7 @@ PROGSG__FN progsg__memo_slot *progsg__memo_find(const progsg__memo *memo, uint64
 
 
 /* Of two spellings of one circuit, the longer must score this much better for each pragma. */
-#define PROGSG__PRAGMA_COST 0.005
+#define PROGSG__PRAGMA_COST 0.002
 
 typedef struct progsg__candidate {
     int32_t *point;
@@ -22518,21 +22911,18 @@ PROGSG__FN int progsg__search_repair(const progsg__search *search, int32_t *poin
     return progsg__search_is_sound(search, point);
 }
 
-/* A hash of what the tool builds: each loop's form and each array's storage. */
+/* A hash of what the tool builds: each row's copies and the cycles that it takes. Designs that
+ * differ in nothing else, such as in banks that no loop needs, count as one circuit. */
 PROGSG__FN uint64_t progsg__search_circuit(progsg__search *search, const int32_t *point) {
     progsg__worker *worker = search->worker;
     progsg__design_set(&worker->design, search->space, point);
     const progsg__plan *plan = progsg__planner_run(worker->planner, &worker->design);
     uint64_t hash = 0;
     for (int32_t i = 0; i < progsg__row_count(search->space->facts); i++) {
-        const progsg__row *row = &plan->rows[i];
-        double traits[] = {row->unroll,   row->interval,        row->banks,
-                           row->bus_bits, row->buffer_elements, (double)row->style};
-        for (int t = 0; t < PROGSG__COUNT(traits); t++) {
-            uint64_t bits;
-            memcpy(&bits, &traits[t], sizeof bits);
-            hash = progsg__memo_mix(hash, bits);
-        }
+        double traits[] = {plan->rows[i].unroll, plan->rows[i].cost[PROGSG__CYCLES]};
+        uint64_t bits[2];
+        memcpy(bits, traits, sizeof bits);
+        hash = progsg__memo_mix(progsg__memo_mix(hash, bits[0]), bits[1]);
     }
     return hash;
 }
@@ -22576,10 +22966,18 @@ static void progsg__search_record(progsg__search *search, int32_t *point,
     }
 }
 
+/* Waking threads costs more than a small batch does, so that goes one vector at a time. */
+static void progsg__search_predict(progsg__search *search, const int32_t *points, int32_t count) {
+    int32_t step = count == PROGSG__SEARCH_BATCH ? count : (int32_t)search->estimator->lanes;
+    for (int32_t first = 0; first < count; first += step)
+        progsg_predict(search->estimator, points + first * search->size,
+                       (size_t)PROGSG__MIN(step, count - first), search->estimates + first);
+}
+
 /* Scores at most one batch. merits may be NULL. */
 PROGSG__FN void progsg__search_score(progsg__search *search, int32_t *points, int32_t count,
                                      progsg__merit *merits) {
-    if (count) progsg_predict(search->estimator, points, (size_t)count, search->estimates);
+    progsg__search_predict(search, points, count);
     search->evaluated += count;
     for (int32_t i = 0; i < count; i++) {
         progsg__merit merit = progsg__merit_of(&search->aim, &search->estimates[i]);
@@ -22667,6 +23065,126 @@ PROGSG__FN void progsg__search_exhaustive(progsg__job *job, progsg__search *sear
  * changes one parameter, or two; in Vitis, a loop's move is also tried with matching partitions. */
 #ifndef PROGSG__DESCENT_H
 #define PROGSG__DESCENT_H
+
+/* A climber stands on one point of a search. It is shown other points, scores in batches those
+ * that the search has not seen, and steps to the best of them if that is better than its own. */
+#ifndef PROGSG__CLIMBER_H
+#define PROGSG__CLIMBER_H
+
+
+typedef struct progsg__position {
+    int32_t *point;
+    progsg__merit merit;
+} progsg__position;
+
+typedef struct progsg__climber {
+    progsg__search *search;
+    progsg__weights weights;
+    progsg__position here;
+    progsg__position lead; /* the best that was shown since the last step */
+    int has_lead;
+    int64_t shown;
+
+    progsg__memo memo;
+    int32_t *waiting; /* one batch of points, with their slots and merits */
+    progsg__memo_slot **slots;
+    progsg__merit *merits;
+    int32_t waiting_count;
+} progsg__climber;
+
+PROGSG__FN progsg__position progsg__position_create(progsg__job *job,
+                                                    const progsg__search *search) {
+    progsg__position position = {PROGSG__TEMP(job, int32_t, search->size), {0, 0, 0, 0}};
+    return position;
+}
+
+PROGSG__FN void progsg__position_copy(const progsg__search *search, progsg__position *to,
+                                      const progsg__position *from) {
+    progsg__search_copy(search, to->point, from->point);
+    to->merit = from->merit;
+}
+
+PROGSG__FN void progsg__climber_init(progsg__job *job, progsg__climber *climber,
+                                     progsg__search *search) {
+    climber->search = search;
+    climber->here = progsg__position_create(job, search);
+    climber->lead = progsg__position_create(job, search);
+    climber->memo = progsg__memo_create(job, search->limit);
+    climber->waiting = PROGSG__TEMP(job, int32_t, PROGSG__SEARCH_BATCH * search->size);
+    climber->slots = PROGSG__TEMP(job, progsg__memo_slot *, PROGSG__SEARCH_BATCH);
+    climber->merits = PROGSG__TEMP(job, progsg__merit, PROGSG__SEARCH_BATCH);
+}
+
+PROGSG__FN double progsg__climber_gain(const progsg__climber *climber, progsg__merit from,
+                                       progsg__merit to) {
+    return progsg__merit_score(from, &climber->weights) -
+           progsg__merit_score(to, &climber->weights);
+}
+
+static void progsg__climber_consider(progsg__climber *climber, const int32_t *point,
+                                     progsg__merit merit) {
+    if (climber->has_lead && progsg__climber_gain(climber, climber->lead.merit, merit) <= 0) return;
+    progsg__search_copy(climber->search, climber->lead.point, point);
+    climber->lead.merit = merit;
+    climber->has_lead = 1;
+}
+
+static void progsg__climber_flush(progsg__climber *climber) {
+    progsg__search *search = climber->search;
+    if (!climber->waiting_count) return;
+    progsg__search_score(search, climber->waiting, climber->waiting_count, climber->merits);
+    for (int32_t i = 0; i < climber->waiting_count; i++) {
+        climber->slots[i]->merit = climber->merits[i];
+        progsg__climber_consider(climber, climber->waiting + i * search->size, climber->merits[i]);
+    }
+    climber->waiting_count = 0;
+    progsg__memo_reserve(&climber->memo, PROGSG__SEARCH_BATCH);
+}
+
+/* point must satisfy the conditions and the locks. */
+PROGSG__FN void progsg__climber_show(progsg__climber *climber, const int32_t *point) {
+    progsg__search *search = climber->search;
+    uint64_t hash = progsg__memo_hash(point, search->size);
+    progsg__memo_slot *slot = progsg__memo_find(&climber->memo, hash);
+    climber->shown++;
+    if (slot->hash) {
+        int is_waiting = slot->merit.excess < 0;
+        if (!is_waiting) progsg__climber_consider(climber, point, slot->merit);
+        return;
+    }
+    if (!progsg__search_affords(search, climber->waiting_count + 1)) return;
+    slot->hash = hash;
+    slot->merit.excess = -1;
+    climber->memo.count++;
+    climber->slots[climber->waiting_count] = slot;
+    progsg__search_copy(search, climber->waiting + climber->waiting_count * search->size, point);
+    if (++climber->waiting_count == PROGSG__SEARCH_BATCH) progsg__climber_flush(climber);
+}
+
+/* Steps to the best point shown, if it gains more than least. Returns whether it moved. */
+static int progsg__climber_move(progsg__climber *climber, double least) {
+    progsg__climber_flush(climber);
+    int moves = climber->has_lead &&
+                progsg__climber_gain(climber, climber->here.merit, climber->lead.merit) > least;
+    if (moves) progsg__position_copy(climber->search, &climber->here, &climber->lead);
+    climber->has_lead = 0;
+    return moves;
+}
+
+PROGSG__FN int progsg__climber_step(progsg__climber *climber) {
+    return progsg__climber_move(climber, 1e-5);
+}
+
+/* Moves to the best point shown, however poor. */
+PROGSG__FN int progsg__climber_jump(progsg__climber *climber) {
+    return progsg__climber_move(climber, -1e300);
+}
+
+#endif
+/* Gives the arrays that a moved loop uses the partitions that suit it. A search asks about the same
+ * loop settings again and again, so the latest answers are kept; they depend on nothing else. */
+#ifndef PROGSG__MATCHER_H
+#define PROGSG__MATCHER_H
 
 /* Fits a Vitis point's open partitions to its unrolling and pipelining, so that search can move a
  * loop and its arrays together. It only proposes: the flow rules judge the result. */
@@ -22840,121 +23358,87 @@ PROGSG__FN void progsg__space_match(const progsg_space *space, progsg__design *d
 }
 
 #endif
-/* A climber stands on one point of a search. It is shown other points, scores in batches those
- * that the search has not seen, and steps to the best of them if that is better than its own. */
-#ifndef PROGSG__CLIMBER_H
-#define PROGSG__CLIMBER_H
 
+enum { PROGSG__MATCHER_VALUES = 1 << 18 };
 
-typedef struct progsg__position {
-    int32_t *point;
-    progsg__merit merit;
-} progsg__position;
-
-typedef struct progsg__climber {
+typedef struct progsg__matcher {
     progsg__search *search;
-    progsg__weights weights;
-    progsg__position here;
-    progsg__position lead; /* the best that was shown since the last step */
-    int has_lead;
-    int64_t shown;
+    size_t capacity; /* 0 when the space has no partitions */
+    uint64_t *questions;
+    int32_t *answers; /* a point for each question */
+} progsg__matcher;
 
-    progsg__memo memo;
-    int32_t *waiting; /* one batch of points, with their slots and merits */
-    progsg__memo_slot **slots;
-    progsg__merit *merits;
-    int32_t waiting_count;
-} progsg__climber;
-
-PROGSG__FN progsg__position progsg__position_create(progsg__job *job,
-                                                    const progsg__search *search) {
-    progsg__position position = {PROGSG__TEMP(job, int32_t, search->size), {0, 0, 0, 0}};
-    return position;
+/* Whether two rows are one, or one lies inside the other, or one uses the other. */
+PROGSG__FN int progsg__rows_related(const progsg__facts *facts, int32_t a, int32_t b) {
+    int32_t first = PROGSG__MIN(a, b), second = PROGSG__MAX(a, b);
+    if (first >= facts->region_count) return first == second;
+    const progsg__region *region = &facts->regions[first];
+    if (second < facts->region_count) return second < region->end;
+    const progsg__array *array = &facts->arrays[second - facts->region_count];
+    for (int32_t i = 0; i < array->access_count; i++)
+        if (array->accesses[i] >= region->first_access) /* they stand in program order */
+            return array->accesses[i] < region->end_access;
+    return 0;
 }
 
-PROGSG__FN void progsg__position_copy(const progsg__search *search, progsg__position *to,
-                                      const progsg__position *from) {
-    progsg__search_copy(search, to->point, from->point);
-    to->merit = from->merit;
+static int progsg__matcher_sets(const progsg__parameter *parameter) {
+    return parameter->array >= 0 && !parameter->region_count &&
+           parameter->role != PROGSG__ROLE_DIMENSION;
 }
 
-PROGSG__FN void progsg__climber_init(progsg__job *job, progsg__climber *climber,
-                                     progsg__search *search) {
-    climber->search = search;
-    climber->here = progsg__position_create(job, search);
-    climber->lead = progsg__position_create(job, search);
-    climber->memo = progsg__memo_create(job, search->limit);
-    climber->waiting = PROGSG__TEMP(job, int32_t, PROGSG__SEARCH_BATCH * search->size);
-    climber->slots = PROGSG__TEMP(job, progsg__memo_slot *, PROGSG__SEARCH_BATCH);
-    climber->merits = PROGSG__TEMP(job, progsg__merit, PROGSG__SEARCH_BATCH);
+PROGSG__FN progsg__matcher progsg__matcher_create(progsg__job *job, progsg__search *search) {
+    progsg__matcher matcher = {search, 0, NULL, NULL};
+    for (int32_t p = 0; p < search->size; p++)
+        if (progsg__matcher_sets(&search->space->parameters[p]))
+            matcher.capacity = 1 + PROGSG__MATCHER_VALUES / (size_t)search->size;
+    matcher.questions = PROGSG__TEMP(job, uint64_t, matcher.capacity);
+    matcher.answers = PROGSG__TEMP(job, int32_t, matcher.capacity * (size_t)search->size);
+    return matcher;
 }
 
-PROGSG__FN double progsg__climber_gain(const progsg__climber *climber, progsg__merit from,
-                                       progsg__merit to) {
-    return progsg__merit_score(from, &climber->weights) -
-           progsg__merit_score(to, &climber->weights);
+static const int32_t *progsg__matcher_answer(progsg__matcher *matcher, const int32_t *point,
+                                             int32_t moved, int ports) {
+    const progsg_space *space = matcher->search->space;
+    const progsg__parameter *all = space->parameters;
+    uint64_t question = progsg__memo_mix(0, 4 * (uint64_t)(moved + 1) + (uint64_t)ports);
+    for (int32_t p = 0; p < space->parameter_count; p++)
+        if (!progsg__matcher_sets(&all[p]))
+            question = progsg__memo_mix(question, (uint32_t)point[p]);
+    size_t slot = (size_t)(question % matcher->capacity);
+    int32_t *answer = matcher->answers + slot * (size_t)space->parameter_count;
+    if (matcher->questions[slot] == (question | 1)) return answer;
+    matcher->questions[slot] = question | 1;
+    for (int32_t p = 0; p < space->parameter_count; p++)
+        answer[p] = progsg__matcher_sets(&all[p]) ? all[p].default_value : point[p];
+    progsg__space_match(space, &matcher->search->worker->design, answer, moved, ports);
+    return answer;
 }
 
-static void progsg__climber_consider(progsg__climber *climber, const int32_t *point,
-                                     progsg__merit merit) {
-    if (climber->has_lead && progsg__climber_gain(climber, climber->lead.merit, merit) <= 0) return;
-    progsg__search_copy(climber->search, climber->lead.point, point);
-    climber->lead.merit = merit;
-    climber->has_lead = 1;
-}
-
-static void progsg__climber_flush(progsg__climber *climber) {
-    progsg__search *search = climber->search;
-    if (!climber->waiting_count) return;
-    progsg__search_score(search, climber->waiting, climber->waiting_count, climber->merits);
-    for (int32_t i = 0; i < climber->waiting_count; i++) {
-        climber->slots[i]->merit = climber->merits[i];
-        progsg__climber_consider(climber, climber->waiting + i * search->size, climber->merits[i]);
+/* moved is the parameter that changed, or -1 for all. ports is as for progsg__space_match.
+ * Returns whether the point changed, and so needs repair. */
+PROGSG__FN int progsg__matcher_apply(progsg__matcher *matcher, int32_t *point, int32_t moved,
+                                     int ports) {
+    if (!matcher->capacity) return 0;
+    const progsg_space *space = matcher->search->space;
+    const progsg__parameter *all = space->parameters;
+    const int32_t *answer = progsg__matcher_answer(matcher, point, moved, ports);
+    int changed = 0;
+    for (int32_t p = 0; p < space->parameter_count; p++) {
+        if (point[p] == answer[p]) continue;
+        int is_used = moved < 0;
+        for (int32_t r = 0; !is_used && r < all[moved].region_count; r++)
+            is_used = progsg__rows_related(space->facts, all[moved].regions[r],
+                                           space->facts->region_count + all[p].array);
+        if (is_used) point[p] = answer[p], changed = 1;
     }
-    climber->waiting_count = 0;
-    progsg__memo_reserve(&climber->memo, PROGSG__SEARCH_BATCH);
-}
-
-/* point must satisfy the conditions and the locks. */
-PROGSG__FN void progsg__climber_show(progsg__climber *climber, const int32_t *point) {
-    progsg__search *search = climber->search;
-    uint64_t hash = progsg__memo_hash(point, search->size);
-    progsg__memo_slot *slot = progsg__memo_find(&climber->memo, hash);
-    climber->shown++;
-    if (slot->hash) {
-        int is_waiting = slot->merit.excess < 0;
-        if (!is_waiting) progsg__climber_consider(climber, point, slot->merit);
-        return;
-    }
-    if (!progsg__search_affords(search, climber->waiting_count + 1)) return;
-    slot->hash = hash;
-    slot->merit.excess = -1;
-    climber->memo.count++;
-    climber->slots[climber->waiting_count] = slot;
-    progsg__search_copy(search, climber->waiting + climber->waiting_count * search->size, point);
-    if (++climber->waiting_count == PROGSG__SEARCH_BATCH) progsg__climber_flush(climber);
-}
-
-/* Steps to the best point shown, if it gains more than least. Returns whether it moved. */
-static int progsg__climber_move(progsg__climber *climber, double least) {
-    progsg__climber_flush(climber);
-    int moves = climber->has_lead &&
-                progsg__climber_gain(climber, climber->here.merit, climber->lead.merit) > least;
-    if (moves) progsg__position_copy(climber->search, &climber->here, &climber->lead);
-    climber->has_lead = 0;
-    return moves;
-}
-
-PROGSG__FN int progsg__climber_step(progsg__climber *climber) {
-    return progsg__climber_move(climber, 1e-5);
-}
-
-/* Moves to the best point shown, however poor. */
-PROGSG__FN int progsg__climber_jump(progsg__climber *climber) {
-    return progsg__climber_move(climber, -1e300);
+    return changed;
 }
 
 #endif
+
+/* The model scores a vector of points in the time of one, so moves are gathered into steps of at
+ * least this many new points. */
+enum { PROGSG__DESCENT_STEP = 8 };
 
 typedef struct progsg__site {
     int32_t row;
@@ -22966,10 +23450,10 @@ typedef struct progsg__site {
 
 typedef struct progsg__descent {
     progsg__climber climber;
+    progsg__matcher matcher;
     const progsg__facts *facts;
     progsg__site *sites; /* the most urgent first */
     int32_t site_count;
-    int has_partitions;
     int32_t held; /* a parameter that moves leave as it is, or -1 */
     int32_t *trial, *matched;
     double *costs;
@@ -22986,6 +23470,7 @@ PROGSG__FN void progsg__descent_init(progsg__job *job, progsg__descent *descent,
     int32_t rows = progsg__row_count(facts);
     progsg__site *sites = descent->sites = PROGSG__TEMP(job, progsg__site, rows);
     progsg__climber_init(job, &descent->climber, search);
+    descent->matcher = progsg__matcher_create(job, search);
     descent->held = -1;
     descent->trial = PROGSG__TEMP(job, int32_t, search->size);
     descent->matched = PROGSG__TEMP(job, int32_t, search->size);
@@ -22995,25 +23480,11 @@ PROGSG__FN void progsg__descent_init(progsg__job *job, progsg__descent *descent,
         if (progsg__search_is_locked(search, p) || parameter->option_count < 2) continue;
         progsg__site *site = &sites[progsg__site_row(facts, parameter)];
         *PROGSG__APPEND(job, &job->scratch, int32_t, site->parameters, site->parameter_count) = p;
-        descent->has_partitions |= parameter->kind == PROGSG__PARAMETER_PARTITION;
     }
     for (int32_t row = 0; row < rows; row++) {
         sites[row].row = row;
         if (sites[row].parameter_count) sites[descent->site_count++] = sites[row];
     }
-}
-
-/* Whether two rows are one, or one lies inside the other, or one uses the other. */
-PROGSG__FN int progsg__rows_related(const progsg__facts *facts, int32_t a, int32_t b) {
-    int32_t first = PROGSG__MIN(a, b), second = PROGSG__MAX(a, b);
-    if (first >= facts->region_count) return first == second;
-    const progsg__region *region = &facts->regions[first];
-    if (second < facts->region_count) return second < region->end;
-    const progsg__array *array = &facts->arrays[second - facts->region_count];
-    for (int32_t i = 0; i < array->access_count; i++)
-        if (array->accesses[i] >= region->first_access) /* they stand in program order */
-            return array->accesses[i] < region->end_access;
-    return 0;
 }
 
 /* Wakes the sites related to a row; row 0 is related to all. */
@@ -23054,11 +23525,10 @@ static int progsg__descent_keeps_held(const progsg__descent *descent, const int3
  * parameter governs, or with -1 all loops. */
 PROGSG__FN void progsg__descent_show_matched(progsg__descent *descent, int32_t parameter) {
     progsg__search *search = descent->climber.search;
-    for (int ports = 2; ports > 0 && descent->has_partitions; ports--) {
+    for (int ports = 2; ports > 0; ports--) {
         progsg__search_copy(search, descent->matched, descent->trial);
-        progsg__space_match(search->space, &search->worker->design, descent->matched, parameter,
-                            ports);
-        if (progsg__search_repair(search, descent->matched) &&
+        if (progsg__matcher_apply(&descent->matcher, descent->matched, parameter, ports) &&
+            progsg__search_repair(search, descent->matched) &&
             progsg__descent_keeps_held(descent, descent->matched))
             progsg__climber_show(&descent->climber, descent->matched);
     }
@@ -23082,29 +23552,44 @@ static void progsg__descent_try(progsg__descent *descent, int32_t p, int32_t p_v
         progsg__descent_show_matched(descent, p);
 }
 
-static int progsg__descent_improve(progsg__descent *descent, const progsg__site *site) {
+static void progsg__descent_try_site(progsg__descent *descent, const progsg__site *site) {
     for (int32_t i = 0; i < site->parameter_count; i++) {
         int32_t p = site->parameters[i];
         const progsg__parameter *parameter = &descent->climber.search->space->parameters[p];
         for (int32_t o = 0; o < parameter->option_count; o++)
             progsg__descent_try(descent, p, parameter->options[o], p, parameter->options[o]);
     }
-    return progsg__climber_step(&descent->climber);
+}
+
+/* Steps, after the awake sites from first up to end were tried. They sleep unless it moves. */
+static int progsg__descent_step(progsg__descent *descent, int32_t first, int32_t end) {
+    progsg__climber *climber = &descent->climber;
+    const int32_t *before = descent->trial;
+    progsg__search_copy(climber->search, descent->trial, climber->here.point);
+    int moved = progsg__climber_step(climber);
+    for (int32_t s = first; s < end; s++) {
+        progsg__site *site = &descent->sites[s];
+        int changed = 0;
+        for (int32_t i = 0; i < site->parameter_count; i++)
+            changed |= before[site->parameters[i]] != climber->here.point[site->parameters[i]];
+        if (changed) progsg__descent_wake(descent, site->row);
+        site->awake &= moved;
+    }
+    return moved;
 }
 
 /* Single moves, until every site sleeps. */
 PROGSG__FN void progsg__descend(progsg__descent *descent) {
     for (int moved = 1; moved && !descent->climber.search->stopped;) {
         moved = 0;
-        for (int32_t s = 0; s < descent->site_count; s++) {
-            progsg__site *site = &descent->sites[s];
-            if (!site->awake) continue;
-            site->awake = 0;
-            if (!progsg__descent_improve(descent, site)) continue;
-            progsg__descent_wake(descent, site->row);
-            moved = 1;
+        for (int32_t first = 0, end = 1; end <= descent->site_count; end++) {
+            if (descent->sites[end - 1].awake)
+                progsg__descent_try_site(descent, &descent->sites[end - 1]);
+            if (descent->climber.waiting_count < PROGSG__DESCENT_STEP && end < descent->site_count)
+                continue;
+            moved |= progsg__descent_step(descent, first, end);
+            first = end;
         }
-        if (moved) progsg__descent_sort(descent);
     }
 }
 
@@ -23123,26 +23608,25 @@ static void progsg__descent_try_pair(progsg__descent *descent, int32_t p, int32_
 }
 
 /* Unrelated loops only trade area, or pace one another, so they move by one place. */
-static int progsg__descent_improve_pair(progsg__descent *descent, const progsg__site *a,
-                                        const progsg__site *b) {
+static void progsg__descent_try_sites(progsg__descent *descent, const progsg__site *a,
+                                      const progsg__site *b) {
     int related = progsg__rows_related(descent->facts, a->row, b->row);
-    if (!related && a->row >= descent->facts->region_count) return 0;
-    if (!related && b->row >= descent->facts->region_count) return 0;
+    if (!related && PROGSG__MAX(a->row, b->row) >= descent->facts->region_count) return;
     for (int32_t i = 0; i < a->parameter_count; i++)
         for (int32_t j = a == b ? i + 1 : 0; j < b->parameter_count; j++)
             progsg__descent_try_pair(descent, a->parameters[i], b->parameters[j], 1 + related);
-    return progsg__climber_step(&descent->climber);
 }
 
 /* Paired moves, the most urgent sites' first, until one helps or `shown` reaches end. */
 PROGSG__FN int progsg__descent_pairs(progsg__descent *descent, int64_t end) {
-    const progsg__site *sites = descent->sites;
+    progsg__climber *climber = &descent->climber;
     for (int32_t b = 0; b < descent->site_count; b++)
-        for (int32_t a = b; a >= 0; a--) {
-            if (descent->climber.shown >= end || descent->climber.search->stopped) return 0;
-            if (progsg__descent_improve_pair(descent, &sites[a], &sites[b])) return 1;
+        for (int32_t a = b; a >= 0 && climber->shown < end && !climber->search->stopped; a--) {
+            progsg__descent_try_sites(descent, &descent->sites[a], &descent->sites[b]);
+            if (climber->waiting_count >= 4 * PROGSG__DESCENT_STEP && progsg__climber_step(climber))
+                return 1;
         }
-    return 0;
+    return progsg__climber_step(climber);
 }
 
 #endif
@@ -23179,7 +23663,7 @@ static const progsg__site *progsg__greedy_draw_site(progsg__greedy *greedy) {
 static void progsg__greedy_weigh(progsg__greedy *greedy, double price) {
     progsg__weights *weights = &greedy->descent.climber.weights;
     *weights = progsg__aim_weights(&greedy->search->aim);
-    weights->excess = 3;
+    weights->excess = 1 + weights->size;
     if (price > 0) weights->cycles = 1, weights->size = price;
 }
 
@@ -23193,12 +23677,14 @@ static int progsg__greedy_land(progsg__greedy *greedy, int32_t parameter) {
     return progsg__climber_jump(&descent->climber);
 }
 
-/* Descends; while the design does not fit, again with more weight on that. */
-static void progsg__greedy_settle(progsg__greedy *greedy) {
+/* Descends; while the design does not fit, again with more weight on that. It gives up when even
+ * so it is no better than rival, which may be NULL. */
+static void progsg__greedy_settle(progsg__greedy *greedy, const progsg__merit *rival) {
     progsg__climber *climber = &greedy->descent.climber;
     double weight = climber->weights.excess;
     progsg__descend(&greedy->descent);
     for (int round = 0; round < 2 && climber->here.merit.excess > 0; round++) {
+        if (rival && progsg__climber_gain(climber, *rival, climber->here.merit) <= 0) break;
         climber->weights.excess *= 16;
         progsg__descent_wake(&greedy->descent, 0);
         progsg__descend(&greedy->descent);
@@ -23227,6 +23713,7 @@ static void progsg__greedy_scramble(progsg__greedy *greedy, int32_t row, int res
 static void progsg__greedy_kick(progsg__greedy *greedy) {
     static const int resets[] = {0, 0, 8, 4}, draws[] = {0, 2, 0, 4};
     progsg__descent *descent = &greedy->descent;
+    progsg__merit before = descent->climber.here.merit;
     const progsg__site *site = progsg__greedy_draw_site(greedy);
     int32_t row = site->row, strength = progsg__greedy_draw(greedy, PROGSG__COUNT(resets));
     int32_t p = site->parameters[progsg__greedy_draw(greedy, site->parameter_count)];
@@ -23234,12 +23721,13 @@ static void progsg__greedy_kick(progsg__greedy *greedy) {
     progsg__greedy_scramble(greedy, row, resets[strength], draws[strength]);
     descent->trial[p] = progsg__greedy_draw_option(greedy, p);
     if (!progsg__greedy_land(greedy, p)) return;
+    if (descent->climber.here.merit.excess > 0) row = 0; /* any loop may have to give up area */
     descent->held = p;
     progsg__descent_wake(descent, row);
     progsg__descend(descent);
     descent->held = -1;
     progsg__descent_wake(descent, row);
-    progsg__greedy_settle(greedy);
+    progsg__greedy_settle(greedy, &before);
 }
 
 /* Makes the climber's point the base if it is better, and otherwise goes back to the base.
@@ -23285,7 +23773,7 @@ static int progsg__greedy_begin(progsg__greedy *greedy, double price) {
     if (!progsg__greedy_land(greedy, -1)) return 0;
     progsg__descent_sort(descent);
     progsg__descent_wake(descent, 0);
-    progsg__greedy_settle(greedy);
+    progsg__greedy_settle(greedy, NULL);
     return 1;
 }
 
@@ -23293,6 +23781,7 @@ static int progsg__greedy_begin(progsg__greedy *greedy, double price) {
 static void progsg__greedy_refine(progsg__greedy *greedy) {
     progsg__descent *descent = &greedy->descent;
     progsg__position_copy(greedy->search, &greedy->base, &descent->climber.here);
+    progsg__descent_sort(descent);
     for (int32_t idle = 0; idle < 2 * descent->site_count && progsg__greedy_goes_on(greedy);) {
         progsg__greedy_kick(greedy);
         idle = progsg__greedy_accept(greedy) ? 0 : idle + 1;
@@ -23312,7 +23801,7 @@ static void progsg__greedy_run(progsg__greedy *greedy, int64_t run) {
     if (!progsg__greedy_begin(greedy, resumes ? 0 : price)) return;
     progsg__greedy_weigh(greedy, 0);
     progsg__descent_wake(descent, 0);
-    progsg__greedy_settle(greedy);
+    progsg__greedy_settle(greedy, NULL);
     progsg__greedy_refine(greedy);
 }
 
@@ -23404,13 +23893,19 @@ static void progsg__explore_lock(progsg__job *job, progsg__search *search) {
     }
 }
 
-/* How many points the locks leave, before conditions rule any out. */
-static double progsg__explore_free_points(const progsg__search *search) {
-    double points = 1;
-    for (int32_t p = 0; p < search->size && points < 1e100; p++)
+/* Whether the conditions and locks leave at most that many points. They are counted only if they
+ * would be few even without conditions, which bounds the walk. */
+static int progsg__explore_is_small(progsg__job *job, progsg__search *search, int64_t most) {
+    double bound = 1;
+    for (int32_t p = 0; p < search->size; p++) {
         if (!progsg__search_is_locked(search, p))
-            points *= search->space->parameters[p].option_count;
-    return points;
+            bound *= search->space->parameters[p].option_count;
+        if (bound > 50 * (double)most) return 0;
+    }
+    progsg__walk walk = progsg__walk_create(job, search);
+    int64_t count = 0;
+    while (count <= most && progsg__walk_next(&walk, search)) count++;
+    return count <= most;
 }
 
 /* A design costs time in proportion to its rows. Small kernels get a fixed amount of work, and
@@ -23516,7 +24011,7 @@ static void progsg__explore_run(progsg__job *job, void *context) {
     progsg__search *search = progsg__explore_begin(job, call);
     int32_t *start = progsg__explore_start(job, search);
     int64_t affordable = PROGSG__MIN(search->limit, progsg__explore_usual_limit(search->space));
-    if (call->options.exhaustive || progsg__explore_free_points(search) <= (double)affordable) {
+    if (call->options.exhaustive || progsg__explore_is_small(job, search, affordable)) {
         progsg__search_exhaustive(job, search);
     } else {
         search->reserve = PROGSG__MIN(search->limit / 100, (int64_t)PROGSG__SEARCH_BATCH);
