@@ -22,6 +22,11 @@ static output render(const session *run, const int32_t *point, const progsg_emit
     return made;
 }
 
+const char *emit_text(const session *run, const int32_t *point,
+                      const progsg_emit_options *settings) {
+    return render(run, point, settings, NULL).text;
+}
+
 static output render_form(const session *run, const int32_t *point, progsg_form form,
                           const char *path) {
     progsg_emit_options settings = {0};
@@ -93,5 +98,5 @@ void emit(const session *run, const int32_t *point) {
 
 int emits_to_standard_output(const options *given) {
     return is_standard_stream(given->emit) || is_standard_stream(given->emit_tcl) ||
-           is_standard_stream(given->emit_script);
+           is_standard_stream(given->emit_script) || is_standard_stream(given->html);
 }

@@ -6,6 +6,8 @@
 #include <string.h>
 #include <time.h>
 
+enum { FRONT_DESIGNS = 40, FRONT_EVALUATIONS = 100000 };
+
 typedef struct progress_line {
     int is_wanted, is_shown;
     clock_t last;
@@ -26,17 +28,6 @@ static int show_progress(void *user, const progsg_progress *progress) {
     return interrupted();
 }
 
-static progsg_area budget_of(const session *run) {
-    progsg_area budget = {0}, capacity = run->info.capacity;
-    for (int i = 0; i < RESOURCES; i++) {
-        const budget_limit *limit = &run->given->budget[i];
-        double count = limit->value;
-        if (limit->is_percent) count = floor(count * *resource(&capacity, i) / 100);
-        if (limit->is_given) *resource(&budget, i) = count > 0 ? count : -1;
-    }
-    return budget;
-}
-
 static const char *lock_key(const text_list *locks) {
     const char *key = NULL;
     for (int i = 0; i < locks->count; i++)
@@ -44,14 +35,13 @@ static const char *lock_key(const text_list *locks) {
     return key;
 }
 
-static progsg_shortlist *search(const session *run) {
-    const options *given = run->given;
+static progsg_shortlist *search(const session *run, const options *given) {
     progress_line line = {errors_go_to_terminal(), 0, clock()};
     progsg_explore_options settings = {0};
     progsg_error error;
     settings.exhaustive = given->search && strcmp(given->search, "exhaustive") == 0;
     settings.keep = (int)given->keep;
-    settings.budget = budget_of(run);
+    settings.budget = budget_of(given, run->info.capacity);
     settings.lock = lock_key(&given->locks);
     settings.goal_cycles = given->goal;
     settings.pareto = given->pareto;
@@ -65,6 +55,18 @@ static progsg_shortlist *search(const session *run) {
     if (line.is_shown) fputs("\r\033[K", stderr);
     if (!found) fail_with(&error);
     return found;
+}
+
+/* The page plots the whole trade-off, which a search for the best designs does not visit. */
+static progsg_shortlist *search_front(const session *run) {
+    options wide = *run->given;
+    wide.pareto = 1;
+    wide.keep = FRONT_DESIGNS;
+    wide.goal = 0;
+    wide.search = NULL;
+    wide.time_limit = 0;
+    if (wide.max_evaluations > FRONT_EVALUATIONS) wide.max_evaluations = 0;
+    return search(run, &wide);
 }
 
 /* Says how the nearest design misses. */
@@ -89,8 +91,11 @@ static void explain_no_design(const session *run, const progsg_shortlist *found)
 
 int run_explore(const session *run) {
     check_emitting(run);
-    progsg_shortlist *found = search(run);
-    results all = {(size_t)found->count, found->points, found->estimates, NULL, NULL, found};
+    if (run->given->shortlist) check_shortlist(run);
+    progsg_shortlist *found = search(run, run->given);
+    int needs_front = run->given->html && !run->given->pareto && found->count && !interrupted();
+    progsg_shortlist *front = needs_front ? search_front(run) : NULL;
+    results all = {(size_t)found->count, found->points, found->estimates, NULL, NULL, found, front};
     int rank = run->given->rank ? (int)run->given->rank : 1;
     if (rank <= found->count) all.chosen = point_at(run, &all, (size_t)rank - 1);
     deliver(run, &all);
@@ -100,6 +105,7 @@ int run_explore(const session *run) {
     else if (!all.chosen)
         fprintf(stderr, "progsg: there is no design of rank %d; the last has rank %d\n", rank,
                 found->count);
+    progsg_shortlist_free(front);
     progsg_shortlist_free(found);
     return all.chosen ? STATUS_DONE : STATUS_NO_DESIGN;
 }

@@ -1,21 +1,8 @@
 /* The report as one JSON object, with a design a line. Bytes that are not UTF-8 become U+FFFD. */
 #include "commands.h"
+#include "text.h"
 
 #include <math.h>
-
-/* The size of the valid UTF-8 sequence that text starts with, or 0. */
-static int sequence_size(const unsigned char *text) {
-    static const unsigned long least[] = {0, 0, 0x80, 0x800, 0x10000};
-    if (text[0] < 0x80) return 1;
-    if (text[0] < 0xC0 || text[0] > 0xF4) return 0;
-    int size = text[0] < 0xE0 ? 2 : text[0] < 0xF0 ? 3 : 4;
-    unsigned long code = text[0] & (0x7Fu >> size);
-    for (int i = 1; i < size; i++) {
-        if ((text[i] & 0xC0) != 0x80) return 0;
-        code = code << 6 | (text[i] & 0x3Fu);
-    }
-    return code >= least[size] && code <= 0x10FFFF && (code < 0xD800 || code > 0xDFFF) ? size : 0;
-}
 
 static void print_string(const char *text) {
     const unsigned char *at = (const unsigned char *)text;
@@ -55,11 +42,12 @@ static void print_area(const char *before, progsg_area area) {
     for (int i = 1; i < RESOURCES; i++) print_count(resource_names[i], *resource(&area, i));
 }
 
-static void print_part(const progsg_part *part) {
+void print_json_part(const progsg_part *part) {
     printf("{\"kind\": \"%s\"", part->kind);
     print_text("name", part->name);
     print_text("file", part->file);
     print_count("line", part->line);
+    print_count("last_line", part->last_line);
     print_count("depth", part->depth);
     if (*part->style) {
         print_text("style", part->style);
@@ -78,23 +66,34 @@ static void print_part(const progsg_part *part) {
     putchar('}');
 }
 
+static void write_estimate(FILE *out, progsg_estimate estimate) {
+    fprintf(out, "\"cycles\": %.0f, \"cycles_low\": %.0f, \"cycles_high\": %.0f",
+            round(estimate.cycles), round(estimate.cycles_low), round(estimate.cycles_high));
+    for (int i = 0; i < RESOURCES; i++)
+        fprintf(out, ", \"%s\": %.0f", resource_names[i], round(*resource(&estimate.area, i)));
+    fprintf(out, ", \"p_valid\": %.4f, \"extrapolated\": %s", estimate.p_valid,
+            estimate.extrapolated ? "true" : "false");
+}
+
+const char *estimate_as_json(progsg_estimate estimate) {
+    draft *members = open_draft();
+    write_estimate(members->out, estimate);
+    return format_text("{%s}", close_draft(members));
+}
+
 static void print_design(const session *run, const int32_t *point, const progsg_estimate *estimate,
                          int with_parts) {
     fputs("{\"key\": ", stdout);
     print_string(key_of(run, point));
-    print_count("cycles", estimate->cycles);
-    print_count("cycles_low", estimate->cycles_low);
-    print_count("cycles_high", estimate->cycles_high);
-    print_area(", ", estimate->area);
-    printf(", \"p_valid\": %.4f", estimate->p_valid);
-    print_flag("extrapolated", estimate->extrapolated);
+    fputs(", ", stdout);
+    write_estimate(stdout, *estimate);
     if (with_parts) {
         int count;
         const progsg_part *parts = parts_of(run, point, &count);
         fputs(", \"parts\": [", stdout);
         for (int i = 0; i < count; i++) {
             fputs(i ? ",\n    " : "\n    ", stdout);
-            print_part(&parts[i]);
+            print_json_part(&parts[i]);
         }
         putchar(']');
     }

@@ -2,7 +2,11 @@
 #include "commands.h"
 
 void deliver(const session *run, const results *all) {
+    int has_design = all->chosen || !all->found;
+    if (has_design && run->given->html) write_page(run, all);
+    if (has_design && run->given->shortlist) write_shortlist(run, all);
     if (all->chosen) emit(run, all->chosen);
+    commit_files();
     if (run->given->json)
         print_json_report(run, all);
     else if (!emits_to_standard_output(run->given))
@@ -18,8 +22,22 @@ static int run_space(const session *run) {
     return STATUS_DONE;
 }
 
+static int run_graph(const options *given) {
+    progsg_graph_format format = given->json ? PROGSG_GRAPH_JSON : PROGSG_GRAPH_DOT;
+    progsg_kernel *kernel = read_kernel(given);
+    size_t size = progsg_kernel_graph(kernel, format, NULL, 0);
+    char *text = (char *)allocate(size + 1, 1);
+    progsg_kernel_graph(kernel, format, text, size + 1);
+    progsg_kernel_free(kernel);
+    fwrite(text, 1, size, stdout);
+    finish_output();
+    return STATUS_DONE;
+}
+
 int main(int argc, char **argv) {
     options given = read_options(argc, argv);
+    if (given.command == GRAPH) return run_graph(&given);
+    if (given.command == CHECK) return run_check(&given);
     session run = open_session(&given);
     int status = given.command == PREDICT   ? run_predict(&run)
                  : given.command == EXPLORE ? run_explore(&run)

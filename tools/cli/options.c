@@ -7,9 +7,14 @@
 #include <string.h>
 #include <strings.h>
 
-enum { ESTIMATE = PREDICT | EXPLORE, ALL = ESTIMATE | SPACE };
+enum {
+    ESTIMATE = PREDICT | EXPLORE,
+    SCORE = ESTIMATE | CHECK,
+    TARGETED = SCORE | SPACE,
+    ALL = TARGETED | GRAPH
+};
 
-typedef enum value_kind { FLAG, TEXT, LIST, WHOLE, REAL, BUDGET } value_kind;
+typedef enum value_kind { FLAG, TEXT, LIST, WHOLE, REAL, PERCENT, BUDGET } value_kind;
 
 typedef struct option {
     const char *name, *value; /* a heading has no name */
@@ -49,6 +54,22 @@ static const option table[] = {
            "search for this long instead; results may then vary from run to run"),
     NUMBER("--seed", "N", EXPLORE, WHOLE, seed, 0, UINT32_MAX, "of the greedy restarts (0)"),
 
+    HEADING("Checks", CHECK),
+    NUMBER("--max-cycles", "N", CHECK, REAL, max_cycles, 1, 1e30,
+           "fail a kernel that takes longer"),
+    OPTION("--budget", "LIMITS", CHECK, BUDGET, budget,
+           "fail one that is larger: a share of the device, or lut=50%,dsp=200,bram=0"),
+    OPTION("--baseline", "FILE", CHECK, TEXT, baseline,
+           "fail one that is worse than its copy in here; with no source, check them all.\n"
+           "Each keeps the options that it was recorded with, unless they are given"),
+    NUMBER("--tolerance", "PERCENT", CHECK, PERCENT, tolerance, 0, 1e6,
+           "the growth over the baseline that still passes (5%)"),
+    NUMBER("--area-tolerance", "PCT", CHECK, PERCENT, area_tolerance, 0, 1e6,
+           "another one for the resources"),
+    OPTION("--update", NULL, CHECK, FLAG, update, "record the kernels in the baseline instead"),
+    OPTION("--remove", NULL, CHECK, FLAG, remove, "drop the kernels from the baseline instead"),
+    OPTION("--set", "KEY", CHECK, TEXT, set, "the values of the auto{} placeholders"),
+
     HEADING("Source", ALL),
     OPTION("--top", "NAME", ALL, TEXT, top, "the top function, if the file has several"),
     OPTION("-I", "DIR", ALL, LIST, include_dirs, "look for #include files here too"),
@@ -57,27 +78,38 @@ static const option table[] = {
            "the value of an integer argument of the top function"),
     NUMBER("--assume-trips", "N", ALL, WHOLE, assume_trips, 1, 1e15,
            "the trip count of loops whose bounds depend on data"),
-    OPTION("--tcl", "FILE", ALL, TEXT, tcl, "Vitis set_directive_* lines that apply to the source"),
-    OPTION("--space", "FILE", ALL, TEXT, space,
+    OPTION("--tcl", "FILE", TARGETED, TEXT, tcl,
+           "Vitis set_directive_* lines that apply to the source"),
+    OPTION("--space", "FILE", ESTIMATE | SPACE, TEXT, space,
            "AutoDSE's ds_config.json: the options of the auto{} placeholders"),
 
-    HEADING("Target", ALL),
-    OPTION("--target", "NAME", ALL, TEXT, target,
+    HEADING("Target", TARGETED),
+    OPTION("--target", "NAME", TARGETED, TEXT, target,
            "merlin-2018.3, merlin-2020.2, merlin-2021.1, vitis-2021.1 or vitis-2025.1\n"
            "(the 2021.1 flow of the file's pragmas; Vitis if it has none)"),
-    OPTION("--device", "PART", ALL, TEXT, device, "a part or board (the Alveo U200)"),
-    NUMBER("--clock", "NS", ALL, REAL, clock_ns, 0.001, 1e6, "the period in nanoseconds (4)"),
-    OPTION("--no-auto", NULL, ALL, FLAG, no_auto, "Vitis: no automatic pipelining or partitioning"),
-    OPTION("--unsafe-math", NULL, ALL, FLAG, unsafe_math,
+    OPTION("--device", "PART", TARGETED, TEXT, device, "a part or board (the Alveo U200)"),
+    NUMBER("--clock", "NS", TARGETED, REAL, clock_ns, 0.001, 1e6, "the period in nanoseconds (4)"),
+    OPTION("--no-auto", NULL, TARGETED, FLAG, no_auto,
+           "Vitis: no automatic pipelining or partitioning"),
+    OPTION("--unsafe-math", NULL, TARGETED, FLAG, unsafe_math,
            "Vitis: floating-point sums may be reordered"),
 
-    HEADING("Model", ESTIMATE),
-    OPTION("--weights", "FILE", ESTIMATE, TEXT, weights, "a blob in place of the built-in one"),
-    NUMBER("--threads", "N", ESTIMATE, WHOLE, threads, 0, 1024,
+    HEADING("Model", SCORE),
+    OPTION("--weights", "FILE", SCORE, TEXT, weights, "a blob in place of the built-in one"),
+    NUMBER("--threads", "N", SCORE, WHOLE, threads, 0, 1024,
            "results do not depend on it (0: all cores)"),
 
-    HEADING("Output (a FILE of - is standard output, in place of the report)", ALL),
-    OPTION("--json", NULL, ESTIMATE, FLAG, json, "print one JSON object"),
+    HEADING("Output (a FILE of - is standard output, in place of the report)", TARGETED),
+    OPTION("--json", NULL, SCORE, FLAG, json, "print one JSON object"),
+    HEADING("Output", GRAPH),
+    OPTION("--json", NULL, GRAPH, FLAG, json, "print JSON in place of Graphviz's DOT"),
+    OPTION("--markdown", "FILE", CHECK, TEXT, markdown, "write the findings as a Markdown table"),
+    OPTION("--annotations", NULL, CHECK, FLAG, annotations,
+           "also print each failure as an annotation for GitHub Actions"),
+    OPTION("--html", "FILE", ESTIMATE, TEXT, html,
+           "write one page with the plot, the designs and the source shaded by cycles"),
+    OPTION("--shortlist", "DIR", EXPLORE, TEXT, shortlist,
+           "make a new folder from which `make -j` synthesizes every listed design"),
     OPTION("--emit", "FILE", ESTIMATE, TEXT, emit, "write the source with the design's pragmas"),
     OPTION("--emit", "FILE", SPACE, TEXT, emit, "write the source with the space's placeholders"),
     OPTION("--emit-tcl", "FILE", ESTIMATE, TEXT, emit_tcl,
@@ -85,7 +117,7 @@ static const option table[] = {
     OPTION("--emit-script", "FILE", ESTIMATE, TEXT, emit_script,
            "Vitis: write a script that synthesizes the emitted design as estimated"),
     NUMBER("--rank", "N", EXPLORE, WHOLE, rank, 1, 1000, "the design to show and emit (1)"),
-    OPTION("--overwrite", NULL, ALL, FLAG, overwrite, "let an output replace an input file"),
+    OPTION("--overwrite", NULL, TARGETED, FLAG, overwrite, "let an output replace an input file"),
 };
 
 typedef struct command_info {
@@ -101,6 +133,10 @@ static const command_info commands[] = {
      "progsg explore kernel.c --budget 50% --emit fast.c"},
     {"space", SPACE, "Print the design space that explore searches, as a ds_config.json",
      "progsg space kernel.c > ds_config.json"},
+    {"graph", GRAPH, "Print the kernel's control and data flow graph",
+     "progsg graph kernel.c | dot -Tsvg > kernel.svg"},
+    {"check", CHECK, "Check kernels against limits or a baseline, and name the loop at fault",
+     "progsg check a.c b.c --baseline hls.json --update; later: progsg check --baseline hls.json"},
 };
 
 const char *const resource_names[RESOURCES] = {"lut", "ff", "dsp", "bram"};
@@ -130,7 +166,8 @@ static void print_option(const option *entry) {
 }
 
 NORETURN static void print_command_help(const command_info *info) {
-    printf("usage: progsg %s FILE [OPTION]...\n\n%s.\n", info->name, info->summary);
+    printf("usage: progsg %s %s [OPTION]...\n\n%s.\n", info->name,
+           info->command == CHECK ? "[FILE]..." : "FILE", info->summary);
     for (int i = 0; i < COUNT(table); i++)
         if (table[i].commands & (int)info->command) print_option(&table[i]);
     printf("\nExample: %s\n", info->example);
@@ -145,7 +182,8 @@ static void print_overview(FILE *out) {
     for (int i = 0; i < COUNT(commands); i++)
         fprintf(out, "  %-8s %s\n", commands[i].name, commands[i].summary);
     fputs("\n'progsg COMMAND --help' lists a command's options; 'progsg --version' prints the "
-          "version.\nExit status: 0 done, 1 no design fits, 2 bad usage or input.\n",
+          "version.\nExit status: 0 done, 1 a check failed or no design fits, 2 bad usage or "
+          "input.\n",
           out);
 }
 
@@ -162,7 +200,8 @@ static void answer_version(const char *word) {
 static const command_info *find_command(const char *name) {
     for (int i = 0; i < COUNT(commands); i++)
         if (strcmp(name, commands[i].name) == 0) return &commands[i];
-    fail("'%s' is not a command; start with predict, explore or space (see 'progsg --help')", name);
+    fail("'%s' is not a command; start with one such as predict or explore (see 'progsg --help')",
+         name);
 }
 
 static const command_info *read_command(int argc, char **argv) {
@@ -188,6 +227,7 @@ static double read_decimal(const char *text, const char **end) {
 static double read_number(const option *entry, const char *text) {
     const char *end;
     double value = read_decimal(text, &end);
+    if (entry->kind == PERCENT && end != text && *end == '%') end++;
     int fits = end != text && !*end && value >= entry->least && value <= entry->most;
     if (!fits || (entry->kind == WHOLE && value != (double)(int64_t)value))
         fail("%s takes a %snumber from %.10g to %.10g, not '%s'", entry->name,
@@ -240,6 +280,7 @@ static void store(options *given, const option *entry, const char *value, int ar
     case FLAG: *(int *)field = 1; break;
     case WHOLE: *(int64_t *)field = (int64_t)read_number(entry, value); break;
     case REAL: *(double *)field = read_number(entry, value); break;
+    case PERCENT: *(budget_limit *)field = (budget_limit){1, 1, read_number(entry, value)}; break;
     case BUDGET: read_budget((budget_limit *)field, value); break;
     case TEXT:
         if (*(const char **)field) fail("%s may be given only once", entry->name);
@@ -262,17 +303,19 @@ static const option *find_option(const command_info *info, const char *word,
         const option *entry = &table[i];
         if (!entry->name || strncmp(entry->name, word, size) != 0 || entry->name[size]) continue;
         if (entry->commands & (int)info->command) return entry;
-        elsewhere = entry;
+        if (!elsewhere) elsewhere = entry;
     }
-    if (elsewhere)
-        fail("%s is an option of %s, not of %s", elsewhere->name,
-             elsewhere->commands & PREDICT ? "predict" : "explore", info->name);
+    for (int i = 0; elsewhere && i < COUNT(commands); i++)
+        if (elsewhere->commands & (int)commands[i].command)
+            fail("%s is an option of %s, not of %s", elsewhere->name, commands[i].name, info->name);
     fail("unknown option '%s'; see 'progsg %s --help'", word, info->name);
 }
 
 static void check_outputs(const options *given) {
-    const char *inputs[] = {given->file, given->tcl, given->space, given->points, given->weights};
-    const char *outputs[] = {given->emit, given->emit_tcl, given->emit_script};
+    const char *inputs[] = {given->file,   given->tcl,     given->space,
+                            given->points, given->weights, given->baseline};
+    const char *outputs[] = {given->emit, given->emit_tcl, given->emit_script, given->html,
+                             given->markdown};
     for (int i = 0; i < COUNT(outputs); i++) {
         if (!outputs[i]) continue;
         for (int j = 0; j < i; j++)
@@ -290,7 +333,8 @@ static void check_outputs(const options *given) {
 }
 
 static void check_together(const options *given, const command_info *info) {
-    if (!given->file) fail("%s needs a source file, as in: %s", info->name, info->example);
+    if (!given->file && given->command != CHECK)
+        fail("%s needs a source file, as in: %s", info->name, info->example);
     if (given->set && given->points) fail("give --set or --points, not both");
     if (given->search && strcmp(given->search, "greedy") != 0 &&
         strcmp(given->search, "exhaustive") != 0)
@@ -305,11 +349,13 @@ options read_options(int argc, char **argv) {
     options given;
     memset(&given, 0, sizeof given);
     given.command = info->command;
+    given.files.items = (const char **)allocate((size_t)argc, sizeof(char *));
     for (int i = 2, in_options = 1; i < argc; i++) {
         const char *word = argv[i], *value;
         if (!in_options || word[0] != '-' || !word[1]) {
-            if (given.file) fail("give one source file, not both '%s' and '%s'", given.file, word);
-            given.file = word;
+            if (given.file && given.command != CHECK)
+                fail("give one source file, not both '%s' and '%s'", given.file, word);
+            given.file = given.files.items[given.files.count++] = word;
         } else if (strcmp(word, "--") == 0) {
             in_options = 0;
         } else {

@@ -4,7 +4,7 @@
 
 #include "system.h"
 
-typedef enum command { PREDICT = 1, EXPLORE = 2, SPACE = 4 } command;
+typedef enum command { PREDICT = 1, EXPLORE = 2, SPACE = 4, GRAPH = 8, CHECK = 16 } command;
 
 enum { RESOURCES = 4 };
 extern const char *const resource_names[RESOURCES], *const resource_titles[RESOURCES];
@@ -37,7 +37,13 @@ typedef struct options {
     budget_limit budget[RESOURCES];
     int pareto;
 
-    const char *emit, *emit_tcl, *emit_script;
+    text_list files; /* check takes several, or none */
+    const char *baseline, *markdown;
+    double max_cycles;
+    budget_limit tolerance, area_tolerance;
+    int update, remove, annotations;
+
+    const char *emit, *emit_tcl, *emit_script, *shortlist, *html;
     int64_t rank;
     int overwrite;
 } options;

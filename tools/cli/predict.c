@@ -1,15 +1,8 @@
 /* progsg predict: reads the designs to estimate, from --set, --points or the source itself. */
 #include "commands.h"
+#include "text.h"
 
 #include <string.h>
-
-/* Cuts the next line out of *text. A line ends with LF, CRLF or CR. */
-static char *take_line(char **text) {
-    char *line = *text, *end = line + strcspn(line, "\r\n");
-    *text = end + (*end != 0) + (end[0] == '\r' && end[1] == '\n');
-    *end = 0;
-    return line;
-}
 
 /* Keys are not trimmed, since spaces can be a value. */
 static void read_points(const session *run, const char *path, results *all) {

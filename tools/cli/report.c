@@ -1,31 +1,13 @@
 /* The report as text: settings and assumptions, the designs, then one design in detail. */
 #include "commands.h"
 #include "table.h"
+#include "text.h"
 #include "views.h"
 
 #include <string.h>
 
 /* Past this many, designs are listed without their pragmas. */
 enum { MOST_DESIGNS_IN_DETAIL = 50 };
-
-static void print_settings(const session *run) {
-    const progsg_info *info = &run->info;
-    const char *stand_in =
-        info->stand_in ? format_text(" (not measured; %s stands in)", info->stand_in) : "";
-    const char *vitis =
-        format_text(", %s, %s math", info->no_auto ? "--no-auto" : "automatic pipelining",
-                    info->unsafe_math ? "unsafe" : "safe");
-    print_paragraph(format_text("%s in %s", info->top, run->given->file));
-    print_paragraph(format_text("%s, %s%s, %g ns%s", info->target, info->device, stand_in,
-                                info->clock_ns, strcmp(info->flow, "vitis") == 0 ? vitis : ""));
-    for (int i = 0; i < info->note_count; i++) {
-        const progsg_note *note = &info->notes[i];
-        const char *line = format_line(run, note->file, note->line);
-        print_paragraph(format_text("%s%s%s: %s", note->is_assumption ? "Assumed" : "Note",
-                                    *line ? ", line " : "", line, note->text));
-    }
-    if (uses_defaults(run)) puts("No --set was given, so every parameter has its default.");
-}
 
 static void print_search(const session *run, const progsg_shortlist *found) {
     static const char *const stops[] = {
@@ -68,9 +50,12 @@ static void print_design(const session *run, const results *all, size_t index) {
 
 static void print_outputs(const session *run) {
     const options *given = run->given;
-    const char *paths[] = {given->emit, given->emit_tcl, given->emit_script};
+    const char *paths[] = {given->emit, given->emit_tcl, given->emit_script, given->html};
     for (int i = 0; i < COUNT(paths); i++)
         if (paths[i]) printf("Wrote %s\n", paths[i]);
+    if (given->shortlist)
+        printf("Wrote the shortlist; synthesize it with: make -j4 -C %s\n",
+               as_shell_word(given->shortlist));
     if ((given->emit || given->emit_tcl) && !given->emit_script && run->info.no_auto &&
         !given->no_auto)
         print_paragraph("The design assumes --no-auto: give that to predict, and synthesize with "
@@ -84,12 +69,13 @@ void print_text_report(const session *run, const results *all) {
         shown.chosen = shown.points = all->found->nearest_point;
         shown.estimates = &all->found->nearest;
     }
-    print_settings(run);
+    print_paragraph(format_text("%s in %s", run->info.top, run->given->file));
+    print_paragraphs(format_settings(run));
     if (all->found) print_search(run, all->found);
     putchar('\n');
     print_estimates(run, &shown);
     if (shown.count <= MOST_DESIGNS_IN_DETAIL) print_choices(run, &shown);
     for (size_t i = 0; i < shown.count; i++)
         if (point_at(run, &shown, i) == shown.chosen) print_design(run, &shown, i);
-    if (all->chosen) print_outputs(run);
+    if (all->chosen || !all->found) print_outputs(run);
 }

@@ -1,16 +1,23 @@
 #include "session.h"
 
+#include <math.h>
+
 extern const char default_weights[];
 extern const size_t default_weights_size;
 
-static progsg_kernel *read_kernel(const options *given) {
+progsg_parse_options parse_settings(const options *given) {
     progsg_parse_options settings = {0};
-    progsg_error error;
     settings.top = given->top;
     settings.include_dirs = given->include_dirs.items;
     settings.defines = given->defines.items;
     settings.params = given->params.items;
     settings.assume_trips = given->assume_trips;
+    return settings;
+}
+
+progsg_kernel *read_kernel(const options *given) {
+    progsg_parse_options settings = parse_settings(given);
+    progsg_error error;
     progsg_kernel *kernel = progsg_parse_file(given->file, &settings, &error);
     if (!kernel) fail_with(&error);
     return kernel;
@@ -41,7 +48,7 @@ static void make_space(session *run) {
     run->point_size = progsg_point_size(run->space);
 }
 
-static progsg_model *load_model(const char *path) {
+progsg_model *load_model(const char *path) {
     progsg_error error;
     progsg_model *model =
         path ? progsg_model_load_file(path, NULL, &error)
@@ -50,7 +57,7 @@ static progsg_model *load_model(const char *path) {
     return model;
 }
 
-static progsg_estimator *make_estimator(const session *run, const progsg_space *space) {
+progsg_estimator *make_estimator(const session *run, const progsg_space *space) {
     progsg_estimator_options settings = {0};
     progsg_error error;
     settings.threads = (int)run->given->threads;
@@ -75,6 +82,24 @@ void close_session(session *run) {
     progsg_model_free(run->model);
     progsg_space_free(run->space);
     progsg_kernel_free(run->kernel);
+}
+
+progsg_file *files_of(const progsg_kernel *kernel, int *count) {
+    *count = progsg_kernel_files(kernel, NULL, 0);
+    progsg_file *files = (progsg_file *)allocate((size_t)*count, sizeof *files);
+    progsg_kernel_files(kernel, files, *count);
+    return files;
+}
+
+progsg_area budget_of(const options *given, progsg_area capacity) {
+    progsg_area budget = {0};
+    for (int i = 0; i < RESOURCES; i++) {
+        const budget_limit *limit = &given->budget[i];
+        double count = limit->value;
+        if (limit->is_percent) count = floor(count * *resource(&capacity, i) / 100);
+        if (limit->is_given) *resource(&budget, i) = count > 0 ? count : -1;
+    }
+    return budget;
 }
 
 int uses_defaults(const session *run) {

@@ -22,11 +22,22 @@ typedef struct results {
     const size_t *lines;           /* of each key in the --points file, or NULL */
     const int32_t *chosen;         /* the point to break down and emit, or NULL */
     const progsg_shortlist *found; /* NULL unless they come from a search */
+    const progsg_shortlist *front; /* more designs for the page's plot, or NULL */
 } results;
 
 /* Reads the kernel and makes its space; for predict and explore, the estimator too. */
 session open_session(const options *given);
 void close_session(session *run);
+
+/* Its steps, for the commands that need other handles. */
+progsg_parse_options parse_settings(const options *given);
+progsg_kernel *read_kernel(const options *given);
+progsg_model *load_model(const char *path);
+progsg_estimator *make_estimator(const session *run, const progsg_space *space);
+
+progsg_file *files_of(const progsg_kernel *kernel, int *count);
+/* --budget as the library takes it: zero where nothing was given. */
+progsg_area budget_of(const options *given, progsg_area capacity);
 
 /* Whether predict was given no key for the parameters that there are. */
 int uses_defaults(const session *run);

@@ -16,7 +16,7 @@
 
 #define COUNT(array) ((int)(sizeof(array) / sizeof((array)[0])))
 
-enum { STATUS_DONE, STATUS_NO_DESIGN, STATUS_BAD_INPUT };
+enum { STATUS_DONE, STATUS_NO_DESIGN, STATUS_CHECK_FAILED = STATUS_NO_DESIGN, STATUS_BAD_INPUT };
 
 PRINTF(1) NORETURN void fail(const char *format, ...);
 NORETURN void fail_with(const progsg_error *error);

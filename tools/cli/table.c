@@ -1,5 +1,7 @@
 #include "table.h"
 
+#include "text.h"
+
 #include <math.h>
 #include <string.h>
 
@@ -81,4 +83,8 @@ void print_paragraph(const char *text) {
         text += size + (text[size] != 0);
     }
     putchar('\n');
+}
+
+void print_paragraphs(const char *lines) {
+    for (char *text = format_text("%s", lines); *text;) print_paragraph(take_line(&text));
 }

@@ -19,6 +19,8 @@ void print_table(const table *grid);
 
 /* Lines after the first are indented. */
 void print_paragraph(const char *text);
+/* One for each line of lines. */
+void print_paragraphs(const char *lines);
 /* In characters, not bytes. */
 int text_width(const char *text);
 /* Rounded, as in 12,345. */

@@ -1,6 +1,6 @@
 #include "views.h"
 
-#include "table.h"
+#include "text.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -24,6 +24,30 @@ double fullest_share(const session *run, progsg_area area, int *index) {
     return most;
 }
 
+const char *format_share(double part, double whole) {
+    return format_text("%.0f%%", whole > 0 ? 100 * part / whole : 0);
+}
+
+const char *format_settings(const session *run) {
+    const progsg_info *info = &run->info;
+    draft *lines = open_draft();
+    fprintf(lines->out, "%s, %s", info->target, info->device);
+    if (info->stand_in) fprintf(lines->out, " (not measured; %s stands in)", info->stand_in);
+    fprintf(lines->out, ", %g ns", info->clock_ns);
+    if (strcmp(info->flow, "vitis") == 0)
+        fprintf(lines->out, ", %s, %s math", info->no_auto ? "--no-auto" : "automatic pipelining",
+                info->unsafe_math ? "unsafe" : "safe");
+    for (int i = 0; i < info->note_count; i++) {
+        const progsg_note *note = &info->notes[i];
+        const char *line = format_line(run, note->file, note->line);
+        fprintf(lines->out, "\n%s%s%s: %s", note->is_assumption ? "Assumed" : "Note",
+                *line ? ", line " : "", line, note->text);
+    }
+    if (uses_defaults(run))
+        fputs("\nNo --set was given, so every parameter has its default.", lines->out);
+    return close_draft(lines);
+}
+
 static void add_titles(table *grid, const char *const *titles, int count) {
     for (int i = 0; i < count; i++) add_cell(grid, titles[i]);
 }
@@ -38,9 +62,9 @@ static const char *design_title(const results *all, size_t index) {
     return format_text("%zu", all->lines ? all->lines[index] : index + 1);
 }
 
-void print_estimates(const session *run, const results *all) {
+table estimates_table(const session *run, const results *all) {
     static const char *const before[] = {"cycles", "80% interval"}, *after[] = {"full", "valid"};
-    int is_numbered = all->found || all->lines, has_marks = 0, fullest;
+    int is_numbered = all->found || all->lines, fullest;
     table grid = make_table(is_numbered ? "rrrrrrrrr" : "rrrrrrrr", all->count + 1);
     if (is_numbered) add_cell(&grid, all->found ? "rank" : "line");
     add_titles(&grid, before, COUNT(before));
@@ -49,7 +73,6 @@ void print_estimates(const session *run, const results *all) {
     for (size_t i = 0; i < all->count; i++) {
         const progsg_estimate *estimate = &all->estimates[i];
         const char *cycles = format_count(estimate->cycles);
-        has_marks |= estimate->extrapolated;
         if (is_numbered) add_cell(&grid, design_title(all, i));
         add_cell(&grid, estimate->extrapolated ? format_text("*%s", cycles) : cycles);
         add_cell(&grid, format_text("%s - %s", format_count(estimate->cycles_low),
@@ -58,10 +81,22 @@ void print_estimates(const session *run, const results *all) {
         add_cell(&grid, format_text("%.0f%%", 100 * fullest_share(run, estimate->area, &fullest)));
         add_cell(&grid, format_text("%.0f%%", 100 * estimate->p_valid));
     }
+    return grid;
+}
+
+const char *estimates_legend(const results *all) {
+    int has_marks = 0;
+    for (size_t i = 0; i < all->count; i++) has_marks |= all->estimates[i].extrapolated;
+    return format_text(
+        "full: the device's most used resource. valid: the chance that the tool accepts and "
+        "finishes it.%s",
+        has_marks ? "\n* Extrapolated: no measured design had such pragmas or settings." : "");
+}
+
+void print_estimates(const session *run, const results *all) {
+    table grid = estimates_table(run, all);
     print_table(&grid);
-    puts("full: the device's most used resource. valid: the chance that the tool accepts and "
-         "finishes it.");
-    if (has_marks) puts("* Extrapolated: no measured design had such pragmas or settings.");
+    print_paragraphs(estimates_legend(all));
 }
 
 /* ---- Choices ---- */
@@ -131,22 +166,34 @@ static int choice_width(const session *run, const results *all, const choice_row
     return widest + TABLE_GAP;
 }
 
+static table choice_block(const session *run, const results *all, const choice_row *rows, int count,
+                          size_t first, size_t shown) {
+    char *layout = format_text("rsls%*s", (int)shown, "");
+    memset(layout + LABEL_COLUMNS, 'l', shown);
+    table grid = make_table(layout, (size_t)count + 1);
+    for (int row = -1; row < count; row++)
+        for (size_t c = 0; c < LABEL_COLUMNS + shown; c++)
+            add_cell(&grid, choice_cell(run, all, rows, row, c < LABEL_COLUMNS ? c : c + first));
+    return grid;
+}
+
+table choices_table(const session *run, const results *all) {
+    int count;
+    const choice_row *rows = changed_rows(run, all, &count);
+    return choice_block(run, all, rows, count, 0, all->count);
+}
+
 /* Prints the labels and as many designs from first on as fit. Returns how many did. */
 static size_t print_choice_block(const session *run, const results *all, const choice_row *rows,
                                  int count, size_t first) {
-    char layout[LABEL_COLUMNS + MOST_DESIGN_COLUMNS + 1] = "rsls";
     int width = -TABLE_GAP;
     size_t shown = 0;
     for (size_t c = 0; c < LABEL_COLUMNS; c++) width += choice_width(run, all, rows, count, c);
     for (; first + shown < all->count && shown < MOST_DESIGN_COLUMNS; shown++) {
         width += choice_width(run, all, rows, count, LABEL_COLUMNS + first + shown);
         if (shown && width > PAGE_WIDTH) break;
-        layout[LABEL_COLUMNS + shown] = 'l';
     }
-    table grid = make_table(layout, (size_t)count + 1);
-    for (int row = -1; row < count; row++)
-        for (size_t c = 0; c < LABEL_COLUMNS + shown; c++)
-            add_cell(&grid, choice_cell(run, all, rows, row, c < LABEL_COLUMNS ? c : c + first));
+    table grid = choice_block(run, all, rows, count, first, shown);
     print_table(&grid);
     return shown;
 }
@@ -180,40 +227,74 @@ static const char *region_form(const progsg_part *part) {
     return form;
 }
 
-static void print_remarks(const session *run, const progsg_part *part) {
-    const char *line = format_line(run, part->file, part->line);
-    const char *where = format_text("Line %s, %s %s", line, part->kind, part->name);
-    if (*part->refusal) print_paragraph(format_text("%s: %s.", where, part->refusal));
-    if (part->interval <= 1 || !*part->limit) return;
+const char *format_form(const progsg_part *part) {
+    return *part->style ? region_form(part) : array_form(part);
+}
+
+const char *format_limit(const progsg_part *part) {
+    if (part->interval <= 1 || !*part->limit) return "";
     const char *cause = "its pragma";
     if (strcmp(part->limit, "ports") == 0) cause = format_text("the ports of '%s'", part->culprit);
     if (strcmp(part->limit, "recurrence") == 0)
         cause =
             *part->culprit ? format_text("a recurrence on '%s'", part->culprit) : "a recurrence";
-    print_paragraph(format_text("%s: II=%.0f is set by %s.", where, part->interval, cause));
+    return format_text("II=%.0f is set by %s", part->interval, cause);
 }
 
-void print_breakdown(const session *run, const int32_t *point) {
+const char *format_refusal(const progsg_part *part) {
+    return *part->refusal ? format_text("a pragma will be refused or dropped, as %s", part->refusal)
+                          : "";
+}
+
+const char *format_remarks(const session *run, const progsg_part *part) {
+    const char *remarks[] = {format_refusal(part), format_limit(part)}, *lines = "";
+    for (int i = 0; i < COUNT(remarks); i++)
+        if (*remarks[i])
+            lines = format_text("%sLine %s, %s %s: %s.\n", lines,
+                                format_line(run, part->file, part->line), part->kind, part->name,
+                                remarks[i]);
+    return lines;
+}
+
+const char *breakdown_legend(const session *run, const progsg_part *kernel) {
+    int fullest;
+    fullest_share(run, kernel->area, &fullest);
+    return format_text("A part includes those inside it. xN: unrolled N times. An array's cycles "
+                       "are its transfers.\narea: the part's share of the design's %s, its most "
+                       "used resource.",
+                       resource_titles[fullest]);
+}
+
+table breakdown_table(const session *run, const progsg_part *parts, int count) {
     static const char *const titles[] = {"line", "part", "trips", "built as", "cycles", ""};
-    int count;
-    const progsg_part *parts = parts_of(run, point, &count);
-    table grid = make_table("rsrsrrrrrr", (size_t)count + 1);
+    progsg_area whole = parts->area;
+    int fullest;
+    fullest_share(run, whole, &fullest);
+    table grid = make_table("rsrsrrrrrrr", (size_t)count + 1);
     add_titles(&grid, titles, COUNT(titles));
     add_titles(&grid, resource_titles, RESOURCES);
+    add_cell(&grid, "area");
     for (const progsg_part *part = parts; part < parts + count; part++) {
-        double share = parts->cycles > 0 ? part->cycles / parts->cycles : 0;
+        progsg_area area = part->area;
         add_cell(&grid, format_line(run, part->file, part->line));
         add_cell(&grid, part->depth
                             ? format_text("%*s%s %s", part->depth, "", part->kind, part->name)
                             : part->name);
         add_cell(&grid, strcmp(part->kind, "loop") == 0 ? format_count(part->trips) : "");
-        add_cell(&grid, *part->style ? region_form(part) : array_form(part));
+        add_cell(&grid, format_form(part));
         add_cell(&grid, format_count(part->cycles));
-        add_cell(&grid, format_text("%.0f%%", 100 * share));
-        add_area(&grid, part->area);
+        add_cell(&grid, format_share(part->cycles, parts->cycles));
+        add_area(&grid, area);
+        add_cell(&grid, format_share(*resource(&area, fullest), *resource(&whole, fullest)));
     }
+    return grid;
+}
+
+void print_breakdown(const session *run, const int32_t *point) {
+    int count;
+    const progsg_part *parts = parts_of(run, point, &count);
+    table grid = breakdown_table(run, parts, count);
     print_table(&grid);
-    puts("A part includes those inside it. xN: unrolled N times. An array's cycles are its "
-         "transfers.");
-    for (int i = 0; i < count; i++) print_remarks(run, &parts[i]);
+    print_paragraphs(breakdown_legend(run, parts));
+    for (int i = 0; i < count; i++) print_paragraphs(format_remarks(run, &parts[i]));
 }

@@ -130,7 +130,7 @@ _EmitOptions = _structure(
 _EstimatorOptions = _structure(threads=c_int)
 _Part = _structure(
     **dict.fromkeys(("kind", "name", "file"), c_char_p),
-    **dict.fromkeys(("line", "depth"), c_int),
+    **dict.fromkeys(("line", "depth", "last_line"), c_int),
     style=c_char_p,
     **dict.fromkeys(("trips", "unroll", "interval", "banks", "bus_bits", "cycles"), c_double),
     **dict.fromkeys(_RESOURCES, c_double),

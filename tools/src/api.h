@@ -101,6 +101,15 @@ PROGSG_API progsg_kernel *progsg_parse_file(const char *path, const progsg_parse
 #endif
 PROGSG_API void progsg_kernel_free(progsg_kernel *kernel);
 
+typedef struct progsg_file {
+    const char *path, *text;
+    size_t size;
+} progsg_file;
+
+/* Writes up to capacity files, borrowed from the kernel: the main one, then each header that was
+ * read. Returns how many there are. */
+PROGSG_API int progsg_kernel_files(const progsg_kernel *kernel, progsg_file *files, int capacity);
+
 typedef enum progsg_graph_format { PROGSG_GRAPH_DOT, PROGSG_GRAPH_JSON } progsg_graph_format;
 
 /* Writes the control and data flow graph as snprintf would, and returns its full length. The JSON
@@ -252,6 +261,7 @@ typedef struct progsg_part {
     const char *kind; /* "kernel", "loop", "call", "branch" or "array" */
     const char *name, *file;
     int line, depth; /* the kernel has depth 0; arrays have 1 */
+    int last_line;   /* where a loop ends; otherwise line */
 
     /* "sequential", "pipelined", "unrolled", "flattened" or "staged"; "" for an array */
     const char *style;
@@ -341,6 +351,67 @@ PROGSG_API progsg_shortlist *progsg_explore(progsg_estimator *estimator,
                                             const progsg_explore_options *options,
                                             progsg_error *error);
 PROGSG_API void progsg_shortlist_free(progsg_shortlist *shortlist);
+
+/* ---- Checks and baselines ---- */
+
+typedef struct progsg_check_options {
+    double max_cycles;    /* zero: no limit */
+    progsg_area max_area; /* each zero field: no limit; negative: none of it */
+
+    /* The design's earlier version, scored by the same model; zero: only the limits apply. */
+    progsg_estimator *before;
+    const int32_t *before_point;
+    double tolerance, area_tolerance; /* the growth allowed; zero: 0.05; negative: none */
+} progsg_check_options;
+
+typedef struct progsg_failure {
+    const char *measure; /* "cycles", "lut", "ff", "dsp", "bram" or "p_valid" */
+    int is_over_limit, has_regressed;
+    double value, limit, before;
+    progsg_part cause;    /* where the growth, or else most of the cost, arises */
+    int has_cause_before; /* the cost has regressed, and its cause is not new */
+    progsg_part cause_before;
+} progsg_failure;
+
+typedef struct progsg_verdict {
+    progsg_estimate estimate, before;
+    int failure_count; /* 0: the design passes */
+    progsg_failure failures[6];
+} progsg_verdict;
+
+/* A design fails where a cost is over its limit or has grown by more than the tolerance, and where
+ * p_valid has fallen by 0.1 or more to below one half. Returns 0 only if it could not check. */
+PROGSG_API int progsg_check(progsg_estimator *estimator, const int32_t *point,
+                            const progsg_check_options *options, progsg_verdict *verdict,
+                            progsg_error *error);
+
+/* All that it takes to estimate a design afresh, with any model and no file system. */
+typedef struct progsg_snapshot {
+    const progsg_file *files; /* at least one, as from progsg_kernel_files */
+    int file_count;
+    progsg_parse_options parse; /* a baseline keeps top, assume_trips and the three lists */
+    progsg_space_options space; /* a baseline keeps all but generate and config */
+    const char *key;            /* the values of the placeholders; zero: there are none */
+} progsg_snapshot;
+
+/* Parses the snapshot's first file, and takes its headers from the others. */
+PROGSG_API progsg_kernel *progsg_snapshot_parse(const progsg_snapshot *snapshot,
+                                                progsg_error *error);
+
+typedef struct progsg_baseline {
+    const progsg_snapshot *snapshots;
+    int count;
+} progsg_baseline;
+
+/* Writes versioned JSON as snprintf would, and returns its full length. */
+PROGSG_API size_t progsg_baseline_write(const progsg_baseline *baseline, char *text,
+                                        size_t capacity);
+/* Copies what it needs of file, whose path is for messages. allocator may be NULL. */
+PROGSG_API progsg_baseline *progsg_baseline_read(const progsg_file *file,
+                                                 const progsg_allocator *allocator,
+                                                 progsg_error *error);
+/* Only for what progsg_baseline_read returned. */
+PROGSG_API void progsg_baseline_free(progsg_baseline *baseline);
 
 #ifdef __cplusplus
 }

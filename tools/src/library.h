@@ -8,8 +8,10 @@
 #include "design/create.h"
 #include "design/point.h"
 #include "design/emit.h"
+#include "design/baseline.h"
 #include "model/estimator.h"
 #include "search/explain.h"
+#include "search/check.h"
 #include "search/choices.h"
 #include "search/explore.h"
 

@@ -31,6 +31,8 @@ static void progsg__front_read(progsg__job *job, void *context) {
     progsg__routine *top = progsg__parse_routine(p, p->top);
     reading->unit = progsg__reach_unit(p, top);
     reading->unit->arguments = progsg__arguments_find(p, &top->function);
+    reading->unit->headers = p->cpp->headers;
+    reading->unit->header_count = p->cpp->header_count;
 }
 
 /* An error in the source may come from a declaration or macro in a header that was not found. */

@@ -40,6 +40,8 @@ typedef struct progsg__cpp {
     int32_t depth;
 
     const progsg__file *file;
+    const progsg__file **headers; /* those that were read, in the lasting arena */
+    int32_t header_count;
     progsg__lexemes out;
     int32_t first_own; /* the first lexeme that is not built in */
     progsg__pragma_line *pragmas;
@@ -99,8 +101,11 @@ static progsg__header *progsg__cpp_header(progsg__cpp *cpp, progsg__lex_entry *p
     path->header = PROGSG__TEMP(cpp->job, progsg__header, 1);
     const char *text = "";
     size_t size = 0;
-    if (options->read && options->read(options->read_user, path->text, &text, &size))
-        path->header->file = progsg__lex_file(cpp->job, path->text, text, size);
+    if (!options->read || !options->read(options->read_user, path->text, &text, &size))
+        return path->header;
+    path->header->file = progsg__lex_file(cpp->job, path->text, text, size);
+    *PROGSG__APPEND(cpp->job, &cpp->job->keep, const progsg__file *, cpp->headers,
+                    cpp->header_count) = path->header->file;
     return path->header;
 }
 

@@ -229,7 +229,9 @@ typedef struct progsg__argument {
 } progsg__argument;
 
 typedef struct progsg__unit {
-    const progsg__file *file;           /* the main one */
+    const progsg__file *file;     /* the main one */
+    const progsg__file **headers; /* in the order in which they were first read */
+    int32_t header_count;
     const progsg__function **functions; /* the top function, then the rest in order of first call */
     int32_t function_count, variable_count, loop_count;
     const progsg__argument *arguments; /* one for each parameter of the top function */

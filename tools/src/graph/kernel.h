@@ -73,6 +73,17 @@ PROGSG_API progsg_kernel *progsg_parse_file(const char *path, const progsg_parse
 }
 #endif
 
+PROGSG_API int progsg_kernel_files(const progsg_kernel *kernel, progsg_file *files, int capacity) {
+    const progsg__unit *unit = kernel->unit;
+    for (int i = 0; i <= unit->header_count && i < capacity; i++) {
+        const progsg__file *file = i ? unit->headers[i - 1] : unit->file;
+        files[i].path = file->name;
+        files[i].text = file->text;
+        files[i].size = (size_t)file->size;
+    }
+    return unit->header_count + 1;
+}
+
 PROGSG_API size_t progsg_kernel_graph(const progsg_kernel *kernel, progsg_graph_format format,
                                       char *text, size_t capacity) {
     progsg__writer out = progsg__writer_make(text, capacity);

@@ -3,6 +3,7 @@
 #ifndef PROGSG__EXPLAIN_H
 #define PROGSG__EXPLAIN_H
 
+#include "../base/json.h"
 #include "../model/estimator.h"
 
 typedef struct progsg__explain_call {
@@ -32,7 +33,15 @@ static const char *progsg__explain_culprit(const progsg__facts *facts, const pro
 static void progsg__explain_place(progsg_part *part, const char *name, progsg__place place) {
     part->name = name ? name : "";
     part->file = place.file ? place.file->name : "";
-    part->line = place.line;
+    part->line = part->last_line = place.line;
+}
+
+/* A loop that comes from a macro ends on the line of the macro's use. */
+static int progsg__explain_last_line(const progsg__stmt *loop) {
+    progsg__place at = loop->place;
+    while (loop->span.editable && at.offset + 1 < PROGSG__MIN(loop->span.end, at.file->size))
+        progsg__text_advance(&at);
+    return at.line;
 }
 
 static void progsg__explain_region(const progsg__facts *facts, int32_t index,
@@ -44,6 +53,8 @@ static void progsg__explain_region(const progsg__facts *facts, int32_t index,
     const progsg__region *region = &facts->regions[index];
     progsg_part *part = &parts[index];
     progsg__explain_place(part, region->name, region->place);
+    if (region->kind == PROGSG__REGION_LOOP && region->loop)
+        part->last_line = progsg__explain_last_line(region->loop);
     part->kind = kinds[region->kind];
     part->depth = index ? parts[region->parent].depth + 1 : 0;
     part->style = styles[row->style];
