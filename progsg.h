@@ -102,6 +102,15 @@ PROGSG_API progsg_kernel *progsg_parse_file(const char *path, const progsg_parse
 #endif
 PROGSG_API void progsg_kernel_free(progsg_kernel *kernel);
 
+typedef struct progsg_file {
+    const char *path, *text;
+    size_t size;
+} progsg_file;
+
+/* Writes up to capacity files, borrowed from the kernel: the main one, then each header that was
+ * read. Returns how many there are. */
+PROGSG_API int progsg_kernel_files(const progsg_kernel *kernel, progsg_file *files, int capacity);
+
 typedef enum progsg_graph_format { PROGSG_GRAPH_DOT, PROGSG_GRAPH_JSON } progsg_graph_format;
 
 /* Writes the control and data flow graph as snprintf would, and returns its full length. The JSON
@@ -253,6 +262,7 @@ typedef struct progsg_part {
     const char *kind; /* "kernel", "loop", "call", "branch" or "array" */
     const char *name, *file;
     int line, depth; /* the kernel has depth 0; arrays have 1 */
+    int last_line;   /* where a loop ends; otherwise line */
 
     /* "sequential", "pipelined", "unrolled", "flattened" or "staged"; "" for an array */
     const char *style;
@@ -342,6 +352,67 @@ PROGSG_API progsg_shortlist *progsg_explore(progsg_estimator *estimator,
                                             const progsg_explore_options *options,
                                             progsg_error *error);
 PROGSG_API void progsg_shortlist_free(progsg_shortlist *shortlist);
+
+/* ---- Checks and baselines ---- */
+
+typedef struct progsg_check_options {
+    double max_cycles;    /* zero: no limit */
+    progsg_area max_area; /* each zero field: no limit; negative: none of it */
+
+    /* The design's earlier version, scored by the same model; zero: only the limits apply. */
+    progsg_estimator *before;
+    const int32_t *before_point;
+    double tolerance, area_tolerance; /* the growth allowed; zero: 0.05; negative: none */
+} progsg_check_options;
+
+typedef struct progsg_failure {
+    const char *measure; /* "cycles", "lut", "ff", "dsp", "bram" or "p_valid" */
+    int is_over_limit, has_regressed;
+    double value, limit, before;
+    progsg_part cause;    /* where the growth, or else most of the cost, arises */
+    int has_cause_before; /* the cost has regressed, and its cause is not new */
+    progsg_part cause_before;
+} progsg_failure;
+
+typedef struct progsg_verdict {
+    progsg_estimate estimate, before;
+    int failure_count; /* 0: the design passes */
+    progsg_failure failures[6];
+} progsg_verdict;
+
+/* A design fails where a cost is over its limit or has grown by more than the tolerance, and where
+ * p_valid has fallen by 0.1 or more to below one half. Returns 0 only if it could not check. */
+PROGSG_API int progsg_check(progsg_estimator *estimator, const int32_t *point,
+                            const progsg_check_options *options, progsg_verdict *verdict,
+                            progsg_error *error);
+
+/* All that it takes to estimate a design afresh, with any model and no file system. */
+typedef struct progsg_snapshot {
+    const progsg_file *files; /* at least one, as from progsg_kernel_files */
+    int file_count;
+    progsg_parse_options parse; /* a baseline keeps top, assume_trips and the three lists */
+    progsg_space_options space; /* a baseline keeps all but generate and config */
+    const char *key;            /* the values of the placeholders; zero: there are none */
+} progsg_snapshot;
+
+/* Parses the snapshot's first file, and takes its headers from the others. */
+PROGSG_API progsg_kernel *progsg_snapshot_parse(const progsg_snapshot *snapshot,
+                                                progsg_error *error);
+
+typedef struct progsg_baseline {
+    const progsg_snapshot *snapshots;
+    int count;
+} progsg_baseline;
+
+/* Writes versioned JSON as snprintf would, and returns its full length. */
+PROGSG_API size_t progsg_baseline_write(const progsg_baseline *baseline, char *text,
+                                        size_t capacity);
+/* Copies what it needs of file, whose path is for messages. allocator may be NULL. */
+PROGSG_API progsg_baseline *progsg_baseline_read(const progsg_file *file,
+                                                 const progsg_allocator *allocator,
+                                                 progsg_error *error);
+/* Only for what progsg_baseline_read returned. */
+PROGSG_API void progsg_baseline_free(progsg_baseline *baseline);
 
 #ifdef __cplusplus
 }
@@ -1937,7 +2008,9 @@ typedef struct progsg__argument {
 } progsg__argument;
 
 typedef struct progsg__unit {
-    const progsg__file *file;           /* the main one */
+    const progsg__file *file;     /* the main one */
+    const progsg__file **headers; /* in the order in which they were first read */
+    int32_t header_count;
     const progsg__function **functions; /* the top function, then the rest in order of first call */
     int32_t function_count, variable_count, loop_count;
     const progsg__argument *arguments; /* one for each parameter of the top function */
@@ -2415,6 +2488,8 @@ typedef struct progsg__cpp {
     int32_t depth;
 
     const progsg__file *file;
+    const progsg__file **headers; /* those that were read, in the lasting arena */
+    int32_t header_count;
     progsg__lexemes out;
     int32_t first_own; /* the first lexeme that is not built in */
     progsg__pragma_line *pragmas;
@@ -2474,8 +2549,11 @@ static progsg__header *progsg__cpp_header(progsg__cpp *cpp, progsg__lex_entry *p
     path->header = PROGSG__TEMP(cpp->job, progsg__header, 1);
     const char *text = "";
     size_t size = 0;
-    if (options->read && options->read(options->read_user, path->text, &text, &size))
-        path->header->file = progsg__lex_file(cpp->job, path->text, text, size);
+    if (!options->read || !options->read(options->read_user, path->text, &text, &size))
+        return path->header;
+    path->header->file = progsg__lex_file(cpp->job, path->text, text, size);
+    *PROGSG__APPEND(cpp->job, &cpp->job->keep, const progsg__file *, cpp->headers,
+                    cpp->header_count) = path->header->file;
     return path->header;
 }
 
@@ -7626,6 +7704,8 @@ static void progsg__front_read(progsg__job *job, void *context) {
     progsg__routine *top = progsg__parse_routine(p, p->top);
     reading->unit = progsg__reach_unit(p, top);
     reading->unit->arguments = progsg__arguments_find(p, &top->function);
+    reading->unit->headers = p->cpp->headers;
+    reading->unit->header_count = p->cpp->header_count;
 }
 
 /* An error in the source may come from a declaration or macro in a header that was not found. */
@@ -13826,6 +13906,17 @@ PROGSG_API progsg_kernel *progsg_parse_file(const char *path, const progsg_parse
 }
 #endif
 
+PROGSG_API int progsg_kernel_files(const progsg_kernel *kernel, progsg_file *files, int capacity) {
+    const progsg__unit *unit = kernel->unit;
+    for (int i = 0; i <= unit->header_count && i < capacity; i++) {
+        const progsg__file *file = i ? unit->headers[i - 1] : unit->file;
+        files[i].path = file->name;
+        files[i].text = file->text;
+        files[i].size = (size_t)file->size;
+    }
+    return unit->header_count + 1;
+}
+
 PROGSG_API size_t progsg_kernel_graph(const progsg_kernel *kernel, progsg_graph_format format,
                                       char *text, size_t capacity) {
     progsg__writer out = progsg__writer_make(text, capacity);
@@ -18076,6 +18167,321 @@ PROGSG_API size_t progsg_emit(const progsg_space *space, const int32_t *point,
         return emitter.out.size;
     if (capacity) text[0] = 0;
     return 0;
+}
+
+#endif
+/* Snapshots and baselines: a design as the texts and options that it came from, and a list of them
+ * to JSON and back. No estimate is stored, so any release can score a snapshot afresh.
+ *
+ * Each character of a string in the file stands for one byte, so that any source survives. */
+#ifndef PROGSG__BASELINE_H
+#define PROGSG__BASELINE_H
+
+
+#define PROGSG__BASELINE_FORMAT "progsg-baseline"
+enum { PROGSG__BASELINE_VERSION = 1 };
+
+/* ---- Snapshots ---- */
+
+typedef struct progsg__snapshot_reader {
+    const progsg_snapshot *snapshot;
+    int next; /* files are asked for in the order in which they were stored */
+} progsg__snapshot_reader;
+
+static int progsg__snapshot_read(void *user, const char *path, const char **text, size_t *size) {
+    progsg__snapshot_reader *reader = (progsg__snapshot_reader *)user;
+    for (int left = reader->snapshot->file_count; left > 0; left--) {
+        const progsg_file *file = &reader->snapshot->files[reader->next];
+        reader->next = (reader->next + 1) % reader->snapshot->file_count;
+        if (strcmp(file->path, path) != 0) continue;
+        *text = file->text;
+        *size = file->size;
+        return 1;
+    }
+    return 0;
+}
+
+PROGSG_API progsg_kernel *progsg_snapshot_parse(const progsg_snapshot *snapshot,
+                                                progsg_error *error) {
+    progsg__snapshot_reader reader = {snapshot, 0};
+    progsg_parse_options options = snapshot->parse;
+    options.name = snapshot->files[0].path;
+    options.read = progsg__snapshot_read;
+    options.read_user = &reader;
+    return progsg_parse(snapshot->files[0].text, snapshot->files[0].size, &options, error);
+}
+
+/* ---- Writing ---- */
+
+static void progsg__baseline_put_bytes(progsg__writer *out, const char *text, size_t size) {
+    static const char digits[] = "0123456789abcdef", escaped[] = "\"\\\n\r\t";
+    progsg__write(out, "\"");
+    for (size_t i = 0; i < size; i++) {
+        int code = (unsigned char)text[i];
+        const char *escape = code ? strchr(escaped, code) : NULL;
+        if (escape)
+            progsg__write(out, "\\%c", "\"\\nrt"[escape - escaped]);
+        else if (code < ' ' || code > '~')
+            progsg__write(out, "\\u00%c%c", digits[code / 16], digits[code % 16]);
+        else
+            progsg__write_bytes(out, text + i, 1);
+    }
+    progsg__write(out, "\"");
+}
+
+/* These write a member that follows another, and leave out one that is not set. */
+
+static void progsg__baseline_put_text(progsg__writer *out, const char *name, const char *text) {
+    if (!text) return;
+    progsg__write(out, ",\n   \"%s\": ", name);
+    progsg__baseline_put_bytes(out, text, strlen(text));
+}
+
+static void progsg__baseline_put_list(progsg__writer *out, const char *name,
+                                      const char *const *items) {
+    if (!items || !*items) return;
+    progsg__write(out, ",\n   \"%s\": [", name);
+    for (; *items; items++) {
+        progsg__baseline_put_bytes(out, *items, strlen(*items));
+        progsg__write(out, "%s", items[1] ? ", " : "]");
+    }
+}
+
+/* A line of the source is a line of the baseline, so that its changes can be reviewed. */
+static void progsg__baseline_put_file(progsg__writer *out, const char *path, const char *text,
+                                      size_t size) {
+    progsg__write(out, "{\"path\": ");
+    progsg__baseline_put_bytes(out, path, strlen(path));
+    progsg__write(out, ", \"lines\": [");
+    for (size_t at = 0; at < size;) {
+        const char *end = (const char *)memchr(text + at, '\n', size - at);
+        size_t length = end ? (size_t)(end - text) + 1 - at : size - at;
+        progsg__write(out, "%s\n     ", at ? "," : "");
+        progsg__baseline_put_bytes(out, text + at, length);
+        at += length;
+    }
+    progsg__write(out, "]}");
+}
+
+static void progsg__baseline_put_snapshot(progsg__writer *out, const progsg_snapshot *snapshot) {
+    const progsg_parse_options *parse = &snapshot->parse;
+    const progsg_space_options *space = &snapshot->space;
+    progsg__write(out, "{\"no_auto\": %s, \"unsafe_math\": %s", space->no_auto ? "true" : "false",
+                  space->unsafe_math ? "true" : "false");
+    progsg__baseline_put_text(out, "top", parse->top);
+    progsg__baseline_put_text(out, "target", space->target);
+    progsg__baseline_put_text(out, "device", space->device);
+    if (space->clock_ns > 0) progsg__write(out, ",\n   \"clock_ns\": %.9f", space->clock_ns);
+    progsg__baseline_put_list(out, "include_dirs", parse->include_dirs);
+    progsg__baseline_put_list(out, "defines", parse->defines);
+    progsg__baseline_put_list(out, "params", parse->params);
+    if (parse->assume_trips)
+        progsg__write(out, ",\n   \"assume_trips\": %lld", (long long)parse->assume_trips);
+    progsg__baseline_put_text(out, "key", snapshot->key);
+    if (space->tcl) {
+        progsg__write(out, ",\n   \"tcl\": ");
+        progsg__baseline_put_file(out, space->tcl_name ? space->tcl_name : "", space->tcl,
+                                  space->tcl_size);
+    }
+    progsg__write(out, ",\n   \"files\": [");
+    for (int i = 0; i < snapshot->file_count; i++) {
+        const progsg_file *file = &snapshot->files[i];
+        progsg__write(out, "%s\n    ", i ? "," : "");
+        progsg__baseline_put_file(out, file->path, file->text, file->size);
+    }
+    progsg__write(out, "]}");
+}
+
+PROGSG_API size_t progsg_baseline_write(const progsg_baseline *baseline, char *text,
+                                        size_t capacity) {
+    progsg__writer out = progsg__writer_make(text, capacity);
+    progsg__write(&out, "{\"format\": \"" PROGSG__BASELINE_FORMAT "\", \"version\": %d,\n",
+                  PROGSG__BASELINE_VERSION);
+    progsg__write(&out, " \"kernels\": [");
+    for (int i = 0; i < baseline->count; i++) {
+        progsg__write(&out, "%s\n  ", i ? "," : "");
+        progsg__baseline_put_snapshot(&out, &baseline->snapshots[i]);
+    }
+    progsg__write(&out, "]}\n");
+    return out.size;
+}
+
+/* ---- Reading ---- */
+
+typedef struct progsg__baseline {
+    progsg_baseline contents; /* first, so that the caller's pointer leads here */
+    progsg__arena arena;
+} progsg__baseline;
+
+typedef struct progsg__baseline_request {
+    const progsg_file *file;
+    progsg__baseline *baseline;
+} progsg__baseline_request;
+
+static const progsg__json *progsg__baseline_expect(progsg__job *job, const progsg__json *value,
+                                                   progsg__json_kind kind) {
+    static const char *const kinds[] = {"null",     "true or false", "a number",
+                                        "a string", "a list",        "an object"};
+    if (value->kind != kind)
+        progsg__fail(job, PROGSG_BAD_INPUT, &value->place, "the baseline needs %s here",
+                     kinds[kind]);
+    return value;
+}
+
+static const progsg__json *progsg__baseline_need(progsg__job *job, const progsg__json *object,
+                                                 const char *key, progsg__json_kind kind) {
+    const progsg__json *member = progsg__json_member(object, key);
+    if (!member)
+        progsg__fail(job, PROGSG_BAD_INPUT, &object->place, "the baseline needs \"%s\" here", key);
+    return progsg__baseline_expect(job, member, kind);
+}
+
+/* Turns the UTF-8 of a string's characters back into bytes, and returns how many there are. */
+static size_t progsg__baseline_bytes(progsg__job *job, const progsg__json *string, char *out) {
+    const unsigned char *at = (const unsigned char *)string->text;
+    size_t size = 0;
+    for (; *at; at += *at < 0x80 ? 1 : 2) {
+        if (*at >= 0x80 && ((*at & 0xFE) != 0xC2 || (at[1] & 0xC0) != 0x80))
+            progsg__fail(job, PROGSG_BAD_INPUT, &string->place,
+                         "a baseline's strings hold bytes; write each as \\u0001 to \\u00ff");
+        out[size++] = (char)(*at < 0x80 ? *at : (*at & 3) << 6 | (at[1] & 0x3F));
+    }
+    return size;
+}
+
+static const char *progsg__baseline_text(progsg__job *job, const progsg__json *string) {
+    progsg__baseline_expect(job, string, PROGSG__JSON_STRING);
+    char *text = PROGSG__KEEP(job, char, string->count + 1);
+    progsg__baseline_bytes(job, string, text);
+    return text;
+}
+
+static const char *const *progsg__baseline_list(progsg__job *job, const progsg__json *list) {
+    progsg__baseline_expect(job, list, PROGSG__JSON_ARRAY);
+    const char **items = PROGSG__KEEP(job, const char *, list->count + 1), **next = items;
+    for (const progsg__json *item = list->first; item; item = item->next)
+        *next++ = progsg__baseline_text(job, item);
+    return items;
+}
+
+static double progsg__baseline_number(progsg__job *job, const progsg__json *value) {
+    double number = progsg__baseline_expect(job, value, PROGSG__JSON_NUMBER)->number;
+    if (number < 0 || number > 1e18)
+        progsg__fail(job, PROGSG_BAD_INPUT, &value->place, "\"%s\" is out of range", value->key);
+    return number;
+}
+
+static int progsg__baseline_flag(progsg__job *job, const progsg__json *value) {
+    return progsg__baseline_expect(job, value, PROGSG__JSON_BOOL)->number > 0;
+}
+
+static progsg_file progsg__baseline_file(progsg__job *job, const progsg__json *object) {
+    const progsg__json *path = progsg__baseline_need(job, object, "path", PROGSG__JSON_STRING);
+    const progsg__json *lines = progsg__baseline_need(job, object, "lines", PROGSG__JSON_ARRAY);
+    size_t capacity = 1;
+    for (const progsg__json *line = lines->first; line; line = line->next)
+        capacity += (size_t)progsg__baseline_expect(job, line, PROGSG__JSON_STRING)->count;
+    char *text = PROGSG__KEEP(job, char, capacity);
+    progsg_file file = {progsg__baseline_text(job, path), text, 0};
+    for (const progsg__json *line = lines->first; line; line = line->next)
+        file.size += progsg__baseline_bytes(job, line, text + file.size);
+    return file;
+}
+
+static void progsg__baseline_setting(progsg__job *job, const progsg__json *member,
+                                     progsg_snapshot *snapshot) {
+    progsg_parse_options *parse = &snapshot->parse;
+    progsg_space_options *space = &snapshot->space;
+    const char *name = member->key;
+    if (strcmp(name, "top") == 0) {
+        parse->top = progsg__baseline_text(job, member);
+    } else if (strcmp(name, "include_dirs") == 0) {
+        parse->include_dirs = progsg__baseline_list(job, member);
+    } else if (strcmp(name, "defines") == 0) {
+        parse->defines = progsg__baseline_list(job, member);
+    } else if (strcmp(name, "params") == 0) {
+        parse->params = progsg__baseline_list(job, member);
+    } else if (strcmp(name, "assume_trips") == 0) {
+        parse->assume_trips = (int64_t)progsg__baseline_number(job, member);
+    } else if (strcmp(name, "target") == 0) {
+        space->target = progsg__baseline_text(job, member);
+    } else if (strcmp(name, "device") == 0) {
+        space->device = progsg__baseline_text(job, member);
+    } else if (strcmp(name, "clock_ns") == 0) {
+        space->clock_ns = progsg__baseline_number(job, member);
+    } else if (strcmp(name, "no_auto") == 0) {
+        space->no_auto = progsg__baseline_flag(job, member);
+    } else if (strcmp(name, "unsafe_math") == 0) {
+        space->unsafe_math = progsg__baseline_flag(job, member);
+    } else if (strcmp(name, "key") == 0) {
+        snapshot->key = progsg__baseline_text(job, member);
+    } else if (strcmp(name, "tcl") == 0) {
+        progsg_file tcl = progsg__baseline_file(job, member);
+        space->tcl_name = tcl.path;
+        space->tcl = tcl.text;
+        space->tcl_size = tcl.size;
+    } else if (strcmp(name, "files") != 0) {
+        progsg__fail(job, PROGSG_BAD_INPUT, &member->key_place,
+                     "a baseline has no setting \"%s\"; remove it", name);
+    }
+}
+
+static void progsg__baseline_snapshot(progsg__job *job, const progsg__json *object,
+                                      progsg_snapshot *snapshot) {
+    const progsg__json *list = progsg__baseline_need(job, object, "files", PROGSG__JSON_ARRAY);
+    if (!list->count)
+        progsg__fail(job, PROGSG_BAD_INPUT, &list->place, "the baseline needs a source file here");
+    progsg_file *files = PROGSG__KEEP(job, progsg_file, list->count);
+    snapshot->files = files;
+    for (const progsg__json *item = list->first; item; item = item->next)
+        files[snapshot->file_count++] = progsg__baseline_file(job, item);
+    for (const progsg__json *member = object->first; member; member = member->next)
+        progsg__baseline_setting(job, member, snapshot);
+}
+
+static void progsg__baseline_check_format(progsg__job *job, const progsg__json *root) {
+    const progsg__json *format = progsg__json_member(root, "format");
+    if (!format || !format->text || strcmp(format->text, PROGSG__BASELINE_FORMAT) != 0)
+        progsg__fail(job, PROGSG_BAD_INPUT, &root->place,
+                     "this is not a baseline: its \"format\" is not \"" PROGSG__BASELINE_FORMAT
+                     "\"");
+    const progsg__json *version = progsg__baseline_need(job, root, "version", PROGSG__JSON_NUMBER);
+    if (version->number != PROGSG__BASELINE_VERSION)
+        progsg__fail(job, PROGSG_BAD_INPUT, &version->place,
+                     "this release reads baselines of version %d only; upgrade progsg",
+                     PROGSG__BASELINE_VERSION);
+}
+
+static void progsg__baseline_read(progsg__job *job, void *context) {
+    progsg__baseline_request *request = (progsg__baseline_request *)context;
+    const progsg_file *file = request->file;
+    const progsg__json *root = progsg__json_read(
+        job, progsg__text_file(job, &job->scratch, file->path ? file->path : "<baseline>",
+                               file->text ? file->text : "", file->text ? file->size : 0));
+    progsg__baseline_check_format(job, root);
+    const progsg__json *list = progsg__baseline_need(job, root, "kernels", PROGSG__JSON_ARRAY);
+    progsg_snapshot *snapshot = PROGSG__KEEP(job, progsg_snapshot, list->count);
+    request->baseline = PROGSG__KEEP(job, progsg__baseline, 1);
+    request->baseline->contents.snapshots = snapshot;
+    request->baseline->contents.count = list->count;
+    for (const progsg__json *item = list->first; item; item = item->next, snapshot++) {
+        snapshot->parse.allocator = job->keep.allocator;
+        progsg__baseline_snapshot(job, item, snapshot);
+    }
+}
+
+PROGSG_API progsg_baseline *progsg_baseline_read(const progsg_file *file,
+                                                 const progsg_allocator *allocator,
+                                                 progsg_error *error) {
+    progsg__baseline_request request = {file, NULL};
+    progsg__arena kept;
+    if (!progsg__job_run(allocator, 0, progsg__baseline_read, &request, &kept, error)) return NULL;
+    request.baseline->arena = kept;
+    return &request.baseline->contents;
+}
+
+PROGSG_API void progsg_baseline_free(progsg_baseline *baseline) {
+    if (baseline) progsg__arena_free(((progsg__baseline *)baseline)->arena);
 }
 
 #endif
@@ -22446,7 +22852,15 @@ static const char *progsg__explain_culprit(const progsg__facts *facts, const pro
 static void progsg__explain_place(progsg_part *part, const char *name, progsg__place place) {
     part->name = name ? name : "";
     part->file = place.file ? place.file->name : "";
-    part->line = place.line;
+    part->line = part->last_line = place.line;
+}
+
+/* A loop that comes from a macro ends on the line of the macro's use. */
+static int progsg__explain_last_line(const progsg__stmt *loop) {
+    progsg__place at = loop->place;
+    while (loop->span.editable && at.offset + 1 < PROGSG__MIN(loop->span.end, at.file->size))
+        progsg__text_advance(&at);
+    return at.line;
 }
 
 static void progsg__explain_region(const progsg__facts *facts, int32_t index,
@@ -22458,6 +22872,8 @@ static void progsg__explain_region(const progsg__facts *facts, int32_t index,
     const progsg__region *region = &facts->regions[index];
     progsg_part *part = &parts[index];
     progsg__explain_place(part, region->name, region->place);
+    if (region->kind == PROGSG__REGION_LOOP && region->loop)
+        part->last_line = progsg__explain_last_line(region->loop);
     part->kind = kinds[region->kind];
     part->depth = index ? parts[region->parent].depth + 1 : 0;
     part->style = styles[row->style];
@@ -22515,67 +22931,180 @@ PROGSG_API int progsg_explain(progsg_estimator *estimator, const int32_t *point,
 }
 
 #endif
-/* progsg_point_choice: a parameter and its value, named by what they govern in the source. */
-#ifndef PROGSG__CHOICES_H
-#define PROGSG__CHOICES_H
+/* progsg_check: a design, its limits and perhaps its earlier version in; the ways in which it
+ * fails out, each with the part to blame. Counts are compared as they are printed: rounded. */
+#ifndef PROGSG__CHECK_H
+#define PROGSG__CHECK_H
+
+/* Blame: the parts of a design, and perhaps of its earlier version, in; the part that best explains
+ * a cost or its growth out. Lines move between versions, so parts are paired by kind, name and
+ * shape, level by level along the one path that the growth takes. */
+#ifndef PROGSG__BLAME_H
+#define PROGSG__BLAME_H
 
 
-PROGSG_API progsg_choice progsg_point_choice(const progsg_space *space, const int32_t *point,
-                                             int index) {
-    const progsg__parameter *parameter = &space->parameters[index];
-    const progsg__directive *directive = &space->directives[parameter->directive];
-    const progsg__operand *dimension = &directive->operands[PROGSG__OPERAND_DIM];
-    progsg__place place = directive->pragma->place;
-    progsg_choice choice;
-    memset(&choice, 0, sizeof choice);
-    choice.id = parameter->id;
-    choice.directive = directive->pragma->name;
-    choice.name = directive->function->name;
-    if (parameter->kind == PROGSG__PARAMETER_PARTITION) {
-        choice.name = directive->variable->name;
-        place = directive->variable->place;
-        if (dimension->parameter < 0) choice.dimension = PROGSG__MAX(dimension->value, 0);
-    } else if (parameter->region_count) {
-        const progsg__region *region = &space->facts->regions[parameter->regions[0]];
-        choice.name = region->name ? region->name : "";
-        place = directive->loop ? directive->loop->place : directive->function->place;
+typedef struct progsg__blame_tree {
+    const progsg_part *parts; /* as progsg_explain gives them */
+    int32_t count;
+} progsg__blame_tree;
+
+/* Indices into the two trees. before is -1 for a part that is new. */
+typedef struct progsg__blame_pair {
+    int32_t now, before;
+} progsg__blame_pair;
+
+typedef struct progsg__blame_child {
+    const progsg_part *part;
+    const progsg_part *partner;
+    int32_t size;     /* of its subtree */
+    int32_t likeness; /* how much a pass compares: one of the following */
+} progsg__blame_child;
+
+enum { PROGSG__LIKE_KIND, PROGSG__LIKE_NAME, PROGSG__LIKE_SHAPE, PROGSG__LIKE_FORM };
+
+typedef struct progsg__blame_family {
+    progsg__blame_child *children;
+    int32_t count;
+} progsg__blame_family;
+
+PROGSG__FN double progsg__blame_cost(double cycles, progsg_area area, int cost) {
+    double costs[PROGSG__COSTS] = {cycles, area.lut, area.ff, area.dsp, area.bram};
+    return costs[cost];
+}
+
+/* before may be NULL. */
+static double progsg__blame_growth(const progsg_part *now, const progsg_part *before, int cost) {
+    return progsg__blame_cost(now->cycles, now->area, cost) -
+           (before ? progsg__blame_cost(before->cycles, before->area, cost) : 0);
+}
+
+static progsg__blame_family progsg__blame_children(progsg__job *job, progsg__blame_tree tree,
+                                                   int32_t parent) {
+    progsg__blame_family family = {NULL, 0};
+    if (parent < 0) return family;
+    int depth = tree.parts[parent].depth;
+    for (int32_t i = parent + 1; i < tree.count && tree.parts[i].depth > depth; i++) {
+        if (tree.parts[i].depth == depth + 1 || !family.count)
+            PROGSG__APPEND(job, &job->scratch, progsg__blame_child, family.children, family.count)
+                ->part = &tree.parts[i];
+        family.children[family.count - 1].size++;
     }
-    choice.file = place.file ? place.file->name : "";
-    choice.line = place.line;
+    return family;
+}
 
-    int32_t value = point[index];
-    int is_merlin = space->target.flow == PROGSG__FLOW_MERLIN;
-    progsg__writer text = progsg__writer_make(choice.value, sizeof choice.value);
-    choice.is_default = value == parameter->default_value;
-    if (value == PROGSG__VALUE_NA || value == PROGSG__VALUE_SPACES)
-        progsg__write(&text, "%s", value == PROGSG__VALUE_NA && !is_merlin ? "none" : "on");
-    else
-        progsg__write_value(&text, value);
-    return choice;
+static int progsg__blame_order(double a, double b) {
+    return (a > b) - (a < b);
+}
+
+static int progsg__blame_differ(const progsg__blame_child *a, const progsg__blame_child *b,
+                                int likeness) {
+    const progsg_part *p = a->part, *q = b->part;
+    int order = strcmp(p->kind, q->kind);
+    if (!order && likeness >= PROGSG__LIKE_NAME) order = strcmp(p->name, q->name);
+    if (!order && likeness >= PROGSG__LIKE_SHAPE) order = a->size - b->size;
+    if (!order && likeness >= PROGSG__LIKE_SHAPE) order = progsg__blame_order(p->trips, q->trips);
+    if (order || likeness < PROGSG__LIKE_FORM) return order;
+    order = strcmp(p->style, q->style);
+    if (!order) order = progsg__blame_order(p->interval, q->interval);
+    return order ? order : progsg__blame_order(p->unroll, q->unroll);
+}
+
+static int progsg__blame_by_likeness(const void *left, const void *right) {
+    const progsg__blame_child *a = (const progsg__blame_child *)left;
+    const progsg__blame_child *b = (const progsg__blame_child *)right;
+    int order = progsg__blame_differ(a, b, a->likeness);
+    return order ? order : (a->part > b->part) - (a->part < b->part);
+}
+
+static void progsg__blame_sort(progsg__blame_family family, int likeness) {
+    for (int32_t i = 0; i < family.count; i++) family.children[i].likeness = likeness;
+    qsort(family.children, (size_t)family.count, sizeof *family.children,
+          progsg__blame_by_likeness);
+}
+
+/* Pairs the children that are alike and still single, in the order of the source. */
+static void progsg__blame_pass(progsg__blame_family now, progsg__blame_family before,
+                               int likeness) {
+    progsg__blame_sort(now, likeness);
+    progsg__blame_sort(before, likeness);
+    for (int32_t i = 0, j = 0; i < now.count && j < before.count;) {
+        progsg__blame_child *a = &now.children[i], *b = &before.children[j];
+        int order = a->partner ? -1 : b->partner ? 1 : progsg__blame_differ(a, b, likeness);
+        if (!order) a->partner = b->part, b->partner = a->part;
+        i += order <= 0;
+        j += order >= 0;
+    }
+}
+
+/* While no part was added, removed or renamed, position is the surest sign. */
+static void progsg__blame_match(progsg__blame_family now, progsg__blame_family before) {
+    if (!now.count || !before.count) return;
+    int is_same = now.count == before.count;
+    for (int32_t i = 0; is_same && i < now.count; i++)
+        is_same = !progsg__blame_differ(&now.children[i], &before.children[i], PROGSG__LIKE_NAME);
+    for (int likeness = is_same ? PROGSG__LIKE_NAME : PROGSG__LIKE_FORM; likeness >= 0; likeness--)
+        progsg__blame_pass(now, before, likeness);
+}
+
+/* Flattening follows from the loop inside, so it is no change of a loop's own. */
+static const char *progsg__blame_style(const progsg_part *part) {
+    return strcmp(part->style, "flattened") == 0 ? "sequential" : part->style;
+}
+
+/* Whether a change to a loop itself accounts for growth in all that it holds. */
+static int progsg__blame_is_changed(const progsg_part *now, const progsg_part *before, int cost) {
+    if (strcmp(now->kind, "loop") != 0) return 0;
+    if (!before) return 1;
+    if (strcmp(progsg__blame_style(now), progsg__blame_style(before)) != 0) return 1;
+    if (cost != PROGSG__CYCLES) return now->unroll > before->unroll;
+    double steps = now->trips / now->unroll, steps_before = before->trips / before->unroll;
+    return now->interval > before->interval ||
+           (steps > steps_before &&
+            steps * steps * before->cycles >= steps_before * steps_before * now->cycles);
+}
+
+/* The child that grew most, if it grew at least as much as its parent did apart from its children.
+ * Otherwise parent. */
+static progsg__blame_pair progsg__blame_step(progsg__job *job, progsg__blame_tree now,
+                                             progsg__blame_tree before, progsg__blame_pair parent,
+                                             int cost) {
+    progsg__blame_family family = progsg__blame_children(job, now, parent.now);
+    progsg__blame_family former = progsg__blame_children(job, before, parent.before);
+    progsg__blame_match(family, former);
+    const progsg_part *was = parent.before < 0 ? NULL : &before.parts[parent.before];
+    double own = progsg__blame_growth(&now.parts[parent.now], was, cost), most = 0;
+    for (int32_t i = 0; i < former.count; i++)
+        if (!former.children[i].partner)
+            own += progsg__blame_growth(former.children[i].part, NULL, cost);
+    progsg__blame_pair best = parent;
+    for (int32_t i = 0; i < family.count; i++) {
+        const progsg__blame_child *child = &family.children[i];
+        double growth = progsg__blame_growth(child->part, child->partner, cost);
+        own -= growth;
+        if (growth <= most) continue;
+        most = growth;
+        best.now = (int32_t)(child->part - now.parts);
+        best.before = child->partner ? (int32_t)(child->partner - before.parts) : -1;
+    }
+    return most >= own ? best : parent;
+}
+
+/* With no earlier version (a count of 0), it finds where most of the cost lies. */
+PROGSG__FN progsg__blame_pair progsg__blame(progsg__job *job, progsg__blame_tree now,
+                                            progsg__blame_tree before, int cost) {
+    progsg__blame_pair at = {0, before.count ? 0 : -1};
+    for (;;) {
+        progsg__mark mark = progsg__arena_mark(&job->scratch);
+        progsg__blame_pair next = progsg__blame_step(job, now, before, at, cost);
+        progsg__arena_rewind(&job->scratch, mark);
+        if (next.now == at.now) return at;
+        at = next;
+        const progsg_part *was = at.before < 0 ? NULL : &before.parts[at.before];
+        if (before.count && progsg__blame_is_changed(&now.parts[at.now], was, cost)) return at;
+    }
 }
 
 #endif
-/* progsg_explore: checks the options, runs a search method, and makes the shortlist. */
-#ifndef PROGSG__EXPLORE_H
-#define PROGSG__EXPLORE_H
-
-/* A depth-first walk over every point that satisfies the space's conditions and the locks, and the
- * search that scores them all. Parameters are set in the space's order, so that a condition is
- * tested as soon as it can be. */
-#ifndef PROGSG__EXHAUSTIVE_H
-#define PROGSG__EXHAUSTIVE_H
-
-/* What every search method shares: it hands over points that satisfy the space's conditions and
- * the locks, and gets their merits. The good ones go to the pool, and the limits are checked here.
- * Batches do not depend on the thread count, so neither does anything else. */
-#ifndef PROGSG__SEARCH_H
-#define PROGSG__SEARCH_H
-
-/* The merits of the points that a search has scored, by a 64-bit hash of the point.
- * The table has a fixed size, and starts afresh in the rare search that fills it. */
-#ifndef PROGSG__MEMO_H
-#define PROGSG__MEMO_H
-
 /* What a search aims at, and how good an estimate is by that measure.
  * All merits are natural logarithms, so sums of them weigh ratios. Lower is better. */
 #ifndef PROGSG__MERIT_H
@@ -22648,6 +23177,172 @@ PROGSG__FN double progsg__merit_score(progsg__merit merit, const progsg__weights
 }
 
 #endif
+
+#define PROGSG__CHECK_TOLERANCE 0.05
+#define PROGSG__CHECK_VALID_DROP 0.1 /* so that a design near one half does not flicker */
+
+typedef struct progsg__check_side {
+    progsg_estimator *estimator;
+    const int32_t *point;
+    progsg__blame_tree tree;
+} progsg__check_side;
+
+typedef struct progsg__check_call {
+    progsg__check_side now, before;
+    progsg_check_options options;
+    progsg_verdict *verdict;
+} progsg__check_call;
+
+static void progsg__check_score(progsg__job *job, progsg__check_side *side,
+                                progsg_estimate *estimate) {
+    int32_t count = progsg__row_count(side->estimator->space->kernel->facts);
+    progsg_part *parts = PROGSG__TEMP(job, progsg_part, count);
+    if (!progsg_explain(side->estimator, side->point, parts, count, &job->error))
+        progsg__job_raise(job);
+    progsg_predict(side->estimator, side->point, 1, estimate);
+    side->tree.parts = parts;
+    side->tree.count = count;
+}
+
+static progsg_failure *progsg__check_add(const progsg__check_call *call, const char *measure,
+                                         progsg__blame_pair cause) {
+    progsg_failure *failure = &call->verdict->failures[call->verdict->failure_count++];
+    failure->measure = measure;
+    failure->cause = call->now.tree.parts[cause.now];
+    failure->has_cause_before = cause.before >= 0;
+    if (cause.before >= 0) failure->cause_before = call->before.tree.parts[cause.before];
+    return failure;
+}
+
+/* Growth of less than half a unit is the rounding's, not the design's. */
+static int progsg__check_has_grown(double value, double before, double tolerance) {
+    return value > before * (1 + tolerance) && value >= before + 0.5 &&
+           floor(value + 0.5) > floor(before + 0.5);
+}
+
+static void progsg__check_cost(progsg__job *job, const progsg__check_call *call, int cost) {
+    static const char *const names[PROGSG__COSTS] = {"cycles", "lut", "ff", "dsp", "bram"};
+    const progsg_check_options *options = &call->options;
+    const progsg_verdict *verdict = call->verdict;
+    double value = progsg__blame_cost(verdict->estimate.cycles, verdict->estimate.area, cost);
+    double before = progsg__blame_cost(verdict->before.cycles, verdict->before.area, cost);
+    double limit = progsg__blame_cost(options->max_cycles, options->max_area, cost);
+    double tolerance = cost == PROGSG__CYCLES ? options->tolerance : options->area_tolerance;
+    tolerance = tolerance == 0 ? PROGSG__CHECK_TOLERANCE : PROGSG__MAX(tolerance, 0);
+    int is_over = limit != 0 && floor(value + 0.5) > PROGSG__MAX(limit, 0);
+    int has_grown = call->before.estimator && progsg__check_has_grown(value, before, tolerance);
+    if (!is_over && !has_grown) return;
+
+    progsg__blame_tree none = {NULL, 0};
+    progsg_failure *failure = progsg__check_add(
+        call, names[cost],
+        progsg__blame(job, call->now.tree, has_grown ? call->before.tree : none, cost));
+    failure->is_over_limit = is_over;
+    failure->has_regressed = has_grown;
+    failure->value = value;
+    failure->before = before;
+    failure->limit = PROGSG__MAX(limit, 0);
+}
+
+/* The blame goes to the first refused pragma, or else to the kernel. */
+static void progsg__check_validity(const progsg__check_call *call) {
+    double value = call->verdict->estimate.p_valid, before = call->verdict->before.p_valid;
+    if (value >= PROGSG__LEAST_P_VALID || value > before - PROGSG__CHECK_VALID_DROP) return;
+    progsg__blame_pair cause = {0, -1};
+    for (int32_t i = call->now.tree.count - 1; i > 0; i--)
+        if (*call->now.tree.parts[i].refusal) cause.now = i;
+    progsg_failure *failure = progsg__check_add(call, "p_valid", cause);
+    failure->has_regressed = 1;
+    failure->value = value;
+    failure->before = before;
+}
+
+static void progsg__check_run(progsg__job *job, void *context) {
+    progsg__check_call *call = (progsg__check_call *)context;
+    progsg__check_score(job, &call->now, &call->verdict->estimate);
+    if (call->before.estimator) progsg__check_score(job, &call->before, &call->verdict->before);
+    for (int cost = 0; cost < PROGSG__COSTS; cost++) progsg__check_cost(job, call, cost);
+    if (call->before.estimator) progsg__check_validity(call);
+}
+
+PROGSG_API int progsg_check(progsg_estimator *estimator, const int32_t *point,
+                            const progsg_check_options *options, progsg_verdict *verdict,
+                            progsg_error *error) {
+    const progsg__arena *arena = &estimator->space->arena;
+    progsg__check_call call;
+    memset(&call, 0, sizeof call);
+    memset(verdict, 0, sizeof *verdict);
+    if (options) call.options = *options;
+    call.now.estimator = estimator;
+    call.now.point = point;
+    call.before.estimator = call.options.before;
+    call.before.point = call.options.before_point;
+    call.verdict = verdict;
+    return progsg__job_run(&arena->allocator, arena->limit, progsg__check_run, &call, NULL, error);
+}
+
+#endif
+/* progsg_point_choice: a parameter and its value, named by what they govern in the source. */
+#ifndef PROGSG__CHOICES_H
+#define PROGSG__CHOICES_H
+
+
+PROGSG_API progsg_choice progsg_point_choice(const progsg_space *space, const int32_t *point,
+                                             int index) {
+    const progsg__parameter *parameter = &space->parameters[index];
+    const progsg__directive *directive = &space->directives[parameter->directive];
+    const progsg__operand *dimension = &directive->operands[PROGSG__OPERAND_DIM];
+    progsg__place place = directive->pragma->place;
+    progsg_choice choice;
+    memset(&choice, 0, sizeof choice);
+    choice.id = parameter->id;
+    choice.directive = directive->pragma->name;
+    choice.name = directive->function->name;
+    if (parameter->kind == PROGSG__PARAMETER_PARTITION) {
+        choice.name = directive->variable->name;
+        place = directive->variable->place;
+        if (dimension->parameter < 0) choice.dimension = PROGSG__MAX(dimension->value, 0);
+    } else if (parameter->region_count) {
+        const progsg__region *region = &space->facts->regions[parameter->regions[0]];
+        choice.name = region->name ? region->name : "";
+        place = directive->loop ? directive->loop->place : directive->function->place;
+    }
+    choice.file = place.file ? place.file->name : "";
+    choice.line = place.line;
+
+    int32_t value = point[index];
+    int is_merlin = space->target.flow == PROGSG__FLOW_MERLIN;
+    progsg__writer text = progsg__writer_make(choice.value, sizeof choice.value);
+    choice.is_default = value == parameter->default_value;
+    if (value == PROGSG__VALUE_NA || value == PROGSG__VALUE_SPACES)
+        progsg__write(&text, "%s", value == PROGSG__VALUE_NA && !is_merlin ? "none" : "on");
+    else
+        progsg__write_value(&text, value);
+    return choice;
+}
+
+#endif
+/* progsg_explore: checks the options, runs a search method, and makes the shortlist. */
+#ifndef PROGSG__EXPLORE_H
+#define PROGSG__EXPLORE_H
+
+/* A depth-first walk over every point that satisfies the space's conditions and the locks, and the
+ * search that scores them all. Parameters are set in the space's order, so that a condition is
+ * tested as soon as it can be. */
+#ifndef PROGSG__EXHAUSTIVE_H
+#define PROGSG__EXHAUSTIVE_H
+
+/* What every search method shares: it hands over points that satisfy the space's conditions and
+ * the locks, and gets their merits. The good ones go to the pool, and the limits are checked here.
+ * Batches do not depend on the thread count, so neither does anything else. */
+#ifndef PROGSG__SEARCH_H
+#define PROGSG__SEARCH_H
+
+/* The merits of the points that a search has scored, by a 64-bit hash of the point.
+ * The table has a fixed size, and starts afresh in the rare search that fills it. */
+#ifndef PROGSG__MEMO_H
+#define PROGSG__MEMO_H
+
 
 enum { PROGSG__MEMO_MAX_SLOTS = 1 << 20 };
 
