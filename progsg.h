@@ -24327,7 +24327,7 @@ PROGSG__FN int progsg__descent_pairs(progsg__descent *descent, int64_t end) {
 #endif
 
 /* The search has converged when it is shown this many points for each that it scores. */
-enum { PROGSG__GREEDY_REPEATS = 30 };
+enum { PROGSG__GREEDY_REPEATS = 16 };
 
 typedef struct progsg__greedy {
     progsg__descent descent;

@@ -9,7 +9,7 @@
 #include "descent.h"
 
 /* The search has converged when it is shown this many points for each that it scores. */
-enum { PROGSG__GREEDY_REPEATS = 30 };
+enum { PROGSG__GREEDY_REPEATS = 16 };
 
 typedef struct progsg__greedy {
     progsg__descent descent;
