@@ -127,7 +127,7 @@ refuses "lock fewer" explore beamform.c --space beamform_ds_config.json \
     --lock __PIPE__L0-flatten.__PARA__L1-2
 prints '"dsp": 40, "bram": 2160}' explore filter_bank.c $quick --json --budget "50%, DSP=40"
 check "--budget holds" test "$(field dsp | sort -n | tail -n 1)" -le 40
-prints '"stop": "time"' explore filter_bank.c --time-limit 0.05 --json
+prints '"stop": "time"' explore filter_bank.c --time-limit 0.005 --json
 prints '"key"' explore filter_bank.c $quick --pareto --json
 check "status 1 when nothing fits" exits 1 explore filter_bank.c $quick --budget lut=1 --json \
     --emit never.c
@@ -140,7 +140,7 @@ check "the goal is named" has err "over the goal of 2"
 
 # A background job ignores interrupts until its search begins to catch them.
 : >out
-"$progsg" explore filter_bank.c --time-limit 60 --json >out 2>err &
+"$progsg" explore filter_bank.c --search exhaustive --time-limit 60 --json >out 2>err &
 while sleep 1 && [ ! -s out ] && kill -INT $!; do :; done
 wait $!
 check "Ctrl-C is no failure" test $? -le 1

@@ -51,7 +51,7 @@ static const option table[] = {
     NUMBER("--max-evaluations", "N", EXPLORE, WHOLE, max_evaluations, 1, 1e15,
            "stop after scoring this many designs (greedy: scaled to the kernel)"),
     NUMBER("--time-limit", "SECONDS", EXPLORE, REAL, time_limit, 0.001, 1e9,
-           "search for this long instead; results may then vary from run to run"),
+           "search for up to this long instead; results may then vary between runs"),
     NUMBER("--seed", "N", EXPLORE, WHOLE, seed, 0, UINT32_MAX, "of the greedy restarts (0)"),
 
     HEADING("Checks", CHECK),
