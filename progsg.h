@@ -236,12 +236,20 @@ typedef struct progsg_estimator_options {
     int threads; /* with OpenMP; zero: all. Results do not depend on it. */
 } progsg_estimator_options;
 
+typedef enum progsg_outcome {
+    PROGSG_RUN_NONE, /* the design was not synthesized */
+    PROGSG_RUN_FAILED,
+    PROGSG_RUN_NO_LATENCY, /* the tool finished, and could not tell the cycles */
+    PROGSG_RUN_FINISHED
+} progsg_outcome;
+
 typedef struct progsg_estimate {
     double cycles;
     double cycles_low, cycles_high; /* an 80% interval */
     progsg_area area;
-    double p_valid;   /* the chance that the tool accepts the design and finishes */
-    int extrapolated; /* no measured design had such pragmas or settings */
+    double p_valid;          /* the chance that the tool accepts the design and finishes */
+    int extrapolated;        /* no measured design had such pragmas or settings */
+    progsg_outcome measured; /* see progsg_learn */
 } progsg_estimate;
 
 /* Runs the model's encoders on the kernel, once. */
@@ -254,6 +262,46 @@ PROGSG_API void progsg_estimator_free(progsg_estimator *estimator);
 /* Scores count points, stored one after another. Allocates nothing and cannot fail. */
 PROGSG_API void progsg_predict(progsg_estimator *estimator, const int32_t *points, size_t count,
                                progsg_estimate *estimates);
+
+/* ---- Measurements ---- */
+
+/* A file's contents, which need no terminator, and its name for messages. Zero: no file. */
+typedef struct progsg_text {
+    const char *data;
+    size_t size;
+    const char *name;
+} progsg_text;
+
+typedef struct progsg_learned {
+    int designs, failed; /* distinct ones, and those of them that failed */
+    int fitted;          /* those that the correction of other designs rests on; at most 512 */
+} progsg_learned;
+
+/* Corrects all later estimates by real runs: JSON in HLSyn's schema, with at most 20,000 records.
+ * A measured design gets its measured values, and progsg_explore proposes others. A call replaces
+ * the measurements of the last, unless it fails. Nothing is borrowed, and learned may be NULL. */
+PROGSG_API int progsg_learn(progsg_estimator *estimator, progsg_text measurements,
+                            progsg_learned *learned, progsg_error *error);
+
+/* One run of the tool. With an exit status or without a report, it is a failed one. */
+typedef struct progsg_run {
+    const char *key;    /* the design; zero: the defaults */
+    progsg_text design; /* in place of key: a JSON object with "key" and the run's settings */
+    progsg_text report; /* merlin.rpt, csynth.xml, csynth.rpt or TOP_csynth.rpt */
+    int exit_status;
+
+    /* Set by progsg_import */
+    progsg_outcome outcome;
+    double cycles;
+    int is_recorded; /* zero: the design has another result already, which was kept */
+} progsg_run;
+
+/* Writes the measurements with the runs added as snprintf would, and returns their full length, or
+ * 0 on failure. A run for another kernel, flow, device or clock fails. A run replaces a different
+ * result only if it says more, as a latency does over a failure, or if overwrite is non-zero. */
+PROGSG_API size_t progsg_import(const progsg_space *space, progsg_text measurements,
+                                progsg_run *runs, size_t count, int overwrite, char *text,
+                                size_t capacity, progsg_error *error);
 
 /* ---- Breakdowns ---- */
 
@@ -319,6 +367,8 @@ typedef struct progsg_explore_options {
     /* Called often, on the caller's thread. A non-zero result cancels the search. */
     int (*progress)(void *user, const progsg_progress *progress);
     void *user;
+    const int32_t *among; /* these points alone, whatever the conditions; zero: the whole space */
+    size_t among_count;
 } progsg_explore_options;
 
 typedef enum progsg_stop {
@@ -334,16 +384,22 @@ typedef enum progsg_stop {
  *
  * The first is the best when cycles are weighed against risk and area: doubling the area must save
  * 1% of the cycles, and a p_valid of one half 16%. Faster designs that do not pay their way are
- * left out, and the rest follow by cycles. With a goal, the smallest comes first. */
+ * left out, and the rest follow by cycles. With a goal, the smallest comes first.
+ *
+ * After progsg_learn, none of them is a measured design. Without a goal or a front, they are then
+ * those most worth measuring, in that order: likely to beat the best so far, and unlike each other.
+ */
 typedef struct progsg_shortlist {
     int count;
     const int32_t *points; /* one after another */
     const progsg_estimate *estimates;
-    const int32_t *nearest_point; /* when count is 0, the design that came nearest; else NULL */
+    const int32_t *nearest_point; /* when count is 0, the nearest unmeasured design, or NULL */
     progsg_estimate nearest;
     progsg_area budget; /* as applied */
     int64_t evaluated;
     progsg_stop stop;
+    const int32_t *measured_point; /* the best measured design that fits, or NULL */
+    progsg_estimate measured;
 } progsg_shortlist;
 
 /* A search that is stopped, or in which nothing fits, is no failure. Unless time or cancellation
@@ -22610,6 +22666,10 @@ typedef struct progsg__worker {
     float *features;     /* of one row */
 } progsg__worker;
 
+/* Changes the estimate of the point in that lane, and its rows' costs with it. */
+typedef void (*progsg__correct_fn)(const progsg_estimator *estimator, progsg__worker *worker,
+                                   size_t lane, const int32_t *point, progsg_estimate *estimate);
+
 struct progsg_estimator {
     progsg__arena arena;
     const progsg_model *model;
@@ -22620,6 +22680,11 @@ struct progsg_estimator {
     const float *folded;
     progsg__worker *workers;
     int worker_count;
+
+    /* Zero until progsg_learn */
+    progsg__correct_fn correct;
+    struct progsg__learning *learning;
+    progsg__arena learning_arena;
 };
 
 /* ---- Once for each kernel ---- */
@@ -22709,7 +22774,9 @@ PROGSG_API progsg_estimator *progsg_estimator_create(const progsg_model *model,
 }
 
 PROGSG_API void progsg_estimator_free(progsg_estimator *estimator) {
-    if (estimator) progsg__arena_free(estimator->arena);
+    if (!estimator) return;
+    progsg__arena_free(estimator->learning_arena);
+    progsg__arena_free(estimator->arena);
 }
 
 /* ---- For each design ---- */
@@ -22772,6 +22839,7 @@ static void progsg__worker_sum(const progsg_estimator *estimator, progsg__worker
     estimate->area.bram = totals[PROGSG__BRAM];
     estimate->p_valid = 1 / odds;
     estimate->extrapolated = plan->extrapolated != 0;
+    estimate->measured = PROGSG_RUN_NONE;
 }
 
 /* Scores points[first] and those after it, up to a vector of them or to count. */
@@ -22787,6 +22855,9 @@ static void progsg__worker_score(const progsg_estimator *estimator, progsg__work
                       estimator->relations);
     for (size_t lane = 0; lane < used; lane++)
         progsg__worker_sum(estimator, worker, lane, &estimates[first + lane]);
+    for (size_t lane = 0; estimator->correct && lane < used; lane++)
+        estimator->correct(estimator, worker, lane, size ? points + (first + lane) * size : points,
+                           &estimates[first + lane]);
 }
 
 PROGSG_API void progsg_predict(progsg_estimator *estimator, const int32_t *points, size_t count,
@@ -22816,6 +22887,1532 @@ PROGSG__FN const progsg__plan *progsg__estimator_explain(progsg_estimator *estim
     progsg__worker_score(estimator, worker, point, 0, 1, estimate);
     memcpy(row_costs, worker->costs, estimator->rows * PROGSG__COSTS * sizeof *row_costs);
     return worker->plans;
+}
+
+#endif
+/* progsg_import: a measurements file and runs of the tool in; the file with those runs out.
+ *
+ * Every byte outside the records that change is kept, and so is every member of those that is not
+ * a result. New records go at the end, one a line. */
+#ifndef PROGSG__IMPORT_H
+#define PROGSG__IMPORT_H
+
+/* A synthesis report in; its kernel, part, clock, latency and resources out.
+ *
+ * The text tells the kind: merlin.rpt, or Vitis's csynth.xml, csynth.rpt or TOP_csynth.rpt. Columns
+ * are found by their titles. Whatever is missing or cut short is an error, never a zero. */
+#ifndef PROGSG__REPORT_H
+#define PROGSG__REPORT_H
+
+/* A measurements file in HLSyn's schema in; one record for each design out, found by its point.
+ *
+ * In the published files a `perf` under 100 is no result, and a count of zero is anything under 1%
+ * of the device. A record with "exact": true means its numbers as they stand, and a `perf` of null
+ * is a run that finished with no known latency. */
+#ifndef PROGSG__RECORDS_H
+#define PROGSG__RECORDS_H
+
+/* 64-bit hashes of numbers, the same on every platform. */
+#ifndef PROGSG__HASH_H
+#define PROGSG__HASH_H
+
+
+/* Folds value into hash. Every bit of the result depends on every bit of both. */
+PROGSG__FN uint64_t progsg__hash_mix(uint64_t hash, uint64_t value) {
+    hash = (hash ^ value) + UINT64_C(0x9E3779B97F4A7C15);
+    hash = (hash ^ (hash >> 32)) * UINT64_C(0xD6E8FEB86659FD93);
+    hash = (hash ^ (hash >> 32)) * UINT64_C(0xD6E8FEB86659FD93);
+    return hash ^ (hash >> 32);
+}
+
+/* Never 0. */
+PROGSG__FN uint64_t progsg__hash_point(const int32_t *point, int32_t size) {
+    uint64_t hash = 0;
+    for (int32_t i = 0; i < size; i++) hash = progsg__hash_mix(hash, (uint32_t)point[i]);
+    return hash ? hash : 1;
+}
+
+#endif
+
+enum { PROGSG__MAX_RECORDS = 20000, PROGSG__LEAST_PUBLISHED_CYCLES = 100 };
+
+#define PROGSG__MAX_MEASURE 1e18
+
+/* By cost, as res_util spells them. */
+static const char *const progsg__cost_names[PROGSG__COSTS] = {"cycles", "LUT", "FF", "DSP", "BRAM"};
+
+typedef struct progsg__record {
+    int32_t *point;
+    uint64_t hash;
+    progsg_outcome outcome;
+    double low[PROGSG__COSTS], high[PROGSG__COSTS]; /* each cost lies between them */
+    const progsg__json *source;                     /* only while the job that read it runs */
+} progsg__record;
+
+typedef struct progsg__records {
+    const progsg_space *space;
+    progsg__record *items;
+    int32_t count;
+    int32_t *slots; /* 1 + an item's index, or 0 */
+    size_t mask;
+} progsg__records;
+
+PROGSG__FN double progsg__cost_capacity(const progsg_space *space, int cost) {
+    const progsg_area *all = &space->target.capacity;
+    const double capacities[PROGSG__COSTS] = {0, all->lut, all->ff, all->dsp, all->bram};
+    return capacities[cost];
+}
+
+PROGSG__FN int progsg__record_knows(const progsg__record *record, int cost) {
+    return record->high[cost] < PROGSG__MAX_MEASURE;
+}
+
+/* The slot that holds the point, or else the empty one in which it belongs. */
+static int32_t *progsg__records_slot(const progsg__records *records, const int32_t *point) {
+    int32_t size = records->space->parameter_count;
+    uint64_t hash = progsg__hash_point(point, size);
+    for (size_t at = (size_t)hash;; at++) {
+        int32_t *slot = &records->slots[at & records->mask];
+        if (!*slot) return slot;
+        const progsg__record *record = &records->items[*slot - 1];
+        if (record->hash == hash &&
+            (!size || memcmp(record->point, point, (size_t)size * sizeof *point) == 0))
+            return slot;
+    }
+}
+
+/* NULL if the point has no record. */
+PROGSG__FN progsg__record *progsg__records_find(const progsg__records *records,
+                                                const int32_t *point) {
+    int32_t slot = *progsg__records_slot(records, point);
+    return slot ? &records->items[slot - 1] : NULL;
+}
+
+/* The point's record: a new one, with no outcome, if it had none. That keeps point's address. */
+PROGSG__FN progsg__record *progsg__records_add(progsg__records *records, int32_t *point) {
+    int32_t *slot = progsg__records_slot(records, point);
+    if (*slot) return &records->items[*slot - 1];
+    progsg__record *record = &records->items[records->count];
+    *slot = ++records->count;
+    record->point = point;
+    record->hash = progsg__hash_point(point, records->space->parameter_count);
+    return record;
+}
+
+/* ---- Keys and settings ---- */
+
+static void progsg__record_read_key(progsg__job *job, void *context) {
+    const progsg__point_request *request = (const progsg__point_request *)context;
+    const progsg_space *space = request->space;
+    progsg__point_read(job, space, request->key, request->point);
+    for (int32_t p = 0; p < space->parameter_count; p++)
+        if (request->point[p] == PROGSG__VALUE_INVALID)
+            progsg__fail(job, PROGSG_BAD_INPUT, NULL, "it gives no value for %s",
+                         space->parameters[p].id);
+    progsg__point_parse(job, context);
+}
+
+/* A stored key names every parameter: kernels share IDs, and that tells most of them apart. */
+PROGSG__FN int32_t *progsg__record_point(progsg__job *job, const progsg_space *space,
+                                         const char *key, const progsg__place *place) {
+    int32_t *point = PROGSG__KEEP(job, int32_t, space->parameter_count);
+    progsg__point_request request = {space, key, point};
+    size_t size = strlen(key);
+    if (!progsg__job_try(job, progsg__record_read_key, &request))
+        progsg__fail(job, PROGSG_BAD_INPUT, place, "'%.*s%s' is not a design of this kernel: %s",
+                     (int)PROGSG__MIN(size, 200), key, size > 200 ? "..." : "", job->error.message);
+    return point;
+}
+
+PROGSG__FN int progsg__same_clock(double a, double b) {
+    return fabs(a - b) <= 0.006; /* reports round a period to two decimals */
+}
+
+/* An absent member is NULL. */
+PROGSG__FN const progsg__json *progsg__record_member(progsg__job *job, const progsg__json *object,
+                                                     const char *name, progsg__json_kind kind) {
+    static const char *const kinds[] = {"null",     "true or false", "a number from 0 to 1e18",
+                                        "a string", "a list",        "an object"};
+    const progsg__json *member = progsg__json_member(object, name);
+    if (!member || member->kind == PROGSG__JSON_NULL) return NULL;
+    if (member->kind != kind || member->number < 0 || member->number >= PROGSG__MAX_MEASURE)
+        progsg__fail(job, PROGSG_BAD_INPUT, &member->place, "\"%s\" must be %s", name, kinds[kind]);
+    return member;
+}
+
+static void progsg__record_check_text(progsg__job *job, const progsg__json *object,
+                                      const char *name, const char *wanted) {
+    const progsg__json *given = progsg__record_member(job, object, name, PROGSG__JSON_STRING);
+    if (given && strcmp(given->text, wanted) != 0)
+        progsg__fail(job, PROGSG_BAD_INPUT, &given->place, "this run had --%s %s, not %s", name,
+                     given->text, wanted);
+}
+
+static void progsg__record_check_flag(progsg__job *job, const progsg__json *object,
+                                      const char *name, const char *option, int wanted) {
+    const progsg__json *given = progsg__record_member(job, object, name, PROGSG__JSON_BOOL);
+    if (given && (given->number != 0) != wanted)
+        progsg__fail(job, PROGSG_BAD_INPUT, &given->place, "this run was %s %s, which is now %s",
+                     wanted ? "without" : "with", option, wanted ? "on" : "off");
+}
+
+/* Whichever settings the object states must be the space's. */
+PROGSG__FN void progsg__record_check_settings(progsg__job *job, const progsg_space *space,
+                                              const progsg__json *object) {
+    const progsg__target *target = &space->target;
+    const progsg__json *clock = progsg__record_member(job, object, "clock_ns", PROGSG__JSON_NUMBER);
+    progsg__record_check_text(job, object, "top", progsg_space_info(space).top);
+    progsg__record_check_text(job, object, "target", target->name);
+    progsg__record_check_text(job, object, "device", target->device);
+    if (clock && !progsg__same_clock(clock->number, target->clock_ns))
+        progsg__fail(job, PROGSG_BAD_INPUT, &clock->place, "this run had --clock %.2f, not %.2f",
+                     clock->number, target->clock_ns);
+    progsg__record_check_flag(job, object, "no_auto", "--no-auto", target->no_auto);
+    progsg__record_check_flag(job, object, "unsafe_math", "--unsafe-math", target->unsafe_math);
+}
+
+/* ---- Results ---- */
+
+static const progsg__json *progsg__record_amount(progsg__job *job, const progsg__json *used,
+                                                 const char *prefix, int cost) {
+    char name[16];
+    progsg__writer out = progsg__writer_make(name, sizeof name);
+    progsg__write(&out, "%s-%s", prefix, progsg__cost_names[cost]);
+    return progsg__record_member(job, used, name, PROGSG__JSON_NUMBER);
+}
+
+/* A count under 1% that is not zero shows that the record's zeros are true ones too. Without a
+ * count, a share is one that was rounded down to a whole percent. */
+static void progsg__record_read_area(progsg__job *job, const progsg_space *space,
+                                     progsg__record *record, int is_exact) {
+    const progsg__json *used =
+        progsg__record_member(job, record->source, "res_util", PROGSG__JSON_OBJECT);
+    const progsg__json *totals[PROGSG__COSTS];
+    for (int cost = PROGSG__LUT; cost < PROGSG__COSTS; cost++) {
+        const progsg__json *total = totals[cost] = progsg__record_amount(job, used, "total", cost);
+        is_exact |=
+            total && total->number > 0 && 100 * total->number < progsg__cost_capacity(space, cost);
+    }
+    for (int cost = PROGSG__LUT; cost < PROGSG__COSTS; cost++) {
+        const progsg__json *share = progsg__record_amount(job, used, "util", cost);
+        double capacity = progsg__cost_capacity(space, cost);
+        if (totals[cost] && (is_exact || totals[cost]->number > 0)) {
+            record->low[cost] = record->high[cost] = totals[cost]->number;
+        } else if (totals[cost] || share) {
+            double least = share ? share->number : 0;
+            record->low[cost] = ceil(least * capacity - 1e-6);
+            record->high[cost] =
+                fmax(ceil((least + 0.01) * capacity - 1e-6) - 1, record->low[cost]);
+        }
+    }
+}
+
+static progsg__record progsg__record_read(progsg__job *job, const progsg_space *space,
+                                          const progsg__json *source) {
+    progsg__record record;
+    memset(&record, 0, sizeof record);
+    record.source = source;
+    for (int cost = 0; cost < PROGSG__COSTS; cost++) record.high[cost] = PROGSG__MAX_MEASURE;
+    if (!progsg__json_member(source, "perf"))
+        progsg__fail(job, PROGSG_BAD_INPUT, &source->key_place,
+                     "a measurement is a design key with an object that has \"perf\" and "
+                     "\"res_util\", as `progsg import` writes it");
+    progsg__record_check_settings(job, space, source);
+    const progsg__json *perf = progsg__record_member(job, source, "perf", PROGSG__JSON_NUMBER);
+    const progsg__json *exact = progsg__record_member(job, source, "exact", PROGSG__JSON_BOOL);
+    int is_exact = exact && exact->number != 0;
+    if (!perf) {
+        record.outcome = is_exact ? PROGSG_RUN_NO_LATENCY : PROGSG_RUN_FAILED;
+    } else if (is_exact || perf->number >= (double)PROGSG__LEAST_PUBLISHED_CYCLES) {
+        record.outcome = PROGSG_RUN_FINISHED;
+        record.low[PROGSG__CYCLES] = record.high[PROGSG__CYCLES] = perf->number;
+    } else {
+        record.outcome = PROGSG_RUN_FAILED;
+    }
+    if (record.outcome != PROGSG_RUN_FAILED)
+        progsg__record_read_area(job, space, &record, is_exact);
+    return record;
+}
+
+/* AutoDSE's first level only transforms the source: passing it says nothing of synthesis. */
+static int progsg__record_is_unsynthesized(const progsg__record *record) {
+    const progsg__json *valid = progsg__json_member(record->source, "valid");
+    const progsg__json *status = progsg__json_member(record->source, "status");
+    return record->outcome == PROGSG_RUN_FAILED && strncmp(record->source->key, "lv1:", 4) == 0 &&
+           ((valid && valid->number != 0) ||
+            (status && status->text && progsg__value_among(status->text, "pass")));
+}
+
+/* NULL for a file of nothing but white space. */
+PROGSG__FN const progsg__json *progsg__records_parse(progsg__job *job, progsg_text text) {
+    const char *name = text.name ? text.name : "<measurements>";
+    if (!text.size) return NULL;
+    if (text.size > 2 && memcmp(text.data, "\x1F\x8B", 2) == 0)
+        progsg__fail(job, PROGSG_BAD_INPUT, NULL, "%s is compressed; unpack it with gunzip", name);
+    const progsg__file *file = progsg__text_file(job, &job->scratch, name, text.data, text.size);
+    const char *start = file->text + progsg__text_start(file).offset;
+    if (!start[strspn(start, " \t\r\n")]) return NULL;
+    const progsg__json *root = progsg__json_read(job, file);
+    if (root->kind != PROGSG__JSON_OBJECT)
+        progsg__fail(job, PROGSG_BAD_INPUT, &root->place,
+                     "measurements are one JSON object, from design keys to results");
+    return root;
+}
+
+PROGSG__FN void progsg__records_check_count(progsg__job *job, size_t count) {
+    if (count > PROGSG__MAX_RECORDS)
+        progsg__fail(job, PROGSG_OVER_LIMIT, NULL, "%zu measurements are more than the limit of %d",
+                     count, (int)PROGSG__MAX_RECORDS);
+}
+
+/* In job->keep, with room for `spare` more. root may be NULL. Of two records of one design, the one
+ * that says more stands, or else the later. */
+PROGSG__FN progsg__records progsg__records_read(progsg__job *job, const progsg_space *space,
+                                                const progsg__json *root, size_t spare) {
+    progsg__records records = {space, NULL, 0, NULL, 1};
+    size_t given = root ? (size_t)root->count : 0;
+    progsg__records_check_count(job, PROGSG__MAX(given, spare));
+    while (records.mask < 2 * (given + spare)) records.mask = 2 * records.mask + 1;
+    records.items = PROGSG__KEEP(job, progsg__record, given + spare);
+    records.slots = PROGSG__KEEP(job, int32_t, records.mask + 1);
+    for (const progsg__json *source = root ? root->first : NULL; source; source = source->next) {
+        progsg__record read = progsg__record_read(job, space, source);
+        int32_t *point = progsg__record_point(job, space, source->key, &source->key_place);
+        if (progsg__record_is_unsynthesized(&read)) continue;
+        progsg__record *record = progsg__records_add(&records, point);
+        read.point = record->point;
+        read.hash = record->hash;
+        if (read.outcome >= record->outcome) *record = read;
+    }
+    return records;
+}
+
+#endif
+
+typedef struct progsg__report {
+    progsg__job *job;
+    progsg__place place; /* the file, with no line */
+    progsg__flow flow;
+    const char *top, *part;
+    double clock_ns, clock_slack; /* the period is known to within the slack */
+    int has_latency;
+    double costs[PROGSG__COSTS], uram;
+} progsg__report;
+
+PROGSG__NORETURN static void progsg__report_lacks(const progsg__report *report, const char *what) {
+    progsg__fail(report->job, PROGSG_BAD_INPUT, &report->place,
+                 "the report has no %s; is it whole, and from a finished synthesis?", what);
+}
+
+static const char *progsg__report_after(const progsg__report *report, const char *text,
+                                        const char *mark) {
+    const char *found = strstr(text, mark);
+    if (!found) progsg__report_lacks(report, mark);
+    return found + strlen(mark);
+}
+
+/* The text up to any of the characters in ends, without spaces around it. */
+static const char *progsg__report_word(const progsg__report *report, const char *text,
+                                       const char *ends) {
+    text += strspn(text, " \t");
+    size_t size = strcspn(text, ends);
+    while (size && text[size - 1] == ' ') size--;
+    return (const char *)memcpy(PROGSG__TEMP(report->job, char, size + 1), text, size);
+}
+
+/* The number that text starts with. Its end must be in sight, so that a cut cannot shorten it. */
+static double progsg__report_number(const progsg__report *report, const char *text,
+                                    const char *what) {
+    double value = 0;
+    text += strspn(text, " ~");
+    int is_negative = *text == '-';
+    text += is_negative;
+    size_t size = progsg__number_real(text, strspn(text, "0123456789.e+-"), &value);
+    if (!size || !text[size] || value >= PROGSG__MAX_MEASURE) progsg__report_lacks(report, what);
+    return is_negative ? -value : value;
+}
+
+static int progsg__report_is_dash(const char *text) {
+    text += strspn(text, " ");
+    return text[0] == '-' && (text[1] == '|' || text[1] == ' ');
+}
+
+static double progsg__report_count(const progsg__report *report, const char *text,
+                                   const char *what) {
+    double count = progsg__report_is_dash(text) ? 0 : progsg__report_number(report, text, what);
+    if (count < 0) progsg__report_lacks(report, what);
+    return count;
+}
+
+static void progsg__report_latency(progsg__report *report, const char *text) {
+    text += strspn(text, " ");
+    report->has_latency =
+        *text != '?' && strncmp(text, "undef", 5) != 0 && !progsg__report_is_dash(text);
+    if (report->has_latency)
+        report->costs[PROGSG__CYCLES] = progsg__report_count(report, text, "latency");
+}
+
+/* ---- Tables. A row is the address of its first bar. ---- */
+
+/* The first row after the line that text is in, or NULL. */
+static const char *progsg__table_next(const char *text) {
+    return strchr(text + strcspn(text, "\r\n"), '|');
+}
+
+/* NULL if the row has no such cell, closed by a bar. */
+static const char *progsg__table_cell(const char *row, int column) {
+    for (; row && *row == '|'; column--) {
+        const char *cell = row + 1;
+        row = cell + strcspn(cell, "|\r\n");
+        if (!column) return *row == '|' ? cell + strspn(cell, " ") : NULL;
+    }
+    return NULL;
+}
+
+/* The row's cell under the title that starts so, or NULL. */
+static const char *progsg__table_find(const char *titles, const char *row, const char *title) {
+    const char *cell;
+    for (int column = 0; (cell = progsg__table_cell(titles, column)) != NULL; column++)
+        if (strncmp(cell, title, strlen(title)) == 0) return progsg__table_cell(row, column);
+    return NULL;
+}
+
+static const char *progsg__report_cell(const progsg__report *report, const char *titles,
+                                       const char *row, const char *title) {
+    const char *cell = progsg__table_find(titles, row, title);
+    if (!cell) progsg__report_lacks(report, title);
+    return cell;
+}
+
+/* The next row whose first cell starts so. */
+static const char *progsg__report_row(const progsg__report *report, const char *text,
+                                      const char *start) {
+    for (const char *row = progsg__table_next(text); row; row = progsg__table_next(row)) {
+        const char *cell = progsg__table_cell(row, 0);
+        if (cell && strncmp(cell, start, strlen(start)) == 0) return row;
+    }
+    progsg__fail(report->job, PROGSG_BAD_INPUT, &report->place,
+                 "the report has no row '%s'; is it whole, and from a finished synthesis?", start);
+}
+
+static void progsg__report_area(progsg__report *report, const char *titles, const char *row) {
+    for (int cost = PROGSG__LUT; cost < PROGSG__COSTS; cost++) {
+        const char *name = progsg__cost_names[cost];
+        report->costs[cost] =
+            progsg__report_count(report, progsg__report_cell(report, titles, row, name), name);
+    }
+    const char *uram = progsg__table_find(titles, row, "URAM");
+    if (uram) report->uram = progsg__report_count(report, uram, "URAM");
+}
+
+/* ---- The kinds ---- */
+
+static const char *progsg__report_line(const progsg__report *report, const char *mark) {
+    const char *text = progsg__report_after(report, report->place.file->text, mark);
+    return progsg__report_word(report, text, "\r\n");
+}
+
+/* The summary has a row for each kernel: top's is read, or else the first. */
+static void progsg__report_merlin(progsg__report *report, const char *text, const char *top) {
+    const char *titles = progsg__report_row(report, text, "Kernel");
+    const char *first = progsg__report_row(report, titles, ""), *row = first;
+    const char *end = strstr(first, "====");
+    while (row && (!end || row < end) &&
+           strcmp(progsg__report_word(report, row + 1, " (|\r\n"), top) != 0)
+        row = progsg__table_next(row);
+    if (!row || (end && row > end)) row = first;
+    const char *platform = progsg__report_line(report, "Target Device:");
+    const char *slash = strrchr(platform, '/');
+    const char *speed = strstr(text, "Target Fequency:"); /* as older versions spell it */
+    speed = progsg__report_after(
+        report, speed ? speed : progsg__report_after(report, text, "Target Fr"), ":");
+    report->flow = PROGSG__FLOW_MERLIN;
+    report->top = progsg__report_word(report, row + 1, " (|\r\n");
+    report->part = slash ? slash + 1 : platform;
+    double megahertz = fmax(progsg__report_number(report, speed, "target frequency"), 1);
+    report->clock_ns = 1000 / megahertz;
+    report->clock_slack = report->clock_ns / megahertz;
+    progsg__report_latency(report, progsg__report_cell(report, titles, row, "Cycles"));
+    progsg__report_area(report, titles, row);
+}
+
+/* The first section with that tag, which is the top function's. */
+static const char *progsg__report_section(const progsg__report *report, const char *open,
+                                          const char *close) {
+    const char *start = progsg__report_after(report, report->place.file->text, open);
+    size_t size = (size_t)(progsg__report_after(report, start, close) - start);
+    return (const char *)memcpy(PROGSG__TEMP(report->job, char, size + 1), start, size);
+}
+
+static void progsg__report_xml(progsg__report *report) {
+    static const char *const tags[PROGSG__COSTS] = {NULL, "<LUT>", "<FF>", "<DSP", "<BRAM_18K>"};
+    const char *given = progsg__report_section(report, "<UserAssignments>", "</UserAssignments>");
+    const char *speed =
+        progsg__report_section(report, "<PerformanceEstimates>", "</PerformanceEstimates>");
+    const char *used = progsg__report_section(report, "<Resources>", "</Resources>");
+    report->top =
+        progsg__report_word(report, progsg__report_after(report, given, "<TopModelName>"), "<");
+    report->part = progsg__report_word(report, progsg__report_after(report, given, "<Part>"), "<");
+    report->clock_ns = progsg__report_number(
+        report, progsg__report_after(report, given, "<TargetClockPeriod>"), "clock period");
+    progsg__report_latency(report, progsg__report_after(report, speed, "<Worst-caseLatency>"));
+    for (int cost = PROGSG__LUT; cost < PROGSG__COSTS; cost++) {
+        const char *tag = progsg__report_after(report, used, tags[cost]) - 1; /* or <DSP48E> */
+        report->costs[cost] = progsg__report_count(report, progsg__report_after(report, tag, ">"),
+                                                   progsg__cost_names[cost]);
+    }
+    const char *uram = strstr(used, "<URAM>");
+    if (uram) report->uram = progsg__report_count(report, uram + 6, "URAM");
+}
+
+static void progsg__report_module(progsg__report *report, const char *text) {
+    const char *titles = progsg__report_row(report, text, "Clock");
+    const char *row = progsg__report_row(report, titles, "");
+    report->clock_ns = progsg__report_number(
+        report, progsg__report_cell(report, titles, row, "Target"), "clock period");
+    titles = progsg__report_row(report, progsg__report_after(report, text, "+ Latency"), "min");
+    row = progsg__report_row(report, titles, "");
+    progsg__report_latency(report, progsg__report_cell(report, titles, row, "max"));
+    titles = progsg__report_row(
+        report, progsg__report_after(report, text, "== Utilization Estimates"), "Name");
+    progsg__report_area(report, titles, progsg__report_row(report, titles, "Total"));
+}
+
+/* This kind states no clock. While timing is met, its times are cycles of the period. Otherwise
+ * they are cycles of the achieved one, and that plus the slack is the period less Vitis's 27% of
+ * uncertainty. With no latency, the slack of a loop is that same budget. */
+static void progsg__report_summary(progsg__report *report, const char *text) {
+    const char *upper = progsg__report_row(report, text, "Modules");
+    const char *titles = progsg__report_row(report, upper, "& Loops");
+    const char *row = progsg__report_row(report, titles, "+");
+    progsg__report_latency(report, progsg__report_cell(report, titles, row, "(cycles)"));
+    progsg__report_area(report, titles, row);
+    double cycles = report->costs[PROGSG__CYCLES], period = 0;
+    if (cycles > 0)
+        period = progsg__report_number(report, progsg__report_cell(report, titles, row, "(ns)"),
+                                       "latency in ns") /
+                 cycles;
+    else
+        row = progsg__report_row(report, row, "o ");
+    double slack =
+        progsg__report_number(report, progsg__report_cell(report, titles, row, "Slack"), "slack");
+    int is_late = cycles > 0 && slack < -0.27 * period;
+    report->clock_ns = cycles > 0 && !is_late ? period : (period + slack) / 0.73;
+    report->clock_slack = 0.01 + 0.001 * period;
+}
+
+typedef struct progsg__report_part {
+    const char *name;
+    const progsg__device *device;
+} progsg__report_part;
+
+static void progsg__report_find_part(progsg__job *job, void *context) {
+    progsg__report_part *part = (progsg__report_part *)context;
+    const char *whole;
+    part->device = progsg__target_device(job, part->name, &whole);
+}
+
+static void progsg__report_check(const progsg__report *report, const progsg_space *space) {
+    progsg__job *job = report->job;
+    const progsg__target *target = &space->target;
+    const char *top = progsg_space_info(space).top;
+    progsg__report_part part = {report->part, NULL};
+    if (report->flow != target->flow)
+        progsg__fail(job, PROGSG_BAD_INPUT, &report->place,
+                     "this is a report of %s, and the target is %s; give %s, or another --target",
+                     report->flow == PROGSG__FLOW_MERLIN ? "Merlin" : "Vitis", target->name,
+                     report->flow == PROGSG__FLOW_MERLIN ? "csynth.xml" : "merlin.rpt");
+    if (strcmp(report->top, top) != 0)
+        progsg__fail(job, PROGSG_BAD_INPUT, &report->place,
+                     "the report is for the function '%s', not '%s'", report->top, top);
+    if (!progsg__job_try(job, progsg__report_find_part, &part) &&
+        job->error.status != PROGSG_BAD_INPUT)
+        progsg__job_raise(job);
+    if (!part.device || strcmp(part.device->name, target->device) != 0)
+        progsg__fail(job, PROGSG_BAD_INPUT, &report->place,
+                     "the report is for the part %s, not the %s (--device)", report->part,
+                     target->device);
+    if (!progsg__same_clock(report->clock_ns, target->clock_ns) &&
+        fabs(report->clock_ns - target->clock_ns) > report->clock_slack)
+        progsg__fail(job, PROGSG_BAD_INPUT, &report->place,
+                     "the report is for a clock of %.2f ns, not %.2f (--clock)", report->clock_ns,
+                     target->clock_ns);
+}
+
+/* Fails unless the report is for the space's flow, kernel, device and clock. */
+PROGSG__FN progsg__report progsg__report_read(progsg__job *job, const progsg_space *space,
+                                              progsg_text source) {
+    progsg__report report;
+    memset(&report, 0, sizeof report);
+    report.job = job;
+    report.flow = PROGSG__FLOW_VITIS;
+    report.place.file = progsg__text_file(
+        job, &job->scratch, source.name ? source.name : "<report>", source.data, source.size);
+    const char *text = report.place.file->text;
+    const char *summary = strstr(text, "Synthesis Summary Report of '");
+    const char *name = summary ? summary : strstr(text, "HLS Report for '");
+    if (strstr(text, "<profile>")) {
+        progsg__report_xml(&report);
+    } else if (name) {
+        report.top = progsg__report_word(&report, strchr(name, '\'') + 1, "'\r\n");
+        report.part = progsg__report_line(&report, "Target device:");
+        (summary ? progsg__report_summary : progsg__report_module)(&report, text);
+    } else if (strstr(text, "Target Device:")) {
+        progsg__report_merlin(&report, text, progsg_space_info(space).top);
+    } else {
+        progsg__fail(job, PROGSG_BAD_INPUT, &report.place,
+                     "this is not a merlin.rpt, csynth.xml, csynth.rpt or TOP_csynth.rpt");
+    }
+    progsg__report_check(&report, space);
+    return report;
+}
+
+#endif
+
+enum { PROGSG__TIMEOUT_STATUS = 124 }; /* of timeout(1) */
+
+/* What a run changes in the record with the same index. */
+typedef struct progsg__update {
+    const progsg_run *run; /* NULL: nothing */
+    double uram;
+} progsg__update;
+
+typedef struct progsg__import_call {
+    const progsg_space *space;
+    progsg_text old;
+    progsg_run *runs;
+    size_t count;
+    int overwrite;
+    progsg__writer out;
+    progsg__records records;
+    progsg__update *updates;
+} progsg__import_call;
+
+/* ---- Reading runs ---- */
+
+static int32_t *progsg__import_point(progsg__job *job, const progsg_space *space,
+                                     const progsg_run *run) {
+    if (!run->design.data) {
+        int32_t *point = PROGSG__KEEP(job, int32_t, space->parameter_count);
+        progsg__point_request request = {space, run->key ? run->key : "", point};
+        progsg__point_parse(job, &request);
+        return point;
+    }
+    const char *name = run->design.name ? run->design.name : "<design>";
+    const progsg__json *design = progsg__json_read(
+        job, progsg__text_file(job, &job->scratch, name, run->design.data, run->design.size));
+    const progsg__json *key = progsg__record_member(job, design, "key", PROGSG__JSON_STRING);
+    if (!key) progsg__fail(job, PROGSG_BAD_INPUT, &design->place, "the design has no \"key\"");
+    progsg__record_check_settings(job, space, design);
+    return progsg__record_point(job, space, key->text, &key->place);
+}
+
+static void progsg__import_run(progsg__job *job, progsg__import_call *call, progsg_run *run) {
+    progsg__record *record =
+        progsg__records_add(&call->records, progsg__import_point(job, call->space, run));
+    progsg__report report;
+    memset(&report, 0, sizeof report);
+    run->outcome = PROGSG_RUN_FAILED;
+    if (!run->exit_status && run->report.data) {
+        report = progsg__report_read(job, call->space, run->report);
+        run->outcome = report.has_latency ? PROGSG_RUN_FINISHED : PROGSG_RUN_NO_LATENCY;
+    }
+    run->cycles = report.costs[PROGSG__CYCLES];
+    run->is_recorded =
+        call->overwrite || run->outcome > record->outcome ||
+        (run->outcome == record->outcome && run->cycles == record->low[PROGSG__CYCLES]);
+    if (!run->is_recorded) return;
+    record->outcome = run->outcome;
+    memcpy(record->low, report.costs, sizeof record->low);
+    call->updates[record - call->records.items].run = run;
+    call->updates[record - call->records.items].uram = report.uram;
+}
+
+/* ---- Writing ---- */
+
+/* Where the text before offset ends, without white space and a comma. */
+static int32_t progsg__import_back(const char *text, int32_t offset) {
+    while (strchr(" \t\r\n,", text[offset - 1])) offset--;
+    return offset;
+}
+
+/* The offset after a member's value, given that after its object. */
+static int32_t progsg__import_end(const progsg__json *member, int32_t object_end) {
+    int32_t after = member->next ? member->next->key_place.offset : object_end - 1;
+    return progsg__import_back(member->place.file->text, after);
+}
+
+/* Copies the members of object, which may be NULL, that are not in the list of names. */
+static void progsg__import_others(progsg__writer *out, const progsg__json *object, int32_t end,
+                                  const char *names) {
+    for (const progsg__json *at = object ? object->first : NULL; at; at = at->next) {
+        if (progsg__value_among(at->key, names)) continue;
+        progsg__write(out, ", %.*s", progsg__import_end(at, end) - at->key_place.offset,
+                      at->place.file->text + at->key_place.offset);
+    }
+}
+
+static void progsg__import_write_point(progsg__writer *out, const progsg_space *space,
+                                       const int32_t *point) {
+    progsg__write(out, ", \"point\": {");
+    for (int32_t p = 0; p < space->parameter_count; p++) {
+        const char *quote = point[p] < 0 ? "\"" : "";
+        progsg__write(out, "%s", p ? ", " : "");
+        progsg__write_json_string(out, space->parameters[p].id);
+        progsg__write(out, ": %s", quote);
+        if (point[p] != PROGSG__VALUE_NA) progsg__write_value(out, point[p]);
+        progsg__write(out, "%s", quote);
+    }
+    progsg__write(out, "}");
+}
+
+/* Returns AutoDSE's `valid`: whether every resource is under 80%. */
+static int progsg__import_write_area(const progsg_space *space, progsg__writer *out,
+                                     const progsg__record *record, double uram, int32_t end) {
+    const progsg__json *old = progsg__json_member(record->source, "res_util");
+    int fits = 1;
+    progsg__write(out, ", \"res_util\": {");
+    for (int cost = PROGSG__LUT; cost < PROGSG__COSTS; cost++) {
+        const char *name = progsg__cost_names[cost];
+        double percent = floor(100 * record->low[cost] / progsg__cost_capacity(space, cost));
+        progsg__write(out, "\"total-%s\": %.0f, \"util-%s\": %.2f, ", name, record->low[cost], name,
+                      percent / 100);
+        fits &= percent < 80;
+    }
+    progsg__write(out, "\"total-URAM\": %.0f", uram);
+    if (old && old->kind == PROGSG__JSON_OBJECT)
+        progsg__import_others(out, old, progsg__import_end(old, end),
+                              "total-LUT total-FF total-DSP total-BRAM total-URAM util-LUT util-FF "
+                              "util-DSP util-BRAM");
+    progsg__write(out, "}");
+    return fits;
+}
+
+/* end is the offset after the record's old text, if it has any. */
+static void progsg__import_write_record(progsg__import_call *call, const progsg__record *record,
+                                        int32_t end) {
+    const progsg__update *update = &call->updates[record - call->records.items];
+    const progsg__target *target = &call->space->target;
+    progsg__writer *out = &call->out;
+    int is_failed = record->outcome == PROGSG_RUN_FAILED;
+    int is_finished = record->outcome == PROGSG_RUN_FINISHED;
+    const char *status = is_finished                                          ? "pass"
+                         : !is_failed                                         ? "unknown_latency"
+                         : update->run->exit_status == PROGSG__TIMEOUT_STATUS ? "timeout"
+                                                                              : "failed";
+    if (is_failed || is_finished)
+        progsg__write(out, "{\"perf\": %.0f", record->low[PROGSG__CYCLES]);
+    else
+        progsg__write(out, "{\"perf\": null");
+    int fits = progsg__import_write_area(call->space, out, record, update->uram, end);
+    progsg__write(out, ", \"valid\": %s, \"status\": \"%s\", \"exact\": %s",
+                  fits && is_finished ? "true" : "false", status, is_failed ? "false" : "true");
+    progsg__import_write_point(out, call->space, record->point);
+    progsg__write(out, ", \"top\": ");
+    progsg__write_json_string(out, progsg_space_info(call->space).top);
+    progsg__write(out,
+                  ", \"target\": \"%s\", \"device\": \"%s\", \"clock_ns\": %.3f, \"no_auto\": %s, "
+                  "\"unsafe_math\": %s",
+                  target->name, target->device, target->clock_ns,
+                  target->no_auto ? "true" : "false", target->unsafe_math ? "true" : "false");
+    progsg__import_others(out, record->source, end,
+                          "perf res_util valid status exact point top target device clock_ns "
+                          "no_auto unsafe_math");
+    progsg__write(out, "}");
+}
+
+/* Writes the old text up to the end of its last record, with the updates in place. */
+static void progsg__import_write_old(progsg__job *job, progsg__import_call *call,
+                                     const progsg__json *root) {
+    const progsg__file *file = root->place.file;
+    int32_t end = progsg__import_back(file->text, file->size), written = 0;
+    int32_t *point = PROGSG__TEMP(job, int32_t, call->space->parameter_count);
+    for (const progsg__json *source = root->first; source; source = source->next) {
+        progsg__point_read(job, call->space, source->key, point);
+        const progsg__record *record = progsg__records_find(&call->records, point);
+        if (!record || record->source != source || !call->updates[record - call->records.items].run)
+            continue;
+        progsg__write(&call->out, "%.*s", source->place.offset - written, file->text + written);
+        written = progsg__import_end(source, end);
+        progsg__import_write_record(call, record, written);
+    }
+    progsg__write(&call->out, "%.*s", progsg__import_back(file->text, end - 1) - written,
+                  file->text + written);
+}
+
+static void progsg__import_all(progsg__job *job, void *context) {
+    progsg__import_call *call = (progsg__import_call *)context;
+    const progsg__json *root = progsg__records_parse(job, call->old);
+    call->records = progsg__records_read(job, call->space, root, call->count);
+    call->updates = PROGSG__KEEP(job, progsg__update, (size_t)call->records.count + call->count);
+    int32_t known = call->records.count, written = root ? root->count : 0;
+    for (size_t i = 0; i < call->count; i++) {
+        progsg__mark mark = progsg__arena_mark(&job->scratch);
+        progsg__import_run(job, call, &call->runs[i]);
+        progsg__arena_rewind(&job->scratch, mark);
+    }
+    progsg__records_check_count(job, (size_t)(written + call->records.count - known));
+    if (root)
+        progsg__import_write_old(job, call, root);
+    else
+        progsg__write(&call->out, "{");
+    for (int32_t i = known; i < call->records.count; i++) {
+        const progsg__record *record = &call->records.items[i];
+        size_t size = progsg_point_key(call->space, record->point, NULL, 0) + 1;
+        char *key = PROGSG__TEMP(job, char, size);
+        progsg_point_key(call->space, record->point, key, size);
+        progsg__write(&call->out, "%s\n ", written++ ? "," : "");
+        progsg__write_json_string(&call->out, key);
+        progsg__write(&call->out, ": ");
+        progsg__import_write_record(call, record, 0);
+    }
+    progsg__write(&call->out, "\n}\n");
+}
+
+PROGSG_API size_t progsg_import(const progsg_space *space, progsg_text measurements,
+                                progsg_run *runs, size_t count, int overwrite, char *text,
+                                size_t capacity, progsg_error *error) {
+    progsg__import_call call;
+    memset(&call, 0, sizeof call);
+    call.space = space;
+    call.old = measurements;
+    call.runs = runs;
+    call.count = count;
+    call.overwrite = overwrite;
+    call.out = progsg__writer_make(text, capacity);
+    return progsg__job_run(&space->arena.allocator, space->arena.limit, progsg__import_all, &call,
+                           NULL, error)
+               ? call.out.size
+               : 0;
+}
+
+#endif
+/* progsg_learn: measurements in; an estimator that corrects each estimate out.
+ *
+ * A measured design gets its measured values. For the others, one Gaussian process a channel
+ * predicts the model's error, from a bounded choice of the records that does not depend on their
+ * order. The parts of a breakdown are scaled together, so that they still add up. */
+#ifndef PROGSG__LEARN_H
+#define PROGSG__LEARN_H
+
+/* The prior covariance of the model's errors on two designs of one kernel.
+ *
+ * A total is a sum over rows, so its log error is about the sum of the rows' log errors, each times
+ * the row's share. A row errs alike in designs that build it alike. To that come an offset, a term
+ * that is smooth in the whole design, and slopes on the estimate and on the network's part in it.
+ *
+ * A *sketch* describes one design; a *basis* holds several, to compare others with. */
+#ifndef PROGSG__BASIS_H
+#define PROGSG__BASIS_H
+
+
+/* A channel is a cost's logarithm, or the chance of being valid. */
+enum { PROGSG__VALIDITY = PROGSG__COSTS, PROGSG__CHANNELS };
+
+/* A basis stands in blocks of this many designs, which compilers turn into vectors. */
+enum { PROGSG__BASIS_BLOCK = 8 };
+
+/* Variances, up to a scale that each fit finds, and the distances at which similarity halves.
+ * tools/train/feedback.py measures their effect. */
+#define PROGSG__OFFSET_VARIANCE 0.05f
+#define PROGSG__ROW_OFFSET_VARIANCE 0.06f
+#define PROGSG__ROW_VARIANCE 0.5f
+#define PROGSG__ROW_REACH 7.0f
+#define PROGSG__WHOLE_VARIANCE 0.2f
+#define PROGSG__WHOLE_REACH 45.0f
+#define PROGSG__LEVEL_REACH 2.4f /* squared */
+#define PROGSG__LEVEL_VARIANCE 0.04f
+#define PROGSG__LEAN_VARIANCE 0.2f
+
+/* Added to a cost before its logarithm, so that 0 against 1 DSP is a small error. */
+static const double progsg__cost_floors[PROGSG__COSTS] = {1, 200, 200, 2, 2};
+
+typedef struct progsg__sketch {
+    float *features;               /* [row][PROGSG__FEATURES] */
+    float *shares;                 /* [channel][row] */
+    float level[PROGSG__CHANNELS]; /* the log estimate */
+    float lean[PROGSG__CHANNELS];  /* how far the network moved it from the rules' */
+} progsg__sketch;
+
+typedef struct progsg__basis {
+    size_t rows, count, blocks;
+    float centre[PROGSG__CHANNELS]; /* the level at which its slope has no effect */
+    float *first;                   /* the features of the first design */
+    uint8_t *varies;                /* whether a feature differs from that in any design */
+    size_t *columns, *row_ends;     /* those features in order, and where each row's end */
+    float *features;                /* [block][column][design] */
+    float *shares;                  /* [channel][block][row][design] */
+    float *level, *lean;            /* [channel][block][design] */
+} progsg__basis;
+
+/* One sketch against a basis. */
+typedef struct progsg__comparison {
+    float *fixed;      /* [row]: the distance in the features that do not vary */
+    float *rows;       /* [block][row][design]: the covariance of that row's errors */
+    float *distance;   /* [block][design]: over all rows */
+    float *covariance; /* [block][design]: of the last channel asked for */
+} progsg__comparison;
+
+PROGSG__FN progsg__sketch progsg__sketch_create(progsg__job *job, progsg__arena *arena,
+                                                size_t rows) {
+    progsg__sketch sketch;
+    memset(&sketch, 0, sizeof sketch);
+    sketch.features = (float *)progsg__push(job, arena, rows, PROGSG__FEATURES * sizeof(float));
+    sketch.shares = (float *)progsg__push(job, arena, rows, PROGSG__CHANNELS * sizeof(float));
+    return sketch;
+}
+
+/* A row's share is the mean of its shares by the model and by the rules alone. */
+static void progsg__sketch_cost(progsg__sketch *sketch, const progsg_estimator *estimator,
+                                const progsg__worker *worker, size_t lane, size_t cost) {
+    size_t rows = estimator->rows, lanes = estimator->lanes;
+    const double *costs = worker->costs + lane * rows * PROGSG__COSTS + cost;
+    const float *factors = worker->lanes.outputs + cost * lanes + lane;
+    double total = progsg__cost_floors[cost], by_rules = total;
+    for (size_t row = 0; row < rows; row++) {
+        total += costs[row * PROGSG__COSTS];
+        by_rules += costs[row * PROGSG__COSTS] / factors[row * PROGSG__TILE * lanes];
+    }
+    for (size_t row = 0; row < rows; row++) {
+        double parts = 1 / total + 1 / (by_rules * factors[row * PROGSG__TILE * lanes]);
+        sketch->shares[cost * rows + row] = (float)(costs[row * PROGSG__COSTS] * parts / 2);
+    }
+    sketch->level[cost] = (float)log(total);
+    sketch->lean[cost] = (float)log(total / by_rules);
+}
+
+/* Of the design that the worker has just scored in that lane, and not yet corrected. Any row can
+ * make a run fail, and large designs run out of time. */
+PROGSG__FN void progsg__sketch_take(progsg__sketch *sketch, const progsg_estimator *estimator,
+                                    const progsg__worker *worker, size_t lane, double p_valid) {
+    size_t rows = estimator->rows;
+    float share = 1 / sqrtf((float)rows);
+    for (size_t i = 0; i < rows * PROGSG__FEATURES; i++)
+        sketch->features[i] = worker->lanes.features[i * estimator->lanes + lane];
+    for (size_t cost = 0; cost < PROGSG__COSTS; cost++)
+        progsg__sketch_cost(sketch, estimator, worker, lane, cost);
+    for (size_t row = 0; row < rows; row++) sketch->shares[PROGSG__VALIDITY * rows + row] = share;
+    sketch->level[PROGSG__VALIDITY] = sketch->level[PROGSG__LUT] / 2;
+    sketch->lean[PROGSG__VALIDITY] = (float)(p_valid - 0.5);
+}
+
+/* Scores one point by the model alone, and sketches it. */
+PROGSG__FN progsg_estimate progsg__sketch_point(progsg__sketch *sketch, progsg_estimator *estimator,
+                                                const int32_t *point) {
+    progsg_estimate estimate;
+    progsg__correct_fn correct = estimator->correct;
+    estimator->correct = NULL;
+    progsg__worker_score(estimator, estimator->workers, point, 0, 1, &estimate);
+    estimator->correct = correct;
+    progsg__sketch_take(sketch, estimator, estimator->workers, 0, estimate.p_valid);
+    return estimate;
+}
+
+/* How many sketches of this kernel to hold at once: `wanted`, unless they would pass 32 MiB. */
+PROGSG__FN int32_t progsg__sketch_limit(size_t rows, int32_t wanted) {
+    size_t fit =
+        ((size_t)32 << 20) / (rows * (PROGSG__FEATURES + PROGSG__CHANNELS) * sizeof(float));
+    return (int32_t)PROGSG__MIN((size_t)wanted, PROGSG__MAX(fit, 8));
+}
+
+static void progsg__basis_put(progsg__basis *basis, size_t index, const progsg__sketch *sketch) {
+    size_t block = index / PROGSG__BASIS_BLOCK, at = index % PROGSG__BASIS_BLOCK;
+    size_t rows = basis->rows, columns = basis->row_ends[rows - 1];
+    for (size_t c = 0; c < columns; c++)
+        basis->features[(block * columns + c) * PROGSG__BASIS_BLOCK + at] =
+            sketch->features[basis->columns[c]];
+    for (size_t channel = 0; channel < PROGSG__CHANNELS; channel++) {
+        size_t place = channel * basis->blocks + block;
+        for (size_t row = 0; row < rows; row++)
+            basis->shares[(place * rows + row) * PROGSG__BASIS_BLOCK + at] =
+                sketch->shares[channel * rows + row];
+        basis->level[place * PROGSG__BASIS_BLOCK + at] = sketch->level[channel];
+        basis->lean[place * PROGSG__BASIS_BLOCK + at] = sketch->lean[channel];
+    }
+}
+
+/* count is at least 1. The caller sets the centre. */
+PROGSG__FN progsg__basis progsg__basis_create(progsg__job *job, progsg__arena *arena, size_t rows,
+                                              const progsg__sketch *sketches, size_t count) {
+    size_t width = rows * PROGSG__FEATURES, columns = 0;
+    progsg__basis basis;
+    memset(&basis, 0, sizeof basis);
+    basis.rows = rows;
+    basis.count = count;
+    basis.blocks = (count + PROGSG__BASIS_BLOCK - 1) / PROGSG__BASIS_BLOCK;
+    basis.first = (float *)progsg__push(job, arena, width, sizeof(float));
+    basis.varies = (uint8_t *)progsg__push(job, arena, width, 1);
+    basis.columns = (size_t *)progsg__push(job, arena, width, sizeof(size_t));
+    basis.row_ends = (size_t *)progsg__push(job, arena, rows, sizeof(size_t));
+    memcpy(basis.first, sketches->features, width * sizeof(float));
+    for (size_t i = 1; i < count; i++)
+        for (size_t f = 0; f < width; f++)
+            if (sketches[i].features[f] != basis.first[f]) basis.varies[f] = 1;
+    for (size_t f = 0; f < width; f++) {
+        if (basis.varies[f]) basis.columns[columns++] = f;
+        basis.row_ends[f / PROGSG__FEATURES] = columns;
+    }
+    size_t stride = basis.blocks * PROGSG__BASIS_BLOCK * sizeof(float);
+    basis.features = (float *)progsg__push(job, arena, columns, stride);
+    basis.shares = (float *)progsg__push(job, arena, PROGSG__CHANNELS * rows, stride);
+    basis.level = (float *)progsg__push(job, arena, PROGSG__CHANNELS, stride);
+    basis.lean = (float *)progsg__push(job, arena, PROGSG__CHANNELS, stride);
+    for (size_t i = 0; i < count; i++) progsg__basis_put(&basis, i, &sketches[i]);
+    return basis;
+}
+
+PROGSG__FN progsg__comparison progsg__comparison_create(progsg__job *job, progsg__arena *arena,
+                                                        const progsg__basis *basis) {
+    size_t stride = basis->blocks * PROGSG__BASIS_BLOCK * sizeof(float);
+    progsg__comparison made;
+    made.fixed = (float *)progsg__push(job, arena, basis->rows, sizeof(float));
+    made.rows = (float *)progsg__push(job, arena, basis->rows, stride);
+    made.distance = (float *)progsg__push(job, arena, 1, stride);
+    made.covariance = (float *)progsg__push(job, arena, 1, stride);
+    return made;
+}
+
+static void progsg__basis_compare_block(const progsg__basis *basis, const progsg__sketch *sketch,
+                                        size_t block, const progsg__comparison *out) {
+    size_t rows = basis->rows, column = 0;
+    const float *theirs = basis->features + block * basis->row_ends[rows - 1] * PROGSG__BASIS_BLOCK;
+    float whole[PROGSG__BASIS_BLOCK] = {0}, apart[PROGSG__BASIS_BLOCK];
+    for (size_t row = 0; row < rows; row++) {
+        for (int d = 0; d < PROGSG__BASIS_BLOCK; d++) apart[d] = out->fixed[row];
+        for (; column < basis->row_ends[row]; column++, theirs += PROGSG__BASIS_BLOCK) {
+            float mine = sketch->features[basis->columns[column]];
+            for (int d = 0; d < PROGSG__BASIS_BLOCK; d++) apart[d] += fabsf(mine - theirs[d]);
+        }
+        for (int d = 0; d < PROGSG__BASIS_BLOCK; d++) {
+            whole[d] += apart[d];
+            apart[d] = PROGSG__ROW_OFFSET_VARIANCE +
+                       PROGSG__ROW_VARIANCE * PROGSG__ROW_REACH / (PROGSG__ROW_REACH + apart[d]);
+        }
+        memcpy(out->rows + (block * rows + row) * PROGSG__BASIS_BLOCK, apart, sizeof apart);
+    }
+    memcpy(out->distance + block * PROGSG__BASIS_BLOCK, whole, sizeof whole);
+}
+
+/* The work that all channels share. Distances are sums of absolute differences. */
+PROGSG__FN void progsg__basis_compare(const progsg__basis *basis, const progsg__sketch *sketch,
+                                      const progsg__comparison *out) {
+    for (size_t row = 0, f = 0; row < basis->rows; row++) {
+        float apart = 0;
+        for (; f < (row + 1) * PROGSG__FEATURES; f++)
+            if (!basis->varies[f]) apart += fabsf(sketch->features[f] - basis->first[f]);
+        out->fixed[row] = apart;
+    }
+    for (size_t block = 0; block < basis->blocks; block++)
+        progsg__basis_compare_block(basis, sketch, block, out);
+}
+
+/* The terms that are not the rows'. Levels are from the centre. */
+static inline float progsg__whole_covariance(float distance, float level_a, float level_b,
+                                             float leans) {
+    float gap = level_a - level_b;
+    float apart = distance * (1 / PROGSG__WHOLE_REACH) + gap * gap * (1 / PROGSG__LEVEL_REACH);
+    return PROGSG__OFFSET_VARIANCE + PROGSG__WHOLE_VARIANCE / (1 + apart) +
+           PROGSG__LEVEL_VARIANCE * level_a * level_b + PROGSG__LEAN_VARIANCE * leans;
+}
+
+/* With each design of the basis, after progsg__basis_compare. It lasts until the next call. */
+PROGSG__FN const float *progsg__basis_covariance(const progsg__basis *basis,
+                                                 const progsg__sketch *sketch, size_t channel,
+                                                 const progsg__comparison *compared) {
+    size_t rows = basis->rows, first = channel * basis->blocks * PROGSG__BASIS_BLOCK;
+    const float *mine = sketch->shares + channel * rows, *theirs = basis->shares + first * rows;
+    const float *alike = compared->rows;
+    float centre = basis->centre[channel], level = sketch->level[channel] - centre;
+    for (size_t at = 0; at < basis->count; at += PROGSG__BASIS_BLOCK) {
+        const float *levels = basis->level + first + at, *leans = basis->lean + first + at;
+        const float *distances = compared->distance + at;
+        float sum[PROGSG__BASIS_BLOCK];
+        for (int d = 0; d < PROGSG__BASIS_BLOCK; d++)
+            sum[d] = progsg__whole_covariance(distances[d], level, levels[d] - centre,
+                                              sketch->lean[channel] * leans[d]);
+        for (size_t row = 0; row < rows; row++) {
+            for (int d = 0; d < PROGSG__BASIS_BLOCK; d++)
+                sum[d] += mine[row] * theirs[d] * alike[d];
+            theirs += PROGSG__BASIS_BLOCK;
+            alike += PROGSG__BASIS_BLOCK;
+        }
+        memcpy(compared->covariance + at, sum, sizeof sum);
+    }
+    return compared->covariance;
+}
+
+/* The sketch's covariance with itself. */
+PROGSG__FN double progsg__basis_variance(const progsg__basis *basis, const progsg__sketch *sketch,
+                                         size_t channel) {
+    const float *shares = sketch->shares + channel * basis->rows;
+    float level = sketch->level[channel] - basis->centre[channel], lean = sketch->lean[channel];
+    float sum = progsg__whole_covariance(0, level, level, lean * lean);
+    for (size_t row = 0; row < basis->rows; row++)
+        sum += shares[row] * shares[row] * (PROGSG__ROW_OFFSET_VARIANCE + PROGSG__ROW_VARIANCE);
+    return sum;
+}
+
+#endif
+/* Gaussian process regression: observations and their prior covariance in; the mean and variance
+ * at other designs out.
+ *
+ * The covariance is known up to a scale, which has a conjugate prior. The noise is the likeliest of
+ * a few levels, and an observation that the others contradict gets more noise of its own.
+ * Symmetric and triangular matrices are stored as their lower triangles, row by row. */
+#ifndef PROGSG__PROCESS_H
+#define PROGSG__PROCESS_H
+
+
+#define PROGSG__PRIOR_OBSERVATIONS 3.0 /* what the prior scale is worth */
+#define PROGSG__OUTLIER 36.0           /* a squared error, in variances */
+
+typedef struct progsg__observations {
+    size_t count;
+    int32_t *members; /* each one's design in the basis */
+    double *values;
+    double *doubts; /* noise beyond the common level */
+    double *covariance;
+    double least_noise, prior_scale;
+} progsg__observations;
+
+typedef struct progsg__process {
+    size_t count;
+    const int32_t *members;
+    double *factor; /* Cholesky's, of the covariance with its noise */
+    double *weights;
+    double noise, scale;
+} progsg__process;
+
+PROGSG__FN size_t progsg__triangle(size_t rows) {
+    return rows * (rows + 1) / 2;
+}
+
+PROGSG__FN double progsg__process_dot(const double *a, const double *b, size_t count) {
+    double sums[4] = {0};
+    size_t i = 0;
+    for (; i + 4 <= count; i += 4)
+        for (size_t part = 0; part < 4; part++) sums[part] += a[i + part] * b[i + part];
+    for (; i < count; i++) sums[0] += a[i] * b[i];
+    return (sums[0] + sums[1]) + (sums[2] + sums[3]);
+}
+
+/* Divides the vector by the factor, in place, from first up to end. Before first it is zero. */
+static void progsg__process_forward(const double *factor, double *vector, size_t first,
+                                    size_t end) {
+    for (size_t i = first; i < end; i++) {
+        const double *row = factor + progsg__triangle(i);
+        vector[i] =
+            (vector[i] - progsg__process_dot(row + first, vector + first, i - first)) / row[i];
+    }
+}
+
+/* Fits at one level of noise, and returns twice the negative log of the marginal likelihood. */
+static double progsg__process_solve(progsg__process *process, const progsg__observations *seen,
+                                    double noise) {
+    size_t count = seen->count;
+    double log_determinant = 0, *weights = process->weights;
+    memcpy(process->factor, seen->covariance, progsg__triangle(count) * sizeof(double));
+    for (size_t i = 0; i < count; i++) {
+        double *row = process->factor + progsg__triangle(i);
+        progsg__process_forward(process->factor, row, 0, i);
+        double pivot = fmax(row[i] - progsg__process_dot(row, row, i), 0) + noise + seen->doubts[i];
+        row[i] = sqrt(pivot);
+        log_determinant += log(pivot);
+    }
+    memcpy(weights, seen->values, count * sizeof *weights);
+    progsg__process_forward(process->factor, weights, 0, count);
+    double total = (double)count + PROGSG__PRIOR_OBSERVATIONS;
+    process->noise = noise;
+    process->scale = (PROGSG__PRIOR_OBSERVATIONS * seen->prior_scale +
+                      progsg__process_dot(weights, weights, count)) /
+                     total;
+    for (size_t i = count; i-- > 0;) {
+        const double *row = process->factor + progsg__triangle(i);
+        weights[i] /= row[i];
+        for (size_t j = 0; j < i; j++) weights[j] -= row[j] * weights[i];
+    }
+    return total * log(process->scale) + log_determinant;
+}
+
+/* Lowers the noise from its highest level for as long as the likelihood rises. */
+static void progsg__process_choose_noise(progsg__process *process,
+                                         const progsg__observations *seen) {
+    double noise = 0.03, best = progsg__process_solve(process, seen, noise);
+    while (noise / 12 >= seen->least_noise) {
+        double loss = progsg__process_solve(process, seen, noise / 12);
+        if (loss > best) break;
+        best = loss;
+        noise /= 12;
+    }
+    if (process->noise != noise) progsg__process_solve(process, seen, noise);
+}
+
+/* Predicts each observation from the others, and doubts those that miss by far more than the scale
+ * of the rest allows. Returns whether there was one. */
+static int progsg__process_doubt(progsg__job *job, const progsg__process *process,
+                                 const progsg__observations *seen) {
+    size_t count = seen->count;
+    double *column = PROGSG__TEMP(job, double, count);
+    double total = (double)count + PROGSG__PRIOR_OBSERVATIONS;
+    int found = 0;
+    for (size_t i = 0; i < count; i++) {
+        memset(column, 0, count * sizeof *column);
+        column[i] = 1;
+        progsg__process_forward(process->factor, column, i, count);
+        double precision = progsg__process_dot(column + i, column + i, count - i);
+        double surprise = process->weights[i] * process->weights[i] / precision;
+        double scale = fmax((total * process->scale - surprise) / (total - 1), 1e-6);
+        if (surprise <= PROGSG__OUTLIER * scale) continue;
+        seen->doubts[i] += (surprise / (PROGSG__OUTLIER * scale) - 1) * 4 / precision;
+        found = 1;
+    }
+    return found;
+}
+
+/* The process is in job->keep, and borrows seen->members. */
+PROGSG__FN progsg__process progsg__process_fit(progsg__job *job, const progsg__observations *seen) {
+    progsg__process process = {seen->count, seen->members, NULL, NULL, 0, 0};
+    process.factor = PROGSG__KEEP(job, double, progsg__triangle(seen->count));
+    process.weights = PROGSG__KEEP(job, double, seen->count);
+    progsg__process_choose_noise(&process, seen);
+    if (progsg__process_doubt(job, &process, seen)) progsg__process_choose_noise(&process, seen);
+    return process;
+}
+
+/* covariance is a design's with each of the basis. */
+PROGSG__FN double progsg__process_mean(const progsg__process *process, const float *covariance) {
+    double sum = 0;
+    for (size_t i = 0; i < process->count; i++)
+        sum += process->weights[i] * covariance[process->members[i]];
+    return sum;
+}
+
+/* Fills a vector for the design. The dot product of two such is the part of their prior covariance
+ * that the observations explain. */
+PROGSG__FN void progsg__process_project(const progsg__process *process, const float *covariance,
+                                        double *vector) {
+    for (size_t i = 0; i < process->count; i++) vector[i] = covariance[process->members[i]];
+    progsg__process_forward(process->factor, vector, 0, process->count);
+}
+
+/* Of a new observation, before the scale. */
+PROGSG__FN double progsg__process_variance(const progsg__process *process, double prior,
+                                           const double *vector) {
+    return fmax(prior - progsg__process_dot(vector, vector, process->count), 0) + process->noise;
+}
+
+#endif
+
+enum { PROGSG__MOST_FINISHED = 384, PROGSG__MOST_FAILED = 128 }; /* that the processes rest on */
+
+#define PROGSG__MOST_CORRECTION 14.0 /* a logarithm */
+#define PROGSG__REACH_80 1.1         /* in deviations: heavy tails put it under a normal's 1.28 */
+
+typedef struct progsg__learning_desk {
+    progsg__sketch sketch;
+    progsg__comparison compared;
+    double *vector;
+} progsg__learning_desk;
+
+struct progsg__learning {
+    progsg__records records;
+    progsg__basis basis;
+    progsg__process processes[PROGSG__CHANNELS];
+    int breaks_bound[PROGSG__COSTS]; /* a measurement is under the rules' lower bound */
+    progsg__learning_desk *desks;    /* one a worker */
+};
+
+/* NULL if the point was not measured. */
+PROGSG__FN const progsg__record *progsg__learned_record(const progsg_estimator *estimator,
+                                                        const int32_t *point) {
+    return estimator->learning ? progsg__records_find(&estimator->learning->records, point) : NULL;
+}
+
+static double *progsg__estimate_cost(progsg_estimate *estimate, size_t cost) {
+    progsg_area *area = &estimate->area;
+    double *costs[PROGSG__COSTS] = {&estimate->cycles, &area->lut, &area->ff, &area->dsp,
+                                    &area->bram};
+    return costs[cost];
+}
+
+static double progsg__learn_clamp(double value, double low, double high) {
+    return fmin(fmax(value, low), high);
+}
+
+/* ---- Correcting ---- */
+
+/* The log half-width of the interval. covariance is that of the cycles. */
+static double progsg__learn_reach(const progsg_estimator *estimator, progsg__learning_desk *desk,
+                                  const float *covariance, int extrapolated) {
+    const struct progsg__learning *learning = estimator->learning;
+    const progsg__process *process = &learning->processes[PROGSG__CYCLES];
+    double prior = progsg__basis_variance(&learning->basis, &desk->sketch, PROGSG__CYCLES);
+    progsg__process_project(process, covariance, desk->vector);
+    double variance = progsg__process_variance(process, prior, desk->vector);
+    double step = extrapolated ? estimator->model->interval_step : 0;
+    return fmin(PROGSG__REACH_80 * sqrt(process->scale * variance) + step * sqrt(variance / prior),
+                50);
+}
+
+static void progsg__learn_infer(const progsg_estimator *estimator, progsg__learning_desk *desk,
+                                const progsg__plan *plan, progsg_estimate *estimate) {
+    const struct progsg__learning *learning = estimator->learning;
+    progsg__basis_compare(&learning->basis, &desk->sketch, &desk->compared);
+    for (size_t channel = 0; channel < PROGSG__CHANNELS; channel++) {
+        if (!learning->processes[channel].count) continue;
+        const float *covariance =
+            progsg__basis_covariance(&learning->basis, &desk->sketch, channel, &desk->compared);
+        double error = progsg__process_mean(&learning->processes[channel], covariance);
+        if (channel == PROGSG__VALIDITY) {
+            double p = estimate->p_valid;
+            estimate->p_valid = progsg__learn_clamp(p + error, fmin(p, 0.01), fmax(p, 0.99));
+            continue;
+        }
+        double *cost = progsg__estimate_cost(estimate, channel),
+               base = progsg__cost_floors[channel];
+        double least = learning->breaks_bound[channel] ? 0 : plan->least[channel];
+        error = progsg__learn_clamp(error, -PROGSG__MOST_CORRECTION, PROGSG__MOST_CORRECTION);
+        *cost = fmax((*cost + base) * exp(error) - base, least);
+        if (channel != PROGSG__CYCLES) continue;
+        double factor =
+            exp(progsg__learn_reach(estimator, desk, covariance, estimate->extrapolated));
+        estimate->cycles_low = fmax(*cost / factor, least);
+        estimate->cycles_high = *cost * factor;
+    }
+}
+
+static void progsg__learn_recall(const progsg__record *record, progsg_estimate *estimate) {
+    for (size_t i = 0; i < PROGSG__COSTS; i++) {
+        double *cost = progsg__estimate_cost(estimate, i);
+        if (progsg__record_knows(record, (int)i))
+            *cost = progsg__learn_clamp(*cost, record->low[i], record->high[i]);
+    }
+    estimate->measured = record->outcome;
+    estimate->p_valid = record->outcome != PROGSG_RUN_FAILED;
+    if (record->outcome != PROGSG_RUN_FINISHED) return;
+    estimate->cycles_low = estimate->cycles_high = estimate->cycles;
+    estimate->extrapolated = 0;
+}
+
+static void progsg__learn_correct(const progsg_estimator *estimator, progsg__worker *worker,
+                                  size_t lane, const int32_t *point, progsg_estimate *estimate) {
+    progsg__learning_desk *desk = &estimator->learning->desks[worker - estimator->workers];
+    const progsg__record *record = progsg__learned_record(estimator, point);
+    double *costs = worker->costs + lane * estimator->rows * PROGSG__COSTS;
+    progsg_estimate before = *estimate;
+    progsg__sketch_take(&desk->sketch, estimator, worker, lane, estimate->p_valid);
+    progsg__learn_infer(estimator, desk, &worker->plans[lane], estimate);
+    if (record) progsg__learn_recall(record, estimate);
+    for (size_t i = 0; i < PROGSG__COSTS; i++) {
+        double was = *progsg__estimate_cost(&before, i), is = *progsg__estimate_cost(estimate, i);
+        for (size_t row = 0; row < estimator->rows && was > 0; row++)
+            costs[row * PROGSG__COSTS + i] *= is / was;
+        if (was <= 0) costs[i] = is;
+    }
+}
+
+/* ---- Choosing the records to rest on ---- */
+
+typedef struct progsg__lesson {
+    const progsg__record *record;
+    progsg_estimate estimate; /* the model's */
+    uint64_t likeness;        /* equal for one circuit with one result */
+} progsg__lesson;
+
+typedef struct progsg__lessons {
+    progsg_estimator *estimator;
+    struct progsg__learning *learning;
+    progsg__lesson *items;
+    progsg__sketch *sketches;
+    int32_t count;
+} progsg__lessons;
+
+static int progsg__record_by_hash(const void *left, const void *right) {
+    const progsg__record *a = *(const progsg__record *const *)left;
+    const progsg__record *b = *(const progsg__record *const *)right;
+    return (a->hash > b->hash) - (a->hash < b->hash);
+}
+
+static int progsg__record_by_cycles(const void *left, const void *right) {
+    double a = (*(const progsg__record *const *)left)->high[PROGSG__CYCLES];
+    double b = (*(const progsg__record *const *)right)->high[PROGSG__CYCLES];
+    return a != b ? (a > b) - (a < b) : progsg__record_by_hash(left, right);
+}
+
+/* Adds the record unless it repeats one that is there: another spelling, with the same result. */
+static void progsg__lessons_add(progsg__lessons *lessons, const progsg__record *record) {
+    progsg_estimator *estimator = lessons->estimator;
+    progsg__lesson *lesson = &lessons->items[lessons->count];
+    progsg__sketch *sketch = &lessons->sketches[lessons->count];
+    lesson->record = record;
+    lesson->estimate = progsg__sketch_point(sketch, estimator, record->point);
+    lesson->likeness = 0;
+    for (size_t i = 0; i < estimator->rows * PROGSG__FEATURES; i++) {
+        uint32_t bits;
+        memcpy(&bits, &sketch->features[i], sizeof bits);
+        lesson->likeness = progsg__hash_mix(lesson->likeness, bits);
+    }
+    for (int cost = 0; cost < PROGSG__COSTS; cost++) {
+        double high = fmin(record->high[cost], PROGSG__MAX_MEASURE);
+        lesson->likeness = progsg__hash_mix(lesson->likeness, (uint64_t)high);
+        lessons->learning->breaks_bound[cost] |= high < estimator->workers->plans->least[cost];
+    }
+    for (int32_t i = 0; i < lessons->count; i++)
+        if (lessons->items[i].likeness == lesson->likeness) return;
+    lessons->count++;
+}
+
+/* Adds up to `wanted` from the front of the list, and returns how many records that took. */
+static size_t progsg__lessons_take(progsg__lessons *lessons, const progsg__record **list,
+                                   size_t count, int32_t wanted) {
+    size_t taken = 0, most = PROGSG__MIN(count, 4 * (size_t)wanted);
+    for (int32_t end = lessons->count + wanted; taken < most && lessons->count < end;)
+        progsg__lessons_add(lessons, list[taken++]);
+    return taken;
+}
+
+/* Of the runs that finished, a third are the fastest, where a search goes. The rest, and the
+ * failures, are a sample. */
+static void progsg__lessons_choose(progsg__job *job, progsg__lessons *lessons) {
+    const progsg__records *records = &lessons->learning->records;
+    size_t rows = lessons->estimator->rows, count = (size_t)records->count, finished = 0;
+    int32_t all = PROGSG__MOST_FINISHED + PROGSG__MOST_FAILED;
+    int32_t room = progsg__sketch_limit(rows, all), most_failed = room * PROGSG__MOST_FAILED / all;
+    int32_t held = PROGSG__MIN(room, records->count);
+    lessons->items = PROGSG__TEMP(job, progsg__lesson, held);
+    lessons->sketches = PROGSG__TEMP(job, progsg__sketch, held);
+    for (int32_t i = 0; i < held; i++)
+        lessons->sketches[i] = progsg__sketch_create(job, &job->scratch, rows);
+
+    const progsg__record **list = PROGSG__TEMP(job, const progsg__record *, count);
+    for (size_t i = 0, failed = count; i < count; i++)
+        list[records->items[i].outcome == PROGSG_RUN_FAILED ? --failed : finished++] =
+            &records->items[i];
+    size_t size = sizeof(const progsg__record *);
+    qsort((void *)list, finished, size, progsg__record_by_cycles);
+    size_t fast = progsg__lessons_take(lessons, list, finished, (room - most_failed) / 3);
+    qsort((void *)(list + fast), finished - fast, size, progsg__record_by_hash);
+    progsg__lessons_take(lessons, list + fast, finished - fast,
+                         room - most_failed - lessons->count);
+    qsort((void *)(list + finished), count - finished, size, progsg__record_by_hash);
+    progsg__lessons_take(lessons, list + finished, count - finished,
+                         PROGSG__MIN(room - lessons->count, 3 * most_failed));
+}
+
+/* ---- Fitting ---- */
+
+/* Adds the model's error on one lesson, if the record tells it. A count that is known only to lie
+ * in a range is the nearest to the model's in the range's middle half, and the more doubtful. */
+static void progsg__learn_observe(progsg__observations *seen, const progsg__lessons *lessons,
+                                  int32_t index, size_t channel) {
+    progsg__lesson *lesson = &lessons->items[index];
+    const progsg__record *record = lesson->record;
+    if (channel == PROGSG__VALIDITY) {
+        seen->values[seen->count] =
+            (record->outcome != PROGSG_RUN_FAILED) - lesson->estimate.p_valid;
+    } else {
+        if (!progsg__record_knows(record, (int)channel)) return;
+        double base = progsg__cost_floors[channel];
+        double low = log(record->low[channel] + base), high = log(record->high[channel] + base);
+        double level = lessons->sketches[index].level[channel], margin = fmin(high - low, 1) / 4;
+        seen->values[seen->count] = progsg__learn_clamp(level, low + margin, high - margin) - level;
+        seen->doubts[seen->count] = margin * margin;
+    }
+    seen->members[seen->count++] = index;
+}
+
+/* The scale at which the process starts with the model's own intervals. */
+static double progsg__learn_prior_scale(const progsg__lessons *lessons,
+                                        const progsg__observations *seen, size_t channel) {
+    double sum = 0;
+    if (channel != PROGSG__CYCLES) return 0.3;
+    for (size_t i = 0; i < seen->count; i++) {
+        const progsg_estimate *estimate = &lessons->items[seen->members[i]].estimate;
+        double deviation =
+            log((estimate->cycles_high + 1) / (estimate->cycles + 1)) / PROGSG__REACH_80;
+        sum += deviation * deviation /
+               progsg__basis_variance(&lessons->learning->basis,
+                                      &lessons->sketches[seen->members[i]], channel);
+    }
+    return fmax(sum / (double)seen->count, 0.01);
+}
+
+static void progsg__learn_channel(progsg__job *job, const progsg__lessons *lessons,
+                                  size_t channel) {
+    struct progsg__learning *learning = lessons->learning;
+    progsg__basis *basis = &learning->basis;
+    const progsg__comparison *compared = &learning->desks->compared;
+    progsg__observations seen = {0, NULL, NULL, NULL, NULL, 0, 0};
+    seen.members = PROGSG__KEEP(job, int32_t, lessons->count);
+    seen.values = PROGSG__TEMP(job, double, lessons->count);
+    seen.doubts = PROGSG__TEMP(job, double, lessons->count);
+    for (int32_t i = 0; i < lessons->count; i++) progsg__learn_observe(&seen, lessons, i, channel);
+    if (!seen.count) return;
+    for (size_t i = 0; i < seen.count; i++)
+        basis->centre[channel] +=
+            lessons->sketches[seen.members[i]].level[channel] / (float)seen.count;
+    double *cell = seen.covariance = PROGSG__TEMP(job, double, progsg__triangle(seen.count));
+    for (size_t i = 0; i < seen.count; i++) {
+        const progsg__sketch *sketch = &lessons->sketches[seen.members[i]];
+        progsg__basis_compare(basis, sketch, compared);
+        const float *covariance = progsg__basis_covariance(basis, sketch, channel, compared);
+        for (size_t j = 0; j <= i; j++) *cell++ = covariance[seen.members[j]];
+    }
+    seen.least_noise = channel == PROGSG__VALIDITY ? 2e-3 : 2e-4;
+    seen.prior_scale = progsg__learn_prior_scale(lessons, &seen, channel);
+    learning->processes[channel] = progsg__process_fit(job, &seen);
+}
+
+typedef struct progsg__learn_call {
+    progsg_estimator *estimator;
+    progsg_text text;
+    struct progsg__learning *learning; /* NULL if there is no record */
+    progsg_learned learned;
+} progsg__learn_call;
+
+static void progsg__learn_run(progsg__job *job, void *context) {
+    progsg__learn_call *call = (progsg__learn_call *)context;
+    progsg_estimator *estimator = call->estimator;
+    progsg__mark mark = progsg__arena_mark(&job->scratch);
+    progsg__records records =
+        progsg__records_read(job, estimator->space, progsg__records_parse(job, call->text), 0);
+    progsg__arena_rewind(&job->scratch, mark);
+    if (!records.count) return;
+    struct progsg__learning *learning = call->learning =
+        PROGSG__KEEP(job, struct progsg__learning, 1);
+    progsg__lessons lessons = {estimator, learning, NULL, NULL, 0};
+    learning->records = records;
+    progsg__lessons_choose(job, &lessons);
+    learning->basis = progsg__basis_create(job, &job->keep, estimator->rows, lessons.sketches,
+                                           (size_t)lessons.count);
+    learning->desks = PROGSG__KEEP(job, progsg__learning_desk, estimator->worker_count);
+    for (int i = 0; i < estimator->worker_count; i++) {
+        progsg__learning_desk *desk = &learning->desks[i];
+        desk->sketch = progsg__sketch_create(job, &job->keep, estimator->rows);
+        desk->compared = progsg__comparison_create(job, &job->keep, &learning->basis);
+        desk->vector = PROGSG__KEEP(job, double, lessons.count);
+    }
+    for (size_t channel = 0; channel < PROGSG__CHANNELS; channel++)
+        progsg__learn_channel(job, &lessons, channel);
+    call->learned.designs = records.count;
+    call->learned.fitted = lessons.count;
+    for (int32_t i = 0; i < records.count; i++)
+        call->learned.failed += records.items[i].outcome == PROGSG_RUN_FAILED;
+}
+
+PROGSG_API int progsg_learn(progsg_estimator *estimator, progsg_text measurements,
+                            progsg_learned *learned, progsg_error *error) {
+    const progsg__arena *heap = &estimator->space->arena;
+    progsg__learn_call call = {estimator, measurements, NULL, {0, 0, 0}};
+    progsg__arena kept;
+    if (!progsg__job_run(&heap->allocator, heap->limit, progsg__learn_run, &call, &kept, error))
+        return 0;
+    progsg__arena_free(estimator->learning_arena);
+    estimator->learning_arena = kept;
+    estimator->learning = call.learning;
+    estimator->correct = call.learning ? progsg__learn_correct : NULL;
+    if (learned) *learned = call.learned;
+    return 1;
 }
 
 #endif
@@ -23121,6 +24718,7 @@ typedef struct progsg__aim {
     progsg_area capacity, budget;
     double goal; /* cycles; 0: none */
     int pareto;
+    double optimism; /* the share of its interval by which a design counts as faster */
 } progsg__aim;
 
 typedef struct progsg__merit {
@@ -23153,6 +24751,8 @@ PROGSG__FN progsg__merit progsg__merit_of(const progsg__aim *aim, const progsg_e
     if (p_valid < PROGSG__LEAST_P_VALID) excess += 1e-6 + log(PROGSG__LEAST_P_VALID / p_valid);
     progsg__merit merit;
     merit.cycles = (float)log(estimate->cycles + 1e-3);
+    if (aim->optimism > 0)
+        merit.cycles -= (float)(aim->optimism * (log(estimate->cycles_high + 1e-3) - merit.cycles));
     merit.size = (float)log(shares / 4 + 1e-6);
     merit.risk = (float)(-PROGSG__RISK_WEIGHT * log(p_valid));
     merit.excess = (float)excess;
@@ -23355,20 +24955,6 @@ typedef struct progsg__memo {
     progsg__memo_slot *slots;
     size_t capacity, count;
 } progsg__memo;
-
-/* Folds value into hash. Every bit of the result depends on every bit of both. */
-PROGSG__FN uint64_t progsg__memo_mix(uint64_t hash, uint64_t value) {
-    hash = (hash ^ value) + UINT64_C(0x9E3779B97F4A7C15);
-    hash = (hash ^ (hash >> 32)) * UINT64_C(0xD6E8FEB86659FD93);
-    hash = (hash ^ (hash >> 32)) * UINT64_C(0xD6E8FEB86659FD93);
-    return hash ^ (hash >> 32);
-}
-
-PROGSG__FN uint64_t progsg__memo_hash(const int32_t *point, int32_t size) {
-    uint64_t hash = 0;
-    for (int32_t i = 0; i < size; i++) hash = progsg__memo_mix(hash, (uint32_t)point[i]);
-    return hash ? hash : 1;
-}
 
 PROGSG__FN progsg__memo progsg__memo_create(progsg__job *job, int64_t points) {
     progsg__memo memo = {NULL, 1024, 0};
@@ -23588,6 +25174,12 @@ PROGSG__FN int progsg__search_is_locked(const progsg__search *search, int32_t pa
     return search->locks[parameter] != PROGSG__VALUE_INVALID;
 }
 
+PROGSG__FN int progsg__search_keeps_locks(const progsg__search *search, const int32_t *point) {
+    for (int32_t p = 0; p < search->size; p++)
+        if (progsg__search_is_locked(search, p) && point[p] != search->locks[p]) return 0;
+    return 1;
+}
+
 /* Options that are each allowed can still make a pragma that means nothing. */
 PROGSG__FN int progsg__search_is_sound(const progsg__search *search, const int32_t *point) {
     const progsg_space *space = search->space;
@@ -23601,9 +25193,7 @@ PROGSG__FN int progsg__search_repair(const progsg__search *search, int32_t *poin
     for (int32_t p = 0; p < search->size; p++)
         if (progsg__search_is_locked(search, p)) point[p] = search->locks[p];
     if (!progsg__space_repair(search->space, point)) return 0;
-    for (int32_t p = 0; p < search->size; p++)
-        if (progsg__search_is_locked(search, p) && point[p] != search->locks[p]) return 0;
-    return progsg__search_is_sound(search, point);
+    return progsg__search_keeps_locks(search, point) && progsg__search_is_sound(search, point);
 }
 
 /* A hash of what the tool builds: each row's copies and the cycles that it takes. Designs that
@@ -23617,7 +25207,7 @@ PROGSG__FN uint64_t progsg__search_circuit(progsg__search *search, const int32_t
         double traits[] = {plan->rows[i].unroll, plan->rows[i].cost[PROGSG__CYCLES]};
         uint64_t bits[2];
         memcpy(bits, traits, sizeof bits);
-        hash = progsg__memo_mix(progsg__memo_mix(hash, bits[0]), bits[1]);
+        hash = progsg__hash_mix(progsg__hash_mix(hash, bits[0]), bits[1]);
     }
     return hash;
 }
@@ -23648,6 +25238,7 @@ PROGSG__FN int progsg__search_affords(progsg__search *search, int64_t more) {
 
 static void progsg__search_record(progsg__search *search, int32_t *point,
                                   const progsg_estimate *estimate, progsg__merit merit) {
+    if (estimate->measured) return;
     progsg__candidate candidate = progsg__candidate_make(&search->pool, point, estimate, merit);
     if (merit.excess > 0) {
         double miss = merit.excess + 1e-3 * candidate.score;
@@ -23736,6 +25327,22 @@ PROGSG__FN void progsg__search_exhaustive(progsg__job *job, progsg__search *sear
     int32_t *batch = PROGSG__TEMP(job, int32_t, PROGSG__SEARCH_BATCH * search->size), count = 0;
     while (progsg__walk_next(&walk, search) && progsg__search_affords(search, count + 1)) {
         progsg__search_copy(search, batch + count * search->size, walk.point);
+        if (++count < PROGSG__SEARCH_BATCH) continue;
+        progsg__search_score(search, batch, count, NULL);
+        count = 0;
+    }
+    progsg__search_halt(search, PROGSG_STOP_COMPLETE);
+    progsg__search_score(search, batch, count, NULL);
+}
+
+/* Scores the caller's points that keep to the locks. */
+PROGSG__FN void progsg__search_among(progsg__job *job, progsg__search *search) {
+    int32_t *batch = PROGSG__TEMP(job, int32_t, PROGSG__SEARCH_BATCH * search->size), count = 0;
+    const int32_t *point = search->options->among;
+    for (size_t i = 0; i < search->options->among_count; i++, point += search->size) {
+        if (!progsg__search_keeps_locks(search, point)) continue;
+        if (!progsg__search_affords(search, count + 1)) break;
+        progsg__search_copy(search, batch + count * search->size, point);
         if (++count < PROGSG__SEARCH_BATCH) continue;
         progsg__search_score(search, batch, count, NULL);
         count = 0;
@@ -23839,7 +25446,7 @@ static void progsg__climber_flush(progsg__climber *climber) {
 /* point must satisfy the conditions and the locks. */
 PROGSG__FN void progsg__climber_show(progsg__climber *climber, const int32_t *point) {
     progsg__search *search = climber->search;
-    uint64_t hash = progsg__memo_hash(point, search->size);
+    uint64_t hash = progsg__hash_point(point, search->size);
     progsg__memo_slot *slot = progsg__memo_find(&climber->memo, hash);
     climber->shown++;
     if (slot->hash) {
@@ -24095,10 +25702,10 @@ static const int32_t *progsg__matcher_answer(progsg__matcher *matcher, const int
                                              int32_t moved, int ports) {
     const progsg_space *space = matcher->search->space;
     const progsg__parameter *all = space->parameters;
-    uint64_t question = progsg__memo_mix(0, 4 * (uint64_t)(moved + 1) + (uint64_t)ports);
+    uint64_t question = progsg__hash_mix(0, 4 * (uint64_t)(moved + 1) + (uint64_t)ports);
     for (int32_t p = 0; p < space->parameter_count; p++)
         if (!progsg__matcher_sets(&all[p]))
-            question = progsg__memo_mix(question, (uint32_t)point[p]);
+            question = progsg__hash_mix(question, (uint32_t)point[p]);
     size_t slot = (size_t)(question % matcher->capacity);
     int32_t *answer = matcher->answers + slot * (size_t)space->parameter_count;
     if (matcher->questions[slot] == (question | 1)) return answer;
@@ -24339,7 +25946,7 @@ typedef struct progsg__greedy {
 
 static int32_t progsg__greedy_draw(progsg__greedy *greedy, int32_t bound) {
     uint64_t seed = (uint64_t)greedy->search->options->seed << 32;
-    return (int32_t)(progsg__memo_mix(seed, greedy->draws++) % (uint64_t)bound);
+    return (int32_t)(progsg__hash_mix(seed, greedy->draws++) % (uint64_t)bound);
 }
 
 static int32_t progsg__greedy_draw_option(progsg__greedy *greedy, int32_t p) {
@@ -24530,6 +26137,163 @@ PROGSG__FN void progsg__search_greedy(progsg__job *job, progsg__search *search,
 }
 
 #endif
+/* What a search adds when there are measurements: the best measured design, and a shortlist of
+ * those most worth measuring next.
+ *
+ * Each pick has the greatest expected gain over the best measured design. It then counts as
+ * measured at its estimate, which takes away the uncertainty of the designs that are like it. */
+#ifndef PROGSG__PROPOSE_H
+#define PROGSG__PROPOSE_H
+
+
+/* Picks after the first so many, and candidates after so many, keep the pool's order. */
+enum { PROGSG__MOST_PICKS = 64, PROGSG__MOST_PROSPECTS = 256 };
+
+/* The share of its interval by which a search takes a design to be faster than its estimate. */
+#define PROGSG__OPTIMISM 1.0
+
+typedef struct progsg__prospect {
+    progsg__sketch sketch;
+    double *vector; /* as from progsg__process_project, with one more entry for each pick */
+    double mean;    /* its score, without optimism or risk */
+    double variance, p_valid;
+    int is_picked;
+} progsg__prospect;
+
+typedef struct progsg__prospects {
+    const progsg__process *process;
+    progsg__prospect *items;
+    int32_t count, picks;
+    progsg__basis basis;
+    progsg__comparison compared;
+} progsg__prospects;
+
+/* Finds the measured design that is best by the search's aim and locks. Returns its score. */
+PROGSG__FN double progsg__propose_best(progsg__job *job, progsg__search *search,
+                                       progsg_shortlist *shown) {
+    const progsg__records *records = &search->estimator->learning->records;
+    progsg__weights weights = progsg__aim_weights(&search->aim);
+    const progsg__record *best = NULL;
+    double least = 1e300;
+    for (const progsg__record *at = records->items; at < records->items + records->count; at++) {
+        if (at->outcome != PROGSG_RUN_FINISHED || !progsg__search_keeps_locks(search, at->point))
+            continue;
+        int is_whole = 1; /* or else the record's least counts are tried first, as that is quick */
+        progsg_estimate estimate;
+        memset(&estimate, 0, sizeof estimate);
+        progsg__learn_recall(at, &estimate);
+        for (int cost = 0; cost < PROGSG__COSTS; cost++)
+            is_whole &= at->low[cost] == at->high[cost];
+        progsg__merit merit = progsg__merit_of(&search->aim, &estimate);
+        if (!is_whole && merit.excess <= 0 && progsg__merit_score(merit, &weights) <= least) {
+            progsg_predict(search->estimator, at->point, 1, &estimate);
+            merit = progsg__merit_of(&search->aim, &estimate);
+        }
+        double score = progsg__merit_score(merit, &weights);
+        if (merit.excess > 0 || score > least) continue;
+        if (score == least && progsg__space_compare(search->space, at->point, best->point) > 0)
+            continue;
+        best = at;
+        least = score;
+        shown->measured = estimate;
+    }
+    if (!best) return least;
+    int32_t *point = PROGSG__KEEP(job, int32_t, search->size);
+    progsg__search_copy(search, point, best->point);
+    shown->measured_point = point;
+    return least;
+}
+
+static progsg__prospects progsg__prospects_create(progsg__job *job, progsg__search *search) {
+    progsg_estimator *estimator = search->estimator;
+    const struct progsg__learning *learning = estimator->learning;
+    const progsg__comparison *compared = &learning->desks->compared;
+    progsg__aim sober = search->aim;
+    progsg__weights weights = progsg__aim_weights(&sober);
+    progsg__prospects all;
+    sober.optimism = 0;
+    all.process = &learning->processes[PROGSG__CYCLES];
+    all.count = PROGSG__MIN(search->pool.count,
+                            progsg__sketch_limit(estimator->rows, PROGSG__MOST_PROSPECTS));
+    all.picks = 0;
+    all.items = PROGSG__TEMP(job, progsg__prospect, all.count);
+    progsg__sketch *sketches = PROGSG__TEMP(job, progsg__sketch, all.count);
+    for (int32_t i = 0; i < all.count; i++) {
+        const progsg__candidate *candidate = &search->pool.items[i];
+        progsg__prospect *item = &all.items[i];
+        progsg__merit merit = progsg__merit_of(&sober, &candidate->estimate);
+        item->mean = progsg__merit_score(merit, &weights) - merit.risk;
+        item->p_valid = candidate->estimate.p_valid;
+        item->sketch = progsg__sketch_create(job, &job->scratch, estimator->rows);
+        item->vector = PROGSG__TEMP(job, double, all.process->count + PROGSG__MOST_PICKS);
+        progsg__sketch_point(&item->sketch, estimator, candidate->point);
+        progsg__basis_compare(&learning->basis, &item->sketch, compared);
+        progsg__process_project(
+            all.process,
+            progsg__basis_covariance(&learning->basis, &item->sketch, PROGSG__CYCLES, compared),
+            item->vector);
+        item->variance = progsg__process_variance(
+            all.process, progsg__basis_variance(&learning->basis, &item->sketch, PROGSG__CYCLES),
+            item->vector);
+        sketches[i] = item->sketch;
+    }
+    all.basis =
+        progsg__basis_create(job, &job->scratch, estimator->rows, sketches, (size_t)all.count);
+    memcpy(all.basis.centre, learning->basis.centre, sizeof all.basis.centre);
+    all.compared = progsg__comparison_create(job, &job->scratch, &all.basis);
+    return all;
+}
+
+/* The logarithm of the expected gain, for a logistic error: its tails are nearer the truth than a
+ * normal's, and the gain has a closed form. */
+static double progsg__prospect_worth(const progsg__prospect *item, double scale, double best) {
+    double width = 0.55 * sqrt(scale * item->variance), lead = (best - item->mean) / width;
+    double gain = lead < -30 ? lead : log(lead > 30 ? lead : log1p(exp(lead)));
+    return gain + log(width * item->p_valid);
+}
+
+static void progsg__prospects_pick(progsg__prospects *all, progsg__prospect *picked) {
+    size_t size = all->process->count + (size_t)all->picks++;
+    progsg__basis_compare(&all->basis, &picked->sketch, &all->compared);
+    const float *prior =
+        progsg__basis_covariance(&all->basis, &picked->sketch, PROGSG__CYCLES, &all->compared);
+    picked->is_picked = 1;
+    for (int32_t i = 0; i < all->count; i++) {
+        progsg__prospect *item = &all->items[i];
+        if (item->is_picked) continue;
+        double shared = prior[i] - progsg__process_dot(item->vector, picked->vector, size);
+        item->vector[size] = shared / sqrt(picked->variance);
+        item->variance =
+            fmax(item->variance - item->vector[size] * item->vector[size], all->process->noise);
+    }
+}
+
+/* Leaves the picks in the pool, in their order. best is from progsg__propose_best. */
+PROGSG__FN void progsg__propose(progsg__job *job, progsg__search *search, double best) {
+    progsg__pool *pool = &search->pool;
+    if (!pool->count) return;
+    progsg__prospects all = progsg__prospects_create(job, search);
+    int32_t keep = PROGSG__MIN(search->options->keep, pool->count);
+    if (best >= 1e300) best = all.items[0].mean;
+    while (all.picks < PROGSG__MIN(keep, PROGSG__MIN(all.count, (int32_t)PROGSG__MOST_PICKS))) {
+        progsg__prospect *pick = NULL;
+        double most = 0;
+        int32_t place = all.picks, pick_place = 0;
+        for (progsg__prospect *item = all.items; item < all.items + all.count; item++) {
+            if (item->is_picked) continue;
+            double worth = progsg__prospect_worth(item, all.process->scale, best);
+            if (!pick || worth > most) pick = item, most = worth, pick_place = place;
+            place++;
+        }
+        if (!pick) break;
+        progsg__pool_move(pool, pick_place, all.picks);
+        best = fmin(best, pick->mean);
+        progsg__prospects_pick(&all, pick);
+    }
+    pool->count = keep;
+}
+
+#endif
 
 enum { PROGSG__MAX_KEEP = 1000, PROGSG__LONG_SEARCH = 100000000 };
 
@@ -24560,7 +26324,7 @@ static double progsg__explore_allowance(double given, double capacity) {
 static progsg__aim progsg__explore_aim(const progsg_space *space,
                                        const progsg_explore_options *options) {
     progsg__aim aim = {space->target.capacity, options->budget, options->goal_cycles,
-                       options->pareto};
+                       options->pareto, 0};
     aim.budget.lut = progsg__explore_allowance(aim.budget.lut, aim.capacity.lut);
     aim.budget.ff = progsg__explore_allowance(aim.budget.ff, aim.capacity.ff);
     aim.budget.dsp = progsg__explore_allowance(aim.budget.dsp, aim.capacity.dsp);
@@ -24621,9 +26385,13 @@ static progsg__search *progsg__explore_begin(progsg__job *job, const progsg__exp
     search->size = space->parameter_count;
     progsg__explore_lock(job, search);
     search->aim = progsg__explore_aim(space, options);
+    const struct progsg__learning *learning = call->estimator->learning;
+    if (learning && learning->processes[PROGSG__CYCLES].count && !options->pareto &&
+        options->goal_cycles <= 0)
+        search->aim.optimism = PROGSG__OPTIMISM;
     search->limit = options->max_evaluations;
     if (!search->limit)
-        search->limit = options->exhaustive || options->max_seconds > 0
+        search->limit = options->exhaustive || options->among || options->max_seconds > 0
                             ? (int64_t)PROGSG__LONG_SEARCH
                             : progsg__explore_usual_limit(space);
     search->deadline = progsg__search_seconds() + options->max_seconds;
@@ -24654,7 +26422,8 @@ static int progsg__explore_simplify(progsg__search *search, int32_t *point) {
         int32_t plain = search->space->parameters[p].default_value;
         if (value == plain || progsg__search_is_locked(search, p)) continue;
         point[p] = plain;
-        if (progsg__space_satisfied(search->space, point) &&
+        if (!progsg__learned_record(search->estimator, point) &&
+            progsg__space_satisfied(search->space, point) &&
             progsg__search_is_sound(search, point) &&
             progsg__search_circuit(search, point) == circuit)
             is_simpler = 1;
@@ -24677,8 +26446,13 @@ static void progsg__explore_respell(progsg__job *job, progsg__search *search) {
 
 static progsg__shortlist *progsg__explore_finish(progsg__job *job, progsg__search *search) {
     progsg__pool *pool = &search->pool;
-    progsg__pool_select(pool, search->options->keep);
     progsg__shortlist *result = PROGSG__KEEP(job, progsg__shortlist, 1);
+    double best =
+        search->estimator->learning ? progsg__propose_best(job, search, &result->shown) : 0;
+    if (search->aim.optimism > 0)
+        progsg__propose(job, search, best);
+    else
+        progsg__pool_select(pool, search->options->keep);
     int32_t *points = PROGSG__KEEP(job, int32_t, (size_t)pool->count * (size_t)search->size);
     progsg_estimate *estimates = PROGSG__KEEP(job, progsg_estimate, pool->count);
     for (int32_t i = 0; i < pool->count; i++) {
@@ -24689,7 +26463,7 @@ static progsg__shortlist *progsg__explore_finish(progsg__job *job, progsg__searc
     shown->count = pool->count;
     shown->points = points;
     shown->estimates = estimates;
-    if (!pool->count) {
+    if (!pool->count && search->nearest_miss < 1e300) {
         shown->nearest_point = search->nearest_point;
         shown->nearest = search->nearest;
     }
@@ -24706,14 +26480,16 @@ static void progsg__explore_run(progsg__job *job, void *context) {
     progsg__search *search = progsg__explore_begin(job, call);
     int32_t *start = progsg__explore_start(job, search);
     int64_t affordable = PROGSG__MIN(search->limit, progsg__explore_usual_limit(search->space));
-    if (call->options.exhaustive || progsg__explore_is_small(job, search, affordable)) {
+    if (call->options.among) {
+        progsg__search_among(job, search);
+    } else if (call->options.exhaustive || progsg__explore_is_small(job, search, affordable)) {
         progsg__search_exhaustive(job, search);
     } else {
         search->reserve = PROGSG__MIN(search->limit / 100, (int64_t)PROGSG__SEARCH_BATCH);
         progsg__search_greedy(job, search, start);
         progsg__explore_respell(job, search);
     }
-    if (!search->evaluated) progsg__search_score(search, start, 1, NULL);
+    if (!search->evaluated && !call->options.among) progsg__search_score(search, start, 1, NULL);
     call->result = progsg__explore_finish(job, search);
 }
 

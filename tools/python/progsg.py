@@ -15,6 +15,7 @@ never before those that were made from it.
 
 import ctypes
 import functools
+import json
 import os
 import struct
 import threading
@@ -27,6 +28,7 @@ from typing import Any, NamedTuple, Self
 
 FilePath = str | os.PathLike[str]
 Design = str | Mapping[str, object]  # a design key, or parameters with their values
+Measurements = FilePath | Mapping[str, Any]  # in HLSyn's schema: a JSON file, or its contents
 
 _TOOLS = Path(__file__).resolve().parents[1]
 _STATUSES = (
@@ -35,8 +37,9 @@ _STATUSES = (
 )
 _STOPS = ("complete", "converged", "evaluations", "time", "cancelled")
 _FORMS = ("source", "placeholders", "labelled", "directives", "script")
+_OUTCOMES = (None, "failed", "no_latency", "finished")
 _RESOURCES = ("lut", "ff", "dsp", "bram")
-_ESTIMATE = struct.Struct("8di0d")
+_ESTIMATE = struct.Struct("8d2i")
 
 
 class Estimate(NamedTuple):
@@ -50,6 +53,7 @@ class Estimate(NamedTuple):
     bram: float
     p_valid: float
     extrapolated: bool
+    measured: str | None  # "finished", "no_latency" or "failed", if a real run is known
 
 
 class Shortlist(NamedTuple):
@@ -57,6 +61,7 @@ class Shortlist(NamedTuple):
     nearest: Estimate | None  # when no design fits
     evaluated: int
     stop: str  # "complete", "converged", "evaluations", "time" or "cancelled"
+    measured: Estimate | None  # the best measured design that fits
 
 
 class Error(Exception):
@@ -148,6 +153,19 @@ _ExploreOptions = _structure(
     seed=ctypes.c_uint32,
     progress=_Reporter,
     user=c_void_p,
+    among=c_void_p,
+    among_count=c_size_t,
+)
+_Text = _structure(data=c_char_p, size=c_size_t, name=c_char_p)
+_Learned = _structure(designs=c_int, failed=c_int, fitted=c_int)
+_Run = _structure(
+    key=c_char_p,
+    design=_Text,
+    report=_Text,
+    exit_status=c_int,
+    outcome=c_int,
+    cycles=c_double,
+    is_recorded=c_int,
 )
 _Shortlist = _structure(
     count=c_int,
@@ -158,6 +176,8 @@ _Shortlist = _structure(
     budget=c_double * 4,
     evaluated=c_int64,
     stop=c_int,
+    measured_point=c_void_p,
+    measured=c_double * (_ESTIMATE.size // 8),
 )
 
 
@@ -246,6 +266,13 @@ def _file_fields(field: str, path: FilePath | None) -> dict[str, object]:
     except OSError as error:
         raise Error(f"cannot read '{path}': {error.strerror}", "cannot_read") from error
     return {field: text, f"{field}_size": len(text), f"{field}_name": _encode(path)}
+
+
+def _text(source: Measurements | None) -> Any:
+    if isinstance(source, Mapping):
+        data = json.dumps(dict(source)).encode()
+        return _Text(data, len(data))
+    return _Text(*_file_fields("data", source).values())
 
 
 def _fields(structure: Any) -> dict[str, Any]:
@@ -432,10 +459,26 @@ class Space(Handle):
             lambda text, size: _call("progsg_emit", c_size_t, *arguments, text, c_size_t(size))
         )
 
+    def record(
+        self,
+        measurements: Measurements,
+        design: Design,
+        report: FilePath | None,
+        *,
+        overwrite: bool = False,
+    ) -> dict[str, Any]:
+        """The measurements with one more run, from the tool's report. With none, it failed."""
+        run = _Run(key=_encode(_key(design)), report=_text(report))
+        arguments = self.address, _text(measurements), byref(run), c_size_t(1), c_int(overwrite)
+        written = _written(
+            lambda text, size: _call("progsg_import", c_size_t, *arguments, text, c_size_t(size))
+        )
+        return dict(json.loads(written))
+
 
 def _estimates(keys: Iterable[str], packed: bytes) -> list[Estimate]:
     rows = zip(keys, _ESTIMATE.iter_unpack(packed), strict=True)
-    return [Estimate._make((key, *row[:-1], bool(row[-1]))) for key, row in rows]
+    return [Estimate._make((key, *row[:-2], bool(row[-2]), _OUTCOMES[row[-1]])) for key, row in rows]
 
 
 class Estimator(Handle):
@@ -459,6 +502,16 @@ class Estimator(Handle):
             predict(self.address, points, len(keys), packed)
         return _estimates(keys, bytes(packed))
 
+    def learn(self, measurements: Measurements) -> dict[str, int]:
+        """Corrects all later results by real runs, in place of any earlier ones.
+
+        Returns progsg_learned's fields.
+        """
+        learned = _Learned()
+        with self._turn:
+            _call("progsg_learn", c_int, self.address, _text(measurements), byref(learned))
+        return _fields(learned)
+
     def explain(self, design: Design = "") -> list[dict[str, Any]]:
         """The kernel, its loops, calls, branches and arrays, each with progsg_part's fields."""
         point = self.space.points([design])
@@ -480,6 +533,7 @@ class Estimator(Handle):
         max_evaluations: int = 0,
         max_seconds: float = 0,
         seed: int = 0,
+        among: Iterable[Design] | None = None,
         progress: Callable[[int, int], object] | None = None,
     ) -> Shortlist:
         """Searches the space. budget holds counts of "lut", "ff", "dsp" or "bram".
@@ -490,6 +544,8 @@ class Estimator(Handle):
         if unknown := set(budget) - set(_RESOURCES):
             raise Error(f"a budget may name {_RESOURCES}, not {sorted(unknown)}", "bad_input")
         failures: list[BaseException] = []
+        choices = [] if among is None else _several(among)
+        points = self.space.points(choices)
 
         def report(_: object, state: Any) -> bool:
             try:
@@ -512,6 +568,8 @@ class Estimator(Handle):
             max_seconds=max_seconds,
             seed=seed,
             progress=_Reporter(report),
+            among=None if among is None else ctypes.addressof(points),
+            among_count=len(choices),
         )
         # The search runs on a thread of its own, so that this one can take a KeyboardInterrupt.
         with self._turn, ThreadPoolExecutor(1) as pool:
@@ -530,10 +588,14 @@ class Estimator(Handle):
             stride = 4 * self.space.point_size
             keys = [self.space._key_at(found.points + stride * i) for i in range(found.count)]
             packed = ctypes.string_at(found.estimates, found.count * _ESTIMATE.size)
-            nearest = None
-            if found.nearest_point:
-                nearest_key = self.space._key_at(found.nearest_point)
-                (nearest,) = _estimates([nearest_key], bytes(found.nearest))
-            return Shortlist(_estimates(keys, packed), nearest, found.evaluated, _STOPS[found.stop])
+            nearest, measured = (
+                _estimates([self.space._key_at(point)], bytes(estimate))[0] if point else None
+                for point, estimate in (
+                    (found.nearest_point, found.nearest),
+                    (found.measured_point, found.measured),
+                )
+            )
+            designs = _estimates(keys, packed)
+            return Shortlist(designs, nearest, found.evaluated, _STOPS[found.stop], measured)
         finally:
             function("progsg_shortlist_free", None, c_void_p)(address)

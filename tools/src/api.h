@@ -235,12 +235,20 @@ typedef struct progsg_estimator_options {
     int threads; /* with OpenMP; zero: all. Results do not depend on it. */
 } progsg_estimator_options;
 
+typedef enum progsg_outcome {
+    PROGSG_RUN_NONE, /* the design was not synthesized */
+    PROGSG_RUN_FAILED,
+    PROGSG_RUN_NO_LATENCY, /* the tool finished, and could not tell the cycles */
+    PROGSG_RUN_FINISHED
+} progsg_outcome;
+
 typedef struct progsg_estimate {
     double cycles;
     double cycles_low, cycles_high; /* an 80% interval */
     progsg_area area;
-    double p_valid;   /* the chance that the tool accepts the design and finishes */
-    int extrapolated; /* no measured design had such pragmas or settings */
+    double p_valid;          /* the chance that the tool accepts the design and finishes */
+    int extrapolated;        /* no measured design had such pragmas or settings */
+    progsg_outcome measured; /* see progsg_learn */
 } progsg_estimate;
 
 /* Runs the model's encoders on the kernel, once. */
@@ -253,6 +261,46 @@ PROGSG_API void progsg_estimator_free(progsg_estimator *estimator);
 /* Scores count points, stored one after another. Allocates nothing and cannot fail. */
 PROGSG_API void progsg_predict(progsg_estimator *estimator, const int32_t *points, size_t count,
                                progsg_estimate *estimates);
+
+/* ---- Measurements ---- */
+
+/* A file's contents, which need no terminator, and its name for messages. Zero: no file. */
+typedef struct progsg_text {
+    const char *data;
+    size_t size;
+    const char *name;
+} progsg_text;
+
+typedef struct progsg_learned {
+    int designs, failed; /* distinct ones, and those of them that failed */
+    int fitted;          /* those that the correction of other designs rests on; at most 512 */
+} progsg_learned;
+
+/* Corrects all later estimates by real runs: JSON in HLSyn's schema, with at most 20,000 records.
+ * A measured design gets its measured values, and progsg_explore proposes others. A call replaces
+ * the measurements of the last, unless it fails. Nothing is borrowed, and learned may be NULL. */
+PROGSG_API int progsg_learn(progsg_estimator *estimator, progsg_text measurements,
+                            progsg_learned *learned, progsg_error *error);
+
+/* One run of the tool. With an exit status or without a report, it is a failed one. */
+typedef struct progsg_run {
+    const char *key;    /* the design; zero: the defaults */
+    progsg_text design; /* in place of key: a JSON object with "key" and the run's settings */
+    progsg_text report; /* merlin.rpt, csynth.xml, csynth.rpt or TOP_csynth.rpt */
+    int exit_status;
+
+    /* Set by progsg_import */
+    progsg_outcome outcome;
+    double cycles;
+    int is_recorded; /* zero: the design has another result already, which was kept */
+} progsg_run;
+
+/* Writes the measurements with the runs added as snprintf would, and returns their full length, or
+ * 0 on failure. A run for another kernel, flow, device or clock fails. A run replaces a different
+ * result only if it says more, as a latency does over a failure, or if overwrite is non-zero. */
+PROGSG_API size_t progsg_import(const progsg_space *space, progsg_text measurements,
+                                progsg_run *runs, size_t count, int overwrite, char *text,
+                                size_t capacity, progsg_error *error);
 
 /* ---- Breakdowns ---- */
 
@@ -318,6 +366,8 @@ typedef struct progsg_explore_options {
     /* Called often, on the caller's thread. A non-zero result cancels the search. */
     int (*progress)(void *user, const progsg_progress *progress);
     void *user;
+    const int32_t *among; /* these points alone, whatever the conditions; zero: the whole space */
+    size_t among_count;
 } progsg_explore_options;
 
 typedef enum progsg_stop {
@@ -333,16 +383,22 @@ typedef enum progsg_stop {
  *
  * The first is the best when cycles are weighed against risk and area: doubling the area must save
  * 1% of the cycles, and a p_valid of one half 16%. Faster designs that do not pay their way are
- * left out, and the rest follow by cycles. With a goal, the smallest comes first. */
+ * left out, and the rest follow by cycles. With a goal, the smallest comes first.
+ *
+ * After progsg_learn, none of them is a measured design. Without a goal or a front, they are then
+ * those most worth measuring, in that order: likely to beat the best so far, and unlike each other.
+ */
 typedef struct progsg_shortlist {
     int count;
     const int32_t *points; /* one after another */
     const progsg_estimate *estimates;
-    const int32_t *nearest_point; /* when count is 0, the design that came nearest; else NULL */
+    const int32_t *nearest_point; /* when count is 0, the nearest unmeasured design, or NULL */
     progsg_estimate nearest;
     progsg_area budget; /* as applied */
     int64_t evaluated;
     progsg_stop stop;
+    const int32_t *measured_point; /* the best measured design that fits, or NULL */
+    progsg_estimate measured;
 } progsg_shortlist;
 
 /* A search that is stopped, or in which nothing fits, is no failure. Unless time or cancellation

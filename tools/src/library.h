@@ -10,6 +10,8 @@
 #include "design/emit.h"
 #include "design/baseline.h"
 #include "model/estimator.h"
+#include "measure/import.h"
+#include "measure/learn.h"
 #include "search/explain.h"
 #include "search/check.h"
 #include "search/choices.h"

@@ -26,6 +26,10 @@ typedef struct progsg__worker {
     float *features;     /* of one row */
 } progsg__worker;
 
+/* Changes the estimate of the point in that lane, and its rows' costs with it. */
+typedef void (*progsg__correct_fn)(const progsg_estimator *estimator, progsg__worker *worker,
+                                   size_t lane, const int32_t *point, progsg_estimate *estimate);
+
 struct progsg_estimator {
     progsg__arena arena;
     const progsg_model *model;
@@ -36,6 +40,11 @@ struct progsg_estimator {
     const float *folded;
     progsg__worker *workers;
     int worker_count;
+
+    /* Zero until progsg_learn */
+    progsg__correct_fn correct;
+    struct progsg__learning *learning;
+    progsg__arena learning_arena;
 };
 
 /* ---- Once for each kernel ---- */
@@ -125,7 +134,9 @@ PROGSG_API progsg_estimator *progsg_estimator_create(const progsg_model *model,
 }
 
 PROGSG_API void progsg_estimator_free(progsg_estimator *estimator) {
-    if (estimator) progsg__arena_free(estimator->arena);
+    if (!estimator) return;
+    progsg__arena_free(estimator->learning_arena);
+    progsg__arena_free(estimator->arena);
 }
 
 /* ---- For each design ---- */
@@ -188,6 +199,7 @@ static void progsg__worker_sum(const progsg_estimator *estimator, progsg__worker
     estimate->area.bram = totals[PROGSG__BRAM];
     estimate->p_valid = 1 / odds;
     estimate->extrapolated = plan->extrapolated != 0;
+    estimate->measured = PROGSG_RUN_NONE;
 }
 
 /* Scores points[first] and those after it, up to a vector of them or to count. */
@@ -203,6 +215,9 @@ static void progsg__worker_score(const progsg_estimator *estimator, progsg__work
                       estimator->relations);
     for (size_t lane = 0; lane < used; lane++)
         progsg__worker_sum(estimator, worker, lane, &estimates[first + lane]);
+    for (size_t lane = 0; estimator->correct && lane < used; lane++)
+        estimator->correct(estimator, worker, lane, size ? points + (first + lane) * size : points,
+                           &estimates[first + lane]);
 }
 
 PROGSG_API void progsg_predict(progsg_estimator *estimator, const int32_t *points, size_t count,

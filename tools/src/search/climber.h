@@ -77,7 +77,7 @@ static void progsg__climber_flush(progsg__climber *climber) {
 /* point must satisfy the conditions and the locks. */
 PROGSG__FN void progsg__climber_show(progsg__climber *climber, const int32_t *point) {
     progsg__search *search = climber->search;
-    uint64_t hash = progsg__memo_hash(point, search->size);
+    uint64_t hash = progsg__hash_point(point, search->size);
     progsg__memo_slot *slot = progsg__memo_find(&climber->memo, hash);
     climber->shown++;
     if (slot->hash) {

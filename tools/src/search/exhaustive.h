@@ -66,4 +66,20 @@ PROGSG__FN void progsg__search_exhaustive(progsg__job *job, progsg__search *sear
     progsg__search_score(search, batch, count, NULL);
 }
 
+/* Scores the caller's points that keep to the locks. */
+PROGSG__FN void progsg__search_among(progsg__job *job, progsg__search *search) {
+    int32_t *batch = PROGSG__TEMP(job, int32_t, PROGSG__SEARCH_BATCH * search->size), count = 0;
+    const int32_t *point = search->options->among;
+    for (size_t i = 0; i < search->options->among_count; i++, point += search->size) {
+        if (!progsg__search_keeps_locks(search, point)) continue;
+        if (!progsg__search_affords(search, count + 1)) break;
+        progsg__search_copy(search, batch + count * search->size, point);
+        if (++count < PROGSG__SEARCH_BATCH) continue;
+        progsg__search_score(search, batch, count, NULL);
+        count = 0;
+    }
+    progsg__search_halt(search, PROGSG_STOP_COMPLETE);
+    progsg__search_score(search, batch, count, NULL);
+}
+
 #endif

@@ -5,6 +5,7 @@
 #include "../design/point.h"
 #include "exhaustive.h"
 #include "greedy.h"
+#include "propose.h"
 
 enum { PROGSG__MAX_KEEP = 1000, PROGSG__LONG_SEARCH = 100000000 };
 
@@ -35,7 +36,7 @@ static double progsg__explore_allowance(double given, double capacity) {
 static progsg__aim progsg__explore_aim(const progsg_space *space,
                                        const progsg_explore_options *options) {
     progsg__aim aim = {space->target.capacity, options->budget, options->goal_cycles,
-                       options->pareto};
+                       options->pareto, 0};
     aim.budget.lut = progsg__explore_allowance(aim.budget.lut, aim.capacity.lut);
     aim.budget.ff = progsg__explore_allowance(aim.budget.ff, aim.capacity.ff);
     aim.budget.dsp = progsg__explore_allowance(aim.budget.dsp, aim.capacity.dsp);
@@ -96,9 +97,13 @@ static progsg__search *progsg__explore_begin(progsg__job *job, const progsg__exp
     search->size = space->parameter_count;
     progsg__explore_lock(job, search);
     search->aim = progsg__explore_aim(space, options);
+    const struct progsg__learning *learning = call->estimator->learning;
+    if (learning && learning->processes[PROGSG__CYCLES].count && !options->pareto &&
+        options->goal_cycles <= 0)
+        search->aim.optimism = PROGSG__OPTIMISM;
     search->limit = options->max_evaluations;
     if (!search->limit)
-        search->limit = options->exhaustive || options->max_seconds > 0
+        search->limit = options->exhaustive || options->among || options->max_seconds > 0
                             ? (int64_t)PROGSG__LONG_SEARCH
                             : progsg__explore_usual_limit(space);
     search->deadline = progsg__search_seconds() + options->max_seconds;
@@ -129,7 +134,8 @@ static int progsg__explore_simplify(progsg__search *search, int32_t *point) {
         int32_t plain = search->space->parameters[p].default_value;
         if (value == plain || progsg__search_is_locked(search, p)) continue;
         point[p] = plain;
-        if (progsg__space_satisfied(search->space, point) &&
+        if (!progsg__learned_record(search->estimator, point) &&
+            progsg__space_satisfied(search->space, point) &&
             progsg__search_is_sound(search, point) &&
             progsg__search_circuit(search, point) == circuit)
             is_simpler = 1;
@@ -152,8 +158,13 @@ static void progsg__explore_respell(progsg__job *job, progsg__search *search) {
 
 static progsg__shortlist *progsg__explore_finish(progsg__job *job, progsg__search *search) {
     progsg__pool *pool = &search->pool;
-    progsg__pool_select(pool, search->options->keep);
     progsg__shortlist *result = PROGSG__KEEP(job, progsg__shortlist, 1);
+    double best =
+        search->estimator->learning ? progsg__propose_best(job, search, &result->shown) : 0;
+    if (search->aim.optimism > 0)
+        progsg__propose(job, search, best);
+    else
+        progsg__pool_select(pool, search->options->keep);
     int32_t *points = PROGSG__KEEP(job, int32_t, (size_t)pool->count * (size_t)search->size);
     progsg_estimate *estimates = PROGSG__KEEP(job, progsg_estimate, pool->count);
     for (int32_t i = 0; i < pool->count; i++) {
@@ -164,7 +175,7 @@ static progsg__shortlist *progsg__explore_finish(progsg__job *job, progsg__searc
     shown->count = pool->count;
     shown->points = points;
     shown->estimates = estimates;
-    if (!pool->count) {
+    if (!pool->count && search->nearest_miss < 1e300) {
         shown->nearest_point = search->nearest_point;
         shown->nearest = search->nearest;
     }
@@ -181,14 +192,16 @@ static void progsg__explore_run(progsg__job *job, void *context) {
     progsg__search *search = progsg__explore_begin(job, call);
     int32_t *start = progsg__explore_start(job, search);
     int64_t affordable = PROGSG__MIN(search->limit, progsg__explore_usual_limit(search->space));
-    if (call->options.exhaustive || progsg__explore_is_small(job, search, affordable)) {
+    if (call->options.among) {
+        progsg__search_among(job, search);
+    } else if (call->options.exhaustive || progsg__explore_is_small(job, search, affordable)) {
         progsg__search_exhaustive(job, search);
     } else {
         search->reserve = PROGSG__MIN(search->limit / 100, (int64_t)PROGSG__SEARCH_BATCH);
         progsg__search_greedy(job, search, start);
         progsg__explore_respell(job, search);
     }
-    if (!search->evaluated) progsg__search_score(search, start, 1, NULL);
+    if (!search->evaluated && !call->options.among) progsg__search_score(search, start, 1, NULL);
     call->result = progsg__explore_finish(job, search);
 }
 

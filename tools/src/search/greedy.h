@@ -21,7 +21,7 @@ typedef struct progsg__greedy {
 
 static int32_t progsg__greedy_draw(progsg__greedy *greedy, int32_t bound) {
     uint64_t seed = (uint64_t)greedy->search->options->seed << 32;
-    return (int32_t)(progsg__memo_mix(seed, greedy->draws++) % (uint64_t)bound);
+    return (int32_t)(progsg__hash_mix(seed, greedy->draws++) % (uint64_t)bound);
 }
 
 static int32_t progsg__greedy_draw_option(progsg__greedy *greedy, int32_t p) {

@@ -47,10 +47,10 @@ static const int32_t *progsg__matcher_answer(progsg__matcher *matcher, const int
                                              int32_t moved, int ports) {
     const progsg_space *space = matcher->search->space;
     const progsg__parameter *all = space->parameters;
-    uint64_t question = progsg__memo_mix(0, 4 * (uint64_t)(moved + 1) + (uint64_t)ports);
+    uint64_t question = progsg__hash_mix(0, 4 * (uint64_t)(moved + 1) + (uint64_t)ports);
     for (int32_t p = 0; p < space->parameter_count; p++)
         if (!progsg__matcher_sets(&all[p]))
-            question = progsg__memo_mix(question, (uint32_t)point[p]);
+            question = progsg__hash_mix(question, (uint32_t)point[p]);
     size_t slot = (size_t)(question % matcher->capacity);
     int32_t *answer = matcher->answers + slot * (size_t)space->parameter_count;
     if (matcher->questions[slot] == (question | 1)) return answer;

@@ -3,6 +3,7 @@
 #ifndef PROGSG__MEMO_H
 #define PROGSG__MEMO_H
 
+#include "../base/hash.h"
 #include "../base/job.h"
 #include "merit.h"
 
@@ -17,20 +18,6 @@ typedef struct progsg__memo {
     progsg__memo_slot *slots;
     size_t capacity, count;
 } progsg__memo;
-
-/* Folds value into hash. Every bit of the result depends on every bit of both. */
-PROGSG__FN uint64_t progsg__memo_mix(uint64_t hash, uint64_t value) {
-    hash = (hash ^ value) + UINT64_C(0x9E3779B97F4A7C15);
-    hash = (hash ^ (hash >> 32)) * UINT64_C(0xD6E8FEB86659FD93);
-    hash = (hash ^ (hash >> 32)) * UINT64_C(0xD6E8FEB86659FD93);
-    return hash ^ (hash >> 32);
-}
-
-PROGSG__FN uint64_t progsg__memo_hash(const int32_t *point, int32_t size) {
-    uint64_t hash = 0;
-    for (int32_t i = 0; i < size; i++) hash = progsg__memo_mix(hash, (uint32_t)point[i]);
-    return hash ? hash : 1;
-}
 
 PROGSG__FN progsg__memo progsg__memo_create(progsg__job *job, int64_t points) {
     progsg__memo memo = {NULL, 1024, 0};

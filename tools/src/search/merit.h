@@ -15,6 +15,7 @@ typedef struct progsg__aim {
     progsg_area capacity, budget;
     double goal; /* cycles; 0: none */
     int pareto;
+    double optimism; /* the share of its interval by which a design counts as faster */
 } progsg__aim;
 
 typedef struct progsg__merit {
@@ -47,6 +48,8 @@ PROGSG__FN progsg__merit progsg__merit_of(const progsg__aim *aim, const progsg_e
     if (p_valid < PROGSG__LEAST_P_VALID) excess += 1e-6 + log(PROGSG__LEAST_P_VALID / p_valid);
     progsg__merit merit;
     merit.cycles = (float)log(estimate->cycles + 1e-3);
+    if (aim->optimism > 0)
+        merit.cycles -= (float)(aim->optimism * (log(estimate->cycles_high + 1e-3) - merit.cycles));
     merit.size = (float)log(shares / 4 + 1e-6);
     merit.risk = (float)(-PROGSG__RISK_WEIGHT * log(p_valid));
     merit.excess = (float)excess;

@@ -5,7 +5,7 @@
 #define PROGSG__SEARCH_H
 
 #include "../design/directives.h"
-#include "../model/estimator.h"
+#include "../measure/learn.h"
 #include "memo.h"
 #include "pool.h"
 
@@ -57,6 +57,12 @@ PROGSG__FN int progsg__search_is_locked(const progsg__search *search, int32_t pa
     return search->locks[parameter] != PROGSG__VALUE_INVALID;
 }
 
+PROGSG__FN int progsg__search_keeps_locks(const progsg__search *search, const int32_t *point) {
+    for (int32_t p = 0; p < search->size; p++)
+        if (progsg__search_is_locked(search, p) && point[p] != search->locks[p]) return 0;
+    return 1;
+}
+
 /* Options that are each allowed can still make a pragma that means nothing. */
 PROGSG__FN int progsg__search_is_sound(const progsg__search *search, const int32_t *point) {
     const progsg_space *space = search->space;
@@ -70,9 +76,7 @@ PROGSG__FN int progsg__search_repair(const progsg__search *search, int32_t *poin
     for (int32_t p = 0; p < search->size; p++)
         if (progsg__search_is_locked(search, p)) point[p] = search->locks[p];
     if (!progsg__space_repair(search->space, point)) return 0;
-    for (int32_t p = 0; p < search->size; p++)
-        if (progsg__search_is_locked(search, p) && point[p] != search->locks[p]) return 0;
-    return progsg__search_is_sound(search, point);
+    return progsg__search_keeps_locks(search, point) && progsg__search_is_sound(search, point);
 }
 
 /* A hash of what the tool builds: each row's copies and the cycles that it takes. Designs that
@@ -86,7 +90,7 @@ PROGSG__FN uint64_t progsg__search_circuit(progsg__search *search, const int32_t
         double traits[] = {plan->rows[i].unroll, plan->rows[i].cost[PROGSG__CYCLES]};
         uint64_t bits[2];
         memcpy(bits, traits, sizeof bits);
-        hash = progsg__memo_mix(progsg__memo_mix(hash, bits[0]), bits[1]);
+        hash = progsg__hash_mix(progsg__hash_mix(hash, bits[0]), bits[1]);
     }
     return hash;
 }
@@ -117,6 +121,7 @@ PROGSG__FN int progsg__search_affords(progsg__search *search, int64_t more) {
 
 static void progsg__search_record(progsg__search *search, int32_t *point,
                                   const progsg_estimate *estimate, progsg__merit merit) {
+    if (estimate->measured) return;
     progsg__candidate candidate = progsg__candidate_make(&search->pool, point, estimate, merit);
     if (merit.excess > 0) {
         double miss = merit.excess + 1e-3 * candidate.score;
