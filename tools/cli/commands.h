@@ -6,6 +6,7 @@
 
 int run_predict(const session *run);
 int run_explore(const session *run);
+int run_import(const session *run);
 int run_check(const options *given);
 
 /* Fails now, before any long work, if the outputs that were asked for cannot be made. */

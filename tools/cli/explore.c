@@ -73,8 +73,12 @@ static progsg_shortlist *search_front(const session *run) {
 static void explain_no_design(const session *run, const progsg_shortlist *found) {
     progsg_area used = found->nearest.area, budget = found->budget;
     double cycles = found->nearest.cycles, goal = run->given->goal;
-    fprintf(stderr, "progsg: no design fits among the %s scored; the nearest has",
-            format_count((double)found->evaluated));
+    if (!found->nearest_point) {
+        fputs("progsg: every design that was scored has been measured\n", stderr);
+        return;
+    }
+    fprintf(stderr, "progsg: no %sdesign fits among the %s scored; the nearest has",
+            run->learned.designs ? "unmeasured " : "", format_count((double)found->evaluated));
     for (int i = 0; i < RESOURCES; i++)
         if (round(*resource(&used, i)) > *resource(&budget, i))
             fprintf(stderr, "\n  %s %s, over the budget of %s (--budget)",

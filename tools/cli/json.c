@@ -67,12 +67,14 @@ void print_json_part(const progsg_part *part) {
 }
 
 static void write_estimate(FILE *out, progsg_estimate estimate) {
+    static const char *const outcomes[] = {"", "failed", "no_latency", "finished"};
     fprintf(out, "\"cycles\": %.0f, \"cycles_low\": %.0f, \"cycles_high\": %.0f",
             round(estimate.cycles), round(estimate.cycles_low), round(estimate.cycles_high));
     for (int i = 0; i < RESOURCES; i++)
         fprintf(out, ", \"%s\": %.0f", resource_names[i], round(*resource(&estimate.area, i)));
     fprintf(out, ", \"p_valid\": %.4f, \"extrapolated\": %s", estimate.p_valid,
             estimate.extrapolated ? "true" : "false");
+    if (estimate.measured) fprintf(out, ", \"measured\": \"%s\"", outcomes[estimate.measured]);
 }
 
 const char *estimate_as_json(progsg_estimate estimate) {
@@ -126,6 +128,9 @@ static void print_settings(const session *run) {
     print_flag("defaults_used", uses_defaults(run));
     print_area(",\n \"capacity\": {", info->capacity);
     putchar('}');
+    if (run->given->measured)
+        printf(",\n \"measurements\": {\"designs\": %d, \"failed\": %d, \"fitted\": %d}",
+               run->learned.designs, run->learned.failed, run->learned.fitted);
     print_notes(info, "assumptions", 1);
     print_notes(info, "notes", 0);
 }
@@ -137,6 +142,10 @@ static void print_search(const session *run, const progsg_shortlist *found) {
     putchar('}');
     print_count("evaluated", (double)found->evaluated);
     print_text("stop", stops[found->stop]);
+    if (found->measured_point) {
+        fputs(",\n \"best_measured\": ", stdout);
+        print_design(run, found->measured_point, &found->measured, 0);
+    }
     if (!found->nearest_point) return;
     fputs(",\n \"nearest\": ", stdout);
     print_design(run, found->nearest_point, &found->nearest, 1);

@@ -41,6 +41,7 @@ int main(int argc, char **argv) {
     session run = open_session(&given);
     int status = given.command == PREDICT   ? run_predict(&run)
                  : given.command == EXPLORE ? run_explore(&run)
+                 : given.command == IMPORT  ? run_import(&run)
                                             : run_space(&run);
     finish_output();
     close_session(&run);

@@ -10,7 +10,7 @@
 enum {
     ESTIMATE = PREDICT | EXPLORE,
     SCORE = ESTIMATE | CHECK,
-    TARGETED = SCORE | SPACE,
+    TARGETED = SCORE | SPACE | IMPORT,
     ALL = TARGETED | GRAPH
 };
 
@@ -70,6 +70,13 @@ static const option table[] = {
     OPTION("--remove", NULL, CHECK, FLAG, remove, "drop the kernels from the baseline instead"),
     OPTION("--set", "KEY", CHECK, TEXT, set, "the values of the auto{} placeholders"),
 
+    HEADING("Runs (a RUN is merlin.rpt, csynth.xml, a csynth.rpt, or a shortlist's folder)",
+            IMPORT),
+    OPTION("--measured", "FILE", IMPORT, TEXT, measured, "the measurements to add to, or to start"),
+    OPTION("--set", "KEY", IMPORT, TEXT, set, "the design that a report is for"),
+    OPTION("--failed", NULL, IMPORT, FLAG, failed, "record that the tool failed on that design"),
+    OPTION("--overwrite", NULL, IMPORT, FLAG, overwrite, "replace a design's earlier result"),
+
     HEADING("Source", ALL),
     OPTION("--top", "NAME", ALL, TEXT, top, "the top function, if the file has several"),
     OPTION("-I", "DIR", ALL, LIST, include_dirs, "look for #include files here too"),
@@ -80,7 +87,7 @@ static const option table[] = {
            "the trip count of loops whose bounds depend on data"),
     OPTION("--tcl", "FILE", TARGETED, TEXT, tcl,
            "Vitis set_directive_* lines that apply to the source"),
-    OPTION("--space", "FILE", ESTIMATE | SPACE, TEXT, space,
+    OPTION("--space", "FILE", ESTIMATE | SPACE | IMPORT, TEXT, space,
            "AutoDSE's ds_config.json: the options of the auto{} placeholders"),
 
     HEADING("Target", TARGETED),
@@ -95,11 +102,13 @@ static const option table[] = {
            "Vitis: floating-point sums may be reordered"),
 
     HEADING("Model", SCORE),
+    OPTION("--measured", "FILE", ESTIMATE, TEXT, measured,
+           "correct the model by real runs: HLSyn's JSON, as import writes it"),
     OPTION("--weights", "FILE", SCORE, TEXT, weights, "a blob in place of the built-in one"),
     NUMBER("--threads", "N", SCORE, WHOLE, threads, 0, 1024,
            "results do not depend on it (0: all cores)"),
 
-    HEADING("Output (a FILE of - is standard output, in place of the report)", TARGETED),
+    HEADING("Output (a FILE of - is standard output, in place of the report)", SCORE | SPACE),
     OPTION("--json", NULL, SCORE, FLAG, json, "print one JSON object"),
     HEADING("Output", GRAPH),
     OPTION("--json", NULL, GRAPH, FLAG, json, "print JSON in place of Graphviz's DOT"),
@@ -117,7 +126,8 @@ static const option table[] = {
     OPTION("--emit-script", "FILE", ESTIMATE, TEXT, emit_script,
            "Vitis: write a script that synthesizes the emitted design as estimated"),
     NUMBER("--rank", "N", EXPLORE, WHOLE, rank, 1, 1000, "the design to show and emit (1)"),
-    OPTION("--overwrite", NULL, TARGETED, FLAG, overwrite, "let an output replace an input file"),
+    OPTION("--overwrite", NULL, SCORE | SPACE, FLAG, overwrite,
+           "let an output replace an input file"),
 };
 
 typedef struct command_info {
@@ -131,6 +141,8 @@ static const command_info commands[] = {
      "progsg predict kernel.c --clock 5"},
     {"explore", EXPLORE, "Search for the pragmas that give the best designs",
      "progsg explore kernel.c --budget 50% --emit fast.c"},
+    {"import", IMPORT, "Record real synthesis runs, for predict and explore to learn from",
+     "progsg import kernel.c shortlist --measured runs.json"},
     {"space", SPACE, "Print the design space that explore searches, as a ds_config.json",
      "progsg space kernel.c > ds_config.json"},
     {"graph", GRAPH, "Print the kernel's control and data flow graph",
@@ -167,7 +179,10 @@ static void print_option(const option *entry) {
 
 NORETURN static void print_command_help(const command_info *info) {
     printf("usage: progsg %s %s [OPTION]...\n\n%s.\n", info->name,
-           info->command == CHECK ? "[FILE]..." : "FILE", info->summary);
+           info->command == CHECK    ? "[FILE]..."
+           : info->command == IMPORT ? "FILE RUN..."
+                                     : "FILE",
+           info->summary);
     for (int i = 0; i < COUNT(table); i++)
         if (table[i].commands & (int)info->command) print_option(&table[i]);
     printf("\nExample: %s\n", info->example);
@@ -312,8 +327,8 @@ static const option *find_option(const command_info *info, const char *word,
 }
 
 static void check_outputs(const options *given) {
-    const char *inputs[] = {given->file,   given->tcl,     given->space,
-                            given->points, given->weights, given->baseline};
+    const char *inputs[] = {given->file,    given->tcl,      given->space,   given->points,
+                            given->weights, given->baseline, given->measured};
     const char *outputs[] = {given->emit, given->emit_tcl, given->emit_script, given->html,
                              given->markdown};
     for (int i = 0; i < COUNT(outputs); i++) {
@@ -335,6 +350,8 @@ static void check_outputs(const options *given) {
 static void check_together(const options *given, const command_info *info) {
     if (!given->file && given->command != CHECK)
         fail("%s needs a source file, as in: %s", info->name, info->example);
+    if (is_standard_stream(given->measured) && is_standard_stream(given->points))
+        fail("--measured and --points cannot both read standard input");
     if (given->set && given->points) fail("give --set or --points, not both");
     if (given->search && strcmp(given->search, "greedy") != 0 &&
         strcmp(given->search, "exhaustive") != 0)
@@ -353,9 +370,10 @@ options read_options(int argc, char **argv) {
     for (int i = 2, in_options = 1; i < argc; i++) {
         const char *word = argv[i], *value;
         if (!in_options || word[0] != '-' || !word[1]) {
-            if (given.file && given.command != CHECK)
+            if (given.file && given.command != CHECK && given.command != IMPORT)
                 fail("give one source file, not both '%s' and '%s'", given.file, word);
-            given.file = given.files.items[given.files.count++] = word;
+            given.files.items[given.files.count++] = word;
+            given.file = given.files.items[0];
         } else if (strcmp(word, "--") == 0) {
             in_options = 0;
         } else {

@@ -4,7 +4,14 @@
 
 #include "system.h"
 
-typedef enum command { PREDICT = 1, EXPLORE = 2, SPACE = 4, GRAPH = 8, CHECK = 16 } command;
+typedef enum command {
+    PREDICT = 1,
+    EXPLORE = 2,
+    SPACE = 4,
+    GRAPH = 8,
+    CHECK = 16,
+    IMPORT = 32
+} command;
 
 enum { RESOURCES = 4 };
 extern const char *const resource_names[RESOURCES], *const resource_titles[RESOURCES];
@@ -29,7 +36,8 @@ typedef struct options {
     double clock_ns;
     int no_auto, unsafe_math, json;
 
-    const char *set, *points;
+    const char *set, *points, *measured;
+    int failed;
 
     const char *search;
     int64_t keep, max_evaluations, seed;
@@ -37,7 +45,7 @@ typedef struct options {
     budget_limit budget[RESOURCES];
     int pareto;
 
-    text_list files; /* check takes several, or none */
+    text_list files; /* check takes several, or none; import takes its runs after the source */
     const char *baseline, *markdown;
     double max_cycles;
     budget_limit tolerance, area_tolerance;

@@ -68,6 +68,11 @@ int is_file(const char *path) {
     return stat(path, &found) == 0 && !S_ISDIR(found.st_mode);
 }
 
+int is_folder(const char *path) {
+    struct stat found;
+    return stat(path, &found) == 0 && S_ISDIR(found.st_mode);
+}
+
 /* ---- The staged folder ---- */
 
 static const char *staged_path, *workshop, *staged_root;

@@ -15,6 +15,7 @@ int is_within(const char *folder, const char *path);
 const char *relative_path(const char *folder, const char *path);
 
 int is_file(const char *path);
+int is_folder(const char *path);
 
 /* Fails unless path is free or an empty folder, and can be written. */
 void check_new_folder(const char *path);

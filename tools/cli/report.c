@@ -22,6 +22,18 @@ static void print_search(const session *run, const progsg_shortlist *found) {
            stops[found->stop]);
 }
 
+static void print_best_measured(const session *run, const progsg_shortlist *found) {
+    const progsg_area *area = &found->measured.area;
+    if (!found->measured_point) {
+        puts("No measured design fits.");
+        return;
+    }
+    printf("Best measured: %s cycles, %s LUT, %s FF, %s DSP, %s BRAM\n  %s\n",
+           format_count(found->measured.cycles), format_count(area->lut), format_count(area->ff),
+           format_count(area->dsp), format_count(area->bram), key_of(run, found->measured_point));
+    if (found->count) puts("These are the designs to measure next.");
+}
+
 static const char *format_time(double nanoseconds) {
     static const char *const units[] = {"ns", "us", "ms", "s"};
     int unit = 0;
@@ -34,13 +46,18 @@ static void print_design(const session *run, const results *all, size_t index) {
     const char *time = format_time(estimate->cycles * run->info.clock_ns);
     int is_ranked = all->found && all->found->count, fullest;
     putchar('\n');
-    if (is_ranked) {
+    if (is_ranked && all->found->measured_point) {
+        double best = all->found->measured.cycles * run->info.clock_ns;
+        printf("Design %zu is predicted to take %s, against %s for the best measured one.\n",
+               index + 1, time, format_time(best));
+    } else if (is_ranked) {
         double before = estimate_as_written(run).cycles;
         print_paragraph(
             format_text("Design %zu is predicted to take %s, against %s for the source as written.",
                         index + 1, time, format_time(before * run->info.clock_ns)));
     } else {
-        printf("It is predicted to take %s.\n", time);
+        printf("It %s to take %s.\n",
+               estimate->measured == PROGSG_RUN_FINISHED ? "was measured" : "is predicted", time);
     }
     if (fullest_share(run, estimate->area, &fullest) > 1)
         printf("It needs more %s than the device has.\n", resource_titles[fullest]);
@@ -72,6 +89,8 @@ void print_text_report(const session *run, const results *all) {
     print_paragraph(format_text("%s in %s", run->info.top, run->given->file));
     print_paragraphs(format_settings(run));
     if (all->found) print_search(run, all->found);
+    if (all->found && run->given->measured) print_best_measured(run, all->found);
+    if (!shown.count) return;
     putchar('\n');
     print_estimates(run, &shown);
     if (shown.count <= MOST_DESIGNS_IN_DETAIL) print_choices(run, &shown);

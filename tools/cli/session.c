@@ -1,5 +1,7 @@
 #include "session.h"
 
+#include "paths.h"
+
 #include <math.h>
 
 extern const char default_weights[];
@@ -23,7 +25,14 @@ progsg_kernel *read_kernel(const options *given) {
     return kernel;
 }
 
-/* A file without placeholders gets a generated space, unless it is only estimated as written. */
+/* Whether a file without placeholders is taken as written. Otherwise it gets a generated space. */
+static int is_as_written(const options *given) {
+    if (given->set || given->points || given->space) return 0;
+    for (int i = 1; given->command == IMPORT && i < given->files.count; i++)
+        if (is_folder(given->files.items[i])) return 0;
+    return given->command == PREDICT || given->command == IMPORT;
+}
+
 static progsg_space_options space_settings(const options *given) {
     progsg_space_options settings = {0};
     settings.target = given->target;
@@ -31,7 +40,7 @@ static progsg_space_options space_settings(const options *given) {
     settings.clock_ns = given->clock_ns;
     settings.no_auto = given->no_auto;
     settings.unsafe_math = given->unsafe_math;
-    settings.generate = given->command != PREDICT || given->set || given->points || given->space;
+    settings.generate = !is_as_written(given);
     settings.config_name = given->space;
     if (given->space) settings.config = read_file(given->space, &settings.config_size);
     settings.tcl_name = given->tcl;
@@ -66,14 +75,25 @@ progsg_estimator *make_estimator(const session *run, const progsg_space *space) 
     return estimator;
 }
 
+static void learn(session *run) {
+    progsg_error error;
+    if (progsg_learn(run->estimator, read_text(run->given->measured), &run->learned, &error))
+        return;
+    if (!run->point_size && !run->settings.generate && error.line)
+        fputs("progsg: the source is taken as written; to use explore's keys, give --set\n",
+              stderr);
+    fail_with(&error);
+}
+
 session open_session(const options *given) {
     session run = {0};
     run.given = given;
     run.kernel = read_kernel(given);
     make_space(&run);
-    if (given->command == SPACE) return run;
+    if (given->command == SPACE || given->command == IMPORT) return run;
     run.model = load_model(given->weights);
     run.estimator = make_estimator(&run, run.space);
+    if (given->measured) learn(&run);
     return run;
 }
 

@@ -13,6 +13,7 @@ typedef struct session {
     int point_size;
     progsg_model *model;
     progsg_estimator *estimator;
+    progsg_learned learned; /* from --measured */
 } session;
 
 typedef struct results {

@@ -103,6 +103,12 @@ char *read_file(const char *path, size_t *size) {
     return text;
 }
 
+progsg_text read_text(const char *path) {
+    progsg_text text = {NULL, 0, is_standard_stream(path) ? "<stdin>" : path};
+    text.data = read_file(path, &text.size);
+    return text;
+}
+
 static void write_and_close(FILE *file, const char *path, const char *text, size_t size) {
     if (!file || fwrite(text, 1, size, file) != size || fclose(file) != 0)
         fail("cannot write '%s': %s", path, strerror(errno));

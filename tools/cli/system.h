@@ -27,6 +27,7 @@ PRINTF(1) char *format_text(const char *format, ...);
 
 /* The whole file, with a terminator after it. "-" is standard input. */
 char *read_file(const char *path, size_t *size);
+progsg_text read_text(const char *path);
 
 /* Files appear whole or not at all: stage_file writes beside path, and commit_files renames all
  * that are staged. Any other way out of the process removes them. "-" is standard output. */

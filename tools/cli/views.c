@@ -43,6 +43,10 @@ const char *format_settings(const session *run) {
         fprintf(lines->out, "\n%s%s%s: %s", note->is_assumption ? "Assumed" : "Note",
                 *line ? ", line " : "", line, note->text);
     }
+    if (run->given->measured)
+        fprintf(lines->out, "\nCorrected by %s measured design%s, of which %s failed.",
+                format_count(run->learned.designs), run->learned.designs == 1 ? "" : "s",
+                format_count(run->learned.failed));
     if (uses_defaults(run))
         fputs("\nNo --set was given, so every parameter has its default.", lines->out);
     return close_draft(lines);
@@ -62,6 +66,13 @@ static const char *design_title(const results *all, size_t index) {
     return format_text("%zu", all->lines ? all->lines[index] : index + 1);
 }
 
+static const char *format_interval(const progsg_estimate *estimate) {
+    if (estimate->measured == PROGSG_RUN_FINISHED) return "measured";
+    if (estimate->measured == PROGSG_RUN_FAILED) return "the run failed";
+    return format_text("%s - %s", format_count(estimate->cycles_low),
+                       format_count(estimate->cycles_high));
+}
+
 table estimates_table(const session *run, const results *all) {
     static const char *const before[] = {"cycles", "80% interval"}, *after[] = {"full", "valid"};
     int is_numbered = all->found || all->lines, fullest;
@@ -75,8 +86,7 @@ table estimates_table(const session *run, const results *all) {
         const char *cycles = format_count(estimate->cycles);
         if (is_numbered) add_cell(&grid, design_title(all, i));
         add_cell(&grid, estimate->extrapolated ? format_text("*%s", cycles) : cycles);
-        add_cell(&grid, format_text("%s - %s", format_count(estimate->cycles_low),
-                                    format_count(estimate->cycles_high)));
+        add_cell(&grid, format_interval(estimate));
         add_area(&grid, estimate->area);
         add_cell(&grid, format_text("%.0f%%", 100 * fullest_share(run, estimate->area, &fullest)));
         add_cell(&grid, format_text("%.0f%%", 100 * estimate->p_valid));
