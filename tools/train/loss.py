@@ -9,6 +9,7 @@ from sampling import Targets
 from torch import Tensor
 
 AREA_FLOOR = 0.002  # of the device: below it, ratios of resources stop mattering
+ORDER_MARGIN = 0.01  # of log cycles
 LARGEST_AREA = 20.0  # devices
 
 
@@ -32,17 +33,28 @@ def area_loss(counts: Tensor, targets: Targets) -> Tensor:
     return (0.25 * huber(error, 0.15) + 0.5 * huber(size * error, 0.2)).sum(1)
 
 
-def losses(prediction: Prediction, targets: Targets) -> dict[str, Tensor]:
+def order_loss(log_cycles: Tensor, targets: Targets) -> Tensor:
+    """Pairs of one kernel's designs that are out of order, or closer than ORDER_MARGIN although
+    their results are not."""
+    apart = targets.log_cycles[:, None] - targets.log_cycles
+    ahead = apart.sign() * (log_cycles[:, None] - log_cycles)
+    short = (apart.abs().clamp(max=ORDER_MARGIN) - ahead).relu()
+    return (targets.pairs * short).sum(1) / targets.pairs.sum(1).clamp(min=1)
+
+
+def losses(prediction: Prediction, targets: Targets, knee: float) -> dict[str, Tensor]:
     """Each is a mean over the batch's designs, before its weight."""
     timed, log_valid = targets.has_latency, prediction.log_valid
-    error = prediction.totals[:, 0].clamp(min=1).log() - targets.log_cycles
+    log_cycles = prediction.totals[:, 0].clamp(min=1).log()
+    error = log_cycles - targets.log_cycles
     log_failed = (1e-7 - log_valid.expm1()).log()
     spread = prediction.spread + 0.002  # Laplace's likelihood has no bound at an exact fit
     miss = error.detach().abs().minimum(20 * spread.detach())
     terms = {
-        "cycles": timed * huber(error, 0.15),
+        "cycles": timed * huber(error, knee),
+        "order": order_loss(log_cycles, targets),
         "area": timed * area_loss(prediction.totals[:, 1:], targets),
-        "validity": -torch.lerp(log_failed, log_valid, timed),
+        "validity": -targets.is_measured * torch.lerp(log_failed, log_valid, timed),
         "spread": timed * (miss / spread + spread.log()),
         "penalty": prediction.penalty,
     }

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 import numpy as np
 import splits
 import torch
+import weak
 from config import Config
 from dataset import Group
 from encoders import make_program
@@ -15,17 +16,20 @@ from network import relation_matrix
 from torch import Tensor
 
 FEWEST_DESIGNS = 4
+WEAK_ERROR = 0.4  # the mean error of log cycles on kernels held out of training
 
 
 @dataclass
 class Targets:
     """The labels of a batch, one entry a design. Areas are fractions of the device."""
 
+    is_measured: Tensor  # and not a weak label
     has_latency: Tensor
     log_cycles: Tensor
     capacity: Tensor
     area_low: Tensor
     area_high: Tensor
+    pairs: Tensor  # [designs, designs] whether both have a latency and are of one kernel
 
 
 class Pool:
@@ -40,6 +44,7 @@ class Pool:
         self.relations = relation_matrix(config, group.graph)
         self.labels = np.column_stack(
             [
+                np.full(len(group.keys), group.data_set != weak.NAME),
                 group.has_latency,
                 np.log(np.maximum(group.cycles, 1)),
                 np.broadcast_to(group.capacity, group.area_low.shape),
@@ -74,6 +79,11 @@ def pool_chances(pools: Sequence[Pool], set_weights: Mapping[str, float]) -> Arr
     return chances / chances.sum()
 
 
-def gather_targets(drawn: Sequence[tuple[Pool, Array]]) -> Targets:
+def gather_targets(drawn: Sequence[tuple[Pool, Array]], random: np.random.Generator) -> Targets:
     labels = torch.from_numpy(np.concatenate([pool.labels[chosen] for pool, chosen in drawn]))
-    return Targets(labels[:, 0], labels[:, 1], *labels[:, 2:].chunk(3, dim=1))
+    measured, timed, log_cycles = labels[:, :3].unbind(1)
+    doubt = torch.from_numpy(random.laplace(0, WEAK_ERROR, len(labels))).float()
+    blocks = (measured * timed).split([len(chosen) for _, chosen in drawn])
+    pairs = torch.block_diag(*(block.outer(block) for block in blocks))
+    capacity, low, high = labels[:, 3:].chunk(3, dim=1)
+    return Targets(measured, timed, log_cycles + (1 - measured) * doubt, capacity, low, high, pairs)

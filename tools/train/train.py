@@ -21,6 +21,7 @@ import metrics
 import numpy as np
 import splits
 import torch
+import weak
 from config import Config
 from dataset import Group
 from evaluate import print_table
@@ -157,7 +158,10 @@ def train(arguments: argparse.Namespace) -> None:
     seen = [g for g in groups if g not in unseen and (g.split == splits.TRAIN).any()]
     targets = tuple(sorted({group.setting.target for group in seen}))
     network = Network(Config.for_library(targets, **dimensions))
-    trainer = Trainer(network, seen, recipe, set_weights)
+    count = recipe.weak_programs if recipe.weak_share else 0
+    generated = weak.generate(seen, set_weights, count, recipe.seed)
+    weight = sum(set_weights.values()) * recipe.weak_share / (1 - recipe.weak_share)
+    trainer = Trainer(network, seen + generated, recipe, {**set_weights, weak.NAME: weight})
     state = arguments.output.with_name(arguments.output.name + ".resume")
     if arguments.resume:
         trainer.restore(state)

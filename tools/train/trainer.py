@@ -81,6 +81,7 @@ class Trainer:
         self.scale_features = Scaling(g.features[g.split == splits.TRAIN] for g in groups)
         self.scale_fixed = Scaling(group.fixed for group in groups)
         self.optimisers = make_optimisers(network, recipe)
+        network.bound.fill_(recipe.bound)
         self.parameters = list(network.parameters())
         silence_unseen(network, groups)
 
@@ -106,12 +107,19 @@ class Trainer:
 
     def fold(self, pool: Pool, learn: bool, frozen: bool) -> Tensor:
         recipe, random, fixed = self.recipe, self.random, self.scale_fixed(pool.group.fixed)
+        fixed = self.disguise(fixed)
         if random.random() < recipe.fixed_dropout:
             dropped = self.droppable & (random.random(len(self.droppable)) < DROPPED_FIXED)
             fixed = fixed * torch.from_numpy(~dropped)
         if not learn and random.random() < recipe.encoder_dropout:
             return self.network.fold(fixed, None)
         return self.network.fold(fixed, self.encode(pool, learn, frozen))
+
+    def disguise(self, features: Tensor) -> Tensor:
+        """Shifts each row's features alike in all of a kernel's designs, so that they say how the
+        designs differ but not which kernel it is."""
+        shift = self.random.standard_normal(features.shape[-2:], np.float32)
+        return features + self.recipe.noise * torch.from_numpy(shift)
 
     def batch_losses(self, progress: float) -> dict[str, Tensor]:
         recipe, random = self.recipe, self.random
@@ -124,18 +132,21 @@ class Trainer:
             count = min(recipe.designs, max(FEWEST_DESIGNS, recipe.rows // pool.program.rows))
             chosen = pool.draw(random, count, recipe.failure_share)
             features = self.scale_features(pool.group.features[chosen])
+            features = self.disguise(features)
             costs = torch.from_numpy(pool.group.costs[chosen])
             folded = self.fold(pool, learn and not batch, frozen)
             batch.append(Designs(folded, pool.relations, features, costs))
             drawn.append((pool, chosen))
-        return losses(self.network(batch, recipe.bfloat16), gather_targets(drawn))
+        return losses(
+            self.network(batch, recipe.bfloat16), gather_targets(drawn, random), recipe.knee
+        )
 
     def step(self, progress: float) -> dict[str, float]:
         """progress runs from 0 to 1. Returns the losses."""
         recipe = self.recipe
         terms = self.batch_losses(progress)
         total = terms["cycles"]
-        for name in ("area", "validity", "spread", "penalty"):
+        for name in ("order", "area", "validity", "spread", "penalty"):
             total = total + getattr(recipe, f"{name}_weight") * terms[name]
         for parameter in self.parameters:
             parameter.grad = None

@@ -1,0 +1,42 @@
+"""Weak labels: generated kernels, labelled by the flow rules alone.
+
+Some eighty measured programs leave the network free to do anything on a program unlike them.
+These labels fill that room. They hold its corrections small there, and, being drawn with noise,
+teach it to give a wide interval. They say nothing of validity or of the order of designs.
+"""
+
+import random
+from collections import Counter
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+
+import dataset
+import labels
+import splits
+from dataset import Group
+from labels import Design, Source
+from programs import Program
+
+NAME = "generated"
+DESIGNS = 24  # of a program
+AREA_RANGE = 3.0  # the true count is taken to lie within this factor of the rules'
+
+
+def generate(
+    measured: Sequence[Group], set_weights: Mapping[str, float], count: int, seed: int
+) -> list[Group]:
+    """The programs take the settings of the measured groups, each data set with its weight."""
+    sizes = Counter(group.data_set for group in measured)
+    chances = [set_weights[group.data_set] / sizes[group.data_set] for group in measured]
+    draw, groups = random.Random(seed), []
+    for index in range(count):
+        setting = draw.choices(measured, chances)[0].setting
+        program = Program(draw, setting.target.startswith("merlin"))
+        source = Source(Path("generated.c"), program.text.encode())
+        designs = [Design(program.design(), splits.TRAIN, 1) for _ in range(DESIGNS)]
+        group = dataset.build(labels.gather(NAME, f"program {index}", setting, [source], designs))
+        totals = group.costs.sum(1)
+        group.cycles = totals[:, 0]
+        group.area_low, group.area_high = totals[:, 1:] / AREA_RANGE, totals[:, 1:] * AREA_RANGE
+        groups.append(group)
+    return groups
