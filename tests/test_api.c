@@ -55,7 +55,11 @@ static progsg_status explore_and_emit(progsg_allocator allocator, const char *ta
     progsg_shortlist *found =
         in.estimator ? progsg_explore(in.estimator, &search, &in.error) : NULL;
     const int32_t *point = !found ? NULL : found->count ? found->points : found->nearest_point;
-    if (found && progsg_explain(in.estimator, point, parts, 8, &in.error))
+    progsg_check_options limits = {0};
+    progsg_verdict verdict;
+    limits.max_cycles = 1;
+    if (found && progsg_explain(in.estimator, point, parts, 8, &in.error) &&
+        progsg_check(in.estimator, point, &limits, &verdict, &in.error))
         progsg_emit(in.space, point, NULL, text, sizeof text, &in.error);
     progsg_shortlist_free(found);
     close_handles(&in);

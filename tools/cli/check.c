@@ -44,8 +44,10 @@ static const char *from_here(const gate *run, const char *path) {
 }
 
 static int read_header(void *user, const char *path, const char **text, size_t *size) {
-    const char *found = from_here((const gate *)user, path);
+    const gate *run = (const gate *)user;
+    const char *found = from_here(run, path);
     if (!is_file(found)) return 0;
+    check_input_survives(run->given, found);
     *text = read_file(format_text("%s%s", is_standard_stream(found) ? "./" : "", found), size);
     return 1;
 }
@@ -55,9 +57,6 @@ static progsg_file read_source(gate *run, const char *path) {
     if (!read_header(run, path, &file.text, &file.size))
         fail("cannot read '%s': there is no such file%s", from_here(run, path),
              run->given->files.count ? "" : "; if it is gone, drop its kernel with --remove");
-    const char *markdown = run->given->markdown;
-    if (markdown && !run->given->overwrite && same_file(markdown, from_here(run, path)))
-        fail("'%s' is an input; choose another name, or add --overwrite", markdown);
     return file;
 }
 
@@ -194,6 +193,11 @@ static void save_baseline(const gate *run) {
     size_t size = progsg_baseline_write(&baseline, NULL, 0);
     char *text = (char *)allocate(size + 1, 1);
     progsg_baseline_write(&baseline, text, size + 1);
+    progsg_error error;
+    progsg_file file = {run->given->baseline, text, size};
+    progsg_baseline_free(progsg_baseline_read(&file, NULL, &error));
+    if (error.status != PROGSG_OK)
+        fail("the baseline could not be read back, so split it: %s", error.message);
     stage_file(run->given->baseline, text, size);
     commit_files();
 }

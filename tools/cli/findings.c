@@ -75,7 +75,8 @@ static const char *format_cause(const progsg_failure *failure) {
     int is_cost = measure_index(failure) >= 0;
     int is_new = is_cost && failure->has_regressed && !failure->has_cause_before;
     draft *cause = open_draft();
-    fprintf(cause->out, "%s %s%s %s at %s:%d", failure->has_regressed ? "Caused by" : "Most is in",
+    fprintf(cause->out, "%s %s%s %s at %s:%d",
+            failure->has_regressed ? "Caused by" : "The largest share is in",
             is_new ? "the new " : "", part->kind, part->name, part->file, part->line);
     if (!part->depth && is_cost) fputs(", outside its loops and arrays", cause->out);
     if (*build) fprintf(cause->out, ": %s", build);

@@ -3,8 +3,8 @@
 
 void deliver(const session *run, const results *all) {
     int has_design = all->chosen || !all->found;
-    if (has_design && run->given->html) write_page(run, all);
     if (has_design && run->given->shortlist) write_shortlist(run, all);
+    if (has_design && run->given->html) write_page(run, all);
     if (all->chosen) emit(run, all->chosen);
     commit_files();
     if (run->given->json)

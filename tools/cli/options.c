@@ -326,11 +326,21 @@ static const option *find_option(const command_info *info, const char *word,
     fail("unknown option '%s'; see 'progsg %s --help'", word, info->name);
 }
 
+#define OUTPUTS(given) \
+    { (given)->emit, (given)->emit_tcl, (given)->emit_script, (given)->html, (given)->markdown }
+
+void check_input_survives(const options *given, const char *input) {
+    const char *outputs[] = OUTPUTS(given);
+    for (int i = 0; input && i < COUNT(outputs) && !given->overwrite; i++)
+        if (outputs[i] && !is_standard_stream(outputs[i]) && same_file(outputs[i], input))
+            fail("'%s' is an input; choose another name, or add --overwrite", outputs[i]);
+}
+
 static void check_outputs(const options *given) {
     const char *inputs[] = {given->file,    given->tcl,      given->space,   given->points,
                             given->weights, given->baseline, given->measured};
-    const char *outputs[] = {given->emit, given->emit_tcl, given->emit_script, given->html,
-                             given->markdown};
+    const char *outputs[] = OUTPUTS(given);
+    for (int i = 0; i < COUNT(inputs); i++) check_input_survives(given, inputs[i]);
     for (int i = 0; i < COUNT(outputs); i++) {
         if (!outputs[i]) continue;
         for (int j = 0; j < i; j++)
@@ -340,9 +350,6 @@ static void check_outputs(const options *given) {
             if (given->json) fail("--json needs standard output; emit to a file instead of '-'");
             continue;
         }
-        for (int j = 0; j < COUNT(inputs) && !given->overwrite; j++)
-            if (inputs[j] && same_file(outputs[i], inputs[j]))
-                fail("'%s' is an input; choose another name, or add --overwrite", outputs[i]);
         check_writable(outputs[i]);
     }
 }

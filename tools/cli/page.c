@@ -14,16 +14,17 @@ static const char *const style[] = {
     "body{margin:0;color:#1c2430;background:#fff;font:15px/1.45 system-ui,sans-serif}",
     "main{max-width:78rem;margin:0 auto;padding:1.5rem 1.5rem 4rem}",
     "h1{margin:0 0 .3rem;font-size:1.5rem;overflow-wrap:anywhere}",
-    "h2{margin:2rem 0 .5rem;padding-bottom:.2rem;font-size:1.15rem;border-bottom:1px solid "
-    "#d5dae1}",
+    "h2{margin:2rem 0 .5rem;padding-bottom:.2rem;font-size:1.15rem;",
+    "border-bottom:1px solid #d5dae1}",
     "h3{margin:1rem 0 .3rem;font-size:.95rem;overflow-wrap:anywhere}",
     "p{margin:.3rem 0}.aside{color:#566173;font-size:.87rem}",
     "code{font:.8rem ui-monospace,monospace;overflow-wrap:anywhere}",
     ".pair{display:flex;flex-wrap:wrap;gap:.5rem 2rem;align-items:flex-start}",
-    ".pair>*{flex:1 1 auto;min-width:0}.pair>.plot{flex:1 1 26rem;max-width:36rem}",
+    ".pair>*{flex:1 1 auto;min-width:0}.pair>.plot{flex:1 1 21rem;max-width:36rem}",
     ".scroll{overflow:auto}.list{max-height:24rem}",
     "table{border-collapse:collapse;font-size:.87rem;font-variant-numeric:tabular-nums}",
-    "th,td{padding:.2rem .55rem;text-align:left;white-space:pre;border-bottom:1px solid #e8ebef}",
+    "th,td{padding:.2rem .55rem;text-align:left;white-space:pre;",
+    "border-bottom:1px solid #e8ebef}",
     "th{color:#566173;font-weight:600}.r{text-align:right}",
     ".list table{width:100%}.list th{position:sticky;top:0;z-index:1;background:#fff}",
     ".list tr{position:relative}.list tbody tr:hover{background:#f1f4f8}",
@@ -36,13 +37,15 @@ static const char *const style[] = {
     ".mark circle{fill:#fff;stroke:#1d5fb8}.mark text{fill:#1d5fb8;font-size:10px}",
     ".picked circle{fill:#1d5fb8}.picked path{stroke:#1d5fb8}",
     ".picked text{fill:#fff;font-size:10px;font-weight:600}",
-    ".listing{--row:20px;position:relative;width:max-content;min-width:100%;box-sizing:border-box;",
+    ".listing{--row:20px;position:relative;width:max-content;min-width:100%;",
+    "box-sizing:border-box;",
     "font:13px/var(--row) ui-monospace,monospace;border:1px solid #d5dae1}",
-    ".listing ol{position:relative;margin:0 0 0 15rem;padding:0 1rem 0 3.6rem}",
-    ".listing li{height:var(--row);white-space:pre;tab-size:4}.listing ::marker{color:#566173}",
+    ".listing ol{position:relative;margin:0 0 0 12.5rem;padding:0 1rem 0 3.6rem}",
+    ".listing li{height:var(--row);white-space:pre;tab-size:4}",
+    ".listing ::marker{content:counter(list-item) '  ';color:#566173}",
     ".shades div{position:absolute;left:0;right:0;top:calc(var(--at)*var(--row));",
-    "height:calc(var(--lines)*var(--row));white-space:pre;font:12px/var(--row) "
-    "system-ui,sans-serif;",
+    "height:calc(var(--lines)*var(--row));white-space:pre;",
+    "font:12px/var(--row) system-ui,sans-serif;",
     "background:hsl(calc(42 - 22*var(--heat)) 100% calc(97% - 24%*var(--heat)))}",
     ".shades .clear{background:none}",
     ".shades b{display:inline-block;width:2.8rem;margin-right:.3rem;text-align:right}",
@@ -111,38 +114,41 @@ static void print_designs(FILE *out, const session *run, const results *all) {
     fputs("</div></div>\n", out);
 }
 
-static void print_design(FILE *out, const session *run, const results *all, size_t index) {
-    const int32_t *point = point_at(run, all, index);
-    results one = {0};
-    one.count = 1;
-    one.points = point;
+static void print_parts(FILE *out, const session *run, const results *all, size_t index) {
     int count;
-    const progsg_part *parts = parts_of(run, point, &count);
-    table breakdown = breakdown_table(run, parts, count), choices = choices_table(run, &one);
-    fprintf(out, "<section class='of d%zu'>\n<h2>Breakdown</h2>\n", index + 1);
+    const progsg_part *parts = parts_of(run, point_at(run, all, index), &count);
+    table breakdown = breakdown_table(run, parts, count);
+    size_t number = all->lines ? all->lines[index] : index + 1;
+    fprintf(out, "<section class='of d%zu'>\n<h2>Where %s spends its %s cycles</h2>\n", index + 1,
+            all->count > 1 ? format_text("design %zu", number) : "the design",
+            format_count(all->estimates[index].cycles));
     print_grid(out, &breakdown, 0);
     print_prose(out, breakdown_legend(run, parts), " class=aside");
     for (int i = 0; i < count; i++) print_prose(out, format_remarks(run, &parts[i]), "");
-    if (choices.cell_count > choices.columns) {
-        fputs("<h2>Pragmas away from their defaults</h2>\n", out);
-        print_grid(out, &choices, 0);
-    }
-    if (run->point_size)
-        fprintf(out, "<h3>Key</h3>\n<p><code>%s</code></p>\n", as_html(key_of(run, point)));
     fputs("</section>\n", out);
 }
 
 static void print_source(FILE *out, const session *run, const results *all) {
-    for (size_t i = 0; i < all->count; i++) {
-        size_t number = all->lines ? all->lines[i] : i + 1;
-        fprintf(out, "<h2 class='of d%zu'>Where %s spends its %s cycles</h2>\n", i + 1,
-                all->count > 1 ? format_text("design %zu", number) : "the design",
-                format_count(all->estimates[i].cycles));
-    }
-    fputs("<p class=aside>A loop's percentage includes the loops inside it. Its shade is for its "
-          "own cycles alone: none <span class=key></span> all</p>\n",
+    fputs("<h2>Source</h2>\n<p class=aside>A loop's percentage includes the loops inside it. Its "
+          "shade is for its own cycles alone.</p>\n"
+          "<p class=aside>0% <span class=key></span> 100%</p>\n",
           out);
     print_listings(out, run, all);
+}
+
+static void print_pragmas(FILE *out, const session *run, const results *all, size_t index) {
+    results one = {0};
+    one.count = 1;
+    one.points = point_at(run, all, index);
+    table choices = choices_table(run, &one);
+    fprintf(out, "<section class='of d%zu'>\n<h2>Pragmas away from their defaults</h2>\n",
+            index + 1);
+    if (choices.cell_count > choices.columns)
+        print_grid(out, &choices, 0);
+    else
+        fputs("<p>None.</p>\n", out);
+    fprintf(out, "<h3>Key</h3>\n<p><code>%s</code></p>\n</section>\n",
+            as_html(key_of(run, one.points)));
 }
 
 void write_page(const session *run, const results *all) {
@@ -159,8 +165,10 @@ void write_page(const session *run, const results *all) {
     fputs("<p class=aside>Predicted by progsg " PROGSG_VERSION ", without synthesis.</p>\n",
           page->out);
     print_designs(page->out, run, all);
+    for (size_t i = 0; i < all->count; i++) print_parts(page->out, run, all, i);
     print_source(page->out, run, all);
-    for (size_t i = 0; i < all->count; i++) print_design(page->out, run, all, i);
+    for (size_t i = 0; run->point_size && i < all->count; i++)
+        print_pragmas(page->out, run, all, i);
     fputs("</main>\n</html>\n", page->out);
     const char *text = close_draft(page);
     stage_file(run->given->html, text, strlen(text));

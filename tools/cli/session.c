@@ -22,6 +22,9 @@ progsg_kernel *read_kernel(const options *given) {
     progsg_error error;
     progsg_kernel *kernel = progsg_parse_file(given->file, &settings, &error);
     if (!kernel) fail_with(&error);
+    int count;
+    const progsg_file *files = files_of(kernel, &count);
+    for (int i = 1; i < count; i++) check_input_survives(given, files[i].path);
     return kernel;
 }
 

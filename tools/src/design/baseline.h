@@ -276,7 +276,7 @@ static void progsg__baseline_check_format(progsg__job *job, const progsg__json *
                      "this is not a baseline: its \"format\" is not \"" PROGSG__BASELINE_FORMAT
                      "\"");
     const progsg__json *version = progsg__baseline_need(job, root, "version", PROGSG__JSON_NUMBER);
-    if (version->number != PROGSG__BASELINE_VERSION)
+    if (version->number != (double)PROGSG__BASELINE_VERSION)
         progsg__fail(job, PROGSG_BAD_INPUT, &version->place,
                      "this release reads baselines of version %d only; upgrade progsg",
                      PROGSG__BASELINE_VERSION);

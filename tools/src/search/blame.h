@@ -1,6 +1,6 @@
 /* Blame: the parts of a design, and perhaps of its earlier version, in; the part that best explains
- * a cost or its growth out. Lines move between versions, so parts are paired by kind, name and
- * shape, level by level along the one path that the growth takes. */
+ * a cost or its growth out. Lines move between versions, so parts are paired by their text, name
+ * and shape, level by level along the one path that the growth takes. */
 #ifndef PROGSG__BLAME_H
 #define PROGSG__BLAME_H
 
@@ -9,6 +9,7 @@
 
 typedef struct progsg__blame_tree {
     const progsg_part *parts; /* as progsg_explain gives them */
+    const uint64_t *texts;    /* for each, a hash of its source; 0 if it has none of its own */
     int32_t count;
 } progsg__blame_tree;
 
@@ -20,11 +21,18 @@ typedef struct progsg__blame_pair {
 typedef struct progsg__blame_child {
     const progsg_part *part;
     const progsg_part *partner;
+    uint64_t text;
     int32_t size;     /* of its subtree */
     int32_t likeness; /* how much a pass compares: one of the following */
 } progsg__blame_child;
 
-enum { PROGSG__LIKE_KIND, PROGSG__LIKE_NAME, PROGSG__LIKE_SHAPE, PROGSG__LIKE_FORM };
+enum {
+    PROGSG__LIKE_KIND,
+    PROGSG__LIKE_NAME,
+    PROGSG__LIKE_SHAPE,
+    PROGSG__LIKE_FORM,
+    PROGSG__LIKE_TEXT
+};
 
 typedef struct progsg__blame_family {
     progsg__blame_child *children;
@@ -48,9 +56,10 @@ static progsg__blame_family progsg__blame_children(progsg__job *job, progsg__bla
     if (parent < 0) return family;
     int depth = tree.parts[parent].depth;
     for (int32_t i = parent + 1; i < tree.count && tree.parts[i].depth > depth; i++) {
+        progsg__blame_child child = {&tree.parts[i], NULL, tree.texts[i], 0, 0};
         if (tree.parts[i].depth == depth + 1 || !family.count)
-            PROGSG__APPEND(job, &job->scratch, progsg__blame_child, family.children, family.count)
-                ->part = &tree.parts[i];
+            *PROGSG__APPEND(job, &job->scratch, progsg__blame_child, family.children,
+                            family.count) = child;
         family.children[family.count - 1].size++;
     }
     return family;
@@ -65,6 +74,8 @@ static int progsg__blame_differ(const progsg__blame_child *a, const progsg__blam
     const progsg_part *p = a->part, *q = b->part;
     int order = strcmp(p->kind, q->kind);
     if (!order && likeness >= PROGSG__LIKE_NAME) order = strcmp(p->name, q->name);
+    if (!order && likeness == PROGSG__LIKE_TEXT) order = (a->text > b->text) - (a->text < b->text);
+    if (likeness == PROGSG__LIKE_TEXT && a->text) return order;
     if (!order && likeness >= PROGSG__LIKE_SHAPE) order = a->size - b->size;
     if (!order && likeness >= PROGSG__LIKE_SHAPE) order = progsg__blame_order(p->trips, q->trips);
     if (order || likeness < PROGSG__LIKE_FORM) return order;
@@ -106,7 +117,7 @@ static void progsg__blame_match(progsg__blame_family now, progsg__blame_family b
     int is_same = now.count == before.count;
     for (int32_t i = 0; is_same && i < now.count; i++)
         is_same = !progsg__blame_differ(&now.children[i], &before.children[i], PROGSG__LIKE_NAME);
-    for (int likeness = is_same ? PROGSG__LIKE_NAME : PROGSG__LIKE_FORM; likeness >= 0; likeness--)
+    for (int likeness = is_same ? PROGSG__LIKE_NAME : PROGSG__LIKE_TEXT; likeness >= 0; likeness--)
         progsg__blame_pass(now, before, likeness);
 }
 

@@ -3,6 +3,7 @@
 #ifndef PROGSG__CHECK_H
 #define PROGSG__CHECK_H
 
+#include "../base/hash.h"
 #include "blame.h"
 #include "explain.h"
 #include "merit.h"
@@ -22,14 +23,32 @@ typedef struct progsg__check_call {
     progsg_verdict *verdict;
 } progsg__check_call;
 
+/* Leaves out white space. */
+static uint64_t progsg__check_hash_loop(const progsg__stmt *loop) {
+    const progsg__file *file = loop->place.file;
+    uint64_t hash = 0;
+    for (int32_t at = loop->place.offset; at < PROGSG__MIN(loop->span.end, file->size); at++) {
+        unsigned char letter = (unsigned char)file->text[at];
+        if (letter > ' ') hash = progsg__hash_mix(hash, letter);
+    }
+    return hash;
+}
+
 static void progsg__check_score(progsg__job *job, progsg__check_side *side,
                                 progsg_estimate *estimate) {
-    int32_t count = progsg__row_count(side->estimator->space->kernel->facts);
+    const progsg__facts *facts = side->estimator->space->kernel->facts;
+    int32_t count = progsg__row_count(facts);
+    uint64_t *texts = PROGSG__TEMP(job, uint64_t, count);
+    for (int32_t r = 0; r < facts->region_count; r++) {
+        const progsg__stmt *loop = facts->regions[r].loop;
+        if (loop && loop->span.editable) texts[r] = progsg__check_hash_loop(loop);
+    }
     progsg_part *parts = PROGSG__TEMP(job, progsg_part, count);
     if (!progsg_explain(side->estimator, side->point, parts, count, &job->error))
         progsg__job_raise(job);
     progsg_predict(side->estimator, side->point, 1, estimate);
     side->tree.parts = parts;
+    side->tree.texts = texts;
     side->tree.count = count;
 }
 
@@ -62,7 +81,7 @@ static void progsg__check_cost(progsg__job *job, const progsg__check_call *call,
     int has_grown = call->before.estimator && progsg__check_has_grown(value, before, tolerance);
     if (!is_over && !has_grown) return;
 
-    progsg__blame_tree none = {NULL, 0};
+    progsg__blame_tree none = {NULL, NULL, 0};
     progsg_failure *failure = progsg__check_add(
         call, names[cost],
         progsg__blame(job, call->now.tree, has_grown ? call->before.tree : none, cost));
