@@ -369,6 +369,9 @@ typedef struct progsg_explore_options {
     void *user;
     const int32_t *among; /* these points alone, whatever the conditions; zero: the whole space */
     size_t among_count;
+    /* After progsg_learn, without a goal or a front: also propose designs that may miss the budget
+     * or fail, if their gain is worth the run. The best designs often lie at that edge. */
+    int bold;
 } progsg_explore_options;
 
 typedef enum progsg_stop {
@@ -18502,7 +18505,7 @@ static void progsg__baseline_check_format(progsg__job *job, const progsg__json *
                      "this is not a baseline: its \"format\" is not \"" PROGSG__BASELINE_FORMAT
                      "\"");
     const progsg__json *version = progsg__baseline_need(job, root, "version", PROGSG__JSON_NUMBER);
-    if (version->number != PROGSG__BASELINE_VERSION)
+    if (version->number != (double)PROGSG__BASELINE_VERSION)
         progsg__fail(job, PROGSG_BAD_INPUT, &version->place,
                      "this release reads baselines of version %d only; upgrade progsg",
                      PROGSG__BASELINE_VERSION);
@@ -24534,14 +24537,15 @@ PROGSG_API int progsg_explain(progsg_estimator *estimator, const int32_t *point,
 #define PROGSG__CHECK_H
 
 /* Blame: the parts of a design, and perhaps of its earlier version, in; the part that best explains
- * a cost or its growth out. Lines move between versions, so parts are paired by kind, name and
- * shape, level by level along the one path that the growth takes. */
+ * a cost or its growth out. Lines move between versions, so parts are paired by their text, name
+ * and shape, level by level along the one path that the growth takes. */
 #ifndef PROGSG__BLAME_H
 #define PROGSG__BLAME_H
 
 
 typedef struct progsg__blame_tree {
     const progsg_part *parts; /* as progsg_explain gives them */
+    const uint64_t *texts;    /* for each, a hash of its source; 0 if it has none of its own */
     int32_t count;
 } progsg__blame_tree;
 
@@ -24553,11 +24557,18 @@ typedef struct progsg__blame_pair {
 typedef struct progsg__blame_child {
     const progsg_part *part;
     const progsg_part *partner;
+    uint64_t text;
     int32_t size;     /* of its subtree */
     int32_t likeness; /* how much a pass compares: one of the following */
 } progsg__blame_child;
 
-enum { PROGSG__LIKE_KIND, PROGSG__LIKE_NAME, PROGSG__LIKE_SHAPE, PROGSG__LIKE_FORM };
+enum {
+    PROGSG__LIKE_KIND,
+    PROGSG__LIKE_NAME,
+    PROGSG__LIKE_SHAPE,
+    PROGSG__LIKE_FORM,
+    PROGSG__LIKE_TEXT
+};
 
 typedef struct progsg__blame_family {
     progsg__blame_child *children;
@@ -24581,9 +24592,10 @@ static progsg__blame_family progsg__blame_children(progsg__job *job, progsg__bla
     if (parent < 0) return family;
     int depth = tree.parts[parent].depth;
     for (int32_t i = parent + 1; i < tree.count && tree.parts[i].depth > depth; i++) {
+        progsg__blame_child child = {&tree.parts[i], NULL, tree.texts[i], 0, 0};
         if (tree.parts[i].depth == depth + 1 || !family.count)
-            PROGSG__APPEND(job, &job->scratch, progsg__blame_child, family.children, family.count)
-                ->part = &tree.parts[i];
+            *PROGSG__APPEND(job, &job->scratch, progsg__blame_child, family.children,
+                            family.count) = child;
         family.children[family.count - 1].size++;
     }
     return family;
@@ -24598,6 +24610,8 @@ static int progsg__blame_differ(const progsg__blame_child *a, const progsg__blam
     const progsg_part *p = a->part, *q = b->part;
     int order = strcmp(p->kind, q->kind);
     if (!order && likeness >= PROGSG__LIKE_NAME) order = strcmp(p->name, q->name);
+    if (!order && likeness == PROGSG__LIKE_TEXT) order = (a->text > b->text) - (a->text < b->text);
+    if (likeness == PROGSG__LIKE_TEXT && a->text) return order;
     if (!order && likeness >= PROGSG__LIKE_SHAPE) order = a->size - b->size;
     if (!order && likeness >= PROGSG__LIKE_SHAPE) order = progsg__blame_order(p->trips, q->trips);
     if (order || likeness < PROGSG__LIKE_FORM) return order;
@@ -24639,7 +24653,7 @@ static void progsg__blame_match(progsg__blame_family now, progsg__blame_family b
     int is_same = now.count == before.count;
     for (int32_t i = 0; is_same && i < now.count; i++)
         is_same = !progsg__blame_differ(&now.children[i], &before.children[i], PROGSG__LIKE_NAME);
-    for (int likeness = is_same ? PROGSG__LIKE_NAME : PROGSG__LIKE_FORM; likeness >= 0; likeness--)
+    for (int likeness = is_same ? PROGSG__LIKE_NAME : PROGSG__LIKE_TEXT; likeness >= 0; likeness--)
         progsg__blame_pass(now, before, likeness);
 }
 
@@ -24710,6 +24724,8 @@ PROGSG__FN progsg__blame_pair progsg__blame(progsg__job *job, progsg__blame_tree
 
 #define PROGSG__LEAST_P_VALID 0.5
 #define PROGSG__RISK_WEIGHT 0.25
+#define PROGSG__BOLD_EXCESS 0.7 /* twice the budget */
+#define PROGSG__BOLD_WEIGHT 1.0
 #define PROGSG__TIE_WEIGHT                                                 \
     0.0144 /* doubling the lesser concern costs as much as 1% of the other \
             */
@@ -24719,6 +24735,7 @@ typedef struct progsg__aim {
     double goal; /* cycles; 0: none */
     int pareto;
     double optimism; /* the share of its interval by which a design counts as faster */
+    int bold;        /* a near miss, and any chance of failing, count as risk */
 } progsg__aim;
 
 typedef struct progsg__merit {
@@ -24748,13 +24765,16 @@ PROGSG__FN progsg__merit progsg__merit_of(const progsg__aim *aim, const progsg_e
                     progsg__merit_excess(used->dsp, budget->dsp) +
                     progsg__merit_excess(used->bram, budget->bram);
     if (aim->goal > 0) excess += progsg__merit_excess(estimate->cycles, aim->goal);
-    if (p_valid < PROGSG__LEAST_P_VALID) excess += 1e-6 + log(PROGSG__LEAST_P_VALID / p_valid);
+    double gamble = aim->bold ? PROGSG__MIN(excess, PROGSG__BOLD_EXCESS) : 0;
+    excess -= gamble;
+    if (p_valid < PROGSG__LEAST_P_VALID && !aim->bold)
+        excess += 1e-6 + log(PROGSG__LEAST_P_VALID / p_valid);
     progsg__merit merit;
     merit.cycles = (float)log(estimate->cycles + 1e-3);
     if (aim->optimism > 0)
         merit.cycles -= (float)(aim->optimism * (log(estimate->cycles_high + 1e-3) - merit.cycles));
     merit.size = (float)log(shares / 4 + 1e-6);
-    merit.risk = (float)(-PROGSG__RISK_WEIGHT * log(p_valid));
+    merit.risk = (float)(PROGSG__BOLD_WEIGHT * gamble - PROGSG__RISK_WEIGHT * log(p_valid));
     merit.excess = (float)excess;
     return merit;
 }
@@ -24793,14 +24813,32 @@ typedef struct progsg__check_call {
     progsg_verdict *verdict;
 } progsg__check_call;
 
+/* Leaves out white space. */
+static uint64_t progsg__check_hash_loop(const progsg__stmt *loop) {
+    const progsg__file *file = loop->place.file;
+    uint64_t hash = 0;
+    for (int32_t at = loop->place.offset; at < PROGSG__MIN(loop->span.end, file->size); at++) {
+        unsigned char letter = (unsigned char)file->text[at];
+        if (letter > ' ') hash = progsg__hash_mix(hash, letter);
+    }
+    return hash;
+}
+
 static void progsg__check_score(progsg__job *job, progsg__check_side *side,
                                 progsg_estimate *estimate) {
-    int32_t count = progsg__row_count(side->estimator->space->kernel->facts);
+    const progsg__facts *facts = side->estimator->space->kernel->facts;
+    int32_t count = progsg__row_count(facts);
+    uint64_t *texts = PROGSG__TEMP(job, uint64_t, count);
+    for (int32_t r = 0; r < facts->region_count; r++) {
+        const progsg__stmt *loop = facts->regions[r].loop;
+        if (loop && loop->span.editable) texts[r] = progsg__check_hash_loop(loop);
+    }
     progsg_part *parts = PROGSG__TEMP(job, progsg_part, count);
     if (!progsg_explain(side->estimator, side->point, parts, count, &job->error))
         progsg__job_raise(job);
     progsg_predict(side->estimator, side->point, 1, estimate);
     side->tree.parts = parts;
+    side->tree.texts = texts;
     side->tree.count = count;
 }
 
@@ -24833,7 +24871,7 @@ static void progsg__check_cost(progsg__job *job, const progsg__check_call *call,
     int has_grown = call->before.estimator && progsg__check_has_grown(value, before, tolerance);
     if (!is_over && !has_grown) return;
 
-    progsg__blame_tree none = {NULL, 0};
+    progsg__blame_tree none = {NULL, NULL, 0};
     progsg_failure *failure = progsg__check_add(
         call, names[cost],
         progsg__blame(job, call->now.tree, has_grown ? call->before.tree : none, cost));
@@ -26152,11 +26190,18 @@ enum { PROGSG__MOST_PICKS = 64, PROGSG__MOST_PROSPECTS = 256 };
 /* The share of its interval by which a search takes a design to be faster than its estimate. */
 #define PROGSG__OPTIMISM 1.0
 
+/* Errors have heavy tails, so they are taken as Student's with two degrees of freedom, for which
+ * chances and gains have closed forms. These are its scales, in deviations. */
+#define PROGSG__CYCLES_WIDTH 0.7
+#define PROGSG__AREA_WIDTH 0.7
+#define PROGSG__LEAST_CHANCE 0.001
+
 typedef struct progsg__prospect {
     progsg__sketch sketch;
     double *vector; /* as from progsg__process_project, with one more entry for each pick */
     double mean;    /* its score, without optimism or risk */
-    double variance, p_valid;
+    double variance;
+    double chance; /* that it finishes and fits */
     int is_picked;
 } progsg__prospect;
 
@@ -26168,11 +26213,23 @@ typedef struct progsg__prospects {
     progsg__comparison compared;
 } progsg__prospects;
 
+static double progsg__propose_chance(double scales) {
+    return 0.5 + scales / (2 * sqrt(2 + scales * scales));
+}
+
+static progsg__aim progsg__propose_sober(const progsg__search *search) {
+    progsg__aim aim = search->aim;
+    aim.optimism = 0;
+    aim.bold = 0;
+    return aim;
+}
+
 /* Finds the measured design that is best by the search's aim and locks. Returns its score. */
 PROGSG__FN double progsg__propose_best(progsg__job *job, progsg__search *search,
                                        progsg_shortlist *shown) {
     const progsg__records *records = &search->estimator->learning->records;
-    progsg__weights weights = progsg__aim_weights(&search->aim);
+    progsg__aim aim = progsg__propose_sober(search);
+    progsg__weights weights = progsg__aim_weights(&aim);
     const progsg__record *best = NULL;
     double least = 1e300;
     for (const progsg__record *at = records->items; at < records->items + records->count; at++) {
@@ -26184,10 +26241,10 @@ PROGSG__FN double progsg__propose_best(progsg__job *job, progsg__search *search,
         progsg__learn_recall(at, &estimate);
         for (int cost = 0; cost < PROGSG__COSTS; cost++)
             is_whole &= at->low[cost] == at->high[cost];
-        progsg__merit merit = progsg__merit_of(&search->aim, &estimate);
+        progsg__merit merit = progsg__merit_of(&aim, &estimate);
         if (!is_whole && merit.excess <= 0 && progsg__merit_score(merit, &weights) <= least) {
             progsg_predict(search->estimator, at->point, 1, &estimate);
-            merit = progsg__merit_of(&search->aim, &estimate);
+            merit = progsg__merit_of(&aim, &estimate);
         }
         double score = progsg__merit_score(merit, &weights);
         if (merit.excess > 0 || score > least) continue;
@@ -26204,52 +26261,81 @@ PROGSG__FN double progsg__propose_best(progsg__job *job, progsg__search *search,
     return least;
 }
 
-static progsg__prospects progsg__prospects_create(progsg__job *job, progsg__search *search) {
+/* Leaves the design's projection in its vector. */
+static double progsg__prospect_variance(const struct progsg__learning *learning,
+                                        const progsg__prospect *item, size_t channel) {
+    const progsg__process *process = &learning->processes[channel];
+    const progsg__basis *basis = &learning->basis;
+    progsg__process_project(
+        process,
+        progsg__basis_covariance(basis, &item->sketch, channel, &learning->desks->compared),
+        item->vector);
+    return progsg__process_variance(process, progsg__basis_variance(basis, &item->sketch, channel),
+                                    item->vector);
+}
+
+/* The chance that the design keeps to the budget. */
+static double progsg__prospect_fits(const progsg__search *search, const progsg__prospect *item,
+                                    progsg_estimate estimate) {
+    const struct progsg__learning *learning = search->estimator->learning;
+    progsg_estimate allowed = estimate;
+    double chance = 1;
+    allowed.area = search->aim.budget;
+    for (size_t cost = PROGSG__LUT; cost < PROGSG__COSTS; cost++) {
+        const progsg__process *process = &learning->processes[cost];
+        double variance =
+            process->count ? process->scale * progsg__prospect_variance(learning, item, cost) : 0.2;
+        double room = log((*progsg__estimate_cost(&allowed, cost) + 0.5) /
+                          (*progsg__estimate_cost(&estimate, cost) + 1e-3));
+        chance *= progsg__propose_chance(room / (PROGSG__AREA_WIDTH * sqrt(variance)));
+    }
+    return chance;
+}
+
+static progsg__prospect progsg__prospect_create(progsg__job *job, const progsg__search *search,
+                                                const progsg__candidate *candidate) {
     progsg_estimator *estimator = search->estimator;
     const struct progsg__learning *learning = estimator->learning;
-    const progsg__comparison *compared = &learning->desks->compared;
-    progsg__aim sober = search->aim;
+    progsg__aim sober = progsg__propose_sober(search);
     progsg__weights weights = progsg__aim_weights(&sober);
+    progsg__merit merit = progsg__merit_of(&sober, &candidate->estimate);
+    progsg__prospect item;
+    item.is_picked = 0;
+    item.mean = progsg__merit_score(merit, &weights) - merit.risk;
+    item.sketch = progsg__sketch_create(job, &job->scratch, estimator->rows);
+    item.vector = PROGSG__TEMP(job, double, learning->basis.count + PROGSG__MOST_PICKS);
+    progsg__sketch_point(&item.sketch, estimator, candidate->point);
+    progsg__basis_compare(&learning->basis, &item.sketch, &learning->desks->compared);
+    item.chance = fmax(candidate->estimate.p_valid, PROGSG__LEAST_CHANCE) *
+                  progsg__prospect_fits(search, &item, candidate->estimate);
+    item.variance = progsg__prospect_variance(learning, &item, PROGSG__CYCLES);
+    return item;
+}
+
+static progsg__prospects progsg__prospects_create(progsg__job *job, const progsg__search *search) {
+    const struct progsg__learning *learning = search->estimator->learning;
+    size_t rows = search->estimator->rows;
     progsg__prospects all;
-    sober.optimism = 0;
     all.process = &learning->processes[PROGSG__CYCLES];
-    all.count = PROGSG__MIN(search->pool.count,
-                            progsg__sketch_limit(estimator->rows, PROGSG__MOST_PROSPECTS));
+    all.count = PROGSG__MIN(search->pool.count, progsg__sketch_limit(rows, PROGSG__MOST_PROSPECTS));
     all.picks = 0;
     all.items = PROGSG__TEMP(job, progsg__prospect, all.count);
     progsg__sketch *sketches = PROGSG__TEMP(job, progsg__sketch, all.count);
     for (int32_t i = 0; i < all.count; i++) {
-        const progsg__candidate *candidate = &search->pool.items[i];
-        progsg__prospect *item = &all.items[i];
-        progsg__merit merit = progsg__merit_of(&sober, &candidate->estimate);
-        item->mean = progsg__merit_score(merit, &weights) - merit.risk;
-        item->p_valid = candidate->estimate.p_valid;
-        item->sketch = progsg__sketch_create(job, &job->scratch, estimator->rows);
-        item->vector = PROGSG__TEMP(job, double, all.process->count + PROGSG__MOST_PICKS);
-        progsg__sketch_point(&item->sketch, estimator, candidate->point);
-        progsg__basis_compare(&learning->basis, &item->sketch, compared);
-        progsg__process_project(
-            all.process,
-            progsg__basis_covariance(&learning->basis, &item->sketch, PROGSG__CYCLES, compared),
-            item->vector);
-        item->variance = progsg__process_variance(
-            all.process, progsg__basis_variance(&learning->basis, &item->sketch, PROGSG__CYCLES),
-            item->vector);
-        sketches[i] = item->sketch;
+        all.items[i] = progsg__prospect_create(job, search, &search->pool.items[i]);
+        sketches[i] = all.items[i].sketch;
     }
-    all.basis =
-        progsg__basis_create(job, &job->scratch, estimator->rows, sketches, (size_t)all.count);
+    all.basis = progsg__basis_create(job, &job->scratch, rows, sketches, (size_t)all.count);
     memcpy(all.basis.centre, learning->basis.centre, sizeof all.basis.centre);
     all.compared = progsg__comparison_create(job, &job->scratch, &all.basis);
     return all;
 }
 
-/* The logarithm of the expected gain, for a logistic error: its tails are nearer the truth than a
- * normal's, and the gain has a closed form. */
+/* The expected gain. */
 static double progsg__prospect_worth(const progsg__prospect *item, double scale, double best) {
-    double width = 0.55 * sqrt(scale * item->variance), lead = (best - item->mean) / width;
-    double gain = lead < -30 ? lead : log(lead > 30 ? lead : log1p(exp(lead)));
-    return gain + log(width * item->p_valid);
+    double width = PROGSG__CYCLES_WIDTH * sqrt(scale * item->variance);
+    double lead = (best - item->mean) / width;
+    return item->chance * width * (lead + sqrt(2 + lead * lead)) / 2;
 }
 
 static void progsg__prospects_pick(progsg__prospects *all, progsg__prospect *picked) {
@@ -26287,7 +26373,7 @@ PROGSG__FN void progsg__propose(progsg__job *job, progsg__search *search, double
         }
         if (!pick) break;
         progsg__pool_move(pool, pick_place, all.picks);
-        best = fmin(best, pick->mean);
+        if (pick->chance > 0.5) best = fmin(best, pick->mean);
         progsg__prospects_pick(&all, pick);
     }
     pool->count = keep;
@@ -26323,8 +26409,8 @@ static double progsg__explore_allowance(double given, double capacity) {
 
 static progsg__aim progsg__explore_aim(const progsg_space *space,
                                        const progsg_explore_options *options) {
-    progsg__aim aim = {space->target.capacity, options->budget, options->goal_cycles,
-                       options->pareto, 0};
+    progsg__aim aim = {
+        space->target.capacity, options->budget, options->goal_cycles, options->pareto, 0, 0};
     aim.budget.lut = progsg__explore_allowance(aim.budget.lut, aim.capacity.lut);
     aim.budget.ff = progsg__explore_allowance(aim.budget.ff, aim.capacity.ff);
     aim.budget.dsp = progsg__explore_allowance(aim.budget.dsp, aim.capacity.dsp);
@@ -26389,6 +26475,7 @@ static progsg__search *progsg__explore_begin(progsg__job *job, const progsg__exp
     if (learning && learning->processes[PROGSG__CYCLES].count && !options->pareto &&
         options->goal_cycles <= 0)
         search->aim.optimism = PROGSG__OPTIMISM;
+    search->aim.bold = options->bold && search->aim.optimism > 0;
     search->limit = options->max_evaluations;
     if (!search->limit)
         search->limit = options->exhaustive || options->among || options->max_seconds > 0

@@ -45,6 +45,7 @@ static progsg_shortlist *search(const session *run, const options *given) {
     settings.lock = lock_key(&given->locks);
     settings.goal_cycles = given->goal;
     settings.pareto = given->pareto;
+    settings.bold = given->bold;
     settings.max_evaluations = given->max_evaluations;
     settings.max_seconds = given->time_limit;
     settings.seed = (uint32_t)given->seed;

@@ -48,6 +48,8 @@ static const option table[] = {
     NUMBER("--goal", "CYCLES", EXPLORE, REAL, goal, 1, 1e30,
            "seek the smallest designs that take at most this long"),
     OPTION("--pareto", NULL, EXPLORE, FLAG, pareto, "list the trade-off between cycles and area"),
+    OPTION("--bold", NULL, EXPLORE, FLAG, bold,
+           "with --measured: also list designs that may not fit or finish, if worth a run"),
     NUMBER("--max-evaluations", "N", EXPLORE, WHOLE, max_evaluations, 1, 1e15,
            "stop after scoring this many designs (greedy: scaled to the kernel)"),
     NUMBER("--time-limit", "SECONDS", EXPLORE, REAL, time_limit, 0.001, 1e9,
@@ -359,6 +361,8 @@ static void check_together(const options *given, const command_info *info) {
         fail("%s needs a source file, as in: %s", info->name, info->example);
     if (is_standard_stream(given->measured) && is_standard_stream(given->points))
         fail("--measured and --points cannot both read standard input");
+    if (given->bold && (!given->measured || given->pareto || given->goal > 0))
+        fail("--bold needs --measured, and goes with neither --pareto nor --goal");
     if (given->set && given->points) fail("give --set or --points, not both");
     if (given->search && strcmp(given->search, "greedy") != 0 &&
         strcmp(given->search, "exhaustive") != 0)

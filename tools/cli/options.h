@@ -43,7 +43,7 @@ typedef struct options {
     int64_t keep, max_evaluations, seed;
     double time_limit, goal;
     budget_limit budget[RESOURCES];
-    int pareto;
+    int pareto, bold;
 
     text_list files; /* check takes several, or none; import takes its runs after the source */
     const char *baseline, *markdown;

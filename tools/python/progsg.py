@@ -155,6 +155,7 @@ _ExploreOptions = _structure(
     user=c_void_p,
     among=c_void_p,
     among_count=c_size_t,
+    bold=c_int,
 )
 _Text = _structure(data=c_char_p, size=c_size_t, name=c_char_p)
 _Learned = _structure(designs=c_int, failed=c_int, fitted=c_int)
@@ -534,6 +535,7 @@ class Estimator(Handle):
         max_seconds: float = 0,
         seed: int = 0,
         among: Iterable[Design] | None = None,
+        bold: bool = False,
         progress: Callable[[int, int], object] | None = None,
     ) -> Shortlist:
         """Searches the space. budget holds counts of "lut", "ff", "dsp" or "bram".
@@ -570,6 +572,7 @@ class Estimator(Handle):
             progress=_Reporter(report),
             among=None if among is None else ctypes.addressof(points),
             among_count=len(choices),
+            bold=bold,
         )
         # The search runs on a thread of its own, so that this one can take a KeyboardInterrupt.
         with self._turn, ThreadPoolExecutor(1) as pool:

@@ -368,6 +368,9 @@ typedef struct progsg_explore_options {
     void *user;
     const int32_t *among; /* these points alone, whatever the conditions; zero: the whole space */
     size_t among_count;
+    /* After progsg_learn, without a goal or a front: also propose designs that may miss the budget
+     * or fail, if their gain is worth the run. The best designs often lie at that edge. */
+    int bold;
 } progsg_explore_options;
 
 typedef enum progsg_stop {

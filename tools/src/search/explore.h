@@ -35,8 +35,8 @@ static double progsg__explore_allowance(double given, double capacity) {
 
 static progsg__aim progsg__explore_aim(const progsg_space *space,
                                        const progsg_explore_options *options) {
-    progsg__aim aim = {space->target.capacity, options->budget, options->goal_cycles,
-                       options->pareto, 0};
+    progsg__aim aim = {
+        space->target.capacity, options->budget, options->goal_cycles, options->pareto, 0, 0};
     aim.budget.lut = progsg__explore_allowance(aim.budget.lut, aim.capacity.lut);
     aim.budget.ff = progsg__explore_allowance(aim.budget.ff, aim.capacity.ff);
     aim.budget.dsp = progsg__explore_allowance(aim.budget.dsp, aim.capacity.dsp);
@@ -101,6 +101,7 @@ static progsg__search *progsg__explore_begin(progsg__job *job, const progsg__exp
     if (learning && learning->processes[PROGSG__CYCLES].count && !options->pareto &&
         options->goal_cycles <= 0)
         search->aim.optimism = PROGSG__OPTIMISM;
+    search->aim.bold = options->bold && search->aim.optimism > 0;
     search->limit = options->max_evaluations;
     if (!search->limit)
         search->limit = options->exhaustive || options->among || options->max_seconds > 0

@@ -7,6 +7,8 @@
 
 #define PROGSG__LEAST_P_VALID 0.5
 #define PROGSG__RISK_WEIGHT 0.25
+#define PROGSG__BOLD_EXCESS 0.7 /* twice the budget */
+#define PROGSG__BOLD_WEIGHT 1.0
 #define PROGSG__TIE_WEIGHT                                                 \
     0.0144 /* doubling the lesser concern costs as much as 1% of the other \
             */
@@ -16,6 +18,7 @@ typedef struct progsg__aim {
     double goal; /* cycles; 0: none */
     int pareto;
     double optimism; /* the share of its interval by which a design counts as faster */
+    int bold;        /* a near miss, and any chance of failing, count as risk */
 } progsg__aim;
 
 typedef struct progsg__merit {
@@ -45,13 +48,16 @@ PROGSG__FN progsg__merit progsg__merit_of(const progsg__aim *aim, const progsg_e
                     progsg__merit_excess(used->dsp, budget->dsp) +
                     progsg__merit_excess(used->bram, budget->bram);
     if (aim->goal > 0) excess += progsg__merit_excess(estimate->cycles, aim->goal);
-    if (p_valid < PROGSG__LEAST_P_VALID) excess += 1e-6 + log(PROGSG__LEAST_P_VALID / p_valid);
+    double gamble = aim->bold ? PROGSG__MIN(excess, PROGSG__BOLD_EXCESS) : 0;
+    excess -= gamble;
+    if (p_valid < PROGSG__LEAST_P_VALID && !aim->bold)
+        excess += 1e-6 + log(PROGSG__LEAST_P_VALID / p_valid);
     progsg__merit merit;
     merit.cycles = (float)log(estimate->cycles + 1e-3);
     if (aim->optimism > 0)
         merit.cycles -= (float)(aim->optimism * (log(estimate->cycles_high + 1e-3) - merit.cycles));
     merit.size = (float)log(shares / 4 + 1e-6);
-    merit.risk = (float)(-PROGSG__RISK_WEIGHT * log(p_valid));
+    merit.risk = (float)(PROGSG__BOLD_WEIGHT * gamble - PROGSG__RISK_WEIGHT * log(p_valid));
     merit.excess = (float)excess;
     return merit;
 }
