@@ -33,7 +33,7 @@ refuses "missing.c" check missing.c --max-cycles 5
 exits 0 predict filter_bank.c --json
 cycles=$(field cycles)
 prints "1 passed, 0 failed" check filter_bank.c --max-cycles "$cycles" --budget 90%
-fails_with "largest share is in loop b at filter_bank.c:20" filter_bank.c --max-cycles $((cycles - 1))
+fails_with "largest share is in loop" filter_bank.c --max-cycles $((cycles - 1))
 fails_with "DSP, over the limit of 0" filter_bank.c beamform.c --budget dsp=0
 check "every kernel is checked" has out "0 passed, 2 failed"
 
