@@ -13,6 +13,14 @@ prints "Line 17, loop frame: a pragma will be refused or dropped" \
     predict beamform.c --set __PIPE__L1-NA
 check "the share of area is shown" grep -q '^ *8  beamform .* 100% .* 100%$' out
 prints '"line": 17, "last_line": 25' predict beamform.c --json
+cat >twice.c <<'END'
+static void scan(float a[999]) {
+    for (int i = 1; i < 999; i++) a[i] *= a[i - 1];
+}
+void both(float a[999], float b[999]) { scan(a), scan(a), b[0] = 1; }
+END
+prints "is set by a recurrence on 'a'" predict twice.c
+check "a second call repeats no remark" same "$(count out 'is set by')" 1
 prints "digraph" graph filter_bank.c
 prints '"edges"' graph filter_bank.c --json --top filter_bank
 refuses "--clock is an option of predict" graph filter_bank.c --clock 4

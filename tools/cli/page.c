@@ -20,7 +20,7 @@ static const char *const style[] = {
     "p{margin:.3rem 0}.aside{color:#566173;font-size:.87rem}",
     "code{font:.8rem ui-monospace,monospace;overflow-wrap:anywhere}",
     ".pair{display:flex;flex-wrap:wrap;gap:.5rem 2rem;align-items:flex-start}",
-    ".pair>*{flex:1 1 auto;min-width:0}.pair>.plot{flex:1 1 21rem;max-width:36rem}",
+    ".pair>*{flex:1 1 auto;min-width:0}.pair>.plot{flex:1 1 26rem;max-width:36rem}",
     ".scroll{overflow:auto}.list{max-height:24rem}",
     "table{border-collapse:collapse;font-size:.87rem;font-variant-numeric:tabular-nums}",
     "th,td{padding:.2rem .55rem;text-align:left;white-space:pre;",
@@ -124,7 +124,7 @@ static void print_parts(FILE *out, const session *run, const results *all, size_
             format_count(all->estimates[index].cycles));
     print_grid(out, &breakdown, 0);
     print_prose(out, breakdown_legend(run, parts), " class=aside");
-    for (int i = 0; i < count; i++) print_prose(out, format_remarks(run, &parts[i]), "");
+    print_prose(out, format_remarks(run, parts, count), "");
     fputs("</section>\n", out);
 }
 

@@ -256,14 +256,26 @@ const char *format_refusal(const progsg_part *part) {
                           : "";
 }
 
-const char *format_remarks(const session *run, const progsg_part *part) {
-    const char *remarks[] = {format_refusal(part), format_limit(part)}, *lines = "";
-    for (int i = 0; i < COUNT(remarks); i++)
-        if (*remarks[i])
-            lines = format_text("%sLine %s, %s %s: %s.\n", lines,
-                                format_line(run, part->file, part->line), part->kind, part->name,
-                                remarks[i]);
-    return lines;
+/* A loop in a function that is called twice is two parts, which often earn the same remark. */
+static int repeats_remarks(const progsg_part *parts, const progsg_part *part) {
+    const progsg_part *last = part - 1;
+    while (last > parts && (last->line != part->line || strcmp(last->name, part->name) != 0))
+        last--;
+    return strcmp(last->file, part->file) == 0 && strcmp(last->refusal, part->refusal) == 0 &&
+           last > parts && strcmp(format_limit(last), format_limit(part)) == 0;
+}
+
+const char *format_remarks(const session *run, const progsg_part *parts, int count) {
+    draft *lines = open_draft();
+    for (const progsg_part *part = parts; part < parts + count; part++) {
+        const char *remarks[] = {format_refusal(part), format_limit(part)};
+        for (int i = 0; i < COUNT(remarks); i++)
+            if (*remarks[i] && (part == parts || !repeats_remarks(parts, part)))
+                fprintf(lines->out, "Line %s, %s %s: %s.\n",
+                        format_line(run, part->file, part->line), part->kind, part->name,
+                        remarks[i]);
+    }
+    return close_draft(lines);
 }
 
 const char *breakdown_legend(const session *run, const progsg_part *kernel) {
@@ -306,5 +318,5 @@ void print_breakdown(const session *run, const int32_t *point) {
     table grid = breakdown_table(run, parts, count);
     print_table(&grid);
     print_paragraphs(breakdown_legend(run, parts));
-    for (int i = 0; i < count; i++) print_paragraphs(format_remarks(run, &parts[i]));
+    print_paragraphs(format_remarks(run, parts, count));
 }

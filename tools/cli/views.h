@@ -21,7 +21,7 @@ table breakdown_table(const session *run, const progsg_part *parts, int count);
 const char *format_settings(const session *run);
 const char *estimates_legend(const results *all);
 const char *breakdown_legend(const session *run, const progsg_part *kernel);
-const char *format_remarks(const session *run, const progsg_part *part);
+const char *format_remarks(const session *run, const progsg_part *parts, int count);
 
 /* How a part is built, what sets its II, and why a pragma on it fails. Each may be "". */
 const char *format_form(const progsg_part *part);
