@@ -15,7 +15,7 @@ static void progsg__area_op(progsg__planner *planner, int32_t index) {
     const progsg__rules *rules = planner->rules;
     const progsg__op *op = &rules->facts->ops[index];
     const progsg__hardware *unit = &rules->hardware[index];
-    if (unit->cycles <= 0) return;
+    if (unit->cycles <= 0 && op->code != PROGSG__OP_STORE) return;
     int32_t s = planner->parts[op->region].scope;
     progsg__part *scope = &planner->parts[s];
     double *cost = planner->plan.rows[s].cost;

@@ -5,7 +5,7 @@
 
 #include "ports.h"
 
-enum { PROGSG__BUFFER_BYTES = 2000000 };
+#define PROGSG__BUFFER_BITS 16e6 /* the most that one buffer holds */
 
 /* The box of elements that accesses cover, and who they are. */
 typedef struct progsg__box {
@@ -72,12 +72,12 @@ static int32_t progsg__bursts_cut(const progsg__planner *planner, const progsg__
         const progsg__part *part = &planner->parts[r];
         if (part->tiles > 1) break;
 
-        if (array->elements * array->bits <= 8.0 * PROGSG__BUFFER_BYTES) continue;
+        if (array->elements * array->bits <= PROGSG__BUFFER_BITS) continue;
         progsg__box outer;
         memset(&outer, 0, sizeof outer);
         outer.home = facts->regions[r].parent;
         progsg__box_add(planner, &outer, group);
-        if (progsg__box_elements(&outer, array) * array->bits > 8.0 * PROGSG__BUFFER_BYTES) break;
+        if (progsg__box_elements(&outer, array) * array->bits > PROGSG__BUFFER_BITS) break;
     }
     return r;
 }

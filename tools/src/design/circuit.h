@@ -24,6 +24,7 @@ typedef struct progsg__part {
     int32_t is_starved;   /* it is inside parallel copies that cannot split their arrays */
     int32_t is_entangled; /* it updates elements at an offset that a loop outside it moves */
     int32_t is_uneven;    /* exit tests stand between its copies */
+    int32_t divides;      /* to find the bank of some access */
     int32_t uses_shared_bus, has_dynamic_store, updates_bus;
     double turns;                   /* how many of its copies run one after another */
     int32_t is_refused, is_dropped; /* the run fails here, or goes on without the pragma */
@@ -50,7 +51,7 @@ typedef struct progsg__memory {
     double factor[PROGSG__MAX_DIMS];
     int32_t is_external; /* no storage in the kernel */
     int32_t is_bus;      /* reached through AXI without a buffer */
-    int32_t is_registers, is_dynamic, is_misaligned;
+    int32_t is_registers, is_dynamic, is_misaligned, divides;
     double copies, elements; /* of its buffers */
     double lanes;            /* elements in a word of its bus */
     double bursts, burst_length, worst_pressure, replicas;
@@ -74,7 +75,7 @@ typedef struct progsg__planner {
     progsg__plan plan;
     progsg__part *parts;
     progsg__memory *memories;
-    uint8_t *waits; /* a group: each access waits for the bus */
+    double *waits; /* a group: the cycles that each access waits for the bus or for its bank */
     progsg__transfer *transfers;
     int32_t transfer_count;
     double *ready;       /* two an op: when its result is there, with and without unrolled chains */

@@ -15,11 +15,6 @@ static float progsg__scaled(double x) {
     return ((float)((int32_t)(bits >> 23) - 127) + fraction * (1.3466f - 0.3466f * fraction)) / 8;
 }
 
-static int progsg__is_odd_factor(double factor) {
-    uint64_t whole = (uint64_t)(factor < 1e18 ? factor : 0);
-    return (whole & (whole - 1)) != 0;
-}
-
 /* clang-format off */
 #define PROGSG__TARGET_FEATURES(F) \
     F(merlin, target->flow == PROGSG__FLOW_MERLIN) \
@@ -112,6 +107,8 @@ static int progsg__is_odd_factor(double factor) {
     F(operations, progsg__scaled(part->operations)) \
     F(all_operations, progsg__scaled(part->operations * part->copies / 64)) \
     F(multiplexers, progsg__scaled(part->mux_bits / 256)) \
+    F(divides, part->divides) \
+    F(updates_bus, part->updates_bus) \
     F(entangled, part->is_entangled) \
     F(starved, part->is_starved) \
     F(dynamic_store, part->has_dynamic_store) \
@@ -128,6 +125,7 @@ static int progsg__is_odd_factor(double factor) {
     F(bank_bits, progsg__scaled(PROGSG__MIN(memory->elements / row->banks * array->bits / 256, 1024))) \
     F(registers, memory->is_registers) \
     F(dynamic, memory->is_dynamic) \
+    F(divided, memory->divides) \
     F(buffers, progsg__scaled(memory->copies)) \
     F(replicas, 2 * progsg__scaled(memory->replicas)) \
     F(pressure, progsg__scaled(memory->worst_pressure)) \

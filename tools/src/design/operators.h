@@ -74,14 +74,23 @@ static int32_t progsg__core_of(const progsg__op *op) {
     }
 }
 
-/* DSP slices multiply 27 by 18 bits, and a truncated product needs the lower triangle alone. */
-static double progsg__multiplier_slices(double bits) {
-    double parts = ceil(bits / 17.5);
-    return bits <= 10 ? 0 : parts * (parts + 1) / 2;
+static double progsg__operand_bits(const progsg__op *ops, const progsg__op *op, int k) {
+    if (op->in[k] < 0) return op->bits;
+    const progsg__op *operand = &ops[op->in[k]];
+    return fmin(op->bits, operand->code == PROGSG__OP_CONSTANT ? log2(2 + fabs(operand->constant))
+                                                               : operand->bits);
 }
 
-PROGSG__FN progsg__hardware progsg__hardware_of(const progsg__op *op, const progsg__traits *traits,
-                                                double clock_ns) {
+/* A DSP slice multiplies 27 by 18 bits, and a truncated product needs the lower triangle alone. */
+static double progsg__multiplier_slices(double narrow, double wide, double result) {
+    double parts = ceil(result / 17.5);
+    return narrow <= 9 && wide <= 18
+               ? 0
+               : fmin(ceil(narrow / 18) * ceil(wide / 27), parts * (parts + 1) / 2);
+}
+
+PROGSG__FN progsg__hardware progsg__hardware_of(const progsg__op *ops, const progsg__op *op,
+                                                const progsg__traits *traits, double clock_ns) {
     progsg__hardware unit = {0, 0, 0, progsg__core_of(op)};
     double bits = op->bits, ns = 0;
     if (unit.core >= 0) {
@@ -91,16 +100,18 @@ PROGSG__FN progsg__hardware progsg__hardware_of(const progsg__op *op, const prog
     }
     switch (op->code) {
     case PROGSG__OP_LOAD: unit.cycles = traits->load_cycles; break;
-    case PROGSG__OP_STORE: unit.cycles = 1; break;
+    case PROGSG__OP_STORE: unit.cycles = traits->store_cycles; break;
     case PROGSG__OP_ADD: ns = 0.6 + bits / 100, unit.lut = bits + 7; break;
     case PROGSG__OP_COMPARE: ns = 0.6 + bits / 120, unit.lut = bits / 2 + 4; break;
     case PROGSG__OP_SHIFT: ns = 1.1, unit.lut = 3 * bits; break;
     case PROGSG__OP_LOGIC: ns = 0.25, unit.lut = bits; break;
     case PROGSG__OP_SELECT: ns = 0.35, unit.lut = bits; break;
-    case PROGSG__OP_MUL:
-        ns = 1 + bits / 13, unit.dsp = progsg__multiplier_slices(bits);
-        unit.lut = unit.dsp > 0 ? bits : bits * bits * 0.6;
+    case PROGSG__OP_MUL: {
+        double a = progsg__operand_bits(ops, op, 0), b = progsg__operand_bits(ops, op, 1);
+        ns = 1 + (a + b) / 26, unit.dsp = progsg__multiplier_slices(fmin(a, b), fmax(a, b), bits);
+        unit.lut = unit.dsp > 0 ? 1 + 10 * (unit.dsp - 1) : a * b * 0.6;
         break;
+    }
     case PROGSG__OP_DIV: unit.cycles = bits + 3, unit.lut = 1.7 * bits * bits; break;
     default: break;
     }

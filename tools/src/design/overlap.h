@@ -43,8 +43,16 @@ static progsg__race *progsg__overlap_race(progsg__planner *planner, int32_t c) {
     int is_outlined = rules->traits.does_outline > 0.5 &&
                       (style == PROGSG__STYLE_PIPELINED || style == PROGSG__STYLE_FLATTENED);
     if (region->kind == PROGSG__REGION_LOOP && !is_outlined) return NULL;
-    if (region->kind != PROGSG__REGION_ARM && planner->parts[c].uses_shared_bus) return NULL;
-    return &planner->races[2 * rules->makeups[c].wave + (region->kind == PROGSG__REGION_ARM)];
+    int is_wrapped = planner->parts[region->parent].turns > 1 && rules->makeups[c].first_is_free;
+    /* A bus carries a read and a write at once, but not two of either. */
+    if (region->kind != PROGSG__REGION_ARM && planner->parts[c].uses_shared_bus && !is_wrapped &&
+        c != region->parent + 1)
+        return NULL;
+    /* In an unrolled loop, each copy's last part can run beside the next copy's first. */
+    int32_t wave = rules->makeups[c].wave;
+    if (region->kind == PROGSG__REGION_ARM) return &planner->races[2 * wave + 1];
+    if (is_wrapped) wave = region->parent + 1;
+    return &planner->races[2 * wave];
 }
 
 /* Sets a region's total, and the exposure of what it holds relative to itself. */
@@ -53,14 +61,18 @@ static void progsg__overlap_region(progsg__planner *planner, int32_t r) {
     progsg__part *parts = planner->parts, *part = &parts[r];
     int is_staged = part->style == PROGSG__STYLE_STAGED;
     double rounds = regions[r].kind == PROGSG__REGION_LOOP ? fmax(1, part->iterations) : 1e3;
+    int wraps = 0;
     progsg__race stages = {0, 0}, tiles = {0, 0};
     for (int32_t c = r + 1; c < regions[r].end; c = regions[c].end) {
         progsg__race *race = progsg__overlap_race(planner, c);
         if (race) progsg__race_enter(race, parts[c].total);
+        wraps |= race && planner->rules->makeups[c].first_is_free;
     }
     for (int32_t c = r + 1; c < regions[r].end; c = regions[c].end) {
         const progsg__race *race = progsg__overlap_race(planner, c);
-        parts[c].exposure = race ? progsg__race_share(race, parts[c].total, 1e3) : 1;
+        int is_wrapped = wraps && part->turns > 1 && race == &planner->races[2 * (r + 1)];
+        parts[c].exposure =
+            race ? progsg__race_share(race, parts[c].total, is_wrapped ? part->turns : 1e3) : 1;
         progsg__race_enter(&stages, parts[c].total * parts[c].exposure);
     }
     part->read_exposure = part->write_exposure = 1;

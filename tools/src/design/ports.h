@@ -13,7 +13,13 @@ typedef struct progsg__touch {
     int32_t is_scattered;
 } progsg__touch;
 
-static int64_t progsg__ports_magnitude(int64_t stride) {
+/* Whether it is no power of two. */
+PROGSG__FN int progsg__is_odd_factor(double factor) {
+    uint64_t whole = (uint64_t)(factor < 1e18 ? factor : 0);
+    return (whole & (whole - 1)) != 0;
+}
+
+PROGSG__FN int64_t progsg__ports_magnitude(int64_t stride) {
     int64_t limit = (int64_t)1 << 30;
     return stride < -limit || stride > limit ? limit : stride < 0 ? -stride : stride;
 }
@@ -108,6 +114,7 @@ static double progsg__ports_load(progsg__planner *planner, const progsg__group *
     progsg__memory *memory = &planner->memories[access->array];
     const progsg__traits *traits = &planner->rules->traits;
     double box = 1, banks = 1, choices = 1;
+    int divides = 0, compares = 0; /* to find the bank, where no bits of the index name it */
     for (int32_t d = 0; d < array->dims; d++) {
         progsg__touch reach = progsg__ports_reach(planner, group, d, 0);
         double factor = fmax(1, memory->factor[d]), extent = (double)array->extent[d];
@@ -117,8 +124,13 @@ static double progsg__ports_load(progsg__planner *planner, const progsg__group *
                                                             : traits->rotation_share);
         if (!reach.moving) continue;
         int is_cyclic = memory->partition[d] == PROGSG__CYCLIC;
-        choices *= factor /
-                   (is_cyclic ? (double)progsg__common_divisor((int64_t)factor, reach.moving) : 1);
+        double open =
+            factor /
+            (is_cyclic ? (double)progsg__common_divisor((int64_t)factor, reach.moving) : 1);
+        choices *= open;
+        if (open <= 1 || factor >= extent) continue;
+        divides |= is_cyclic && progsg__is_odd_factor(open);
+        compares |= !is_cyclic && progsg__is_odd_factor(ceil(extent / factor));
     }
     *accesses =
         fmin(box, group->count * progsg__copies_of(planner, access->region, access->varies));
@@ -126,6 +138,10 @@ static double progsg__ports_load(progsg__planner *planner, const progsg__group *
     scope->accesses += *accesses;
     scope->mux_bits += *accesses * (choices - 1) * array->bits;
     memory->is_dynamic |= choices > 1;
+    memory->divides |= divides || compares;
+    scope->divides |= divides;
+    planner->waits[group - planner->rules->groups] +=
+        divides ? traits->divider_cycles : 0.5 * compares;
     scope->has_dynamic_store |= choices > 1 && access->is_store;
     return fmax(1, *accesses / banks);
 }

@@ -20,7 +20,8 @@ typedef struct progsg__group {
 typedef struct progsg__makeup {
     int32_t around[PROGSG__MAX_LEVELS]; /* the loop at each level */
     int32_t children, only_child;
-    int32_t wave; /* the first of the siblings that it may run beside, or itself */
+    int32_t first_is_free; /* it is a last child that shares no array with the first */
+    int32_t wave;          /* the first of the siblings that it may run beside, or itself */
     int32_t memory_ops, float_ops, heavy_ops, integer_ops, carried_scalars;
     int32_t invariant_ops, invariant_cores; /* loads and cores that its iterations do not change */
     int32_t array_flow, array_order, scalar_flow, reductions; /* dependences that it carries */
@@ -171,7 +172,7 @@ static void progsg__profile_op(progsg__rules *rules, int32_t index) {
     const progsg__op *op = &rules->facts->ops[index];
     progsg__hardware *unit = &rules->hardware[index];
     progsg__makeup *makeup = &rules->makeups[op->region];
-    *unit = progsg__hardware_of(op, &rules->traits, rules->target.clock_ns);
+    *unit = progsg__hardware_of(rules->facts->ops, op, &rules->traits, rules->target.clock_ns);
     if (op->code == PROGSG__OP_LOAD || op->code == PROGSG__OP_STORE) {
         const progsg__access *access = &rules->facts->accesses[op->access];
         makeup->memory_ops++;
@@ -215,6 +216,15 @@ static void progsg__profile_critical_path(progsg__rules *rules, int32_t r, doubl
     }
 }
 
+static int progsg__profile_are_apart(const progsg__facts *facts, const progsg__region *first,
+                                     const progsg__region *last) {
+    for (int32_t i = last->first_access; i < last->end_access; i++) {
+        int32_t earliest = facts->arrays[facts->accesses[i].array].accesses[0];
+        if (earliest >= first->first_access && earliest < first->end_access) return 0;
+    }
+    return 1;
+}
+
 /* A child waits for the earlier ones whose arrays it uses or whose results it reads. Those that
  * wait equally long form a wave. after has an entry for each array and then each op. */
 static void progsg__profile_waves(progsg__rules *rules, int32_t r, int32_t *after,
@@ -227,6 +237,9 @@ static void progsg__profile_waves(progsg__rules *rules, int32_t r, int32_t *afte
     for (int32_t c = r + 1; c < parent->end; c = facts->regions[c].end) {
         const progsg__region *child = &facts->regions[c];
         int32_t wave = 0;
+        if (child->end == parent->end && c > r + 1)
+            rules->makeups[c].first_is_free =
+                progsg__profile_are_apart(facts, &facts->regions[r + 1], child);
         for (; op < child->end_op; op++) {
             const progsg__op *user = &facts->ops[op];
             int is_access = user->code == PROGSG__OP_LOAD || user->code == PROGSG__OP_STORE;

@@ -17,7 +17,7 @@ PROGSG__FN progsg__planner *progsg__planner_create(progsg__job *job, const progs
     planner->parts = PROGSG__KEEP(job, progsg__part, facts->region_count);
     planner->memories = PROGSG__KEEP(job, progsg__memory, facts->array_count);
     planner->transfers = PROGSG__KEEP(job, progsg__transfer, 2 * rules->group_count);
-    planner->waits = PROGSG__KEEP(job, uint8_t, rules->group_count);
+    planner->waits = PROGSG__KEEP(job, double, rules->group_count);
     planner->ready = PROGSG__KEEP(job, double, 2 * facts->op_count);
     planner->races = PROGSG__KEEP(job, progsg__race, 2 * facts->region_count);
     return planner;
@@ -33,6 +33,7 @@ static void progsg__planner_reset(progsg__planner *planner, const progsg__design
     memset(planner->totals, 0, sizeof planner->totals);
     memset(planner->parts, 0, (size_t)facts->region_count * sizeof *planner->parts);
     memset(planner->memories, 0, (size_t)facts->array_count * sizeof *planner->memories);
+    memset(planner->waits, 0, (size_t)planner->rules->group_count * sizeof *planner->waits);
     plan->least[PROGSG__CYCLES] = 1;
     for (int32_t row = 0; row < progsg__row_count(facts); row++) plan->rows[row].home = -1;
 }

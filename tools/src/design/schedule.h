@@ -34,8 +34,10 @@ static double progsg__schedule_branches(const progsg__planner *planner, int32_t 
     double share = scope->updates_bus;
     if (part->is_uneven) share = fmax(share, traits->uneven_share);
     if (makeup->is_guarded) share = fmax(share, traits->guard_share);
+    if (scope->divides) share = fmax(share, traits->divider_share);
     if (scope->has_dynamic_store) share = fmax(share, traits->dynamic_share);
-    double path = ceil(makeup->path) + (scope->updates_bus ? 2 * traits->bus_cycles : 0);
+    double path = ceil(makeup->path) + (scope->updates_bus ? traits->bus_cycles / 2 : 0) +
+                  (scope->divides ? traits->divider_cycles : 0);
     return progsg__blend(path + chain, path * part->unroll, share) - path;
 }
 
@@ -103,9 +105,8 @@ static void progsg__schedule_op(progsg__planner *planner, progsg__clock *clock, 
     }
     double cycles = planner->rules->hardware[index].cycles;
     if (op->is_index) cycles = 0;
-    if ((op->code == PROGSG__OP_LOAD || op->code == PROGSG__OP_STORE) &&
-        planner->waits[planner->rules->group_of[op->access]])
-        cycles = planner->rules->traits.bus_cycles;
+    if (op->code == PROGSG__OP_LOAD || op->code == PROGSG__OP_STORE)
+        cycles += planner->waits[planner->rules->group_of[op->access]];
     for (int v = 0; v < 2; v++) {
         planner->ready[2 * index + v] = start[v] + cycles;
         clock->latest[v] = PROGSG__MAX(clock->latest[v], start[v] + cycles);

@@ -14,7 +14,9 @@
     T(float_scale,        2.4, 1.1, 1, 1, 1) /* on the latency of floating-point cores */ \
     T(logic_scale,        2, 2.5, 1, 1, 1) /* on the delay of plain logic */ \
     T(load_cycles,        2, 2, 2, 1, 1) /* from a block RAM */ \
+    T(store_cycles,       1, 1, 1, 0, 0) /* beyond the cycle that gives the value */ \
     T(bus_cycles,         70, 70, 70, 8, 8) /* of an AXI access outside a burst */ \
+    T(divider_cycles,     0, 0, 0, 12, 12) /* to find one of a number of banks that is no power of two */ \
     T(memory_cycles,      8, 2.8, 4, 2, 2) /* added to a recurrence through memory */ \
     T(promoted_cycles,    5.6, 0, 1, 4.2, 1) /* added to one on a single element */ \
     T(tree_interval,      1.1, 0.56, 1, 1, 1) /* a reordered sum's II, in adder latencies */ \
@@ -41,11 +43,12 @@
     T(uneven_share,       0, 0, 0, 0.4, 0.6) /* exit tests order unrolled copies */ \
     T(guard_share,        1, 1, 0, 0, 0.6) /* so do guarded accesses */ \
     T(dynamic_share,      0, 0, 0, 0.8, 0.6) /* so do stores to a bank chosen at run time */ \
+    T(divider_share,      0, 0, 0, 0.6, 0.6) /* so do banks found by division */ \
     T(ultra_depth,        1e9, 1e9, 1e9, 1e9, 1000) /* deeper banks go to UltraRAM */ \
     T(reuse_depth,        4, 4, 8, 8, 8) /* cycles between a core's uses, unpipelined */ \
     T(copy_cores,         0.12, 0.12, 0.17, 0.15, 0.075) /* exponent: cores of copies that take turns */ \
     T(core_luts,          1, 1, 1, 1, 1) /* this and the rest scale area */ \
-    T(core_ffs,           2, 1, 1.4, 1, 1) \
+    T(core_ffs,           2, 1, 1.4, 2, 1) \
     T(logic_luts,         1, 0.5, 1, 0.5, 1) \
     T(mux_luts,           0.15, 0.3, 0.3, 0.075, 0.3) \
     T(access_luts,        12, 12, 12, 6, 24) \

@@ -81,18 +81,19 @@ static void progsg__vitis_bus(progsg__planner *planner, int32_t index) {
                                *choice = &choices[access->array];
     const progsg__facts *facts = planner->rules->facts;
     const progsg__region *region = &facts->regions[access->region];
-    planner->waits[index] = 0;
+
     if (!choice->bundle) return;
     int is_shared = 0;
     for (int32_t i = 0; i < facts->array_count && !is_shared; i++)
         is_shared = i != access->array && choices[i].bundle == choice->bundle;
     for (int32_t r = access->region; r > 0 && is_shared; r = facts->regions[r].parent)
         planner->parts[r].uses_shared_bus = 1;
-    planner->waits[index] = region->kind != PROGSG__REGION_LOOP || choice->no_burst ||
-                            access->is_guarded || access->flat.irregular ||
-                            access->flat.stride[region->levels - 1] != group->count;
+    int is_single = region->kind != PROGSG__REGION_LOOP || choice->no_burst || access->is_guarded ||
+                    access->flat.irregular ||
+                    access->flat.stride[region->levels - 1] != group->count;
+    planner->waits[index] = is_single ? planner->rules->traits.bus_cycles : 1;
     int32_t start = planner->parts[access->region].scope;
-    if (planner->waits[index] || !start) return;
+    if (is_single || !start) return;
     while (planner->parts[facts->regions[start].parent].style == PROGSG__STYLE_FLATTENED)
         start = facts->regions[start].parent;
     progsg__transfer *transfer = &planner->transfers[planner->transfer_count++];
