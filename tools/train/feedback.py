@@ -8,10 +8,10 @@ Each figure is over the seeds, for a kernel under one setting that has 100 or mo
   rmse 0, 50     the latency RMSE, with none and with 50; area 0, 50 adds up those of the resources
   cover          the share of designs inside the 80% interval with 20, in percent
   auc 0, 50      the validity AUC, with none and with 50 runs of any outcome
-  random, model, loop
+  random, model, loop, bold
                  runs, failures included, until one that fits is within 5% of the best. The labels
                  stand in for the tool. `random` is over the seeds, `model` follows the uncorrected
-                 ranking, and `loop` explores, measures and learns; those two have no randomness.
+                 ranking, `loop` explores, measures and learns, and `bold` does so with --bold.
 
 Summaries are means over the kernels, and geometric means of the runs.
 """
@@ -34,7 +34,7 @@ from labels import RESOURCES, Array, Labels
 LEAST_LATENCIES = 100
 TESTED = 200  # designs scored for each seed
 NEAR = 1.05
-RUNS = ("random", "model", "loop")
+RUNS = ("random", "model", "loop", "bold")
 
 
 def record(labels: Labels, index: int) -> dict[str, Any]:
@@ -100,7 +100,7 @@ class Trial:
         is_full = (estimates[:, 3:7] / self.labels.capacity).max(axis=1) >= metrics.FIT
         return self.designs[np.lexsort((estimates[:, 0], is_full | (estimates[:, 7] < 0.5)))]
 
-    def loop(self) -> list[int]:
+    def loop(self, bold: bool) -> list[int]:
         """Runs one design a round at first, and later a tenth as many as have been run."""
         done: list[int] = []
         while self.goals.isdisjoint(done):
@@ -108,7 +108,7 @@ class Trial:
             end = len(done) + max(1, len(done) // 10)
             while len(done) < min(end, len(self.designs)):
                 left = [self.key_of[i] for i in np.setdiff1d(self.designs, done)]
-                found = self.estimator.explore(keep=end - len(done), among=left)
+                found = self.estimator.explore(keep=end - len(done), among=left, bold=bold)
                 done += [self.index_of[e.key] for e in found.designs or [found.nearest] if e]
         return done
 
@@ -117,7 +117,8 @@ class Trial:
             return dict.fromkeys(RUNS, np.nan)
         orders = (np.random.default_rng(seed).permutation(self.designs) for seed in range(seeds))
         figures = summarise([{"random": self.runs_in(order)} for order in orders])
-        return figures | {"model": self.runs_in(self.ranking()), "loop": self.runs_in(self.loop())}
+        runs = {"model": self.ranking(), "loop": self.loop(False), "bold": self.loop(True)}
+        return figures | {name: self.runs_in(order) for name, order in runs.items()}
 
 
 def summarise(rows: list[dict[str, float]]) -> dict[str, float]:

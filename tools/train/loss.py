@@ -54,7 +54,7 @@ def losses(prediction: Prediction, targets: Targets, knee: float) -> dict[str, T
         "cycles": timed * huber(error, knee),
         "order": order_loss(log_cycles, targets),
         "area": timed * area_loss(prediction.totals[:, 1:], targets),
-        "validity": -targets.is_measured * torch.lerp(log_failed, log_valid, timed),
+        "validity": -targets.is_judged * torch.lerp(log_failed, log_valid, timed),
         "spread": timed * (miss / spread + spread.log()),
         "penalty": prediction.penalty,
     }

@@ -4,7 +4,31 @@ import math
 import random
 from dataclasses import dataclass, field
 
-SIZES = (3, 4, 5, 8, 9, 12, 16, 20, 24, 30, 32, 48, 50, 64, 72, 96, 100, 128, 150, 200, 256, 512)
+SIZES = (
+    3,
+    4,
+    5,
+    8,
+    9,
+    12,
+    16,
+    20,
+    24,
+    30,
+    32,
+    48,
+    50,
+    64,
+    72,
+    96,
+    100,
+    128,
+    150,
+    200,
+    256,
+    512,
+    1024,
+)
 TYPES = ("double", "double", "double", "float", "float", "int", "short")
 MOST_ELEMENTS = 250_000
 MOST_COPIES = 4096  # of a statement, in a design
@@ -34,11 +58,11 @@ class Program:
         self.type = draw.choice(TYPES)
         self.sizes = [draw.choice(SIZES[4:]), draw.choice(SIZES[4:]), draw.choice(SIZES)]
         self.buffered = not self.merlin and draw.random() < 0.6
-        around = [self.new_loop([], draw.choice(SIZES[:12]))] if draw.random() < 0.25 else []
+        around = [self.new_loop([], draw.choice(SIZES[:12]))] if draw.random() < 0.35 else []
         nests = [
             self.nest(around, draw.choice((1, 2, 2, 2, 3, 3))) for _ in range(draw.randint(1, 3))
         ]
-        body = "".join(nests)
+        body = self.copies(around, False) + "".join(nests) + self.copies(around, True)
         self.text = self.function(self.loop_text(around[0], body) if around else body)
 
     def new_loop(self, around: list[Loop], trips: int) -> Loop:
@@ -117,21 +141,36 @@ class Program:
             body = self.loop_text(loop, body)
         return body
 
+    def copies(self, around: list[Loop], outwards: bool) -> str:
+        """Moves the local arrays' contents, by memcpy or by loops that have their own pragmas."""
+        text = ""
+        for name, extents in self.arrays.items() if self.buffered else ():
+            to, source = (f"{name}_port", name) if outwards else (name, f"{name}_port")
+            if outwards != (name in self.written) and (outwards or self.draw.random() < 0.6):
+                continue
+            if len(extents) > 1 or self.draw.random() < 0.4:
+                text += f"memcpy({to}, {source}, sizeof {name});\n"
+                continue
+            loop = self.new_loop(around, extents[0])
+            index = f"[{loop.name.lower()}]"
+            text += self.loop_text(loop, f"{to}{index} = {source}{index};\n")
+        return text
+
     def function(self, body: str) -> str:
-        ports, before, after = [f"{self.type} scale"], "", ""
-        is_axi = self.buffered and self.draw.random() < 0.5
+        ports, before = [f"{self.type} scale"], ""
+        is_axi = not self.merlin and self.draw.random() < 0.5
         for name, extents in self.arrays.items():
             shape = "".join(f"[{extent}]" for extent in extents)
-            ports.append(f"{self.type} {name}{'_port' * self.buffered}{shape}")
+            port = name + "_port" * self.buffered
+            ports.append(f"{self.type} {port}{shape}")
+            bundle = self.draw.choice(("shared", name))
+            before += f"#pragma HLS interface m_axi port={port} bundle={bundle}\n" * is_axi
             if not self.buffered:
                 continue
-            before += f"#pragma HLS interface m_axi port={name}_port\n" * is_axi
             before += f"{self.type} {name}{shape};\n#pragma HLS array_partition variable={name} "
             before += f"type=auto{{TYPE_{name}}} factor=auto{{BANKS_{name}}} dim={len(extents)}\n"
-            before += f"memcpy({name}, {name}_port, sizeof {name});\n"
-            after += f"memcpy({name}_port, {name}, sizeof {name});\n" * (name in self.written)
         head = "#include <math.h>\n#include <string.h>\n" + "#pragma ACCEL kernel\n" * self.merlin
-        return f"{head}void kernel({', '.join(ports)}) {{\n{before}{body}{after}}}\n"
+        return f"{head}void kernel({', '.join(ports)}) {{\n{before}{body}}}\n"
 
     def design(self) -> str:
         """The key of a random design that is not absurdly large."""

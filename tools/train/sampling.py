@@ -23,7 +23,7 @@ WEAK_ERROR = 0.4  # the mean error of log cycles on kernels held out of training
 class Targets:
     """The labels of a batch, one entry a design. Areas are fractions of the device."""
 
-    is_measured: Tensor  # and not a weak label
+    is_judged: Tensor  # has_latency says whether it is valid
     has_latency: Tensor
     log_cycles: Tensor
     capacity: Tensor
@@ -42,9 +42,11 @@ class Pool:
         self.failed = np.flatnonzero(training & ~group.has_latency)
         self.program = make_program(config, group.graph)
         self.relations = relation_matrix(config, group.graph)
+        is_measured = group.data_set != weak.NAME
         self.labels = np.column_stack(
             [
-                np.full(len(group.keys), group.data_set != weak.NAME),
+                np.full(len(group.keys), is_measured),
+                [is_measured or status == weak.SAFE for status in group.status],
                 group.has_latency,
                 np.log(np.maximum(group.cycles, 1)),
                 np.broadcast_to(group.capacity, group.area_low.shape),
@@ -81,9 +83,9 @@ def pool_chances(pools: Sequence[Pool], set_weights: Mapping[str, float]) -> Arr
 
 def gather_targets(drawn: Sequence[tuple[Pool, Array]], random: np.random.Generator) -> Targets:
     labels = torch.from_numpy(np.concatenate([pool.labels[chosen] for pool, chosen in drawn]))
-    measured, timed, log_cycles = labels[:, :3].unbind(1)
+    measured, judged, timed, log_cycles = labels[:, :4].unbind(1)
     doubt = torch.from_numpy(random.laplace(0, WEAK_ERROR, len(labels))).float()
     blocks = (measured * timed).split([len(chosen) for _, chosen in drawn])
     pairs = torch.block_diag(*(block.outer(block) for block in blocks))
-    capacity, low, high = labels[:, 3:].chunk(3, dim=1)
-    return Targets(measured, timed, log_cycles + (1 - measured) * doubt, capacity, low, high, pairs)
+    capacity, low, high = labels[:, 4:].chunk(3, dim=1)
+    return Targets(judged, timed, log_cycles + (1 - measured) * doubt, capacity, low, high, pairs)
