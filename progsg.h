@@ -314,9 +314,9 @@ typedef struct progsg_part {
 
     /* "sequential", "pipelined", "unrolled", "flattened" or "staged"; "" for an array */
     const char *style;
-    double trips, unroll;   /* the factor is the one that the tool will really apply */
-    double interval;        /* the II; 0 unless pipelined */
-    double banks, bus_bits; /* arrays */
+    double trips, unroll, tile; /* the factors are those that the tool will really apply */
+    double interval;            /* the II; 0 unless pipelined */
+    double banks, bus_bits;     /* arrays */
 
     /* With the parts inside it. An array's cycles are those of its transfers. */
     double cycles;
@@ -18627,6 +18627,7 @@ typedef struct progsg__row {
     /* Regions */
     progsg__style style;
     double unroll, iterations; /* the effective factor, and the trips left after it */
+    double tile;               /* the effective factor; 1 when it is not tiled */
     double interval, depth;    /* the II when pipelined; cycles of one iteration */
     progsg__limit limit;
     int32_t culprit;
@@ -18669,7 +18670,9 @@ typedef struct progsg__plan {
     T(float_scale,        2.4, 1.1, 1, 1, 1) /* on the latency of floating-point cores */ \
     T(logic_scale,        2, 2.5, 1, 1, 1) /* on the delay of plain logic */ \
     T(load_cycles,        2, 2, 2, 1, 1) /* from a block RAM */ \
+    T(store_cycles,       1, 1, 1, 0, 0) /* beyond the cycle that gives the value */ \
     T(bus_cycles,         70, 70, 70, 8, 8) /* of an AXI access outside a burst */ \
+    T(divider_cycles,     0, 0, 0, 12, 12) /* to find one of a number of banks that is no power of two */ \
     T(memory_cycles,      8, 2.8, 4, 2, 2) /* added to a recurrence through memory */ \
     T(promoted_cycles,    5.6, 0, 1, 4.2, 1) /* added to one on a single element */ \
     T(tree_interval,      1.1, 0.56, 1, 1, 1) /* a reordered sum's II, in adder latencies */ \
@@ -18696,11 +18699,12 @@ typedef struct progsg__plan {
     T(uneven_share,       0, 0, 0, 0.4, 0.6) /* exit tests order unrolled copies */ \
     T(guard_share,        1, 1, 0, 0, 0.6) /* so do guarded accesses */ \
     T(dynamic_share,      0, 0, 0, 0.8, 0.6) /* so do stores to a bank chosen at run time */ \
+    T(divider_share,      0, 0, 0, 0.6, 0.6) /* so do banks found by division */ \
     T(ultra_depth,        1e9, 1e9, 1e9, 1e9, 1000) /* deeper banks go to UltraRAM */ \
     T(reuse_depth,        4, 4, 8, 8, 8) /* cycles between a core's uses, unpipelined */ \
     T(copy_cores,         0.12, 0.12, 0.17, 0.15, 0.075) /* exponent: cores of copies that take turns */ \
     T(core_luts,          1, 1, 1, 1, 1) /* this and the rest scale area */ \
-    T(core_ffs,           2, 1, 1.4, 1, 1) \
+    T(core_ffs,           2, 1, 1.4, 2, 1) \
     T(logic_luts,         1, 0.5, 1, 0.5, 1) \
     T(mux_luts,           0.15, 0.3, 0.3, 0.075, 0.3) \
     T(access_luts,        12, 12, 12, 6, 24) \
@@ -18802,14 +18806,23 @@ static int32_t progsg__core_of(const progsg__op *op) {
     }
 }
 
-/* DSP slices multiply 27 by 18 bits, and a truncated product needs the lower triangle alone. */
-static double progsg__multiplier_slices(double bits) {
-    double parts = ceil(bits / 17.5);
-    return bits <= 10 ? 0 : parts * (parts + 1) / 2;
+static double progsg__operand_bits(const progsg__op *ops, const progsg__op *op, int k) {
+    if (op->in[k] < 0) return op->bits;
+    const progsg__op *operand = &ops[op->in[k]];
+    return fmin(op->bits, operand->code == PROGSG__OP_CONSTANT ? log2(2 + fabs(operand->constant))
+                                                               : operand->bits);
 }
 
-PROGSG__FN progsg__hardware progsg__hardware_of(const progsg__op *op, const progsg__traits *traits,
-                                                double clock_ns) {
+/* A DSP slice multiplies 27 by 18 bits, and a truncated product needs the lower triangle alone. */
+static double progsg__multiplier_slices(double narrow, double wide, double result) {
+    double parts = ceil(result / 17.5);
+    return narrow <= 9 && wide <= 18
+               ? 0
+               : fmin(ceil(narrow / 18) * ceil(wide / 27), parts * (parts + 1) / 2);
+}
+
+PROGSG__FN progsg__hardware progsg__hardware_of(const progsg__op *ops, const progsg__op *op,
+                                                const progsg__traits *traits, double clock_ns) {
     progsg__hardware unit = {0, 0, 0, progsg__core_of(op)};
     double bits = op->bits, ns = 0;
     if (unit.core >= 0) {
@@ -18819,16 +18832,18 @@ PROGSG__FN progsg__hardware progsg__hardware_of(const progsg__op *op, const prog
     }
     switch (op->code) {
     case PROGSG__OP_LOAD: unit.cycles = traits->load_cycles; break;
-    case PROGSG__OP_STORE: unit.cycles = 1; break;
+    case PROGSG__OP_STORE: unit.cycles = traits->store_cycles; break;
     case PROGSG__OP_ADD: ns = 0.6 + bits / 100, unit.lut = bits + 7; break;
     case PROGSG__OP_COMPARE: ns = 0.6 + bits / 120, unit.lut = bits / 2 + 4; break;
     case PROGSG__OP_SHIFT: ns = 1.1, unit.lut = 3 * bits; break;
     case PROGSG__OP_LOGIC: ns = 0.25, unit.lut = bits; break;
     case PROGSG__OP_SELECT: ns = 0.35, unit.lut = bits; break;
-    case PROGSG__OP_MUL:
-        ns = 1 + bits / 13, unit.dsp = progsg__multiplier_slices(bits);
-        unit.lut = unit.dsp > 0 ? bits : bits * bits * 0.6;
+    case PROGSG__OP_MUL: {
+        double a = progsg__operand_bits(ops, op, 0), b = progsg__operand_bits(ops, op, 1);
+        ns = 1 + (a + b) / 26, unit.dsp = progsg__multiplier_slices(fmin(a, b), fmax(a, b), bits);
+        unit.lut = unit.dsp > 0 ? 1 + 10 * (unit.dsp - 1) : a * b * 0.6;
         break;
+    }
     case PROGSG__OP_DIV: unit.cycles = bits + 3, unit.lut = 1.7 * bits * bits; break;
     default: break;
     }
@@ -18854,13 +18869,15 @@ typedef struct progsg__group {
 typedef struct progsg__makeup {
     int32_t around[PROGSG__MAX_LEVELS]; /* the loop at each level */
     int32_t children, only_child;
-    int32_t wave; /* the first of the siblings that it may run beside, or itself */
+    int32_t first_is_free; /* it is a last child that shares no array with the first */
+    int32_t wave;          /* the first of the siblings that it may run beside, or itself */
     int32_t memory_ops, float_ops, heavy_ops, integer_ops, carried_scalars;
     int32_t invariant_ops, invariant_cores; /* loads and cores that its iterations do not change */
     int32_t array_flow, array_order, scalar_flow, reductions; /* dependences that it carries */
     int32_t is_gather, is_guarded;
-    double nest_trips;    /* the largest product of trip counts from it inwards */
-    int32_t has_halo;     /* neighbouring iterations use the same rows of an array */
+    double nest_trips; /* the largest product of trip counts from it inwards */
+    int32_t has_halo;  /* neighbouring iterations use the same rows of an array */
+    int32_t holds_stream;
     int32_t holds_gather; /* it or a descendant */
     double path;          /* cycles of its longest path, descendants' ops included, all once */
     int32_t writes_shared, reads_shared; /* it or a descendant uses an array used outside it too */
@@ -18951,9 +18968,11 @@ static progsg__group *progsg__profile_group(progsg__rules *rules, const progsg__
 
 static void progsg__profile_sharing(progsg__rules *rules, const progsg__access *access) {
     const progsg__array *array = &rules->facts->arrays[access->array];
+    rules->makeups[0].holds_stream |= array->kind == PROGSG__ARRAY_STREAM;
     for (int32_t r = access->region; r > 0; r = rules->facts->regions[r].parent) {
         const progsg__region *region = &rules->facts->regions[r];
         progsg__makeup *makeup = &rules->makeups[r];
+        makeup->holds_stream |= array->kind == PROGSG__ARRAY_STREAM;
         makeup->holds_gather |= access->flat.irregular != 0;
         if (array->accesses[0] < region->first_access ||
             array->accesses[array->access_count - 1] >= region->end_access)
@@ -19005,7 +19024,7 @@ static void progsg__profile_op(progsg__rules *rules, int32_t index) {
     const progsg__op *op = &rules->facts->ops[index];
     progsg__hardware *unit = &rules->hardware[index];
     progsg__makeup *makeup = &rules->makeups[op->region];
-    *unit = progsg__hardware_of(op, &rules->traits, rules->target.clock_ns);
+    *unit = progsg__hardware_of(rules->facts->ops, op, &rules->traits, rules->target.clock_ns);
     if (op->code == PROGSG__OP_LOAD || op->code == PROGSG__OP_STORE) {
         const progsg__access *access = &rules->facts->accesses[op->access];
         makeup->memory_ops++;
@@ -19049,6 +19068,15 @@ static void progsg__profile_critical_path(progsg__rules *rules, int32_t r, doubl
     }
 }
 
+static int progsg__profile_are_apart(const progsg__facts *facts, const progsg__region *first,
+                                     const progsg__region *last) {
+    for (int32_t i = last->first_access; i < last->end_access; i++) {
+        int32_t earliest = facts->arrays[facts->accesses[i].array].accesses[0];
+        if (earliest >= first->first_access && earliest < first->end_access) return 0;
+    }
+    return 1;
+}
+
 /* A child waits for the earlier ones whose arrays it uses or whose results it reads. Those that
  * wait equally long form a wave. after has an entry for each array and then each op. */
 static void progsg__profile_waves(progsg__rules *rules, int32_t r, int32_t *after,
@@ -19061,6 +19089,9 @@ static void progsg__profile_waves(progsg__rules *rules, int32_t r, int32_t *afte
     for (int32_t c = r + 1; c < parent->end; c = facts->regions[c].end) {
         const progsg__region *child = &facts->regions[c];
         int32_t wave = 0;
+        if (child->end == parent->end && c > r + 1)
+            rules->makeups[c].first_is_free =
+                progsg__profile_are_apart(facts, &facts->regions[r + 1], child);
         for (; op < child->end_op; op++) {
             const progsg__op *user = &facts->ops[op];
             int is_access = user->code == PROGSG__OP_LOAD || user->code == PROGSG__OP_STORE;
@@ -19136,6 +19167,7 @@ typedef struct progsg__part {
     int32_t is_starved;   /* it is inside parallel copies that cannot split their arrays */
     int32_t is_entangled; /* it updates elements at an offset that a loop outside it moves */
     int32_t is_uneven;    /* exit tests stand between its copies */
+    int32_t divides;      /* to find the bank of some access */
     int32_t uses_shared_bus, has_dynamic_store, updates_bus;
     double turns;                   /* how many of its copies run one after another */
     int32_t is_refused, is_dropped; /* the run fails here, or goes on without the pragma */
@@ -19162,7 +19194,7 @@ typedef struct progsg__memory {
     double factor[PROGSG__MAX_DIMS];
     int32_t is_external; /* no storage in the kernel */
     int32_t is_bus;      /* reached through AXI without a buffer */
-    int32_t is_registers, is_dynamic, is_misaligned;
+    int32_t is_registers, is_dynamic, is_misaligned, divides;
     double copies, elements; /* of its buffers */
     double lanes;            /* elements in a word of its bus */
     double bursts, burst_length, worst_pressure, replicas;
@@ -19186,7 +19218,7 @@ typedef struct progsg__planner {
     progsg__plan plan;
     progsg__part *parts;
     progsg__memory *memories;
-    uint8_t *waits; /* a group: each access waits for the bus */
+    double *waits; /* a group: the cycles that each access waits for the bus or for its bank */
     progsg__transfer *transfers;
     int32_t transfer_count;
     double *ready;       /* two an op: when its result is there, with and without unrolled chains */
@@ -19269,7 +19301,13 @@ typedef struct progsg__touch {
     int32_t is_scattered;
 } progsg__touch;
 
-static int64_t progsg__ports_magnitude(int64_t stride) {
+/* Whether it is no power of two. */
+PROGSG__FN int progsg__is_odd_factor(double factor) {
+    uint64_t whole = (uint64_t)(factor < 1e18 ? factor : 0);
+    return (whole & (whole - 1)) != 0;
+}
+
+PROGSG__FN int64_t progsg__ports_magnitude(int64_t stride) {
     int64_t limit = (int64_t)1 << 30;
     return stride < -limit || stride > limit ? limit : stride < 0 ? -stride : stride;
 }
@@ -19364,6 +19402,7 @@ static double progsg__ports_load(progsg__planner *planner, const progsg__group *
     progsg__memory *memory = &planner->memories[access->array];
     const progsg__traits *traits = &planner->rules->traits;
     double box = 1, banks = 1, choices = 1;
+    int divides = 0, compares = 0; /* to find the bank, where no bits of the index name it */
     for (int32_t d = 0; d < array->dims; d++) {
         progsg__touch reach = progsg__ports_reach(planner, group, d, 0);
         double factor = fmax(1, memory->factor[d]), extent = (double)array->extent[d];
@@ -19373,8 +19412,13 @@ static double progsg__ports_load(progsg__planner *planner, const progsg__group *
                                                             : traits->rotation_share);
         if (!reach.moving) continue;
         int is_cyclic = memory->partition[d] == PROGSG__CYCLIC;
-        choices *= factor /
-                   (is_cyclic ? (double)progsg__common_divisor((int64_t)factor, reach.moving) : 1);
+        double open =
+            factor /
+            (is_cyclic ? (double)progsg__common_divisor((int64_t)factor, reach.moving) : 1);
+        choices *= open;
+        if (open <= 1 || factor >= extent) continue;
+        divides |= is_cyclic && progsg__is_odd_factor(open);
+        compares |= !is_cyclic && progsg__is_odd_factor(ceil(extent / factor));
     }
     *accesses =
         fmin(box, group->count * progsg__copies_of(planner, access->region, access->varies));
@@ -19382,6 +19426,10 @@ static double progsg__ports_load(progsg__planner *planner, const progsg__group *
     scope->accesses += *accesses;
     scope->mux_bits += *accesses * (choices - 1) * array->bits;
     memory->is_dynamic |= choices > 1;
+    memory->divides |= divides || compares;
+    scope->divides |= divides;
+    planner->waits[group - planner->rules->groups] +=
+        divides ? traits->divider_cycles : 0.5 * compares;
     scope->has_dynamic_store |= choices > 1 && access->is_store;
     return fmax(1, *accesses / banks);
 }
@@ -19460,7 +19508,7 @@ static void progsg__area_op(progsg__planner *planner, int32_t index) {
     const progsg__rules *rules = planner->rules;
     const progsg__op *op = &rules->facts->ops[index];
     const progsg__hardware *unit = &rules->hardware[index];
-    if (unit->cycles <= 0) return;
+    if (unit->cycles <= 0 && op->code != PROGSG__OP_STORE) return;
     int32_t s = planner->parts[op->region].scope;
     progsg__part *scope = &planner->parts[s];
     double *cost = planner->plan.rows[s].cost;
@@ -19667,7 +19715,7 @@ PROGSG__FN void progsg__flatten_nests(progsg__planner *planner) {
 #define PROGSG__BURSTS_H
 
 
-enum { PROGSG__BUFFER_BYTES = 2000000 };
+#define PROGSG__BUFFER_BITS 16e6 /* the most that one buffer holds */
 
 /* The box of elements that accesses cover, and who they are. */
 typedef struct progsg__box {
@@ -19734,12 +19782,12 @@ static int32_t progsg__bursts_cut(const progsg__planner *planner, const progsg__
         const progsg__part *part = &planner->parts[r];
         if (part->tiles > 1) break;
 
-        if (array->elements * array->bits <= 8.0 * PROGSG__BUFFER_BYTES) continue;
+        if (array->elements * array->bits <= PROGSG__BUFFER_BITS) continue;
         progsg__box outer;
         memset(&outer, 0, sizeof outer);
         outer.home = facts->regions[r].parent;
         progsg__box_add(planner, &outer, group);
-        if (progsg__box_elements(&outer, array) * array->bits > 8.0 * PROGSG__BUFFER_BYTES) break;
+        if (progsg__box_elements(&outer, array) * array->bits > PROGSG__BUFFER_BITS) break;
     }
     return r;
 }
@@ -20030,8 +20078,16 @@ static progsg__race *progsg__overlap_race(progsg__planner *planner, int32_t c) {
     int is_outlined = rules->traits.does_outline > 0.5 &&
                       (style == PROGSG__STYLE_PIPELINED || style == PROGSG__STYLE_FLATTENED);
     if (region->kind == PROGSG__REGION_LOOP && !is_outlined) return NULL;
-    if (region->kind != PROGSG__REGION_ARM && planner->parts[c].uses_shared_bus) return NULL;
-    return &planner->races[2 * rules->makeups[c].wave + (region->kind == PROGSG__REGION_ARM)];
+    int is_wrapped = planner->parts[region->parent].turns > 1 && rules->makeups[c].first_is_free;
+    /* A bus carries a read and a write at once, but not two of either. */
+    if (region->kind != PROGSG__REGION_ARM && planner->parts[c].uses_shared_bus && !is_wrapped &&
+        c != region->parent + 1)
+        return NULL;
+    /* In an unrolled loop, each copy's last part can run beside the next copy's first. */
+    int32_t wave = rules->makeups[c].wave;
+    if (region->kind == PROGSG__REGION_ARM) return &planner->races[2 * wave + 1];
+    if (is_wrapped) wave = region->parent + 1;
+    return &planner->races[2 * wave];
 }
 
 /* Sets a region's total, and the exposure of what it holds relative to itself. */
@@ -20039,15 +20095,20 @@ static void progsg__overlap_region(progsg__planner *planner, int32_t r) {
     const progsg__region *regions = planner->rules->facts->regions;
     progsg__part *parts = planner->parts, *part = &parts[r];
     int is_staged = part->style == PROGSG__STYLE_STAGED;
-    double rounds = regions[r].kind == PROGSG__REGION_LOOP ? fmax(1, part->iterations) : 1e3;
+    /* Within one run, stages overlap only through streams. */
+    double rounds = planner->rules->makeups[r].holds_stream ? 1e3 : fmax(1, part->iterations);
+    int wraps = 0;
     progsg__race stages = {0, 0}, tiles = {0, 0};
     for (int32_t c = r + 1; c < regions[r].end; c = regions[c].end) {
         progsg__race *race = progsg__overlap_race(planner, c);
         if (race) progsg__race_enter(race, parts[c].total);
+        wraps |= race && planner->rules->makeups[c].first_is_free;
     }
     for (int32_t c = r + 1; c < regions[r].end; c = regions[c].end) {
         const progsg__race *race = progsg__overlap_race(planner, c);
-        parts[c].exposure = race ? progsg__race_share(race, parts[c].total, 1e3) : 1;
+        int is_wrapped = wraps && part->turns > 1 && race == &planner->races[2 * (r + 1)];
+        parts[c].exposure =
+            race ? progsg__race_share(race, parts[c].total, is_wrapped ? part->turns : 1e3) : 1;
         progsg__race_enter(&stages, parts[c].total * parts[c].exposure);
     }
     part->read_exposure = part->write_exposure = 1;
@@ -20137,8 +20198,10 @@ static double progsg__schedule_branches(const progsg__planner *planner, int32_t 
     double share = scope->updates_bus;
     if (part->is_uneven) share = fmax(share, traits->uneven_share);
     if (makeup->is_guarded) share = fmax(share, traits->guard_share);
+    if (scope->divides) share = fmax(share, traits->divider_share);
     if (scope->has_dynamic_store) share = fmax(share, traits->dynamic_share);
-    double path = ceil(makeup->path) + (scope->updates_bus ? 2 * traits->bus_cycles : 0);
+    double path = ceil(makeup->path) + (scope->updates_bus ? traits->bus_cycles / 2 : 0) +
+                  (scope->divides ? traits->divider_cycles : 0);
     return progsg__blend(path + chain, path * part->unroll, share) - path;
 }
 
@@ -20206,9 +20269,8 @@ static void progsg__schedule_op(progsg__planner *planner, progsg__clock *clock, 
     }
     double cycles = planner->rules->hardware[index].cycles;
     if (op->is_index) cycles = 0;
-    if ((op->code == PROGSG__OP_LOAD || op->code == PROGSG__OP_STORE) &&
-        planner->waits[planner->rules->group_of[op->access]])
-        cycles = planner->rules->traits.bus_cycles;
+    if (op->code == PROGSG__OP_LOAD || op->code == PROGSG__OP_STORE)
+        cycles += planner->waits[planner->rules->group_of[op->access]];
     for (int v = 0; v < 2; v++) {
         planner->ready[2 * index + v] = start[v] + cycles;
         clock->latest[v] = PROGSG__MAX(clock->latest[v], start[v] + cycles);
@@ -20389,18 +20451,19 @@ static void progsg__vitis_bus(progsg__planner *planner, int32_t index) {
                                *choice = &choices[access->array];
     const progsg__facts *facts = planner->rules->facts;
     const progsg__region *region = &facts->regions[access->region];
-    planner->waits[index] = 0;
+
     if (!choice->bundle) return;
     int is_shared = 0;
     for (int32_t i = 0; i < facts->array_count && !is_shared; i++)
         is_shared = i != access->array && choices[i].bundle == choice->bundle;
     for (int32_t r = access->region; r > 0 && is_shared; r = facts->regions[r].parent)
         planner->parts[r].uses_shared_bus = 1;
-    planner->waits[index] = region->kind != PROGSG__REGION_LOOP || choice->no_burst ||
-                            access->is_guarded || access->flat.irregular ||
-                            access->flat.stride[region->levels - 1] != group->count;
+    int is_single = region->kind != PROGSG__REGION_LOOP || choice->no_burst || access->is_guarded ||
+                    access->flat.irregular ||
+                    access->flat.stride[region->levels - 1] != group->count;
+    planner->waits[index] = is_single ? planner->rules->traits.bus_cycles : 1;
     int32_t start = planner->parts[access->region].scope;
-    if (planner->waits[index] || !start) return;
+    if (is_single || !start) return;
     while (planner->parts[facts->regions[start].parent].style == PROGSG__STYLE_FLATTENED)
         start = facts->regions[start].parent;
     progsg__transfer *transfer = &planner->transfers[planner->transfer_count++];
@@ -20437,7 +20500,7 @@ PROGSG__FN progsg__planner *progsg__planner_create(progsg__job *job, const progs
     planner->parts = PROGSG__KEEP(job, progsg__part, facts->region_count);
     planner->memories = PROGSG__KEEP(job, progsg__memory, facts->array_count);
     planner->transfers = PROGSG__KEEP(job, progsg__transfer, 2 * rules->group_count);
-    planner->waits = PROGSG__KEEP(job, uint8_t, rules->group_count);
+    planner->waits = PROGSG__KEEP(job, double, rules->group_count);
     planner->ready = PROGSG__KEEP(job, double, 2 * facts->op_count);
     planner->races = PROGSG__KEEP(job, progsg__race, 2 * facts->region_count);
     return planner;
@@ -20453,6 +20516,7 @@ static void progsg__planner_reset(progsg__planner *planner, const progsg__design
     memset(planner->totals, 0, sizeof planner->totals);
     memset(planner->parts, 0, (size_t)facts->region_count * sizeof *planner->parts);
     memset(planner->memories, 0, (size_t)facts->array_count * sizeof *planner->memories);
+    memset(planner->waits, 0, (size_t)planner->rules->group_count * sizeof *planner->waits);
     plan->least[PROGSG__CYCLES] = 1;
     for (int32_t row = 0; row < progsg__row_count(facts); row++) plan->rows[row].home = -1;
 }
@@ -20470,6 +20534,7 @@ static void progsg__planner_report(progsg__planner *planner) {
         row->style = part->style;
         row->unroll = part->unroll;
         row->iterations = part->tiles * part->iterations;
+        row->tile = part->tiles > 1 ? part->iterations : 1;
         row->interval = part->interval;
         row->depth = part->depth;
     }
@@ -20500,11 +20565,6 @@ static float progsg__scaled(double x) {
     memcpy(&bits, &value, sizeof bits);
     fraction = (float)(bits & 0x7FFFFF) * (1.0f / 0x800000);
     return ((float)((int32_t)(bits >> 23) - 127) + fraction * (1.3466f - 0.3466f * fraction)) / 8;
-}
-
-static int progsg__is_odd_factor(double factor) {
-    uint64_t whole = (uint64_t)(factor < 1e18 ? factor : 0);
-    return (whole & (whole - 1)) != 0;
 }
 
 /* clang-format off */
@@ -20599,6 +20659,8 @@ static int progsg__is_odd_factor(double factor) {
     F(operations, progsg__scaled(part->operations)) \
     F(all_operations, progsg__scaled(part->operations * part->copies / 64)) \
     F(multiplexers, progsg__scaled(part->mux_bits / 256)) \
+    F(divides, part->divides) \
+    F(updates_bus, part->updates_bus) \
     F(entangled, part->is_entangled) \
     F(starved, part->is_starved) \
     F(dynamic_store, part->has_dynamic_store) \
@@ -20615,6 +20677,7 @@ static int progsg__is_odd_factor(double factor) {
     F(bank_bits, progsg__scaled(PROGSG__MIN(memory->elements / row->banks * array->bits / 256, 1024))) \
     F(registers, memory->is_registers) \
     F(dynamic, memory->is_dynamic) \
+    F(divided, memory->divides) \
     F(buffers, progsg__scaled(memory->copies)) \
     F(replicas, 2 * progsg__scaled(memory->replicas)) \
     F(pressure, progsg__scaled(memory->worst_pressure)) \
@@ -23719,13 +23782,13 @@ enum { PROGSG__BASIS_BLOCK = 8 };
  * tools/train/feedback.py measures their effect. */
 #define PROGSG__OFFSET_VARIANCE 0.05f
 #define PROGSG__ROW_OFFSET_VARIANCE 0.06f
-#define PROGSG__ROW_VARIANCE 0.5f
-#define PROGSG__ROW_REACH 7.0f
+#define PROGSG__ROW_VARIANCE 0.8f
+#define PROGSG__ROW_REACH 9.0f
 #define PROGSG__WHOLE_VARIANCE 0.2f
-#define PROGSG__WHOLE_REACH 45.0f
-#define PROGSG__LEVEL_REACH 2.4f /* squared */
+#define PROGSG__WHOLE_REACH 60.0f
+#define PROGSG__LEVEL_REACH 1.3f /* squared */
 #define PROGSG__LEVEL_VARIANCE 0.04f
-#define PROGSG__LEAN_VARIANCE 0.2f
+#define PROGSG__LEAN_VARIANCE 0.35f
 
 /* Added to a cost before its logarithm, so that 0 against 1 DSP is a small error. */
 static const double progsg__cost_floors[PROGSG__COSTS] = {1, 200, 200, 2, 2};
@@ -24281,7 +24344,7 @@ static void progsg__lessons_choose(progsg__job *job, progsg__lessons *lessons) {
     size_t rows = lessons->estimator->rows, count = (size_t)records->count, finished = 0;
     int32_t all = PROGSG__MOST_FINISHED + PROGSG__MOST_FAILED;
     int32_t room = progsg__sketch_limit(rows, all), most_failed = room * PROGSG__MOST_FAILED / all;
-    int32_t held = PROGSG__MIN(room, records->count);
+    int32_t held = PROGSG__MIN(room, records->count) + 1; /* with the anchor */
     lessons->items = PROGSG__TEMP(job, progsg__lesson, held);
     lessons->sketches = PROGSG__TEMP(job, progsg__sketch, held);
     for (int32_t i = 0; i < held; i++)
@@ -24302,6 +24365,18 @@ static void progsg__lessons_choose(progsg__job *job, progsg__lessons *lessons) {
                          PROGSG__MIN(room - lessons->count, 3 * most_failed));
 }
 
+/* The defaults count as a run that was as valid as the model expects, so that a few failures of
+ * ambitious designs do not condemn all others. */
+static void progsg__lessons_anchor(progsg__job *job, progsg__lessons *lessons) {
+    const progsg_space *space = lessons->estimator->space;
+    progsg__record *anchor = PROGSG__TEMP(job, progsg__record, 1);
+    anchor->point = PROGSG__TEMP(job, int32_t, space->parameter_count);
+    progsg_point_default(space, anchor->point);
+    for (int cost = 0; cost < PROGSG__COSTS; cost++) anchor->high[cost] = PROGSG__MAX_MEASURE;
+    if (!progsg__records_find(&lessons->learning->records, anchor->point))
+        progsg__lessons_add(lessons, anchor);
+}
+
 /* ---- Fitting ---- */
 
 /* Adds the model's error on one lesson, if the record tells it. A count that is known only to lie
@@ -24311,8 +24386,8 @@ static void progsg__learn_observe(progsg__observations *seen, const progsg__less
     progsg__lesson *lesson = &lessons->items[index];
     const progsg__record *record = lesson->record;
     if (channel == PROGSG__VALIDITY) {
-        seen->values[seen->count] =
-            (record->outcome != PROGSG_RUN_FAILED) - lesson->estimate.p_valid;
+        double error = (record->outcome != PROGSG_RUN_FAILED) - lesson->estimate.p_valid;
+        seen->values[seen->count] = record->outcome == PROGSG_RUN_NONE ? 0 : error;
     } else {
         if (!progsg__record_knows(record, (int)channel)) return;
         double base = progsg__cost_floors[channel];
@@ -24361,7 +24436,7 @@ static void progsg__learn_channel(progsg__job *job, const progsg__lessons *lesso
         const float *covariance = progsg__basis_covariance(basis, sketch, channel, compared);
         for (size_t j = 0; j <= i; j++) *cell++ = covariance[seen.members[j]];
     }
-    seen.least_noise = channel == PROGSG__VALIDITY ? 2e-3 : 2e-4;
+    seen.least_noise = channel == PROGSG__VALIDITY ? 2e-3 : 1e-5;
     seen.prior_scale = progsg__learn_prior_scale(lessons, &seen, channel);
     learning->processes[channel] = progsg__process_fit(job, &seen);
 }
@@ -24386,6 +24461,8 @@ static void progsg__learn_run(progsg__job *job, void *context) {
     progsg__lessons lessons = {estimator, learning, NULL, NULL, 0};
     learning->records = records;
     progsg__lessons_choose(job, &lessons);
+    call->learned.fitted = lessons.count;
+    progsg__lessons_anchor(job, &lessons);
     learning->basis = progsg__basis_create(job, &job->keep, estimator->rows, lessons.sketches,
                                            (size_t)lessons.count);
     learning->desks = PROGSG__KEEP(job, progsg__learning_desk, estimator->worker_count);
@@ -24398,7 +24475,6 @@ static void progsg__learn_run(progsg__job *job, void *context) {
     for (size_t channel = 0; channel < PROGSG__CHANNELS; channel++)
         progsg__learn_channel(job, &lessons, channel);
     call->learned.designs = records.count;
-    call->learned.fitted = lessons.count;
     for (int32_t i = 0; i < records.count; i++)
         call->learned.failed += records.items[i].outcome == PROGSG_RUN_FAILED;
 }
@@ -24479,6 +24555,7 @@ static void progsg__explain_region(const progsg__facts *facts, int32_t index,
     part->style = styles[row->style];
     part->trips = region->trips;
     part->unroll = PROGSG__MAX(row->unroll, 1);
+    part->tile = PROGSG__MAX(row->tile, 1);
     part->interval = row->style == PROGSG__STYLE_PIPELINED ? row->interval : 0;
     part->limit = limits[row->limit];
     part->culprit = progsg__explain_culprit(facts, row);
@@ -25171,6 +25248,8 @@ PROGSG__FN void progsg__pool_select(progsg__pool *pool, int keep) {
 
 enum { PROGSG__SEARCH_BATCH = 256 };
 
+#define PROGSG__MINOR_SHARE 0.05 /* of a design's cycles */
+
 typedef struct progsg__search {
     progsg_estimator *estimator;
     const progsg_space *space;
@@ -25235,17 +25314,23 @@ PROGSG__FN int progsg__search_repair(const progsg__search *search, int32_t *poin
 }
 
 /* A hash of what the tool builds: each row's copies and the cycles that it takes. Designs that
- * differ in nothing else, such as in banks that no loop needs, count as one circuit. */
+ * differ in nothing else, such as in banks that no loop needs, count as one circuit. For a ranking,
+ * so do those that differ only in minor rows, and by little in their total. */
 PROGSG__FN uint64_t progsg__search_circuit(progsg__search *search, const int32_t *point) {
     progsg__worker *worker = search->worker;
     progsg__design_set(&worker->design, search->space, point);
     const progsg__plan *plan = progsg__planner_run(worker->planner, &worker->design);
-    uint64_t hash = 0;
+    int is_coarse = !search->aim.pareto && !search->estimator->learning && !search->options->among;
+    double total = worker->planner->totals[PROGSG__CYCLES];
+    uint64_t hash = is_coarse ? (uint64_t)(log(total) / PROGSG__MINOR_SHARE) : 0;
     for (int32_t i = 0; i < progsg__row_count(search->space->facts); i++) {
-        double traits[] = {plan->rows[i].unroll, plan->rows[i].cost[PROGSG__CYCLES]};
+        const progsg__row *row = &plan->rows[i];
+        double cycles = row->cost[PROGSG__CYCLES];
+        double traits[] = {row->unroll, is_coarse ? row->interval : cycles};
         uint64_t bits[2];
+        if (is_coarse && cycles < 2 * PROGSG__MINOR_SHARE * total) continue;
         memcpy(bits, traits, sizeof bits);
-        hash = progsg__hash_mix(progsg__hash_mix(hash, bits[0]), bits[1]);
+        hash = progsg__hash_mix(progsg__hash_mix(hash + (uint64_t)i, bits[0]), bits[1]);
     }
     return hash;
 }
@@ -26472,10 +26557,10 @@ static progsg__search *progsg__explore_begin(progsg__job *job, const progsg__exp
     progsg__explore_lock(job, search);
     search->aim = progsg__explore_aim(space, options);
     const struct progsg__learning *learning = call->estimator->learning;
-    if (learning && learning->processes[PROGSG__CYCLES].count && !options->pareto &&
-        options->goal_cycles <= 0)
-        search->aim.optimism = PROGSG__OPTIMISM;
-    search->aim.bold = options->bold && search->aim.optimism > 0;
+    if (learning && !options->pareto && options->goal_cycles <= 0) {
+        search->aim.optimism = learning->processes[PROGSG__CYCLES].count ? PROGSG__OPTIMISM : 0;
+        search->aim.bold = options->bold;
+    }
     search->limit = options->max_evaluations;
     if (!search->limit)
         search->limit = options->exhaustive || options->among || options->max_seconds > 0

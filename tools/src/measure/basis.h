@@ -20,13 +20,13 @@ enum { PROGSG__BASIS_BLOCK = 8 };
  * tools/train/feedback.py measures their effect. */
 #define PROGSG__OFFSET_VARIANCE 0.05f
 #define PROGSG__ROW_OFFSET_VARIANCE 0.06f
-#define PROGSG__ROW_VARIANCE 0.5f
-#define PROGSG__ROW_REACH 7.0f
+#define PROGSG__ROW_VARIANCE 0.8f
+#define PROGSG__ROW_REACH 9.0f
 #define PROGSG__WHOLE_VARIANCE 0.2f
-#define PROGSG__WHOLE_REACH 45.0f
-#define PROGSG__LEVEL_REACH 2.4f /* squared */
+#define PROGSG__WHOLE_REACH 60.0f
+#define PROGSG__LEVEL_REACH 1.3f /* squared */
 #define PROGSG__LEVEL_VARIANCE 0.04f
-#define PROGSG__LEAN_VARIANCE 0.2f
+#define PROGSG__LEAN_VARIANCE 0.35f
 
 /* Added to a cost before its logarithm, so that 0 against 1 DSP is a small error. */
 static const double progsg__cost_floors[PROGSG__COSTS] = {1, 200, 200, 2, 2};

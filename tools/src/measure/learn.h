@@ -185,7 +185,7 @@ static void progsg__lessons_choose(progsg__job *job, progsg__lessons *lessons) {
     size_t rows = lessons->estimator->rows, count = (size_t)records->count, finished = 0;
     int32_t all = PROGSG__MOST_FINISHED + PROGSG__MOST_FAILED;
     int32_t room = progsg__sketch_limit(rows, all), most_failed = room * PROGSG__MOST_FAILED / all;
-    int32_t held = PROGSG__MIN(room, records->count);
+    int32_t held = PROGSG__MIN(room, records->count) + 1; /* with the anchor */
     lessons->items = PROGSG__TEMP(job, progsg__lesson, held);
     lessons->sketches = PROGSG__TEMP(job, progsg__sketch, held);
     for (int32_t i = 0; i < held; i++)
@@ -206,6 +206,18 @@ static void progsg__lessons_choose(progsg__job *job, progsg__lessons *lessons) {
                          PROGSG__MIN(room - lessons->count, 3 * most_failed));
 }
 
+/* The defaults count as a run that was as valid as the model expects, so that a few failures of
+ * ambitious designs do not condemn all others. */
+static void progsg__lessons_anchor(progsg__job *job, progsg__lessons *lessons) {
+    const progsg_space *space = lessons->estimator->space;
+    progsg__record *anchor = PROGSG__TEMP(job, progsg__record, 1);
+    anchor->point = PROGSG__TEMP(job, int32_t, space->parameter_count);
+    progsg_point_default(space, anchor->point);
+    for (int cost = 0; cost < PROGSG__COSTS; cost++) anchor->high[cost] = PROGSG__MAX_MEASURE;
+    if (!progsg__records_find(&lessons->learning->records, anchor->point))
+        progsg__lessons_add(lessons, anchor);
+}
+
 /* ---- Fitting ---- */
 
 /* Adds the model's error on one lesson, if the record tells it. A count that is known only to lie
@@ -215,8 +227,8 @@ static void progsg__learn_observe(progsg__observations *seen, const progsg__less
     progsg__lesson *lesson = &lessons->items[index];
     const progsg__record *record = lesson->record;
     if (channel == PROGSG__VALIDITY) {
-        seen->values[seen->count] =
-            (record->outcome != PROGSG_RUN_FAILED) - lesson->estimate.p_valid;
+        double error = (record->outcome != PROGSG_RUN_FAILED) - lesson->estimate.p_valid;
+        seen->values[seen->count] = record->outcome == PROGSG_RUN_NONE ? 0 : error;
     } else {
         if (!progsg__record_knows(record, (int)channel)) return;
         double base = progsg__cost_floors[channel];
@@ -265,7 +277,7 @@ static void progsg__learn_channel(progsg__job *job, const progsg__lessons *lesso
         const float *covariance = progsg__basis_covariance(basis, sketch, channel, compared);
         for (size_t j = 0; j <= i; j++) *cell++ = covariance[seen.members[j]];
     }
-    seen.least_noise = channel == PROGSG__VALIDITY ? 2e-3 : 2e-4;
+    seen.least_noise = channel == PROGSG__VALIDITY ? 2e-3 : 1e-5;
     seen.prior_scale = progsg__learn_prior_scale(lessons, &seen, channel);
     learning->processes[channel] = progsg__process_fit(job, &seen);
 }
@@ -290,6 +302,8 @@ static void progsg__learn_run(progsg__job *job, void *context) {
     progsg__lessons lessons = {estimator, learning, NULL, NULL, 0};
     learning->records = records;
     progsg__lessons_choose(job, &lessons);
+    call->learned.fitted = lessons.count;
+    progsg__lessons_anchor(job, &lessons);
     learning->basis = progsg__basis_create(job, &job->keep, estimator->rows, lessons.sketches,
                                            (size_t)lessons.count);
     learning->desks = PROGSG__KEEP(job, progsg__learning_desk, estimator->worker_count);
@@ -302,7 +316,6 @@ static void progsg__learn_run(progsg__job *job, void *context) {
     for (size_t channel = 0; channel < PROGSG__CHANNELS; channel++)
         progsg__learn_channel(job, &lessons, channel);
     call->learned.designs = records.count;
-    call->learned.fitted = lessons.count;
     for (int32_t i = 0; i < records.count; i++)
         call->learned.failed += records.items[i].outcome == PROGSG_RUN_FAILED;
 }

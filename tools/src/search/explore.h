@@ -98,10 +98,10 @@ static progsg__search *progsg__explore_begin(progsg__job *job, const progsg__exp
     progsg__explore_lock(job, search);
     search->aim = progsg__explore_aim(space, options);
     const struct progsg__learning *learning = call->estimator->learning;
-    if (learning && learning->processes[PROGSG__CYCLES].count && !options->pareto &&
-        options->goal_cycles <= 0)
-        search->aim.optimism = PROGSG__OPTIMISM;
-    search->aim.bold = options->bold && search->aim.optimism > 0;
+    if (learning && !options->pareto && options->goal_cycles <= 0) {
+        search->aim.optimism = learning->processes[PROGSG__CYCLES].count ? PROGSG__OPTIMISM : 0;
+        search->aim.bold = options->bold;
+    }
     search->limit = options->max_evaluations;
     if (!search->limit)
         search->limit = options->exhaustive || options->among || options->max_seconds > 0

@@ -1,0 +1,30 @@
+<profile>
+  <UserAssignments>
+    <unit>ns</unit>
+    <Part>xcu200-fsgd2104-2-e</Part>
+    <TopModelName>filter_bank</TopModelName>
+    <TargetClockPeriod>4.00</TargetClockPeriod>
+  </UserAssignments>
+  <PerformanceEstimates>
+    <SummaryOfOverallLatency>
+      <Best-caseLatency>61</Best-caseLatency>
+      <Worst-caseLatency>73</Worst-caseLatency>
+    </SummaryOfOverallLatency>
+  </PerformanceEstimates>
+  <AreaEstimates>
+    <Resources>
+      <BRAM_18K>0</BRAM_18K>
+      <DSP>5</DSP>
+      <FF>1201</FF>
+      <LUT>2302</LUT>
+      <URAM>0</URAM>
+    </Resources>
+    <AvailableResources>
+      <BRAM_18K>4320</BRAM_18K>
+      <DSP>6840</DSP>
+      <FF>2364480</FF>
+      <LUT>1182240</LUT>
+      <URAM>960</URAM>
+    </AvailableResources>
+  </AreaEstimates>
+</profile>
