@@ -130,6 +130,20 @@ static void only_independent_parts_overlap(void) {
     CHECK_NEAR(cycles(), 1010, 10);
 }
 
+static void dataflow_stages_overlap_through_streams(void) {
+    CHECK(vitis(ARRAYS HLS("dataflow") "int w[1000];" PASS("a", "w") PASS("w", "b") "}", 1, 0)
+              ->extrapolated);
+    CHECK_NEAR(cycles(), 2010, 10);
+    vitis("#include <hls_stream.h>\n" ARRAYS HLS(
+              "dataflow") "hls::stream<int> w;"
+                          "for (int i = 0; i < 1000; i++) {" HLS(
+                              "pipeline") "w.write(a[i]); }"
+                                          "for (int i = 0; i < 1000; i++) {" HLS(
+                                              "pipeline") "b[i] = w.read(); } }",
+          1, 0);
+    CHECK_NEAR(cycles(), 1010, 10);
+}
+
 static void arrays_of_one_bundle_share_its_bus(void) {
 #define ADD(bundle)                                                                          \
     ARRAYS HLS("interface m_axi port=a bundle=x")                                            \
@@ -224,6 +238,7 @@ int main(void) {
     RUN(a_float_sum_is_a_chain_unless_math_is_unsafe);
     RUN(a_pipeline_unrolls_what_it_holds_and_flattens_what_holds_it);
     RUN(only_independent_parts_overlap);
+    RUN(dataflow_stages_overlap_through_streams);
     RUN(arrays_of_one_bundle_share_its_bus);
     RUN(merlin_copies_arguments_over_the_widest_aligned_bus);
     RUN(merlin_unrolls_short_loops_unasked);

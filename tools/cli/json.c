@@ -53,6 +53,7 @@ void print_json_part(const progsg_part *part) {
         print_text("style", part->style);
         print_count("trips", part->trips);
         print_count("unroll", part->unroll);
+        print_count("tile", part->tile);
         print_count("ii", part->interval);
         print_text("limit", part->limit);
         print_text("culprit", part->culprit);

@@ -234,6 +234,7 @@ static const char *region_form(const progsg_part *part) {
     if (part->interval > 0) form = format_text("%s II=%.0f", form, part->interval);
     if (part->unroll > 1 && strcmp(part->style, "unrolled") != 0)
         form = format_text("%s x%.0f", form, part->unroll);
+    if (part->tile > 1) form = format_text("%s, tiles of %.0f", form, part->tile);
     return form;
 }
 

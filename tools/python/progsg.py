@@ -137,7 +137,9 @@ _Part = _structure(
     **dict.fromkeys(("kind", "name", "file"), c_char_p),
     **dict.fromkeys(("line", "depth", "last_line"), c_int),
     style=c_char_p,
-    **dict.fromkeys(("trips", "unroll", "interval", "banks", "bus_bits", "cycles"), c_double),
+    **dict.fromkeys(
+        ("trips", "unroll", "tile", "interval", "banks", "bus_bits", "cycles"), c_double
+    ),
     **dict.fromkeys(_RESOURCES, c_double),
     **dict.fromkeys(("limit", "culprit", "refusal"), c_char_p),
 )
@@ -479,7 +481,9 @@ class Space(Handle):
 
 def _estimates(keys: Iterable[str], packed: bytes) -> list[Estimate]:
     rows = zip(keys, _ESTIMATE.iter_unpack(packed), strict=True)
-    return [Estimate._make((key, *row[:-2], bool(row[-2]), _OUTCOMES[row[-1]])) for key, row in rows]
+    return [
+        Estimate._make((key, *row[:-2], bool(row[-2]), _OUTCOMES[row[-1]])) for key, row in rows
+    ]
 
 
 class Estimator(Handle):

@@ -313,9 +313,9 @@ typedef struct progsg_part {
 
     /* "sequential", "pipelined", "unrolled", "flattened" or "staged"; "" for an array */
     const char *style;
-    double trips, unroll;   /* the factor is the one that the tool will really apply */
-    double interval;        /* the II; 0 unless pipelined */
-    double banks, bus_bits; /* arrays */
+    double trips, unroll, tile; /* the factors are those that the tool will really apply */
+    double interval;            /* the II; 0 unless pipelined */
+    double banks, bus_bits;     /* arrays */
 
     /* With the parts inside it. An array's cycles are those of its transfers. */
     double cycles;

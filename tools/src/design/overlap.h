@@ -60,7 +60,8 @@ static void progsg__overlap_region(progsg__planner *planner, int32_t r) {
     const progsg__region *regions = planner->rules->facts->regions;
     progsg__part *parts = planner->parts, *part = &parts[r];
     int is_staged = part->style == PROGSG__STYLE_STAGED;
-    double rounds = regions[r].kind == PROGSG__REGION_LOOP ? fmax(1, part->iterations) : 1e3;
+    /* Within one run, stages overlap only through streams. */
+    double rounds = planner->rules->makeups[r].holds_stream ? 1e3 : fmax(1, part->iterations);
     int wraps = 0;
     progsg__race stages = {0, 0}, tiles = {0, 0};
     for (int32_t c = r + 1; c < regions[r].end; c = regions[c].end) {

@@ -32,6 +32,7 @@ typedef struct progsg__row {
     /* Regions */
     progsg__style style;
     double unroll, iterations; /* the effective factor, and the trips left after it */
+    double tile;               /* the effective factor; 1 when it is not tiled */
     double interval, depth;    /* the II when pipelined; cycles of one iteration */
     progsg__limit limit;
     int32_t culprit;

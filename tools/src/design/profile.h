@@ -26,8 +26,9 @@ typedef struct progsg__makeup {
     int32_t invariant_ops, invariant_cores; /* loads and cores that its iterations do not change */
     int32_t array_flow, array_order, scalar_flow, reductions; /* dependences that it carries */
     int32_t is_gather, is_guarded;
-    double nest_trips;    /* the largest product of trip counts from it inwards */
-    int32_t has_halo;     /* neighbouring iterations use the same rows of an array */
+    double nest_trips; /* the largest product of trip counts from it inwards */
+    int32_t has_halo;  /* neighbouring iterations use the same rows of an array */
+    int32_t holds_stream;
     int32_t holds_gather; /* it or a descendant */
     double path;          /* cycles of its longest path, descendants' ops included, all once */
     int32_t writes_shared, reads_shared; /* it or a descendant uses an array used outside it too */
@@ -118,9 +119,11 @@ static progsg__group *progsg__profile_group(progsg__rules *rules, const progsg__
 
 static void progsg__profile_sharing(progsg__rules *rules, const progsg__access *access) {
     const progsg__array *array = &rules->facts->arrays[access->array];
+    rules->makeups[0].holds_stream |= array->kind == PROGSG__ARRAY_STREAM;
     for (int32_t r = access->region; r > 0; r = rules->facts->regions[r].parent) {
         const progsg__region *region = &rules->facts->regions[r];
         progsg__makeup *makeup = &rules->makeups[r];
+        makeup->holds_stream |= array->kind == PROGSG__ARRAY_STREAM;
         makeup->holds_gather |= access->flat.irregular != 0;
         if (array->accesses[0] < region->first_access ||
             array->accesses[array->access_count - 1] >= region->end_access)

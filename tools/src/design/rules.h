@@ -51,6 +51,7 @@ static void progsg__planner_report(progsg__planner *planner) {
         row->style = part->style;
         row->unroll = part->unroll;
         row->iterations = part->tiles * part->iterations;
+        row->tile = part->tiles > 1 ? part->iterations : 1;
         row->interval = part->interval;
         row->depth = part->depth;
     }

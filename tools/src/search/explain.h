@@ -60,6 +60,7 @@ static void progsg__explain_region(const progsg__facts *facts, int32_t index,
     part->style = styles[row->style];
     part->trips = region->trips;
     part->unroll = PROGSG__MAX(row->unroll, 1);
+    part->tile = PROGSG__MAX(row->tile, 1);
     part->interval = row->style == PROGSG__STYLE_PIPELINED ? row->interval : 0;
     part->limit = limits[row->limit];
     part->culprit = progsg__explain_culprit(facts, row);

@@ -16,6 +16,8 @@
 
 enum { PROGSG__SEARCH_BATCH = 256 };
 
+#define PROGSG__MINOR_SHARE 0.05 /* of a design's cycles */
+
 typedef struct progsg__search {
     progsg_estimator *estimator;
     const progsg_space *space;
@@ -80,17 +82,23 @@ PROGSG__FN int progsg__search_repair(const progsg__search *search, int32_t *poin
 }
 
 /* A hash of what the tool builds: each row's copies and the cycles that it takes. Designs that
- * differ in nothing else, such as in banks that no loop needs, count as one circuit. */
+ * differ in nothing else, such as in banks that no loop needs, count as one circuit. For a ranking,
+ * so do those that differ only in minor rows, and by little in their total. */
 PROGSG__FN uint64_t progsg__search_circuit(progsg__search *search, const int32_t *point) {
     progsg__worker *worker = search->worker;
     progsg__design_set(&worker->design, search->space, point);
     const progsg__plan *plan = progsg__planner_run(worker->planner, &worker->design);
-    uint64_t hash = 0;
+    int is_coarse = !search->aim.pareto && !search->estimator->learning && !search->options->among;
+    double total = worker->planner->totals[PROGSG__CYCLES];
+    uint64_t hash = is_coarse ? (uint64_t)(log(total) / PROGSG__MINOR_SHARE) : 0;
     for (int32_t i = 0; i < progsg__row_count(search->space->facts); i++) {
-        double traits[] = {plan->rows[i].unroll, plan->rows[i].cost[PROGSG__CYCLES]};
+        const progsg__row *row = &plan->rows[i];
+        double cycles = row->cost[PROGSG__CYCLES];
+        double traits[] = {row->unroll, is_coarse ? row->interval : cycles};
         uint64_t bits[2];
+        if (is_coarse && cycles < 2 * PROGSG__MINOR_SHARE * total) continue;
         memcpy(bits, traits, sizeof bits);
-        hash = progsg__hash_mix(progsg__hash_mix(hash, bits[0]), bits[1]);
+        hash = progsg__hash_mix(progsg__hash_mix(hash + (uint64_t)i, bits[0]), bits[1]);
     }
     return hash;
 }
