@@ -21084,19 +21084,20 @@ enum { PROGSG__TILE = 8, PROGSG__MAX_LANES = 16 };
 /* Repeats a statement for each row of a tile, with a constant `t`, so that compilers keep an array
  * indexed by t in registers at any optimisation level. */
 #define PROGSG__TILE_ROW(row, statement) \
-    {                                    \
+    do {                                 \
         enum { t = row };                \
         statement;                       \
-    }
-#define PROGSG__EACH_OF_TILE(statement)                               \
-    do {                                                              \
-        PROGSG__TILE_ROW(0, statement)                                \
-        PROGSG__TILE_ROW(1, statement)                                \
-        PROGSG__TILE_ROW(2, statement)                                \
-        PROGSG__TILE_ROW(3, statement)                                \
-        PROGSG__TILE_ROW(4, statement)                                \
-        PROGSG__TILE_ROW(5, statement) PROGSG__TILE_ROW(6, statement) \
-            PROGSG__TILE_ROW(7, statement)                            \
+    } while (0)
+#define PROGSG__EACH_OF_TILE(statement) \
+    do {                                \
+        PROGSG__TILE_ROW(0, statement); \
+        PROGSG__TILE_ROW(1, statement); \
+        PROGSG__TILE_ROW(2, statement); \
+        PROGSG__TILE_ROW(3, statement); \
+        PROGSG__TILE_ROW(4, statement); \
+        PROGSG__TILE_ROW(5, statement); \
+        PROGSG__TILE_ROW(6, statement); \
+        PROGSG__TILE_ROW(7, statement); \
     } while (0)
 
 PROGSG__INLINE int32_t progsg__four_bytes(const int8_t *bytes) {
@@ -23789,6 +23790,7 @@ enum { PROGSG__BASIS_BLOCK = 8 };
 #define PROGSG__LEVEL_REACH 1.3f /* squared */
 #define PROGSG__LEVEL_VARIANCE 0.04f
 #define PROGSG__LEAN_VARIANCE 0.35f
+#define PROGSG__FEATURE_CAP 0.4f /* so that a flag counts no more than a large change of a number */
 
 /* Added to a cost before its logarithm, so that 0 against 1 DSP is a small error. */
 static const double progsg__cost_floors[PROGSG__COSTS] = {1, 200, 200, 2, 2};
@@ -23938,6 +23940,11 @@ PROGSG__FN progsg__comparison progsg__comparison_create(progsg__job *job, progsg
     return made;
 }
 
+static inline float progsg__feature_distance(float a, float b) {
+    float distance = fabsf(a - b);
+    return distance < PROGSG__FEATURE_CAP ? distance : PROGSG__FEATURE_CAP;
+}
+
 static void progsg__basis_compare_block(const progsg__basis *basis, const progsg__sketch *sketch,
                                         size_t block, const progsg__comparison *out) {
     size_t rows = basis->rows, column = 0;
@@ -23947,7 +23954,7 @@ static void progsg__basis_compare_block(const progsg__basis *basis, const progsg
         for (int d = 0; d < PROGSG__BASIS_BLOCK; d++) apart[d] = out->fixed[row];
         for (; column < basis->row_ends[row]; column++, theirs += PROGSG__BASIS_BLOCK) {
             float mine = sketch->features[basis->columns[column]];
-            for (int d = 0; d < PROGSG__BASIS_BLOCK; d++) apart[d] += fabsf(mine - theirs[d]);
+            for (int d = 0; d < PROGSG__BASIS_BLOCK; d++) apart[d] += progsg__feature_distance(mine, theirs[d]);
         }
         for (int d = 0; d < PROGSG__BASIS_BLOCK; d++) {
             whole[d] += apart[d];
@@ -23959,13 +23966,13 @@ static void progsg__basis_compare_block(const progsg__basis *basis, const progsg
     memcpy(out->distance + block * PROGSG__BASIS_BLOCK, whole, sizeof whole);
 }
 
-/* The work that all channels share. Distances are sums of absolute differences. */
+/* The work that all channels share. */
 PROGSG__FN void progsg__basis_compare(const progsg__basis *basis, const progsg__sketch *sketch,
                                       const progsg__comparison *out) {
     for (size_t row = 0, f = 0; row < basis->rows; row++) {
         float apart = 0;
         for (; f < (row + 1) * PROGSG__FEATURES; f++)
-            if (!basis->varies[f]) apart += fabsf(sketch->features[f] - basis->first[f]);
+            if (!basis->varies[f]) apart += progsg__feature_distance(sketch->features[f], basis->first[f]);
         out->fixed[row] = apart;
     }
     for (size_t block = 0; block < basis->blocks; block++)

@@ -1,28 +1,76 @@
-# `make` runs every test: each test_*.c is a program, and each test_*.sh a script.
-# `make SANITIZE=1` runs them under AddressSanitizer and UBSan. `make ONLY=parse` runs one.
-CFLAGS ?= -O1
-WARNINGS = -std=c99 -Wall -Wextra -Wpedantic -Wshadow
+# `make` runs every test: each test_*.c is a program, and each test_*.sh a script. They need a C
+# compiler and sh. The targets after the first three need the tools that their scripts name.
+#
+#   make ONLY="parse api"   runs some
+#   make SANITIZE=1         runs them, and the command, under AddressSanitizer and UBSan
+#   make limits             inputs past each limit, under caps on memory, stack and CPU time
+#   make portable           other compilers, C libraries, CPUs and flags; ONLY="tcc musl" picks some
+#   make install-check      installs from the archive and from a clone, and explores a kernel
+#   make fuzz               libFuzzer on each parser, for FUZZ_SECONDS each; ONLY=tcl picks one
+#   make coverage           the share of the header's branches that the tests of the API take
+include ../tools/flags.mk
+MAKEFLAGS += --no-print-directory
+CFLAGS ?= -O0
+CPU_SECONDS = 10
+FUZZ_SECONDS = 900
 BUILD = build
+TOOLS = ../tools/build
+SANITIZERS = -g -fsanitize=address,undefined,float-cast-overflow -fno-sanitize-recover=all \
+	-DPROGSG__EXACT_BLOCKS
 ifdef SANITIZE
 BUILD = build/sanitize
-CFLAGS += -g -fsanitize=address,undefined -fno-sanitize-recover=all -DPROGSG__EXACT_BLOCKS
+INSTRUMENT = $(SANITIZERS)
 endif
-ONLY ?= *
-PROGRAMS = $(patsubst %.c,$(BUILD)/%,$(wildcard test_$(ONLY).c))
-SCRIPTS = $(wildcard test_$(ONLY).sh)
+ifdef INSTRUMENT
+TOOLS = $(BUILD)/tools
+TOOL_FLAGS = BUILD=../tests/$(TOOLS) CFLAGS="$(CFLAGS) $(INSTRUMENT)"
+endif
 
-test: $(PROGRAMS) $(if $(SCRIPTS),tools)
-	@CC="$(CC)" sh run.sh $(PROGRAMS) $(SCRIPTS)
+PATTERNS = $(addprefix test_,$(or $(ONLY),*))
+PROGRAMS = $(patsubst %.c,$(BUILD)/%,$(wildcard $(PATTERNS:=.c)))
+SCRIPTS = $(wildcard $(PATTERNS:=.sh))
+# The tests of the API share the command's compiled library; the others include the parts they test.
+LINKED = $(patsubst %.c,$(BUILD)/%,$(shell grep -l '^.include ".*\(handles\|parsers\).h"' test_*.c))
+export CC CXX
+export PROGSG_TOOLS = $(abspath $(TOOLS))
+
+test: $(if $(SCRIPTS),tools) $(PROGRAMS)
+	@sh run.sh $(PROGRAMS) $(SCRIPTS)
 
 tools:
-	@$(MAKE) -s -C ../tools
+	@$(MAKE) -s -C ../tools $(TOOL_FLAGS)
 
-$(BUILD)/%: %.c $(wildcard *.h ../progsg.h ../tools/src/*.h ../tools/src/*/*.h)
-	@mkdir -p $(BUILD)
-	$(CC) $(WARNINGS) $(CFLAGS) -o $@ $< -lm
+$(TOOLS)/progsg.o: tools ;
+$(LINKED): $(TOOLS)/progsg.o
+
+$(BUILD)/%: %.c $(wildcard *.h fuzz/*.h ../tools/convert/*.h ../tools/src/*.h ../tools/src/*/*.h)
+	@mkdir -p $(@D)
+	$(CC) $(WARNINGS) $(CFLAGS) $(INSTRUMENT) $(OPENMP) -o $@ $(filter %.c %.o,$^) -lm
+
+limits: tools
+	@CPU_SECONDS=$(CPU_SECONDS) sh run.sh portable/limits.sh
+
+portable:
+	@ONLY="$(ONLY)" sh run.sh portable/builds.sh
+
+install-check:
+	@sh run.sh portable/install.sh
+
+FUZZED = $(addprefix fuzz-,$(or $(ONLY),source config tcl key blob measurements report baseline))
+fuzz: $(FUZZED)
+
+# Each target keeps its corpus, and writes an input that fails, under build/fuzz.
+$(FUZZED): fuzz-%: build/fuzz/fuzzer
+	@mkdir -p build/fuzz/$*
+	FUZZ_PARSER=$* $< -max_total_time=$(FUZZ_SECONDS) -timeout=30 -verbosity=0 \
+		-print_final_stats=1 -artifact_prefix=build/fuzz/$*- build/fuzz/$*
+
+build/fuzz/fuzzer: fuzz/fuzzer.c fuzz/parsers.h ../progsg.h
+	@mkdir -p $(@D)
+	clang $(WARNINGS) -O1 -fsanitize=fuzzer $(SANITIZERS) -DPROGSG_IMPLEMENTATION -o $@ $< -lm
 
 clean:
 	rm -rf build
 
-.PHONY: test tools clean
-MAKEFLAGS += --no-print-directory
+.PHONY: test tools limits portable install-check fuzz $(FUZZED) coverage clean
+.DELETE_ON_ERROR:

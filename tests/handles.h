@@ -1,11 +1,13 @@
-/* The chain of handles from a source to an estimator, for tests of the packed header. */
+/* The chain of handles from a source to an estimator, for tests of the packed header, which are
+ * linked with its implementation. */
 #ifndef HANDLES_H
 #define HANDLES_H
 
-#define PROGSG_IMPLEMENTATION
 #include "../progsg.h"
 
 #include "check.h"
+
+#include <stdlib.h>
 
 #define WEIGHTS "../weights/progsg-fast.bin"
 

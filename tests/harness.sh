@@ -2,7 +2,8 @@
 # The harness of the command's tests. A script sources it, works in a scratch folder, and ends
 # with `finish`.
 root=$(cd .. && pwd)
-progsg=$root/tools/build/progsg
+tools=${PROGSG_TOOLS:-$root/tools/build}
+progsg=$tools/progsg
 scratch=$(mktemp -d) || exit 1
 trap 'rm -rf "$scratch"' EXIT
 cd "$scratch" || exit 1

@@ -1,5 +1,6 @@
 /* The packed header from end to end: memory, errors as values, and the breakdown of a design. */
 #include "handles.h"
+#include "heap.h"
 
 static progsg_model *model;
 
@@ -11,24 +12,6 @@ static const char source[] = "static float peak(const float row[24]) {\n"
                              "void levels(const float image[10][24], float out[10]) {\n"
                              "    for (int y = 0; y < 10; y++) out[y] = peak(image[y]);\n"
                              "}\n";
-
-typedef struct test_heap {
-    long calls, fail_at, live;
-    int stays_failed;
-} test_heap;
-
-static void *heap_alloc(void *user, size_t size) {
-    test_heap *heap = (test_heap *)user;
-    long call = heap->calls++;
-    if (call == heap->fail_at || (heap->stays_failed && call > heap->fail_at)) return NULL;
-    heap->live += (long)size;
-    return malloc(size);
-}
-
-static void heap_release(void *user, void *block, size_t size) {
-    ((test_heap *)user)->live -= (long)size;
-    free(block);
-}
 
 static progsg_status load_model(progsg_allocator allocator, const char *unused) {
     progsg_model_options options = {0};

@@ -2,7 +2,7 @@
 # The converter: the shipped checkpoint gives exactly the shipped blob, and bad input loses nothing.
 # shellcheck source=harness.sh
 . ./harness.sh
-convert=$root/tools/build/progsg-convert
+convert=$tools/progsg-convert
 checkpoint=$root/weights/progsg-fast.safetensors
 blob=$root/weights/progsg-fast.bin
 

@@ -140,7 +140,7 @@ refuses "upgrade progsg" check --baseline old.json
 
 # ---- The example ----
 mkdir day && cd day || exit 1
-PATH=$root/tools/build:$PATH sh "$root/examples/workflow.sh" >out 2>err
+PATH=$tools:$PATH sh "$root/examples/workflow.sh" >out 2>err
 check "workflow.sh runs" test $? -eq 0 -a ! -s err
 check "it ends with a failed check" has out "exit status 1"
 check "that names the loop" has summary.md 'Caused by loop n at filter\_bank.c:16'

@@ -1,4 +1,5 @@
 /* The network's kernels, at every level that this CPU runs, against plain double arithmetic. */
+#include "../tools/src/base/file.h"
 #include "../tools/src/nn/messages.h"
 #include "check.h"
 
@@ -207,6 +208,26 @@ static void every_half_decodes(void) {
     }
 }
 
+static void read_stored_blob(progsg__job *job, void *context) {
+    size_t size;
+    float second;
+    const char *file = progsg__file_read(job, "blob-v1.bin", &size);
+    progsg__blob blob = progsg__blob_open(job, NULL, file, size);
+    const progsg__tensor *bias = progsg__blob_find(&blob, "bias");
+    const progsg__tensor *up = progsg__blob_find(&blob, "layers.0.up.weight");
+    (void)context;
+    CHECK_TEXT(progsg__blob_text(&blob, "targets"), "one\ntwo");
+    if (!CHECK(bias && up && blob.tensor_count == 2)) return;
+    CHECK(bias->type == PROGSG__FLOAT16 && bias->rows == 1 && bias->columns == 2);
+    CHECK(progsg__tensor_half(bias, 1, &second) && second == -0.25f);
+    /* 1 and -1/2: the scale 1/127, then 127 and -64. */
+    CHECK(up->type == PROGSG__INT8 && memcmp(up->data, "\x04\x02\x01\x3C\x7F\xC0", 6) == 0);
+}
+
+static void a_stored_blob_of_format_1_opens(void) {
+    CHECK(progsg__job_run(NULL, 0, read_stored_blob, NULL, NULL, NULL));
+}
+
 int main(void) {
     for (int level = 0; level < PROGSG__LEVELS; level++) {
         if (kernels == progsg__kernels_up_to(level)) continue;
@@ -224,5 +245,6 @@ int main(void) {
     }
     puts("no other level runs here");
     RUN(every_half_decodes);
+    RUN(a_stored_blob_of_format_1_opens);
     return finish();
 }

@@ -5,15 +5,13 @@
 #   make install PREFIX=DIR
 #   make dist               build/progsg-VERSION.tar.gz
 #   make OPENMP=            builds without OpenMP
+include flags.mk
 CFLAGS ?= -O2
-WARNINGS = -std=c99 -Wall -Wextra -Wpedantic -Wshadow
 PREFIX ?= /usr/local
 BUILD = build
 HEADER = ../progsg.h
 WEIGHTS = ../weights/progsg-fast.bin
 VERSION := $(shell sed -n 's/^.define PROGSG_VERSION "\(.*\)"/\1/p' src/api.h)
-OPENMP := $(shell echo 'int main(void) { return !omp_get_max_threads(); }' | \
-	$(CC) -fopenmp -include omp.h -x c - -o /dev/null 2>/dev/null && echo -fopenmp)
 
 PARTS = $(wildcard src/*.h src/*/*.h)
 CLI = $(patsubst cli/%.c,$(BUILD)/cli/%.o,$(wildcard cli/*.c))

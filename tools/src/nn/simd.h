@@ -58,19 +58,20 @@ enum { PROGSG__TILE = 8, PROGSG__MAX_LANES = 16 };
 /* Repeats a statement for each row of a tile, with a constant `t`, so that compilers keep an array
  * indexed by t in registers at any optimisation level. */
 #define PROGSG__TILE_ROW(row, statement) \
-    {                                    \
+    do {                                 \
         enum { t = row };                \
         statement;                       \
-    }
-#define PROGSG__EACH_OF_TILE(statement)                               \
-    do {                                                              \
-        PROGSG__TILE_ROW(0, statement)                                \
-        PROGSG__TILE_ROW(1, statement)                                \
-        PROGSG__TILE_ROW(2, statement)                                \
-        PROGSG__TILE_ROW(3, statement)                                \
-        PROGSG__TILE_ROW(4, statement)                                \
-        PROGSG__TILE_ROW(5, statement) PROGSG__TILE_ROW(6, statement) \
-            PROGSG__TILE_ROW(7, statement)                            \
+    } while (0)
+#define PROGSG__EACH_OF_TILE(statement) \
+    do {                                \
+        PROGSG__TILE_ROW(0, statement); \
+        PROGSG__TILE_ROW(1, statement); \
+        PROGSG__TILE_ROW(2, statement); \
+        PROGSG__TILE_ROW(3, statement); \
+        PROGSG__TILE_ROW(4, statement); \
+        PROGSG__TILE_ROW(5, statement); \
+        PROGSG__TILE_ROW(6, statement); \
+        PROGSG__TILE_ROW(7, statement); \
     } while (0)
 
 PROGSG__INLINE int32_t progsg__four_bytes(const int8_t *bytes) {

@@ -1,0 +1,70 @@
+/* libFuzzer's entry to the parser that FUZZ_PARSER names; `make fuzz` builds and runs it. */
+#include "parsers.h"
+
+#include "../../tools/convert/export.h"
+
+static progsg_text shipped;
+
+/* Puts the size and checksum right, so that the checks behind them are reached. */
+static progsg_status try_sealed(uint8_t *blob, size_t size) {
+    if (size >= PROGSG__BLOB_HEADER) {
+        export_u32(blob + PROGSG__BLOB_AT_SIZE, size);
+        export_u32(blob + PROGSG__BLOB_AT_CHECKSUM, progsg__blob_checksum(blob, size));
+    }
+    progsg_model *kept = trial_model;
+    trial_model = progsg_model_load(blob, size, NULL, &trial_error);
+    if (trial_model) {
+        trial_model->encoder = NULL;
+        try_space(labelled, NULL);
+    }
+    progsg_model_free(trial_model);
+    trial_model = kept;
+    return trial_error.status;
+}
+
+/* Input that starts as a blob does is one. Other input changes bytes in the first 16 KiB of the
+ * shipped blob, which hold its metadata and directory: two bytes of offset, then the value. */
+static progsg_status try_blob(progsg_text text) {
+    const uint8_t *bytes = (const uint8_t *)text.data;
+    int is_whole = text.size >= 8 && memcmp(bytes, PROGSG__BLOB_MAGIC, 8) == 0;
+    progsg_text from = is_whole ? text : shipped;
+    uint8_t *blob = (uint8_t *)memcpy(malloc(from.size), from.data, from.size);
+    for (size_t at = 0; !is_whole && at + 3 <= text.size; at += 3)
+        blob[(bytes[at] << 8 | bytes[at + 1]) % 16384] = bytes[at + 2];
+    progsg_status status = try_sealed(blob, from.size);
+    free(blob);
+    return status;
+}
+
+static const parser blob_parser = {"blob", try_blob, {"blob-v1.bin", "fuzz/seeds/key.txt"}};
+static const parser *chosen = &blob_parser;
+
+/* Adds the parser's seeds to the arguments. */
+int LLVMFuzzerInitialize(int *argc, char ***argv) {
+    static char seeds[512], *arguments[64];
+    const char *name = getenv("FUZZ_PARSER");
+    for (const parser *at = parsers; name && at->name; at++)
+        if (strcmp(at->name, name) == 0) chosen = at;
+    if (!name || strcmp(chosen->name, name) != 0 || *argc > 62 || !open_trials()) {
+        fputs("run this in tests/, with a parser's name in FUZZ_PARSER\n", stderr);
+        exit(2);
+    }
+    shipped = read_whole(WEIGHTS);
+    trial_model->encoder = NULL; /* the encoders parse nothing, and would take most of the time */
+
+    progsg__writer list = progsg__writer_make(seeds, sizeof seeds);
+    for (int i = 0; chosen->seeds[i]; i++)
+        progsg__write(&list, "%s%s", i ? "," : "-seed_inputs=", chosen->seeds[i]);
+    memcpy(arguments, *argv, (size_t)*argc * sizeof *arguments);
+    arguments[(*argc)++] = seeds;
+    *argv = arguments;
+    return 0;
+}
+
+int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
+    progsg_text text = {(const char *)data, size, "input"};
+    if (chosen->trial(text) != PROGSG_OK) CHECK(trial_error.message[0]);
+    fflush(stdout);
+    if (checks_failed) abort();
+    return 0;
+}
