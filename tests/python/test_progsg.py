@@ -41,6 +41,9 @@ class Layout(unittest.TestCase):
     def test_structures_match_the_header(self):
         structures = {
             "error": progsg._Error,
+            "text": progsg._Text,
+            "learned": progsg._Learned,
+            "run": progsg._Run,
             "parse_options": progsg._ParseOptions,
             "model_options": progsg._ModelOptions,
             "space_options": progsg._SpaceOptions,
@@ -184,6 +187,20 @@ class Estimates(unittest.TestCase):
         self.assertEqual((found.stop, found.nearest), ("complete", None))
         self.assertTrue(found.designs and all("OUTER-off" in e.key for e in found.designs))
         self.assertEqual(self.estimator.predict(e.key for e in found.designs), found.designs)
+
+    def test_learn(self):
+        space = progsg.Space(progsg.Kernel(TOOLS.parent / "examples" / "beamform.c"))
+        estimator, runs = progsg.Estimator(progsg.Model(), space), TOOLS.parent / "tests" / "runs"
+        measured = space.record(runs / "beamform.json", {"__PARA__L2": 2}, runs / "merlin.rpt")
+        measured = space.record(measured, {"__PARA__L2": 4}, None)
+        self.assertEqual(estimator.learn(measured), {"designs": 6, "failed": 2, "fitted": 6})
+        ran, failed = estimator.predict([{"__PARA__L2": 2}, {"__PARA__L2": 4}])
+        self.assertEqual((ran.cycles, ran.lut, ran.measured), (123456, 23001, "finished"))
+        self.assertEqual((failed.p_valid, failed.measured), (0, "failed"))
+        found = estimator.explore(among=[ran.key, {"__PARA__L2": 8}], bold=True)
+        self.assertEqual([e.key for e in found.designs], [space.key({"__PARA__L2": 8})])
+        self.assertEqual(found.measured.key, space.key(ran.key))
+        self.assertRaisesRegex(progsg.Error, "'X-1'", estimator.learn, {"X-1": {"perf": 0}})
 
     def test_a_budget_of_zero_allows_none(self):
         found = self.estimator.explore(budget={"lut": 0})

@@ -26,12 +26,15 @@ static void print_best_measured(const session *run, const progsg_shortlist *foun
     const progsg_area *area = &found->measured.area;
     if (!found->measured_point) {
         puts("No measured design fits.");
-        return;
+    } else {
+        printf("Best measured: %s cycles, %s LUT, %s FF, %s DSP, %s BRAM\n  %s\n",
+               format_count(found->measured.cycles), format_count(area->lut),
+               format_count(area->ff), format_count(area->dsp), format_count(area->bram),
+               key_of(run, found->measured_point));
     }
-    printf("Best measured: %s cycles, %s LUT, %s FF, %s DSP, %s BRAM\n  %s\n",
-           format_count(found->measured.cycles), format_count(area->lut), format_count(area->ff),
-           format_count(area->dsp), format_count(area->bram), key_of(run, found->measured_point));
-    if (found->count) puts("These are the designs to measure next.");
+    if (found->count)
+        printf("These are the designs to measure next%s.\n",
+               run->given->bold ? "; with --bold, some may not fit" : "");
 }
 
 static const char *format_time(double nanoseconds) {

@@ -2,6 +2,8 @@
 
 #include "paths.h"
 
+#include <string.h>
+
 #include <math.h>
 
 extern const char default_weights[];
@@ -82,7 +84,7 @@ static void learn(session *run) {
     progsg_error error;
     if (progsg_learn(run->estimator, read_text(run->given->measured), &run->learned, &error))
         return;
-    if (!run->point_size && !run->settings.generate && error.line)
+    if (!run->point_size && !run->settings.generate && strstr(error.message, "not a design"))
         fputs("progsg: the source is taken as written; to use explore's keys, give --set\n",
               stderr);
     fail_with(&error);

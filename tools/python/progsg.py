@@ -470,7 +470,10 @@ class Space(Handle):
         *,
         overwrite: bool = False,
     ) -> dict[str, Any]:
-        """The measurements with one more run, from the tool's report. With none, it failed."""
+        """The measurements with one more run, from the tool's report. With none, it failed.
+
+        An earlier, different result stays, unless it says less or overwrite is set.
+        """
         run = _Run(key=_encode(_key(design)), report=_text(report))
         arguments = self.address, _text(measurements), byref(run), c_size_t(1), c_int(overwrite)
         written = _written(

@@ -389,7 +389,7 @@ typedef enum progsg_stop {
  * left out, and the rest follow by cycles. With a goal, the smallest comes first.
  *
  * After progsg_learn, none of them is a measured design. Without a goal or a front, they are then
- * those most worth measuring, in that order: likely to beat the best so far, and unlike each other.
+ * those most worth measuring, fastest first: likely to beat the best so far, and unlike each other.
  */
 typedef struct progsg_shortlist {
     int count;

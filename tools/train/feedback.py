@@ -83,7 +83,8 @@ class Trial:
         for n in (0, 50):
             errors = after[n][:, 3:7] / self.labels.capacity - util
             figures[f"area {n}"] = sum(map(metrics.rmse, errors.T))
-        figures["cover"] = 100 * np.mean((after[20][:, 1] <= cycles) & (cycles <= after[20][:, 2]))
+        is_covered = (after[20][:, 1] <= cycles) & (cycles <= after[20][:, 2])
+        figures["cover"] = 100 * metrics.mean(is_covered)
         order = random.permutation(self.designs)
         tested = order[50 : 50 + TESTED]
         for n in (0, 50):
@@ -109,7 +110,7 @@ class Trial:
             while len(done) < min(end, len(self.designs)):
                 left = [self.key_of[i] for i in np.setdiff1d(self.designs, done)]
                 found = self.estimator.explore(keep=end - len(done), among=left, bold=bold)
-                done += [self.index_of[e.key] for e in found.designs or [found.nearest] if e]
+                done += [self.index_of[e.key] for e in (*found.designs, found.nearest) if e]
         return done
 
     def replay(self, seeds: int) -> dict[str, float]:
@@ -131,7 +132,8 @@ def summarise(rows: list[dict[str, float]]) -> dict[str, float]:
 
 
 def measure(trial: Trial, arguments: argparse.Namespace) -> dict[str, float]:
-    figures, seeds = {}, range(arguments.seeds)
+    figures: dict[str, float] = {}
+    seeds = range(arguments.seeds)
     if arguments.only != "replay":
         figures |= summarise([trial.accuracy(np.random.default_rng(seed)) for seed in seeds])
     if arguments.only != "accuracy":

@@ -10,7 +10,7 @@
 #include "../base/job.h"
 
 #define PROGSG__PRIOR_OBSERVATIONS 3.0 /* what the prior scale is worth */
-#define PROGSG__OUTLIER 36.0           /* a squared error, in variances */
+#define PROGSG__OUTLIER 16.0           /* a squared error, in variances */
 
 typedef struct progsg__observations {
     size_t count;

@@ -131,6 +131,15 @@ PROGSG__FN void progsg__pool_offer(progsg__pool *pool, const progsg__candidate *
     progsg__pool_trim(pool, pool->capacity);
 }
 
+PROGSG__FN void progsg__pool_sort_by_cycles(progsg__pool *pool) {
+    const progsg__candidate *items = pool->items;
+    for (int32_t i = 1; i < pool->count; i++) {
+        int32_t to = i;
+        while (to > 0 && items[to - 1].estimate.cycles > items[i].estimate.cycles) to--;
+        progsg__pool_move(pool, i, to);
+    }
+}
+
 /* Leaves the shortlist that progsg_shortlist describes. Nothing may be offered afterwards. */
 PROGSG__FN void progsg__pool_select(progsg__pool *pool, int keep) {
     const progsg__candidate *items = pool->items;
@@ -138,11 +147,7 @@ PROGSG__FN void progsg__pool_select(progsg__pool *pool, int keep) {
     for (int32_t i = pool->count - 1; by_cycles && i > 0; i--)
         if (items[i].estimate.cycles < items[0].estimate.cycles) progsg__pool_remove(pool, i);
     progsg__pool_trim(pool, keep);
-    for (int32_t i = 1; by_cycles && i < pool->count; i++) {
-        int32_t to = i;
-        while (to > 0 && items[to - 1].estimate.cycles > items[i].estimate.cycles) to--;
-        progsg__pool_move(pool, i, to);
-    }
+    if (by_cycles) progsg__pool_sort_by_cycles(pool);
 }
 
 #endif

@@ -8,7 +8,7 @@
 
 #include "search.h"
 
-/* Picks after the first so many, and candidates after so many, keep the pool's order. */
+/* Picks after the first so many, and candidates after so many, go by the pool's order. */
 enum { PROGSG__MOST_PICKS = 64, PROGSG__MOST_PROSPECTS = 256 };
 
 /* The share of its interval by which a search takes a design to be faster than its estimate. */
@@ -178,7 +178,7 @@ static void progsg__prospects_pick(progsg__prospects *all, progsg__prospect *pic
     }
 }
 
-/* Leaves the picks in the pool, in their order. best is from progsg__propose_best. */
+/* Leaves the picks in the pool, fastest first. best is from progsg__propose_best. */
 PROGSG__FN void progsg__propose(progsg__job *job, progsg__search *search, double best) {
     progsg__pool *pool = &search->pool;
     if (!pool->count) return;
@@ -201,6 +201,7 @@ PROGSG__FN void progsg__propose(progsg__job *job, progsg__search *search, double
         progsg__prospects_pick(&all, pick);
     }
     pool->count = keep;
+    progsg__pool_sort_by_cycles(pool);
 }
 
 #endif
