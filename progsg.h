@@ -390,7 +390,7 @@ typedef enum progsg_stop {
  * left out, and the rest follow by cycles. With a goal, the smallest comes first.
  *
  * After progsg_learn, none of them is a measured design. Without a goal or a front, they are then
- * those most worth measuring, in that order: likely to beat the best so far, and unlike each other.
+ * those most worth measuring, fastest first: likely to beat the best so far, and unlike each other.
  */
 typedef struct progsg_shortlist {
     int count;
@@ -23790,7 +23790,6 @@ enum { PROGSG__BASIS_BLOCK = 8 };
 #define PROGSG__LEVEL_REACH 1.3f /* squared */
 #define PROGSG__LEVEL_VARIANCE 0.04f
 #define PROGSG__LEAN_VARIANCE 0.35f
-#define PROGSG__FEATURE_CAP 0.4f /* so that a flag counts no more than a large change of a number */
 
 /* Added to a cost before its logarithm, so that 0 against 1 DSP is a small error. */
 static const double progsg__cost_floors[PROGSG__COSTS] = {1, 200, 200, 2, 2};
@@ -23940,11 +23939,6 @@ PROGSG__FN progsg__comparison progsg__comparison_create(progsg__job *job, progsg
     return made;
 }
 
-static inline float progsg__feature_distance(float a, float b) {
-    float distance = fabsf(a - b);
-    return distance < PROGSG__FEATURE_CAP ? distance : PROGSG__FEATURE_CAP;
-}
-
 static void progsg__basis_compare_block(const progsg__basis *basis, const progsg__sketch *sketch,
                                         size_t block, const progsg__comparison *out) {
     size_t rows = basis->rows, column = 0;
@@ -23954,7 +23948,7 @@ static void progsg__basis_compare_block(const progsg__basis *basis, const progsg
         for (int d = 0; d < PROGSG__BASIS_BLOCK; d++) apart[d] = out->fixed[row];
         for (; column < basis->row_ends[row]; column++, theirs += PROGSG__BASIS_BLOCK) {
             float mine = sketch->features[basis->columns[column]];
-            for (int d = 0; d < PROGSG__BASIS_BLOCK; d++) apart[d] += progsg__feature_distance(mine, theirs[d]);
+            for (int d = 0; d < PROGSG__BASIS_BLOCK; d++) apart[d] += fabsf(mine - theirs[d]);
         }
         for (int d = 0; d < PROGSG__BASIS_BLOCK; d++) {
             whole[d] += apart[d];
@@ -23966,13 +23960,13 @@ static void progsg__basis_compare_block(const progsg__basis *basis, const progsg
     memcpy(out->distance + block * PROGSG__BASIS_BLOCK, whole, sizeof whole);
 }
 
-/* The work that all channels share. */
+/* The work that all channels share. Distances are sums of absolute differences. */
 PROGSG__FN void progsg__basis_compare(const progsg__basis *basis, const progsg__sketch *sketch,
                                       const progsg__comparison *out) {
     for (size_t row = 0, f = 0; row < basis->rows; row++) {
         float apart = 0;
         for (; f < (row + 1) * PROGSG__FEATURES; f++)
-            if (!basis->varies[f]) apart += progsg__feature_distance(sketch->features[f], basis->first[f]);
+            if (!basis->varies[f]) apart += fabsf(sketch->features[f] - basis->first[f]);
         out->fixed[row] = apart;
     }
     for (size_t block = 0; block < basis->blocks; block++)
@@ -24037,7 +24031,7 @@ PROGSG__FN double progsg__basis_variance(const progsg__basis *basis, const progs
 
 
 #define PROGSG__PRIOR_OBSERVATIONS 3.0 /* what the prior scale is worth */
-#define PROGSG__OUTLIER 36.0           /* a squared error, in variances */
+#define PROGSG__OUTLIER 16.0           /* a squared error, in variances */
 
 typedef struct progsg__observations {
     size_t count;
@@ -25232,6 +25226,15 @@ PROGSG__FN void progsg__pool_offer(progsg__pool *pool, const progsg__candidate *
     progsg__pool_trim(pool, pool->capacity);
 }
 
+PROGSG__FN void progsg__pool_sort_by_cycles(progsg__pool *pool) {
+    const progsg__candidate *items = pool->items;
+    for (int32_t i = 1; i < pool->count; i++) {
+        int32_t to = i;
+        while (to > 0 && items[to - 1].estimate.cycles > items[i].estimate.cycles) to--;
+        progsg__pool_move(pool, i, to);
+    }
+}
+
 /* Leaves the shortlist that progsg_shortlist describes. Nothing may be offered afterwards. */
 PROGSG__FN void progsg__pool_select(progsg__pool *pool, int keep) {
     const progsg__candidate *items = pool->items;
@@ -25239,11 +25242,7 @@ PROGSG__FN void progsg__pool_select(progsg__pool *pool, int keep) {
     for (int32_t i = pool->count - 1; by_cycles && i > 0; i--)
         if (items[i].estimate.cycles < items[0].estimate.cycles) progsg__pool_remove(pool, i);
     progsg__pool_trim(pool, keep);
-    for (int32_t i = 1; by_cycles && i < pool->count; i++) {
-        int32_t to = i;
-        while (to > 0 && items[to - 1].estimate.cycles > items[i].estimate.cycles) to--;
-        progsg__pool_move(pool, i, to);
-    }
+    if (by_cycles) progsg__pool_sort_by_cycles(pool);
 }
 
 #endif
@@ -26276,7 +26275,7 @@ PROGSG__FN void progsg__search_greedy(progsg__job *job, progsg__search *search,
 #define PROGSG__PROPOSE_H
 
 
-/* Picks after the first so many, and candidates after so many, keep the pool's order. */
+/* Picks after the first so many, and candidates after so many, go by the pool's order. */
 enum { PROGSG__MOST_PICKS = 64, PROGSG__MOST_PROSPECTS = 256 };
 
 /* The share of its interval by which a search takes a design to be faster than its estimate. */
@@ -26446,7 +26445,7 @@ static void progsg__prospects_pick(progsg__prospects *all, progsg__prospect *pic
     }
 }
 
-/* Leaves the picks in the pool, in their order. best is from progsg__propose_best. */
+/* Leaves the picks in the pool, fastest first. best is from progsg__propose_best. */
 PROGSG__FN void progsg__propose(progsg__job *job, progsg__search *search, double best) {
     progsg__pool *pool = &search->pool;
     if (!pool->count) return;
@@ -26469,6 +26468,7 @@ PROGSG__FN void progsg__propose(progsg__job *job, progsg__search *search, double
         progsg__prospects_pick(&all, pick);
     }
     pool->count = keep;
+    progsg__pool_sort_by_cycles(pool);
 }
 
 #endif
