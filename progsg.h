@@ -90,6 +90,9 @@ typedef struct progsg_parse_options {
     int64_t assume_trips;            /* for loops whose bound is data; zero: such a loop fails */
     progsg_read_fn read;             /* zero: progsg_parse reads no file */
     void *read_user;
+    const char *tcl; /* as in progsg_space_options; here set_top and trip counts are read */
+    size_t tcl_size;
+    const char *tcl_name;
 } progsg_parse_options;
 
 /* Copies source, which needs no terminator. */
@@ -920,19 +923,34 @@ PROGSG__FN int progsg__file_include(void *user, const char *path, const char **t
  *     lex, macro, clauses, preprocess   text to lexemes and pragma lines
  *     scan, top                         the index of the top level, and the top function
  *     specifiers ... statement          the grammar, applied only to what is reached
- *     reach, arguments                  the unit
+ *     reach, arguments, script          the unit
  *
  * The tree and the files' text are in the job's lasting arena, and everything else in scratch. */
 #ifndef PROGSG__FRONT_H
 #define PROGSG__FRONT_H
 
-/* The values of the top function's integer parameters: from the options, else from its calls.
+/* Walks what the top function reaches, reading each callee's body in turn, and completes the unit.
  *
- * A caller is test code and is not parsed. Its words are searched for names that are written
- * exactly once, unconditionally and with a constant, and then each argument is read alone. A value
- * counts only if every call in the source gives it. */
-#ifndef PROGSG__ARGUMENTS_H
-#define PROGSG__ARGUMENTS_H
+ * It lists the functions, numbers the loops and variables, notes which variables are written, and
+ * refuses recursion. The numbers depend only on the code: not on pragmas, nor on the file's order.
+ */
+#ifndef PROGSG__REACH_H
+#define PROGSG__REACH_H
+
+/* The grammar of statements, and functions' bodies.
+ *
+ * Statements are appended to the current block, so braces leave no trace. Neither do statements
+ * that only print or have no effect, nor a macro's `do { ... } while (0)`. */
+#ifndef PROGSG__STATEMENT_H
+#define PROGSG__STATEMENT_H
+
+/* Binds pragmas to loops and functions, and reads their values in the scope where they stand.
+ *
+ * An HLS pragma belongs to the innermost loop around it, or else to its function. So do ACCEL's
+ * pragmas about data. Other ACCEL pragmas wait for the next loop of their block, and go to the
+ * function if none comes. Pragmas that only mark the top function are in no list. */
+#ifndef PROGSG__PRAGMAS_H
+#define PROGSG__PRAGMAS_H
 
 /* The grammar of expressions: C99's, with C++'s casts and the operators of the vendor's classes. */
 #ifndef PROGSG__EXPRESSION_H
@@ -949,6 +967,24 @@ PROGSG__FN int progsg__file_include(void *user, const char *path, const char **t
  * hls::. Calls on constants are folded. */
 #ifndef PROGSG__BUILTINS_H
 #define PROGSG__BUILTINS_H
+
+/* The library's classes of several values, as plain types and operations.
+ *
+ * std::array is a struct of one array, and std::complex a struct of two numbers. hls::vector is
+ * one wide word, as in hardware, and its lanes are ranges of its bits. */
+#ifndef PROGSG__CLASSES_H
+#define PROGSG__CLASSES_H
+
+/* Operations on the bits of an integer, for GCC's built-ins and ap_int's methods: counting,
+ * reducing and reordering them, and reading a number from a string. Each becomes the tree of plain
+ * operators that hardware has for it, and folds on a constant. */
+#ifndef PROGSG__BITS_H
+#define PROGSG__BITS_H
+
+/* The classes of Vitis's headers: ap_int, ap_fixed and their kin, hls::stream and the AXI-Stream
+ * packet. It reads their template arguments, and turns their methods into plain operations. */
+#ifndef PROGSG__VENDOR_H
+#define PROGSG__VENDOR_H
 
 /* Builds typed expressions: checks operands, makes conversions explicit and folds constants.
  *
@@ -2041,11 +2077,12 @@ struct progsg__stmt {
     const progsg__stmt *init, *body, *otherwise;
     const progsg__expr *expr, *step;
     const progsg__variable *variable;
-    const char *label;             /* of a loop: the nearest of its labels, or NULL */
-    const progsg__pragma *pragmas; /* loops */
-    progsg__span span;             /* loops */
-    int32_t loop_id;               /* from 0, below the unit's loop_count */
-    progsg__place place;           /* of the keyword */
+    const char *label;               /* of a loop: the nearest of its labels, or NULL */
+    const progsg__pragma *pragmas;   /* loops */
+    progsg__span span;               /* loops */
+    const progsg__pragma *tripcount; /* loops: a loop_tripcount from Tcl, or NULL */
+    int32_t loop_id;                 /* from 0, below the unit's loop_count */
+    progsg__place place;             /* of the keyword */
 };
 
 struct progsg__function {
@@ -2066,6 +2103,11 @@ typedef struct progsg__argument {
     int32_t from_option; /* given as a param option, not found at a call site */
 } progsg__argument;
 
+typedef struct progsg__assumption {
+    progsg__place place;
+    const char *text; /* such as "loop 'j' runs 10 times (--assume-trips)" */
+} progsg__assumption;
+
 typedef struct progsg__unit {
     const progsg__file *file;     /* the main one */
     const progsg__file **headers; /* in the order in which they were first read */
@@ -2075,11 +2117,14 @@ typedef struct progsg__unit {
     const progsg__argument *arguments; /* one for each parameter of the top function */
     int32_t is_marked;                 /* it has `#pragma ACCEL kernel` */
     progsg__flow flow;                 /* Merlin if any ACCEL pragma, else Vitis if any HLS one */
+    const progsg__assumption *assumptions;
+    int32_t assumption_count;
 } progsg__unit;
 
 #endif
 
-/* A pragma as the preprocessor found it. Of those with no flow, only `scop` is kept. */
+/* A pragma as the preprocessor found it. Of those with no flow, `scop` is kept, and those that
+ * look like directives, each under its first two words. */
 typedef struct progsg__pragma_line {
     progsg__pragma *pragma;
     progsg__clause *clauses;
@@ -2214,14 +2259,25 @@ static void progsg__clauses_read(progsg__expander *x, progsg__pragma_line *line,
     }
 }
 
+/* Another compiler's loop pragma, or a directive whose prefix is missing or misspelt. */
+static int progsg__clauses_is_stray(const progsg__lexeme *at) {
+    static const char names[] = "pipeline unroll nounroll dataflow loop ii ivdep";
+    return at->word->kind == PROGSG__LEX_NAME && !progsg__clauses_among(at, "omp acc") &&
+           (progsg__clauses_among(at, names) || progsg__clauses_among(at + 1, names) ||
+            strncmp(at->word->text, "hls_", 4) == 0);
+}
+
 /* Reads the lexemes after `#pragma`, which end with END. Returns 0 for a pragma of no concern. */
 static int progsg__clauses_pragma(progsg__expander *x, const progsg__lexeme *at,
                                   progsg__pragma_line *line) {
     int prefix = progsg__clauses_among(at, "scop hls ap accel cmost tldm");
-    if (!prefix) return 0;
+    if (!prefix && !progsg__clauses_is_stray(at)) return 0;
     progsg__pragma *pragma = line->pragma = PROGSG__KEEP(x->job, progsg__pragma, 1);
-    pragma->name = "scop";
-    if (prefix == 1) return 1;
+    if (prefix <= 1) {
+        int32_t count = 1 + (!prefix && at[1].word->kind == PROGSG__LEX_NAME);
+        pragma->name = prefix ? "scop" : progsg__lex_join(x->job, &x->job->keep, at, count);
+        return 1;
+    }
     pragma->flow = prefix <= 3 ? PROGSG__FLOW_VITIS : PROGSG__FLOW_MERLIN;
     if (at[1].word->kind != PROGSG__LEX_NAME)
         progsg__fail(x->job, PROGSG_BAD_SOURCE, &at->place,
@@ -3133,6 +3189,8 @@ typedef struct progsg__parser {
     int32_t *waiting; /* indices of pragmas */
     int32_t waiting_count, waiting_capacity;
     progsg__entity *top;
+    progsg__assumption *assumptions;
+    int32_t assumption_count, opaque_count;
     const progsg__type *void_type, *bool_type, *integers[5][2], *reals[3];
 } progsg__parser;
 
@@ -3143,6 +3201,11 @@ static const progsg__expr *progsg__parse_conditional(progsg__parser *p);
 static const progsg__type *progsg__parse_type_name(progsg__parser *p);
 static progsg__meaning *progsg__parse_entity(progsg__parser *p, progsg__entity *entity);
 static void progsg__parse_body(progsg__parser *p, progsg__routine *routine);
+static const progsg__expr *progsg__parse_statements(progsg__parser *p);
+
+/* The conversions that the library's classes add to C's; NULL if this is none of them. */
+static const progsg__expr *progsg__classes_convert(progsg__parser *p, const progsg__expr *a,
+                                                   const progsg__type *type);
 
 static int progsg__parse_at(const progsg__parser *p, const char *text) {
     return progsg__lex_is(p->now.at, text);
@@ -3167,6 +3230,12 @@ PROGSG__NORETURN static void progsg__parse_fail(progsg__parser *p, const progsg_
 PROGSG__NORETURN static void progsg__parse_refuse(progsg__parser *p, const progsg__place *place,
                                                   const char *what, const char *remedy) {
     progsg__fail(p->job, PROGSG_UNSUPPORTED, place, "%s cannot be modelled; %s", what, remedy);
+}
+
+static void progsg__parse_assume(progsg__parser *p, progsg__place place, const char *text) {
+    progsg__assumption assumption = {place, progsg__keep_text(p->job, text, strlen(text))};
+    *PROGSG__APPEND(p->job, &p->job->keep, progsg__assumption, p->assumptions,
+                    p->assumption_count) = assumption;
 }
 
 /* Names the likely cause of an error at a lexeme that was pasted from a document. */
@@ -3373,6 +3442,14 @@ static int progsg__parse_attempt(progsg__parser *p, void (*rule)(progsg__parser 
 enum { PROGSG__MAX_AP_BITS = 32768 };
 #define PROGSG__MAX_OBJECT_BYTES ((int64_t)1 << 48)
 
+/* What classes.h makes. */
+typedef enum progsg__class {
+    PROGSG__CLASS_NONE,
+    PROGSG__CLASS_ARRAY,
+    PROGSG__CLASS_COMPLEX,
+    PROGSG__CLASS_VECTOR
+} progsg__class;
+
 /* Every type is the first member of one of these. */
 typedef struct progsg__type_detail {
     progsg__type type;
@@ -3380,6 +3457,8 @@ typedef struct progsg__type_detail {
     int32_t is_union, align, depth;
     int32_t is_vendor;           /* a struct that is made anew at each mention */
     const progsg__type *pointer; /* to it, once made */
+    progsg__class library_class;
+    const progsg__type *item; /* of such a class */
 } progsg__type_detail;
 
 static progsg__type_detail *progsg__type_details(const progsg__type *type) {
@@ -3443,6 +3522,10 @@ static const progsg__type *progsg__type_bits(progsg__parser *p, int32_t bits) {
 
 static int progsg__type_is_ap(const progsg__type *type) {
     return progsg__type_details(type)->is_ap;
+}
+
+static progsg__class progsg__type_class(const progsg__type *type) {
+    return progsg__type_details(type)->library_class;
 }
 
 static int progsg__type_is_number(const progsg__type *type) {
@@ -3549,6 +3632,8 @@ static int progsg__type_same(const progsg__type *a, const progsg__type *b) {
     if (a == b) return 1;
     const progsg__type_detail *x = progsg__type_details(a), *y = progsg__type_details(b);
     if (a->kind != b->kind || a->length != b->length || a->field_count != b->field_count) return 0;
+    if (x->library_class != y->library_class) return 0;
+    if (x->item) return a->size == b->size && progsg__type_same(x->item, y->item);
     if (a->element) return progsg__type_same(a->element, b->element);
     if (a->kind == PROGSG__TYPE_STRUCT && !(x->is_vendor && y->is_vendor)) return 0;
     for (int32_t i = 0; i < a->field_count; i++)
@@ -3730,6 +3815,7 @@ typedef struct progsg__expr_detail {
     progsg__expr expr;
     int32_t size; /* its nodes, counting shared ones each time */
     int32_t depth, has_effect;
+    const progsg__expr *high, *low; /* the parts of a concatenation */
 } progsg__expr_detail;
 
 static progsg__expr_detail *progsg__build_details(const progsg__expr *expr) {
@@ -3862,6 +3948,19 @@ static int progsg__build_is_object(const progsg__expr *expr) {
     return expr->kind == PROGSG__EXPR_VARIABLE || expr->kind == PROGSG__EXPR_DEREF;
 }
 
+static int progsg__build_is_assignable(const progsg__expr *expr) {
+    while (expr->kind == PROGSG__EXPR_BITS) expr = expr->a;
+    return progsg__build_is_object(expr) && !(expr->variable && expr->variable->is_const);
+}
+
+/* The same value in a form that can be used many times, and is computed once. */
+static const progsg__expr *progsg__build_hold(progsg__parser *p, const progsg__expr *expr) {
+    if (progsg__fold_is_literal(expr) || expr->variable ||
+        (!p->now.tail && !progsg__build_has_effect(expr)))
+        return expr;
+    return progsg__build_temporary(p, expr->type, expr, &expr->place);
+}
+
 static const progsg__expr *progsg__build_decay(progsg__parser *p, const progsg__expr *expr) {
     if (expr->type->kind != PROGSG__TYPE_ARRAY) return expr;
     return progsg__build_node(p, PROGSG__EXPR_CAST, progsg__type_pointer(p, expr->type->element),
@@ -3921,6 +4020,8 @@ static const progsg__expr *progsg__build_cast(progsg__parser *p, const progsg__e
                                               const progsg__type *type) {
     expr = progsg__build_value(p, expr);
     if (progsg__type_same(expr->type, type)) return expr;
+    const progsg__expr *converted = progsg__classes_convert(p, expr, type);
+    if (converted) return converted;
     if (!progsg__build_converts(expr->type, type))
         progsg__fail(p->job, PROGSG_BAD_SOURCE, &expr->place, "cannot convert %s to %s%s",
                      progsg__type_describe(expr->type), progsg__type_describe(type),
@@ -3942,6 +4043,8 @@ static int progsg__build_is_implicit(const progsg__parser *p, const progsg__expr
 
 static const progsg__expr *progsg__build_convert(progsg__parser *p, const progsg__expr *expr,
                                                  const progsg__type *type) {
+    const progsg__expr *converted = progsg__classes_convert(p, expr, type);
+    if (converted) return converted;
     expr = progsg__build_decay(p, expr);
     if (!progsg__build_is_implicit(p, expr, type))
         progsg__fail(p->job, PROGSG_BAD_SOURCE, &expr->place, "%s is given where %s is needed",
@@ -3978,6 +4081,8 @@ static void progsg__build_check(progsg__parser *p, progsg__operator op, const pr
                                 const progsg__place *place) {
     const progsg__type *type = operand->type;
     int wants_bits = (op >= PROGSG__DO_MOD && op <= PROGSG__DO_XOR) || op == PROGSG__DO_COMPLEMENT;
+    if (progsg__type_class(type) == PROGSG__CLASS_VECTOR)
+        progsg__parse_refuse(p, place, "this operation on a vector", "apply it to each lane");
     if (type->kind == PROGSG__TYPE_STRUCT)
         progsg__parse_refuse(p, place, "an operator on a struct", "call a plain function instead");
     if (!progsg__type_is_number(type) || (wants_bits && type->kind == PROGSG__TYPE_FLOAT))
@@ -4071,11 +4176,8 @@ static const progsg__expr *progsg__build_binary(progsg__parser *p, progsg__opera
 static const progsg__expr *progsg__build_assign(progsg__parser *p, progsg__expr_kind kind,
                                                 progsg__operator op, const progsg__expr *a,
                                                 const progsg__expr *b, const progsg__place *place) {
-    const progsg__expr *target = a;
-    while (target->kind == PROGSG__EXPR_BITS) target = target->a;
-    if (!progsg__build_is_object(target) || a->type->kind == PROGSG__TYPE_ARRAY ||
-        a->type->kind == PROGSG__TYPE_STREAM ||
-        (target->kind == PROGSG__EXPR_VARIABLE && target->variable->is_const))
+    if (!progsg__build_is_assignable(a) || a->type->kind == PROGSG__TYPE_ARRAY ||
+        a->type->kind == PROGSG__TYPE_STREAM)
         progsg__parse_fail(p, place, "this assigns to a constant, an array or a computed value");
     if (op == PROGSG__DO_NONE) {
         b = progsg__build_convert(p, b, a->type);
@@ -4135,6 +4237,13 @@ static const progsg__expr *progsg__build_deref(progsg__parser *p, const progsg__
     return progsg__build_node(p, PROGSG__EXPR_DEREF, a->type->element, place, a, NULL);
 }
 
+/* a[index] */
+static const progsg__expr *progsg__build_element(progsg__parser *p, const progsg__expr *a,
+                                                 const progsg__expr *index) {
+    return progsg__build_deref(p, progsg__build_binary(p, PROGSG__DO_ADD, a, index, &a->place),
+                               &a->place);
+}
+
 /* A constant has no storage, so its address is that of a copy. */
 static const progsg__expr *progsg__build_address(progsg__parser *p, const progsg__expr *a,
                                                  const progsg__place *place) {
@@ -4156,6 +4265,14 @@ static const progsg__expr *progsg__build_reference(progsg__parser *p, const prog
     return progsg__build_address(p, a, &a->place);
 }
 
+static const progsg__expr *progsg__build_field(progsg__parser *p, const progsg__expr *a,
+                                               int32_t index) {
+    progsg__expr *member =
+        progsg__build_node(p, PROGSG__EXPR_MEMBER, a->type->fields[index].type, &a->place, a, NULL);
+    member->integer = index;
+    return member;
+}
+
 static const progsg__expr *progsg__build_member(progsg__parser *p, const progsg__expr *a,
                                                 const progsg__lexeme *name) {
     for (;;) {
@@ -4163,12 +4280,9 @@ static const progsg__expr *progsg__build_member(progsg__parser *p, const progsg_
         if (index < 0)
             progsg__fail(p->job, PROGSG_BAD_SOURCE, &name->place, "this is %s with no field '%s'",
                          progsg__type_describe(a->type), name->word->text);
-        const progsg__field *field = &a->type->fields[index];
-        progsg__expr *member =
-            progsg__build_node(p, PROGSG__EXPR_MEMBER, field->type, &a->place, a, NULL);
-        member->integer = index;
-        if (*field->name) return member;
-        a = member;
+        const char *found = a->type->fields[index].name;
+        a = progsg__build_field(p, a, index);
+        if (*found) return a;
     }
 }
 
@@ -4182,6 +4296,33 @@ static const progsg__expr *progsg__build_size(progsg__parser *p, const progsg__t
     if (!length) length = progsg__build_integer(p, size_type, type->length, place);
     return progsg__build_binary(p, PROGSG__DO_MUL, length,
                                 progsg__build_size(p, type->element, place), place);
+}
+
+/* MEMCPY or MEMSET, of count elements. */
+static const progsg__expr *progsg__build_transfer(progsg__parser *p, progsg__builtin builtin,
+                                                  const progsg__expr *to, const progsg__expr *from,
+                                                  const progsg__expr *count) {
+    const progsg__place *place = &to->place;
+    const progsg__expr *size = progsg__build_size(p, to->type->element, place);
+    progsg__expr *call =
+        progsg__build_node(p, PROGSG__EXPR_BUILTIN, p->void_type, place, NULL, NULL);
+    call->builtin = builtin;
+    progsg__build_details(call)->has_effect = 1;
+    progsg__build_add_item(p, call, to);
+    progsg__build_add_item(p, call, from);
+    count = progsg__build_convert(p, count, size->type);
+    progsg__build_add_item(p, call, progsg__build_binary(p, PROGSG__DO_MUL, count, size, place));
+    return call;
+}
+
+/* Sets count numbers, from a pointer on, to one value. */
+static const progsg__expr *progsg__build_fill(progsg__parser *p, const progsg__expr *to,
+                                              const progsg__expr *count,
+                                              const progsg__expr *value) {
+    if (!progsg__type_is_number(to->type->element))
+        progsg__parse_refuse(p, &to->place, "filling an array of such elements", "write a loop");
+    return progsg__build_transfer(p, PROGSG__BUILTIN_MEMSET, to,
+                                  progsg__build_convert(p, value, to->type->element), count);
 }
 
 #endif
@@ -4303,7 +4444,7 @@ PROGSG__NORETURN static void progsg__lookup_fail(progsg__parser *p, const progsg
     if (owner && owner->kind == PROGSG__ENTITY_TAG && !progsg__lex_is(owner->begin, "enum"))
         progsg__parse_refuse(p, &name->place, "a member of a class", "declare it at file level");
     if ((use->qualifier && progsg__lookup_is_library(use->qualifier)) ||
-        (progsg__lex_is(name + 1, "<") && progsg__lex_among(name, "vector complex ap_shift_reg")))
+        (progsg__lex_is(name + 1, "<") && progsg__lex_among(name, "vector ap_shift_reg")))
         progsg__fail(p->job, PROGSG_UNSUPPORTED, &name->place,
                      "'%s%s%s' cannot be modelled; use plain arrays, structs and loops", space,
                      *space ? "::" : "", text);
@@ -4320,6 +4461,781 @@ static progsg__meaning *progsg__lookup_meaning(progsg__parser *p, const progsg__
     if (use->entity->kind == PROGSG__ENTITY_FUNCTION) return NULL;
     if (!use->entity->binding) use->entity->binding = progsg__parse_entity(p, use->entity);
     return use->entity->binding;
+}
+
+#endif
+
+/* ---- Types ---- */
+
+/* The width of ap_cint.h's int7 or uint33; 0 for any other name. */
+static int32_t progsg__vendor_c_width(const progsg__parser *p, const char *text) {
+    text += *text == 'u';
+    if (!p->cpp->has_cint || strncmp(text, "int", 3) != 0) return 0;
+    int32_t width = 0;
+    for (text += 3; progsg__lex_is_digit(*text) && width < 1000; text++)
+        width = width * 10 + *text - '0';
+    return *text ? 0 : width;
+}
+
+static int progsg__vendor_is_type(const progsg__parser *p, const progsg__name_use *use) {
+    if (!progsg__lookup_is_free(use)) return 0;
+    if (progsg__vendor_c_width(p, use->name->word->text)) return 1;
+    return progsg__lex_is(use->name + 1, "<") &&
+           progsg__lex_among(use->name,
+                             "ap_int ap_uint ap_fixed ap_ufixed ap_axis ap_axiu axis stream");
+}
+
+static void progsg__vendor_close_angle(progsg__parser *p) {
+    if (!progsg__parse_at(p, ">>")) {
+        progsg__parse_expect(p, ">");
+        return;
+    }
+    p->now.at += p->now.is_half_closed;
+    p->now.is_half_closed = !p->now.is_half_closed;
+}
+
+/* A template argument that is a value. */
+static const progsg__expr *progsg__vendor_operand(progsg__parser *p) {
+    int32_t outer = p->now.in_angles;
+    p->now.in_angles = 1;
+    const progsg__expr *expr = progsg__parse_conditional(p);
+    p->now.in_angles = outer;
+    return expr;
+}
+
+/* A width, and the comma after it if there is one. */
+static int32_t progsg__vendor_argument(progsg__parser *p, int32_t least) {
+    const progsg__expr *expr = progsg__vendor_operand(p);
+    int64_t value = progsg__build_constant(p, expr);
+    if (value < least || value > PROGSG__MAX_AP_BITS)
+        progsg__fail(p->job, PROGSG_BAD_SOURCE, &expr->place, "this width must be from %d to %d",
+                     least, PROGSG__MAX_AP_BITS);
+    progsg__parse_accept(p, ",");
+    return (int32_t)value;
+}
+
+static const progsg__type *progsg__vendor_packet(progsg__parser *p, const progsg__type *data) {
+    static const char *const names[] = {"data", "keep", "strb", "user", "last", "id", "dest"};
+    int32_t bytes = data->bits ? (data->bits + 7) / 8
+                               : (int32_t)PROGSG__MIN(data->size, (int64_t)PROGSG__MAX_AP_BITS);
+    int32_t widths[7] = {1, bytes, bytes, 0, 1, 0, 0};
+    progsg__struct_layout layout = {progsg__type_make(p, PROGSG__TYPE_STRUCT, 0), NULL, 0, 0};
+    progsg__type_details(layout.type)->is_vendor = 1;
+    for (int i = 0; i < 7; i++) {
+        if (!widths[i] && !progsg__lex_among(p->now.at, "> >>"))
+            widths[i] = progsg__vendor_argument(p, 0);
+        progsg__type_add_field(p, &layout, names[i], i ? progsg__type_bits(p, widths[i]) : data,
+                               -1);
+    }
+    progsg__type_end_layout(&layout);
+    return layout.type;
+}
+
+/* Reads from after the name. Rounding and overflow modes, and a stream's depth, are passed over. */
+static const progsg__type *progsg__vendor_type(progsg__parser *p, const progsg__lexeme *name) {
+    const char *text = name->word->text;
+    int is_unsigned = strchr(text, 'u') != NULL;
+    const progsg__type *type;
+    if (!progsg__parse_accept(p, "<"))
+        return progsg__type_ap(p, PROGSG__TYPE_INT, progsg__vendor_c_width(p, text), 0,
+                               is_unsigned);
+    if (progsg__lex_is(name, "stream")) {
+        type = progsg__type_around(p, PROGSG__TYPE_STREAM, progsg__parse_type_name(p));
+        if (!type->element->size)
+            progsg__parse_fail(p, &name->place, "this stream's elements have no size");
+    } else if (progsg__lex_among(name, "ap_axis ap_axiu")) {
+        type = progsg__vendor_packet(
+            p, progsg__type_ap(p, PROGSG__TYPE_INT, progsg__vendor_argument(p, 1), 0, is_unsigned));
+    } else if (progsg__lex_is(name, "axis")) {
+        type = progsg__parse_type_name(p);
+        progsg__parse_accept(p, ",");
+        type = progsg__vendor_packet(p, type);
+    } else {
+        int is_fixed = progsg__lex_among(name, "ap_fixed ap_ufixed");
+        int32_t bits = progsg__vendor_argument(p, 1);
+        int32_t whole = is_fixed ? progsg__vendor_argument(p, -PROGSG__MAX_AP_BITS) : bits;
+        type = progsg__type_ap(p, is_fixed ? PROGSG__TYPE_FIXED : PROGSG__TYPE_INT, bits,
+                               bits - whole, is_unsigned);
+    }
+    p->now.at = progsg__parse_until(p, p->now.at, "> >> ;");
+    progsg__vendor_close_angle(p);
+    return type;
+}
+
+/* ---- Bits ---- */
+
+/* The value of a polynomial when each variable is some number that depends on seed. */
+static int progsg__vendor_sample(const progsg__expr *expr, uint64_t seed, uint64_t *value) {
+    uint64_t a, b;
+    *value = (uint64_t)expr->integer;
+    if (expr->type->kind != PROGSG__TYPE_INT) return 0;
+    if (expr->kind == PROGSG__EXPR_INT) return 1;
+    if (expr->kind == PROGSG__EXPR_CAST) return progsg__vendor_sample(expr->a, seed, value);
+    if (expr->kind == PROGSG__EXPR_VARIABLE) {
+        a = (uint64_t)expr->variable->id * seed;
+        *value = a ^ a >> 29;
+        return 1;
+    }
+    if (expr->kind != PROGSG__EXPR_BINARY || !progsg__vendor_sample(expr->a, seed, &a) ||
+        !progsg__vendor_sample(expr->b, seed, &b))
+        return 0;
+    if (expr->op == PROGSG__DO_SHL && b < 64)
+        *value = a << b;
+    else if (expr->op == PROGSG__DO_MUL)
+        *value = a * b;
+    else if (expr->op <= PROGSG__DO_SUB)
+        *value = expr->op == PROGSG__DO_ADD ? a + b : a - b;
+    else
+        *value = (a ^ a >> 31 ^ b << 7) * seed + (uint64_t)expr->op;
+    return 1;
+}
+
+/* The width of bits high to low: known when they differ by a constant, as 8 * i + 7 and 8 * i. */
+static int32_t progsg__vendor_width(const progsg__expr *high, const progsg__expr *low,
+                                    int32_t whole) {
+    uint64_t a, b;
+    if (high == low) return 1;
+    if (!progsg__vendor_sample(high, 0x9E3779B97F4A7C15u, &a) ||
+        !progsg__vendor_sample(low, 0x9E3779B97F4A7C15u, &b))
+        return whole;
+    uint64_t distance = PROGSG__MIN(a - b, b - a);
+    return distance < (uint64_t)whole ? (int32_t)distance + 1 : whole;
+}
+
+static const progsg__expr *progsg__vendor_bits(progsg__parser *p, const progsg__expr *a,
+                                               const progsg__expr *high, const progsg__expr *low) {
+    int is_one = high == low;
+    high = progsg__build_index(p, high);
+    low = is_one ? high : progsg__build_index(p, low);
+    if (is_one && progsg__build_has_effect(high))
+        high = low = progsg__build_temporary(p, high->type, high, &high->place);
+    const progsg__type *type = progsg__type_bits(p, progsg__vendor_width(high, low, a->type->bits));
+    progsg__expr *bits = progsg__build_node(p, PROGSG__EXPR_BITS, type, &a->place, a, high);
+    bits->c = progsg__build_adopt(p, bits, low);
+    return bits;
+}
+
+/* (high, low) */
+static const progsg__expr *progsg__vendor_concatenate(progsg__parser *p, const progsg__expr *high,
+                                                      const progsg__expr *low) {
+    const progsg__place *place = &high->place;
+    const progsg__type *type = progsg__type_bits(p, high->type->bits + low->type->bits);
+    const progsg__expr *upper = progsg__build_cast(p, high, type);
+    upper = progsg__build_binary(p, PROGSG__DO_SHL, upper,
+                                 progsg__build_int(p, low->type->bits, place), place);
+    const progsg__expr *lower = progsg__build_cast(p, low, progsg__type_bits(p, low->type->bits));
+    const progsg__expr *whole = progsg__build_binary(p, PROGSG__DO_OR, upper, lower, place);
+    progsg__build_details(whole)->high = high;
+    progsg__build_details(whole)->low = low;
+    return whole;
+}
+
+/* (high, low) = value */
+static const progsg__expr *progsg__vendor_split(progsg__parser *p, const progsg__expr *whole,
+                                                const progsg__expr *value) {
+    const progsg__expr_detail *parts = progsg__build_details(whole);
+    const progsg__place *place = &whole->place;
+    if (!parts->low) return progsg__build_store(p, whole, value);
+    value = progsg__build_temporary(p, whole->type, progsg__build_convert(p, value, whole->type),
+                                    place);
+    const progsg__expr *upper = progsg__build_binary(
+        p, PROGSG__DO_SHR, value, progsg__build_int(p, parts->low->type->bits, place), place);
+    upper = progsg__vendor_split(p, parts->high, upper);
+    return progsg__build_sequence(p, upper, progsg__vendor_split(p, parts->low, value));
+}
+
+static const progsg__type *progsg__vendor_conversion(const progsg__parser *p,
+                                                     const progsg__lexeme *name) {
+    int real = progsg__lex_among(name, "to_half to_float to_double");
+    int integer =
+        progsg__lex_among(name, "to_char to_uchar to_short to_ushort to_int to_uint to_long "
+                                "to_ulong to_int64 to_uint64");
+    if (real) return p->reals[real - 1];
+    if (integer) return p->integers[PROGSG__MIN((integer - 1) / 2, 3)][(integer - 1) % 2];
+    return progsg__lex_among(name, "to_bool or_reduce") ? p->bool_type : NULL;
+}
+
+/* The static member `width` or `iwidth` of a type; NULL for any other. */
+static const progsg__expr *progsg__vendor_constant(progsg__parser *p, const progsg__type *type,
+                                                   const progsg__lexeme *name) {
+    int which = progsg__type_is_ap(type) ? progsg__lex_among(name, "width iwidth") : 0;
+    if (!which) return NULL;
+    return progsg__build_int(p, type->bits - (which - 1) * progsg__type_details(type)->fraction,
+                             &name->place);
+}
+
+/* Methods of a number that take no argument. NULL if there is none of that name. */
+static const progsg__expr *progsg__vendor_query(progsg__parser *p, const progsg__expr *a,
+                                                const progsg__lexeme *name) {
+    const progsg__place *place = &name->place;
+    const progsg__type *type = progsg__vendor_conversion(p, name);
+    if (type) return progsg__build_cast(p, a, type);
+    int32_t fraction = progsg__type_details(a->type)->fraction;
+    if (progsg__lex_is(name, "to_ap_int_base"))
+        return progsg__build_cast(p, a,
+                                  progsg__type_ap(p, PROGSG__TYPE_INT, a->type->bits - fraction, 0,
+                                                  a->type->is_unsigned));
+    if (progsg__lex_is(name, "length")) return progsg__build_int(p, a->type->bits, place);
+    if (progsg__lex_among(name, "iszero nor_reduce"))
+        return progsg__build_unary(p, PROGSG__DO_NOT, a, place);
+    if (progsg__lex_among(name, "and_reduce nand_reduce")) {
+        a = progsg__build_truth(p, progsg__build_unary(p, PROGSG__DO_COMPLEMENT, a, place));
+        return progsg__lex_is(name, "and_reduce") ? progsg__build_unary(p, PROGSG__DO_NOT, a, place)
+                                                  : a;
+    }
+    if (!progsg__lex_among(name, "range V sign")) return NULL;
+    const progsg__expr *high = progsg__build_int(p, a->type->bits - 1, place);
+    return progsg__vendor_bits(
+        p, a, high, progsg__lex_is(name, "sign") ? high : progsg__build_int(p, 0, place));
+}
+
+static const progsg__expr *progsg__vendor_number_method(progsg__parser *p, const progsg__expr *a,
+                                                        const progsg__lexeme *name,
+                                                        const progsg__expr *arguments) {
+    const progsg__expr **items = arguments->items;
+    int32_t count = arguments->item_count;
+    if (count == 0) return progsg__vendor_query(p, a, name);
+    if (count == 2 && progsg__lex_is(name, "range"))
+        return progsg__vendor_bits(p, a, items[0], items[1]);
+    if (count == 1 && progsg__lex_is(name, "concat") && progsg__type_is_ap(items[0]->type))
+        return progsg__vendor_concatenate(p, a, items[0]);
+    int which = progsg__lex_among(name, count == 1 ? "clear set bit get_bit test" : "set set_bit");
+    if (!which || count > 2) return NULL;
+    const progsg__expr *bit = progsg__vendor_bits(p, a, items[0], items[0]);
+    if (which > 2) return bit;
+    return progsg__build_store(p, bit,
+                               count == 2 ? progsg__build_truth(p, items[1])
+                                          : progsg__build_int(p, which - 1, &name->place));
+}
+
+/* ---- Streams ---- */
+
+static progsg__expr *progsg__vendor_stream_call(progsg__parser *p, progsg__builtin builtin,
+                                                const progsg__type *type,
+                                                const progsg__expr *stream) {
+    progsg__expr *call =
+        progsg__build_node(p, PROGSG__EXPR_BUILTIN, type, &stream->place, NULL, NULL);
+    call->builtin = builtin;
+    progsg__build_details(call)->has_effect = 1;
+    progsg__build_add_item(p, call, stream);
+    return call;
+}
+
+/* Reads into target if that is not NULL. */
+static const progsg__expr *progsg__vendor_read(progsg__parser *p, const progsg__expr *stream,
+                                               const progsg__expr *target) {
+    const progsg__expr *value =
+        progsg__vendor_stream_call(p, PROGSG__BUILTIN_STREAM_READ, stream->type->element, stream);
+    return target ? progsg__build_store(p, target, value) : value;
+}
+
+static const progsg__expr *progsg__vendor_write(progsg__parser *p, const progsg__expr *stream,
+                                                const progsg__expr *value) {
+    progsg__expr *call =
+        progsg__vendor_stream_call(p, PROGSG__BUILTIN_STREAM_WRITE, p->void_type, stream);
+    progsg__build_add_item(p, call, progsg__build_convert(p, value, stream->type->element));
+    return call;
+}
+
+static const progsg__expr *progsg__vendor_stream_method(progsg__parser *p,
+                                                        const progsg__expr *stream,
+                                                        const progsg__lexeme *name,
+                                                        const progsg__expr *arguments) {
+    const progsg__type *type =
+        progsg__lex_among(name, "size capacity") ? progsg__type_int(p) : p->bool_type;
+    const progsg__expr *test =
+        progsg__vendor_stream_call(p, PROGSG__BUILTIN_STREAM_TEST, type, stream);
+    if (arguments->item_count == 0) {
+        if (progsg__lex_is(name, "read")) return progsg__vendor_read(p, stream, NULL);
+        return progsg__lex_among(name, "empty full size capacity") ? test : NULL;
+    }
+    int which = progsg__lex_among(name, "read write read_nb write_nb");
+    if (!which || arguments->item_count > 1) return NULL;
+    const progsg__expr *access = which % 2 ? progsg__vendor_read(p, stream, arguments->items[0])
+                                           : progsg__vendor_write(p, stream, arguments->items[0]);
+    return which > 2 ? progsg__build_sequence(p, access, test) : access;
+}
+
+/* a.name(arguments) */
+static const progsg__expr *progsg__vendor_method(progsg__parser *p, const progsg__expr *a,
+                                                 const progsg__lexeme *name,
+                                                 const progsg__expr *arguments) {
+    const progsg__expr *result = NULL;
+    if (a->type->kind == PROGSG__TYPE_STREAM)
+        result = progsg__vendor_stream_method(p, a, name, arguments);
+    else if (progsg__type_is_number(a->type))
+        result = progsg__vendor_number_method(p, a, name, arguments);
+    if (!result)
+        progsg__fail(p->job, PROGSG_UNSUPPORTED, &name->place,
+                     "the method '%s' with %d arguments cannot be modelled; use plain operators or "
+                     "functions",
+                     name->word->text, arguments->item_count);
+    return result;
+}
+
+#endif
+
+/* Bits high to low of a value that progsg__build_hold gave. */
+static const progsg__expr *progsg__bits_slice(progsg__parser *p, const progsg__expr *a,
+                                              int32_t high, int32_t low) {
+    const progsg__place *place = &a->place;
+    if (a->kind == PROGSG__EXPR_INT && high < 64) {
+        progsg__folded value;
+        progsg__fold_set_integer(&value, progsg__type_bits(p, high - low + 1),
+                                 (uint64_t)a->integer >> low);
+        return progsg__build_literal(p, value, place);
+    }
+    const progsg__expr *first = progsg__build_int(p, high, place);
+    return progsg__vendor_bits(p, a, first, high == low ? first : progsg__build_int(p, low, place));
+}
+
+/* The sum, or the parity, of bits high to low. */
+static const progsg__expr *progsg__bits_reduce(progsg__parser *p, progsg__operator op,
+                                               const progsg__expr *a, int32_t high, int32_t low) {
+    if (high == low) return progsg__bits_slice(p, a, high, low);
+    int32_t middle = (high + low) / 2;
+    const progsg__expr *upper = progsg__bits_reduce(p, op, a, high, middle + 1);
+    return progsg__build_binary(p, op, upper, progsg__bits_reduce(p, op, a, middle, low),
+                                &a->place);
+}
+
+/* The number of zeros from bit `first` to the nearest one, in the direction of bit `last`. */
+static const progsg__expr *progsg__bits_zeros(progsg__parser *p, const progsg__expr *a,
+                                              int32_t first, int32_t last) {
+    const progsg__place *place = &a->place;
+    int32_t step = last > first ? 1 : -1, half = (abs(last - first) + 1) / 2;
+    if (!half)
+        return progsg__build_unary(p, PROGSG__DO_NOT, progsg__bits_slice(p, a, first, last), place);
+    int32_t edge = first + step * (half - 1);
+    const progsg__expr *any =
+        progsg__bits_slice(p, a, PROGSG__MAX(first, edge), PROGSG__MIN(first, edge));
+    const progsg__expr *before = progsg__bits_zeros(p, a, first, edge);
+    const progsg__expr *beyond = progsg__bits_zeros(p, a, edge + step, last);
+    beyond =
+        progsg__build_binary(p, PROGSG__DO_ADD, beyond, progsg__build_int(p, half, place), place);
+    return progsg__build_choose(p, any, before, beyond, place);
+}
+
+/* popcount, parity, clz, ctz or ffs, as `which` counts from 1. */
+static const progsg__expr *progsg__bits_count(progsg__parser *p, const progsg__expr *a, int which) {
+    const progsg__place *place = &a->place;
+    int32_t high = a->type->bits - 1;
+    a = progsg__build_hold(p, a);
+    const progsg__expr *count =
+        which <= 2
+            ? progsg__bits_reduce(p, which == 1 ? PROGSG__DO_ADD : PROGSG__DO_XOR, a, high, 0)
+            : progsg__bits_zeros(p, a, which == 3 ? high : 0, which == 3 ? 0 : high);
+    count = progsg__build_cast(p, count, progsg__type_int(p));
+    if (which < 5) return count;
+    count = progsg__build_binary(p, PROGSG__DO_ADD, count, progsg__build_int(p, 1, place), place);
+    return progsg__build_choose(p, a, count, progsg__build_int(p, 0, place), place);
+}
+
+static const progsg__expr *progsg__bits_swap_bytes(progsg__parser *p, const progsg__expr *a) {
+    a = progsg__build_hold(p, a);
+    const progsg__expr *result = progsg__bits_slice(p, a, 7, 0);
+    for (int32_t low = 8; low < a->type->bits; low += 8)
+        result = progsg__vendor_concatenate(p, result, progsg__bits_slice(p, a, low + 7, low));
+    return progsg__build_cast(p, result, a->type);
+}
+
+/* Returns NULL unless name, which follows `__builtin_`, is such a function of one argument. */
+static const progsg__expr *progsg__bits_builtin(progsg__parser *p, const char *name,
+                                                const progsg__expr *a) {
+    size_t size = strlen(name), stem = size;
+    int which = progsg__lex_find(name, size, "bswap16 bswap32 bswap64");
+    if (which)
+        return progsg__bits_swap_bytes(
+            p, progsg__build_convert(p, a, progsg__type_integer(p, 8 << which, 1)));
+    while (stem > 1 && name[stem - 1] == 'l') stem--;
+    which = progsg__lex_find(name, stem, "popcount parity clz ctz ffs");
+    if (!which) return NULL;
+    a = progsg__build_convert(p, a, progsg__type_integer(p, stem < size ? 64 : 32, 1));
+    return progsg__bits_count(p, a, which);
+}
+
+static const progsg__expr *progsg__bits_rotate(progsg__parser *p, const progsg__expr *a,
+                                               const progsg__expr *by, int is_left) {
+    const progsg__place *place = &a->place;
+    const progsg__expr *word =
+        progsg__build_hold(p, progsg__build_cast(p, a, progsg__type_bits(p, a->type->bits)));
+    by = progsg__build_hold(p, progsg__build_index(p, by));
+    const progsg__expr *rest = progsg__build_binary(
+        p, PROGSG__DO_SUB, progsg__build_int(p, a->type->bits, place), by, place);
+    const progsg__expr *up =
+        progsg__build_binary(p, PROGSG__DO_SHL, word, is_left ? by : rest, place);
+    word = progsg__build_binary(p, PROGSG__DO_SHR, word, is_left ? rest : by, place);
+    return progsg__build_binary(p, PROGSG__DO_OR, up, word, place);
+}
+
+/* a.name(arguments), or NULL if that is none of these operations. */
+static const progsg__expr *progsg__bits_method(progsg__parser *p, const progsg__expr *a,
+                                               const progsg__lexeme *name,
+                                               const progsg__expr *arguments) {
+    const progsg__place *place = &name->place;
+    const progsg__expr *result;
+    if (!progsg__type_is_ap(a->type) || arguments->item_count > 1) return NULL;
+    int which = progsg__lex_among(
+        name, arguments->item_count ? "lrotate rrotate invert"
+                                    : "reverse b_not countLeadingZeros xor_reduce xnor_reduce");
+    if (!which) return NULL;
+    if (arguments->item_count && which < 3) {
+        result = progsg__bits_rotate(p, a, arguments->items[0], which == 1);
+    } else if (arguments->item_count) {
+        a = progsg__vendor_bits(p, a, arguments->items[0], arguments->items[0]);
+        result = progsg__build_unary(p, PROGSG__DO_NOT, a, place);
+    } else if (which == 1) {
+        result = progsg__bits_slice(p, a, a->type->bits - 1, 0); /* wires, in whatever order */
+    } else if (which == 2) {
+        result = progsg__build_unary(p, PROGSG__DO_COMPLEMENT, a, place);
+    } else {
+        result = progsg__bits_count(p, a, which == 3 ? 3 : 2);
+        return which == 5 ? progsg__build_unary(p, PROGSG__DO_NOT, result, place) : result;
+    }
+    return progsg__build_is_assignable(a) ? progsg__build_store(p, a, result) : result;
+}
+
+/* ---- Numbers in strings ---- */
+
+/* The characters of a string literal, as a LIST; NULL for any other expression. */
+static const progsg__expr *progsg__bits_string(const progsg__expr *expr) {
+    if (expr->kind == PROGSG__EXPR_CAST) expr = expr->a;
+    return expr->variable && strcmp(expr->variable->name, "(string)") == 0 ? expr->variable->init
+                                                                           : NULL;
+}
+
+/* The character at an index, in lower case; 0 past the end. */
+static char progsg__bits_letter(const progsg__expr *text, int32_t at) {
+    return at < text->item_count ? progsg__lex_lower((char)text->items[at]->integer) : '\0';
+}
+
+/* number * scale + digits, where number may be NULL. */
+static const progsg__expr *progsg__bits_extend(progsg__parser *p, const progsg__expr *number,
+                                               uint64_t scale, uint64_t digits,
+                                               const progsg__type *type,
+                                               const progsg__place *place) {
+    const progsg__type *word = progsg__type_integer(p, 64, 0);
+    const progsg__expr *low = progsg__build_integer(p, word, (int64_t)digits, place);
+    if (!number) return low;
+    number = progsg__build_cast(p, number, type->bits > 64 ? type : progsg__type_integer(p, 64, 1));
+    number = progsg__build_binary(p, PROGSG__DO_MUL, number,
+                                  progsg__build_integer(p, word, (int64_t)scale, place), place);
+    return progsg__build_binary(p, PROGSG__DO_ADD, number, low, place);
+}
+
+/* ["-"] ["0x" | "0b" | "0o"] digits ["." digits], as ap_int("ff", 16) reads it. */
+static const progsg__expr *progsg__bits_number(progsg__parser *p, const progsg__expr *text,
+                                               int64_t radix, const progsg__type *type) {
+    static const char numerals[] = "0123456789abcdef";
+    const progsg__place *place = &text->place;
+    const progsg__expr *number = NULL;
+    int32_t is_negative = progsg__bits_letter(text, 0) == '-', at = is_negative;
+    char letter = progsg__bits_letter(text, at + 1);
+    int prefix = letter == 'x' ? 16 : letter == 'o' ? 8 : letter == 'b' && radix != 16 ? 2 : 0;
+    if (prefix && progsg__bits_letter(text, at) == '0') radix = prefix, at += 2;
+    uint64_t digits = 0, scale = 1;
+    progsg__folded unit = {progsg__type_real(p, 64), 0, 0}; /* 0 before the point */
+    for (; (letter = progsg__bits_letter(text, at)) != 0; at++) {
+        const char *numeral = strchr(numerals, letter);
+        if (letter == '.' && unit.real == 0) {
+            unit.real = 1;
+            continue;
+        }
+        if (!numeral || numeral - numerals >= radix || radix > 16)
+            progsg__parse_refuse(p, place, "the number in this string", "write it as a literal");
+        if (scale >> 58 && unit.real != 0) continue;
+        if (scale >> 58) {
+            number = progsg__bits_extend(p, number, scale, digits, type, place);
+            digits = 0, scale = 1;
+        }
+        digits = digits * (uint64_t)radix + (uint64_t)(numeral - numerals);
+        scale *= (uint64_t)radix;
+        unit.real /= (double)radix;
+    }
+    number = progsg__bits_extend(p, number, scale, digits, type, place);
+    if (unit.real != 0)
+        number = progsg__build_binary(p, PROGSG__DO_MUL, number,
+                                      progsg__build_literal(p, unit, place), place);
+    if (is_negative) number = progsg__build_unary(p, PROGSG__DO_NEGATE, number, place);
+    return progsg__build_cast(p, number, type);
+}
+
+#endif
+
+enum { PROGSG__VECTOR_LANES = 256 };
+
+static int progsg__classes_is_type(const progsg__name_use *use) {
+    if (!progsg__lookup_is_free(use) || !progsg__lex_is(use->name + 1, "<")) return 0;
+    if (!progsg__lex_is(use->name, "vector")) return progsg__lex_among(use->name, "array complex");
+    return use->qualifier && strcmp(use->qualifier->text, "hls") == 0;
+}
+
+static const progsg__type *progsg__classes_vector(progsg__parser *p, const progsg__type *lane,
+                                                  int64_t count, const progsg__place *place) {
+    if (count > PROGSG__VECTOR_LANES || count * lane->bits > PROGSG__MAX_AP_BITS)
+        progsg__lex_over_limit(p->job, place, "this vector has too many lanes",
+                               PROGSG__MIN(PROGSG__VECTOR_LANES, PROGSG__MAX_AP_BITS / lane->bits));
+    return progsg__type_bits(p, (int32_t)count * lane->bits);
+}
+
+/* "<" type-name ["," constant] ">", from after the name. */
+static const progsg__type *progsg__classes_type(progsg__parser *p, const progsg__lexeme *name) {
+    progsg__class kind = (progsg__class)progsg__lex_among(name, "array complex vector");
+    progsg__parse_expect(p, "<");
+    const progsg__type *item = progsg__parse_type_name(p), *type;
+    int64_t count = 2;
+    if (kind != PROGSG__CLASS_COMPLEX) {
+        progsg__parse_expect(p, ",");
+        count = progsg__build_constant(p, progsg__vendor_operand(p));
+    }
+    if (count < 1 || !item->size ||
+        (kind != PROGSG__CLASS_ARRAY &&
+         (!progsg__type_is_number(item) || progsg__type_class(item))))
+        progsg__parse_refuse(p, &name->place, "a class of these elements", "use a plain array");
+    progsg__vendor_close_angle(p);
+    if (kind == PROGSG__CLASS_VECTOR) {
+        type = progsg__classes_vector(p, item, count, &name->place);
+    } else {
+        progsg__struct_layout layout = {progsg__type_make(p, PROGSG__TYPE_STRUCT, 0), NULL, 0, 0};
+        if (kind == PROGSG__CLASS_ARRAY) {
+            progsg__type_add_field(p, &layout, "items", progsg__type_array(p, item, count, NULL),
+                                   -1);
+        } else {
+            progsg__type_add_field(p, &layout, "re", item, -1);
+            progsg__type_add_field(p, &layout, "im", item, -1);
+        }
+        progsg__type_end_layout(&layout);
+        type = layout.type;
+    }
+    progsg__type_detail *detail = progsg__type_details(type);
+    detail->is_vendor = 1;
+    detail->library_class = kind;
+    detail->item = item;
+    return type;
+}
+
+/* The array inside a std::array; any other expression as it is. */
+static const progsg__expr *progsg__classes_items(progsg__parser *p, const progsg__expr *a) {
+    return progsg__type_class(a->type) == PROGSG__CLASS_ARRAY ? progsg__build_field(p, a, 0) : a;
+}
+
+/* ---- hls::vector ---- */
+
+static int32_t progsg__classes_lanes(const progsg__type *type) {
+    return type->bits / progsg__type_details(type)->item->bits;
+}
+
+static const progsg__expr *progsg__classes_lane(progsg__parser *p, const progsg__expr *a,
+                                                const progsg__expr *index) {
+    const progsg__type *item = progsg__type_details(a->type)->item;
+    const progsg__place *place = &index->place;
+    index = progsg__build_index(p, index);
+    if (progsg__build_has_effect(index)) index = progsg__build_hold(p, index);
+    const progsg__expr *low = progsg__build_binary(p, PROGSG__DO_MUL, index,
+                                                   progsg__build_int(p, item->bits, place), place);
+    const progsg__expr *high = progsg__build_binary(
+        p, PROGSG__DO_ADD, low, progsg__build_int(p, item->bits - 1, place), place);
+    progsg__expr *lane = progsg__build_node(p, PROGSG__EXPR_BITS, item, &a->place, a, high);
+    lane->c = progsg__build_adopt(p, lane, low);
+    return lane;
+}
+
+/* A vector's lane; a number stands for itself in every lane. */
+static const progsg__expr *progsg__classes_spread(progsg__parser *p, const progsg__expr *a,
+                                                  int32_t lane) {
+    if (!progsg__type_class(a->type)) return a;
+    return progsg__classes_lane(p, a, progsg__build_int(p, lane, &a->place));
+}
+
+/* `a op b` in each lane, or with NONE a in each lane. */
+static const progsg__expr *progsg__classes_map(progsg__parser *p, const progsg__type *type,
+                                               progsg__operator op, const progsg__expr *a,
+                                               const progsg__expr *b) {
+    const progsg__place *place = &a->place;
+    const progsg__expr *result =
+        progsg__build_temporary(p, type, progsg__build_integer(p, type, 0, place), place);
+    const progsg__expr *steps = NULL;
+    for (int32_t i = 0; i < progsg__classes_lanes(type); i++) {
+        const progsg__expr *value = progsg__classes_spread(p, a, i);
+        if (op) value = progsg__build_binary(p, op, value, progsg__classes_spread(p, b, i), place);
+        value = progsg__build_store(p, progsg__classes_spread(p, result, i), value);
+        steps = steps ? progsg__build_sequence(p, steps, value) : value;
+    }
+    return progsg__build_sequence(p, steps, result);
+}
+
+/* Combines lanes first to last, one after another, as Vitis's header does. */
+static const progsg__expr *progsg__classes_reduce(progsg__parser *p, progsg__operator op,
+                                                  const progsg__expr *a) {
+    a = progsg__build_hold(p, a);
+    const progsg__expr *result = progsg__classes_spread(p, a, 0);
+    for (int32_t i = 1; i < progsg__classes_lanes(a->type); i++)
+        result = progsg__build_binary(p, op, result, progsg__classes_spread(p, a, i), &a->place);
+    return progsg__build_cast(p, result, progsg__type_details(a->type)->item);
+}
+
+/* ---- std::complex ---- */
+
+static const progsg__expr *progsg__classes_complex(progsg__parser *p, const progsg__type *type,
+                                                   const progsg__expr *re, const progsg__expr *im) {
+    progsg__expr *list = progsg__build_node(p, PROGSG__EXPR_LIST, type, &re->place, NULL, NULL);
+    progsg__build_add_item(p, list, progsg__build_convert(p, re, type->fields[0].type));
+    progsg__build_add_item(p, list, progsg__build_convert(p, im, type->fields[0].type));
+    return progsg__build_temporary(p, type, list, &re->place);
+}
+
+/* Part i of a times part j of b. A number stands for itself in both parts. */
+static const progsg__expr *progsg__classes_pair(progsg__parser *p, progsg__operator op,
+                                                const progsg__expr *a, int32_t i,
+                                                const progsg__expr *b, int32_t j) {
+    if (progsg__type_class(a->type)) a = progsg__build_field(p, a, i);
+    if (progsg__type_class(b->type)) b = progsg__build_field(p, b, j);
+    return progsg__build_binary(p, op, a, b, &a->place);
+}
+
+/* a[0] * b[j] op a[1] * b[1 - j] */
+static const progsg__expr *progsg__classes_cross(progsg__parser *p, progsg__operator op,
+                                                 const progsg__expr *a, const progsg__expr *b,
+                                                 int32_t j) {
+    const progsg__expr *first = progsg__classes_pair(p, PROGSG__DO_MUL, a, 0, b, j);
+    return progsg__build_binary(p, op, first,
+                                progsg__classes_pair(p, PROGSG__DO_MUL, a, 1, b, 1 - j), &a->place);
+}
+
+/* op is ADD, SUB, MUL or DIV, and the operands are held. */
+static const progsg__expr *progsg__classes_arithmetic(progsg__parser *p, const progsg__type *type,
+                                                      progsg__operator op, const progsg__expr *a,
+                                                      const progsg__expr *b) {
+    int has_a = progsg__type_class(a->type) != 0, has_b = progsg__type_class(b->type) != 0;
+    const progsg__expr *re, *im;
+    if (op == PROGSG__DO_DIV && has_b) {
+        a = progsg__build_convert(p, a, type);
+        const progsg__expr *norm =
+            progsg__build_hold(p, progsg__classes_cross(p, PROGSG__DO_ADD, b, b, 0));
+        re = progsg__classes_cross(p, PROGSG__DO_ADD, a, b, 0);
+        re = progsg__build_binary(p, op, re, norm, &a->place);
+        im = progsg__classes_cross(p, PROGSG__DO_SUB, b, a, 1);
+        im = progsg__build_binary(p, op, im, norm, &a->place);
+    } else if (op == PROGSG__DO_MUL && has_a && has_b) {
+        re = progsg__classes_cross(p, PROGSG__DO_SUB, a, b, 0);
+        im = progsg__classes_cross(p, PROGSG__DO_ADD, a, b, 1);
+    } else {
+        re = progsg__classes_pair(p, op, a, 0, b, 0);
+        if (op >= PROGSG__DO_MUL || (has_a && has_b))
+            im = progsg__classes_pair(p, op, a, 1, b, 1);
+        else
+            im = progsg__build_field(p, has_a ? a : b, 1);
+        if (op == PROGSG__DO_SUB && !has_a)
+            im = progsg__build_unary(p, PROGSG__DO_NEGATE, im, &a->place);
+    }
+    return progsg__classes_complex(p, type, re, im);
+}
+
+/* real, imag, norm or conj, as `which` counts from 1. */
+static const progsg__expr *progsg__classes_query(progsg__parser *p, const progsg__expr *a,
+                                                 int which) {
+    if (which <= 2) return progsg__build_field(p, a, which - 1);
+    a = progsg__build_hold(p, a);
+    if (which == 3) return progsg__classes_cross(p, PROGSG__DO_ADD, a, a, 0);
+    const progsg__expr *im =
+        progsg__build_unary(p, PROGSG__DO_NEGATE, progsg__build_field(p, a, 1), &a->place);
+    return progsg__classes_complex(p, a->type, progsg__build_field(p, a, 0), im);
+}
+
+/* ---- Any of them ---- */
+
+/* a op b, on these classes or on anything else. */
+static const progsg__expr *progsg__classes_binary(progsg__parser *p, progsg__operator op,
+                                                  const progsg__expr *a, const progsg__expr *b,
+                                                  const progsg__place *place) {
+    const progsg__type *type = progsg__type_class(a->type) ? a->type : b->type;
+    progsg__class kind = progsg__type_class(type);
+    if (op > (kind == PROGSG__CLASS_VECTOR    ? PROGSG__DO_XOR
+              : kind == PROGSG__CLASS_COMPLEX ? PROGSG__DO_DIV
+                                              : PROGSG__DO_NONE))
+        return progsg__build_binary(p, op, a, b, place);
+    if (progsg__type_class(b->type) && !progsg__type_same(type, b->type))
+        progsg__parse_fail(p, place, "these operands are of different classes; convert one");
+    a = progsg__build_hold(p, a);
+    b = progsg__build_hold(p, b);
+    return kind == PROGSG__CLASS_VECTOR ? progsg__classes_map(p, type, op, a, b)
+                                        : progsg__classes_arithmetic(p, type, op, a, b);
+}
+
+static const progsg__expr *progsg__classes_convert(progsg__parser *p, const progsg__expr *a,
+                                                   const progsg__type *type) {
+    progsg__class from = progsg__type_class(a->type), to = progsg__type_class(type);
+    if (!to) {
+        const progsg__expr *text = progsg__type_is_ap(type) ? progsg__bits_string(a) : NULL;
+        return text ? progsg__bits_number(p, text, 10, type) : NULL;
+    }
+    if (from == to && to == PROGSG__CLASS_COMPLEX && !progsg__type_same(a->type, type)) {
+        a = progsg__build_hold(p, a);
+        const progsg__expr *re = progsg__build_field(p, a, 0);
+        return progsg__classes_complex(p, type, re, progsg__build_field(p, a, 1));
+    }
+    if (from || to == PROGSG__CLASS_ARRAY || !progsg__type_is_number(a->type)) return NULL;
+    if (to == PROGSG__CLASS_COMPLEX)
+        return progsg__classes_complex(p, type, a, progsg__build_int(p, 0, &a->place));
+    if (progsg__fold_is_literal(a) && !a->integer && a->real == 0)
+        return progsg__build_integer(p, type, 0, &a->place);
+    return progsg__classes_map(p, type, PROGSG__DO_NONE, progsg__build_hold(p, a), NULL);
+}
+
+/* type(first, second) */
+static const progsg__expr *progsg__classes_construct(progsg__parser *p, const progsg__type *type,
+                                                     const progsg__expr *first,
+                                                     const progsg__expr *second) {
+    const progsg__expr *text = progsg__bits_string(first);
+    if (progsg__type_class(type) == PROGSG__CLASS_COMPLEX)
+        return progsg__classes_complex(p, type, first, second);
+    if (!text || !progsg__type_is_ap(type))
+        progsg__parse_refuse(p, &first->place, "a constructor", "initialise the value with braces");
+    return progsg__bits_number(p, text, progsg__build_constant(p, second), type);
+}
+
+static const progsg__expr *progsg__classes_array_method(progsg__parser *p, const progsg__expr *a,
+                                                        const progsg__lexeme *name,
+                                                        const progsg__expr *argument) {
+    const progsg__place *place = &name->place;
+    const progsg__expr *first = progsg__build_decay(p, a),
+                       *length = progsg__build_integer(p, progsg__type_integer(p, 64, 1),
+                                                       a->type->length, place);
+    if (argument && progsg__lex_is(name, "fill"))
+        return progsg__build_fill(p, first, length, argument);
+    if (argument) return progsg__lex_is(name, "at") ? progsg__build_element(p, a, argument) : NULL;
+    if (progsg__lex_among(name, "data begin cbegin")) return first;
+    if (progsg__lex_among(name, "end cend"))
+        return progsg__build_binary(p, PROGSG__DO_ADD, first, length, place);
+    if (progsg__lex_is(name, "size")) return length;
+    int end = progsg__lex_among(name, "front back");
+    return end ? progsg__build_element(
+                     p, a, progsg__build_int(p, (end - 1) * (a->type->length - 1), place))
+               : NULL;
+}
+
+/* a.name(arguments), or NULL if none of these classes has it. */
+static const progsg__expr *progsg__classes_method(progsg__parser *p, const progsg__expr *a,
+                                                  const progsg__lexeme *name,
+                                                  const progsg__expr *arguments) {
+    static const progsg__operator ops[] = {PROGSG__DO_ADD, PROGSG__DO_MUL, PROGSG__DO_AND,
+                                           PROGSG__DO_OR, PROGSG__DO_XOR};
+    const progsg__expr *argument = arguments->item_count ? arguments->items[0] : NULL;
+    progsg__class kind = progsg__type_class(a->type);
+    if (!kind || arguments->item_count > 1) return NULL;
+    if (kind == PROGSG__CLASS_ARRAY)
+        return progsg__classes_array_method(p, progsg__classes_items(p, a), name, argument);
+    if (kind == PROGSG__CLASS_COMPLEX) {
+        int part = progsg__lex_among(name, "real imag");
+        if (!part) return NULL;
+        a = progsg__classes_query(p, a, part);
+        return argument ? progsg__build_store(p, a, argument) : a;
+    }
+    int which = progsg__lex_among(name, "reduce_add reduce_mult reduce_and reduce_or reduce_xor");
+    if (which) return progsg__classes_reduce(p, ops[which - 1], a);
+    return progsg__lex_is(name, "size")
+               ? progsg__build_int(p, progsg__classes_lanes(a->type), &name->place)
+               : NULL;
 }
 
 #endif
@@ -4433,6 +5349,27 @@ static const progsg__expr *progsg__builtins_formula(const progsg__builtins_call 
                                 progsg__build_unary(p, PROGSG__DO_NEGATE, x, place), x, place);
 }
 
+/* sincos(x, &s, &c) and modf(x, &whole), which give results through pointers. */
+static const progsg__expr *progsg__builtins_several(progsg__builtins_call c) {
+    progsg__parser *p = c.p;
+    const progsg__place *place = &c.name->place;
+    int is_modf = progsg__builtins_is(&c, "modf", 2);
+    if (!is_modf && !progsg__builtins_is(&c, "sincos", 3)) return NULL;
+    int32_t count = c.count;
+    c.count = 1;
+    const progsg__type *type = progsg__builtins_precision(&c);
+    const progsg__expr *x = progsg__build_hold(p, c.items[0]), *result = NULL;
+    for (int32_t i = 1; i < count; i++) {
+        c.stem = is_modf ? "trunc" : i == 1 ? "sin" : "cos";
+        c.stem_size = strlen(c.stem);
+        const progsg__expr *part = progsg__builtins_apply(
+            &c, is_modf ? PROGSG__BUILTIN_ROUND : PROGSG__BUILTIN_TRIG, type, x, NULL);
+        part = progsg__build_store(p, progsg__build_deref(p, c.items[i], place), part);
+        result = result ? progsg__build_sequence(p, result, part) : part;
+    }
+    return is_modf ? progsg__build_binary(p, PROGSG__DO_SUB, x, result, place) : result;
+}
+
 static const progsg__expr *progsg__builtins_math(const progsg__builtins_call *c) {
     static const struct {
         const char *names;
@@ -4461,7 +5398,8 @@ static const progsg__expr *progsg__builtins_math(const progsg__builtins_call *c)
         return is_long ? progsg__build_cast(c->p, result, progsg__type_integer(c->p, 64, 0))
                        : result;
     }
-    return progsg__builtins_formula(c);
+    const progsg__expr *result = progsg__builtins_several(*c);
+    return result ? result : progsg__builtins_formula(c);
 }
 
 /* A pointer as it was before any cast to void * or char *. */
@@ -4498,12 +5436,75 @@ static const progsg__expr *progsg__builtins_swap(const progsg__builtins_call *c)
     return progsg__build_sequence(p, first, progsg__build_store(p, b, held));
 }
 
+/* <ctype.h>, in the C locale. */
+static const progsg__expr *progsg__builtins_character(const progsg__builtins_call *c) {
+    static const char *const ranges[] = {"az", "AZ", "az", "AZ", "azAZ", "09", "azAZ09", "\t\r  "};
+    progsg__parser *p = c->p;
+    const progsg__place *place = &c->name->place;
+    int which = progsg__builtins_is(
+        c, "toupper tolower islower isupper isalpha isdigit isalnum isspace", 1);
+    if (!which) return NULL;
+    const progsg__expr *x = progsg__build_hold(p, c->items[0]),
+                       *any = progsg__build_int(p, 0, place);
+    for (const char *range = ranges[which - 1]; *range; range += 2) {
+        const progsg__expr *from = progsg__build_int(p, range[0], place),
+                           *to = progsg__build_int(p, range[1], place);
+        from = progsg__build_binary(p, PROGSG__DO_GE, x, from, place);
+        to = progsg__build_binary(p, PROGSG__DO_LE, x, to, place);
+        any = progsg__build_logical(p, PROGSG__DO_OR_ELSE, any,
+                                    progsg__build_logical(p, PROGSG__DO_AND_THEN, from, to, place),
+                                    place);
+    }
+    if (which > 2) return any;
+    const progsg__expr *other =
+        progsg__build_binary(p, PROGSG__DO_XOR, x, progsg__build_int(p, 'a' - 'A', place), place);
+    return progsg__build_choose(p, any, other, x, place);
+}
+
+/* <algorithm>'s fill and copy, on pointers. */
+static const progsg__expr *progsg__builtins_sequence(const progsg__builtins_call *c) {
+    progsg__parser *p = c->p;
+    int which = c->is_overloaded ? progsg__builtins_is(c, "fill copy fill_n copy_n", 3) : 0;
+    if (!which) return NULL;
+    const progsg__expr *first = progsg__builtins_pointer(p, progsg__builtins_reused(c, 0));
+    const progsg__expr *count = c->items[1];
+    if (which <= 2) count = progsg__build_binary(p, PROGSG__DO_SUB, count, first, &c->name->place);
+    if (which % 2) return progsg__build_fill(p, first, count, c->items[2]);
+    return progsg__build_transfer(p, PROGSG__BUILTIN_MEMCPY,
+                                  progsg__builtins_pointer(p, c->items[2]), first, count);
+}
+
+static const progsg__expr *progsg__builtins_complex(progsg__builtins_call c) {
+    int which = progsg__builtins_is(&c, "real imag norm conj abs", 1);
+    if (!which) return NULL;
+    const progsg__expr *result = progsg__classes_query(c.p, c.items[0], which < 5 ? which : 3);
+    c.stem = "sqrt";
+    c.stem_size = strlen(c.stem);
+    return which < 5 ? result
+                     : progsg__builtins_apply(&c, PROGSG__BUILTIN_SQRT, result->type, result, NULL);
+}
+
 static const progsg__expr *progsg__builtins_other(const progsg__builtins_call *c) {
     progsg__parser *p = c->p;
     int which;
-    if ((which = progsg__builtins_is(c, "min max", 2)) != 0)
-        return progsg__builtins_apply(c, which == 1 ? PROGSG__BUILTIN_MIN : PROGSG__BUILTIN_MAX,
-                                      progsg__builtins_common(c), c->items[0], c->items[1]);
+    if (c->count == 1 && progsg__type_class(c->items[0]->type) == PROGSG__CLASS_COMPLEX)
+        return progsg__builtins_complex(*c);
+    if (c->is_overloaded && progsg__builtins_is(c, "clamp", 3)) {
+        const progsg__type *type = progsg__builtins_common(c);
+        return progsg__builtins_apply(
+            c, PROGSG__BUILTIN_MIN, type,
+            progsg__builtins_apply(c, PROGSG__BUILTIN_MAX, type, c->items[0], c->items[1]),
+            c->items[2]);
+    }
+    if ((which = progsg__builtins_is(c, "min max", PROGSG__MAX(c->count, 2))) != 0) {
+        const progsg__type *type = progsg__builtins_common(c);
+        const progsg__expr *result = c->items[0];
+        for (int32_t i = 1; i < c->count; i++)
+            result =
+                progsg__builtins_apply(c, which == 1 ? PROGSG__BUILTIN_MIN : PROGSG__BUILTIN_MAX,
+                                       type, result, c->items[i]);
+        return result;
+    }
     if ((which = progsg__builtins_is(c, "abs labs llabs", 1)) != 0) {
         const progsg__type *type = progsg__type_promote(p, progsg__builtins_common(c));
         if (which > 1 || !c->is_overloaded) type = progsg__type_integer(p, which > 1 ? 64 : 32, 0);
@@ -4524,6 +5525,7 @@ static const progsg__expr *progsg__builtins_build(progsg__parser *p, const progs
                                                   const progsg__expr *arguments) {
     const char *text = use->name->word->text;
     if (strncmp(text, "__builtin_", 10) == 0 && text[10]) text += 10;
+    if (use->qualifier && strncmp(text, "half_", 5) == 0 && text[5]) text += 5;
     progsg__builtins_call c = {p,
                                use->name,
                                text,
@@ -4533,6 +5535,10 @@ static const progsg__expr *progsg__builtins_build(progsg__parser *p, const progs
                                p->cpp->is_cplusplus || use->qualifier,
                                0};
     const progsg__expr *result = progsg__builtins_other(&c);
+    if (!result && c.count == 1 && text != use->name->word->text)
+        result = progsg__bits_builtin(p, text, c.items[0]);
+    if (!result) result = progsg__builtins_character(&c);
+    if (!result) result = progsg__builtins_sequence(&c);
     if (!result) result = progsg__builtins_math(&c);
     char suffix = text[--c.stem_size];
     c.bits = suffix == 'f' ? 32 : suffix == 'l' ? 64 : 0;
@@ -4683,6 +5689,9 @@ static void progsg__init_items(progsg__parser *p, progsg__expr *list, int is_bra
 static const progsg__expr *progsg__init_braced(progsg__parser *p, const progsg__type *type) {
     const progsg__expr *value;
     const progsg__lexeme *open = p->now.at++;
+    if (progsg__type_class(type) == PROGSG__CLASS_VECTOR &&
+        progsg__lex_is(progsg__parse_until(p, p->now.at, ","), ","))
+        progsg__parse_refuse(p, &open->place, "a list of a vector's lanes", "assign each lane");
     if (progsg__type_is_aggregate(type) && !progsg__init_takes_string(p, type, p->now.at)) {
         progsg__expr *list = progsg__init_open(p, type);
         progsg__init_items(p, list, 1);
@@ -4706,7 +5715,7 @@ static const progsg__expr *progsg__parse_initialiser(progsg__parser *p, const pr
     if (!p->now.held && !(is_aggregate && p->now.at->word->kind == PROGSG__LEX_STRING))
         p->now.held = progsg__parse_assignment(p);
     const progsg__expr *value = p->now.held;
-    if (value && (!is_aggregate ||
+    if (value && (!is_aggregate || progsg__type_class(type) == PROGSG__CLASS_COMPLEX ||
                   (type->kind == PROGSG__TYPE_STRUCT && progsg__type_same(value->type, type)))) {
         p->now.held = NULL;
         return progsg__build_convert(p, value, type);
@@ -5050,277 +6059,6 @@ static void progsg__scan(progsg__parser *p) {
 }
 
 #endif
-/* The classes of Vitis's headers: ap_int, ap_fixed and their kin, hls::stream and the AXI-Stream
- * packet. It reads their template arguments, and turns their methods into plain operations. */
-#ifndef PROGSG__VENDOR_H
-#define PROGSG__VENDOR_H
-
-
-/* ---- Types ---- */
-
-/* The width of ap_cint.h's int7 or uint33; 0 for any other name. */
-static int32_t progsg__vendor_c_width(const progsg__parser *p, const char *text) {
-    text += *text == 'u';
-    if (!p->cpp->has_cint || strncmp(text, "int", 3) != 0) return 0;
-    int32_t width = 0;
-    for (text += 3; progsg__lex_is_digit(*text) && width < 1000; text++)
-        width = width * 10 + *text - '0';
-    return *text ? 0 : width;
-}
-
-static int progsg__vendor_is_type(const progsg__parser *p, const progsg__name_use *use) {
-    if (!progsg__lookup_is_free(use)) return 0;
-    if (progsg__vendor_c_width(p, use->name->word->text)) return 1;
-    return progsg__lex_is(use->name + 1, "<") &&
-           progsg__lex_among(use->name, "ap_int ap_uint ap_fixed ap_ufixed ap_axis ap_axiu stream");
-}
-
-static void progsg__vendor_close_angle(progsg__parser *p) {
-    if (!progsg__parse_at(p, ">>")) {
-        progsg__parse_expect(p, ">");
-        return;
-    }
-    p->now.at += p->now.is_half_closed;
-    p->now.is_half_closed = !p->now.is_half_closed;
-}
-
-/* One integer template argument, and the comma after it if there is one. */
-static int32_t progsg__vendor_argument(progsg__parser *p, int32_t least) {
-    int32_t outer = p->now.in_angles;
-    p->now.in_angles = 1;
-    const progsg__expr *expr = progsg__parse_conditional(p);
-    int64_t value = progsg__build_constant(p, expr);
-    p->now.in_angles = outer;
-    if (value < least || value > PROGSG__MAX_AP_BITS)
-        progsg__fail(p->job, PROGSG_BAD_SOURCE, &expr->place, "this width must be from %d to %d",
-                     least, PROGSG__MAX_AP_BITS);
-    progsg__parse_accept(p, ",");
-    return (int32_t)value;
-}
-
-static const progsg__type *progsg__vendor_packet(progsg__parser *p, int is_unsigned) {
-    static const char *const names[] = {"data", "keep", "strb", "user", "last", "id", "dest"};
-    int32_t data = progsg__vendor_argument(p, 1), bytes = (data + 7) / 8;
-    int32_t widths[7] = {data, bytes, bytes, 0, 1, 0, 0};
-    progsg__struct_layout layout = {progsg__type_make(p, PROGSG__TYPE_STRUCT, 0), NULL, 0, 0};
-    progsg__type_details(layout.type)->is_vendor = 1;
-    for (int i = 0; i < 7; i++) {
-        if (!widths[i] && !progsg__lex_among(p->now.at, "> >>"))
-            widths[i] = progsg__vendor_argument(p, 0);
-        progsg__type_add_field(p, &layout, names[i],
-                               progsg__type_ap(p, PROGSG__TYPE_INT, widths[i], 0, i || is_unsigned),
-                               -1);
-    }
-    progsg__type_end_layout(&layout);
-    return layout.type;
-}
-
-/* Reads from after the name. Rounding and overflow modes, and a stream's depth, are passed over. */
-static const progsg__type *progsg__vendor_type(progsg__parser *p, const progsg__lexeme *name) {
-    const char *text = name->word->text;
-    int is_unsigned = strchr(text, 'u') != NULL;
-    const progsg__type *type;
-    if (!progsg__parse_accept(p, "<"))
-        return progsg__type_ap(p, PROGSG__TYPE_INT, progsg__vendor_c_width(p, text), 0,
-                               is_unsigned);
-    if (progsg__lex_is(name, "stream")) {
-        type = progsg__type_around(p, PROGSG__TYPE_STREAM, progsg__parse_type_name(p));
-        if (!type->element->size)
-            progsg__parse_fail(p, &name->place, "this stream's elements have no size");
-    } else if (progsg__lex_among(name, "ap_axis ap_axiu")) {
-        type = progsg__vendor_packet(p, is_unsigned);
-    } else {
-        int is_fixed = progsg__lex_among(name, "ap_fixed ap_ufixed");
-        int32_t bits = progsg__vendor_argument(p, 1);
-        int32_t whole = is_fixed ? progsg__vendor_argument(p, -PROGSG__MAX_AP_BITS) : bits;
-        type = progsg__type_ap(p, is_fixed ? PROGSG__TYPE_FIXED : PROGSG__TYPE_INT, bits,
-                               bits - whole, is_unsigned);
-    }
-    p->now.at = progsg__parse_until(p, p->now.at, "> >> ;");
-    progsg__vendor_close_angle(p);
-    return type;
-}
-
-/* ---- Bits ---- */
-
-/* The value of a polynomial when each variable is some number that depends on seed. */
-static int progsg__vendor_sample(const progsg__expr *expr, uint64_t seed, uint64_t *value) {
-    uint64_t a, b;
-    *value = (uint64_t)expr->integer;
-    if (expr->type->kind != PROGSG__TYPE_INT) return 0;
-    if (expr->kind == PROGSG__EXPR_INT) return 1;
-    if (expr->kind == PROGSG__EXPR_CAST) return progsg__vendor_sample(expr->a, seed, value);
-    if (expr->kind == PROGSG__EXPR_VARIABLE) {
-        a = (uint64_t)expr->variable->id * seed;
-        *value = a ^ a >> 29;
-        return 1;
-    }
-    if (expr->kind != PROGSG__EXPR_BINARY || !progsg__vendor_sample(expr->a, seed, &a) ||
-        !progsg__vendor_sample(expr->b, seed, &b))
-        return 0;
-    if (expr->op == PROGSG__DO_SHL && b < 64)
-        *value = a << b;
-    else if (expr->op == PROGSG__DO_MUL)
-        *value = a * b;
-    else if (expr->op <= PROGSG__DO_SUB)
-        *value = expr->op == PROGSG__DO_ADD ? a + b : a - b;
-    else
-        *value = (a ^ a >> 31 ^ b << 7) * seed + (uint64_t)expr->op;
-    return 1;
-}
-
-/* The width of bits high to low: known when they differ by a constant, as 8 * i + 7 and 8 * i. */
-static int32_t progsg__vendor_width(const progsg__expr *high, const progsg__expr *low,
-                                    int32_t whole) {
-    uint64_t a, b;
-    if (high == low) return 1;
-    if (!progsg__vendor_sample(high, 0x9E3779B97F4A7C15u, &a) ||
-        !progsg__vendor_sample(low, 0x9E3779B97F4A7C15u, &b))
-        return whole;
-    uint64_t distance = PROGSG__MIN(a - b, b - a);
-    return distance < (uint64_t)whole ? (int32_t)distance + 1 : whole;
-}
-
-static const progsg__expr *progsg__vendor_bits(progsg__parser *p, const progsg__expr *a,
-                                               const progsg__expr *high, const progsg__expr *low) {
-    int is_one = high == low;
-    high = progsg__build_index(p, high);
-    low = is_one ? high : progsg__build_index(p, low);
-    if (is_one && progsg__build_has_effect(high))
-        high = low = progsg__build_temporary(p, high->type, high, &high->place);
-    const progsg__type *type = progsg__type_bits(p, progsg__vendor_width(high, low, a->type->bits));
-    progsg__expr *bits = progsg__build_node(p, PROGSG__EXPR_BITS, type, &a->place, a, high);
-    bits->c = progsg__build_adopt(p, bits, low);
-    return bits;
-}
-
-/* (high, low) */
-static const progsg__expr *progsg__vendor_concatenate(progsg__parser *p, const progsg__expr *high,
-                                                      const progsg__expr *low) {
-    const progsg__place *place = &high->place;
-    const progsg__type *type = progsg__type_bits(p, high->type->bits + low->type->bits);
-    high = progsg__build_binary(p, PROGSG__DO_SHL, progsg__build_cast(p, high, type),
-                                progsg__build_int(p, low->type->bits, place), place);
-    low = progsg__build_cast(p, low, progsg__type_bits(p, low->type->bits));
-    return progsg__build_binary(p, PROGSG__DO_OR, high, low, place);
-}
-
-static const progsg__type *progsg__vendor_conversion(const progsg__parser *p,
-                                                     const progsg__lexeme *name) {
-    int real = progsg__lex_among(name, "to_half to_float to_double");
-    int integer =
-        progsg__lex_among(name, "to_char to_uchar to_short to_ushort to_int to_uint to_long "
-                                "to_ulong to_int64 to_uint64");
-    if (real) return p->reals[real - 1];
-    if (integer) return p->integers[PROGSG__MIN((integer - 1) / 2, 3)][(integer - 1) % 2];
-    return progsg__lex_among(name, "to_bool or_reduce") ? p->bool_type : NULL;
-}
-
-/* Methods of a number that take no argument. NULL if there is none of that name. */
-static const progsg__expr *progsg__vendor_query(progsg__parser *p, const progsg__expr *a,
-                                                const progsg__lexeme *name) {
-    const progsg__place *place = &name->place;
-    const progsg__type *type = progsg__vendor_conversion(p, name);
-    if (type) return progsg__build_cast(p, a, type);
-    if (progsg__lex_is(name, "length")) return progsg__build_int(p, a->type->bits, place);
-    if (progsg__lex_among(name, "iszero nor_reduce"))
-        return progsg__build_unary(p, PROGSG__DO_NOT, a, place);
-    if (progsg__lex_among(name, "and_reduce nand_reduce")) {
-        a = progsg__build_truth(p, progsg__build_unary(p, PROGSG__DO_COMPLEMENT, a, place));
-        return progsg__lex_is(name, "and_reduce") ? progsg__build_unary(p, PROGSG__DO_NOT, a, place)
-                                                  : a;
-    }
-    if (!progsg__lex_among(name, "range sign")) return NULL;
-    const progsg__expr *high = progsg__build_int(p, a->type->bits - 1, place);
-    return progsg__vendor_bits(
-        p, a, high, progsg__lex_is(name, "sign") ? high : progsg__build_int(p, 0, place));
-}
-
-static const progsg__expr *progsg__vendor_number_method(progsg__parser *p, const progsg__expr *a,
-                                                        const progsg__lexeme *name,
-                                                        const progsg__expr *arguments) {
-    const progsg__expr **items = arguments->items;
-    int32_t count = arguments->item_count;
-    if (count == 0) return progsg__vendor_query(p, a, name);
-    if (count == 2 && progsg__lex_is(name, "range"))
-        return progsg__vendor_bits(p, a, items[0], items[1]);
-    if (count == 1 && progsg__lex_is(name, "concat") && progsg__type_is_ap(items[0]->type))
-        return progsg__vendor_concatenate(p, a, items[0]);
-    int which = progsg__lex_among(name, count == 1 ? "clear set bit get_bit test" : "set set_bit");
-    if (!which || count > 2) return NULL;
-    const progsg__expr *bit = progsg__vendor_bits(p, a, items[0], items[0]);
-    if (which > 2) return bit;
-    return progsg__build_store(p, bit,
-                               count == 2 ? progsg__build_truth(p, items[1])
-                                          : progsg__build_int(p, which - 1, &name->place));
-}
-
-/* ---- Streams ---- */
-
-static progsg__expr *progsg__vendor_stream_call(progsg__parser *p, progsg__builtin builtin,
-                                                const progsg__type *type,
-                                                const progsg__expr *stream) {
-    progsg__expr *call =
-        progsg__build_node(p, PROGSG__EXPR_BUILTIN, type, &stream->place, NULL, NULL);
-    call->builtin = builtin;
-    progsg__build_details(call)->has_effect = 1;
-    progsg__build_add_item(p, call, stream);
-    return call;
-}
-
-/* Reads into target if that is not NULL. */
-static const progsg__expr *progsg__vendor_read(progsg__parser *p, const progsg__expr *stream,
-                                               const progsg__expr *target) {
-    const progsg__expr *value =
-        progsg__vendor_stream_call(p, PROGSG__BUILTIN_STREAM_READ, stream->type->element, stream);
-    return target ? progsg__build_store(p, target, value) : value;
-}
-
-static const progsg__expr *progsg__vendor_write(progsg__parser *p, const progsg__expr *stream,
-                                                const progsg__expr *value) {
-    progsg__expr *call =
-        progsg__vendor_stream_call(p, PROGSG__BUILTIN_STREAM_WRITE, p->void_type, stream);
-    progsg__build_add_item(p, call, progsg__build_convert(p, value, stream->type->element));
-    return call;
-}
-
-static const progsg__expr *progsg__vendor_stream_method(progsg__parser *p,
-                                                        const progsg__expr *stream,
-                                                        const progsg__lexeme *name,
-                                                        const progsg__expr *arguments) {
-    const progsg__type *type =
-        progsg__lex_among(name, "size capacity") ? progsg__type_int(p) : p->bool_type;
-    const progsg__expr *test =
-        progsg__vendor_stream_call(p, PROGSG__BUILTIN_STREAM_TEST, type, stream);
-    if (arguments->item_count == 0) {
-        if (progsg__lex_is(name, "read")) return progsg__vendor_read(p, stream, NULL);
-        return progsg__lex_among(name, "empty full size capacity") ? test : NULL;
-    }
-    int which = progsg__lex_among(name, "read write read_nb write_nb");
-    if (!which || arguments->item_count > 1) return NULL;
-    const progsg__expr *access = which % 2 ? progsg__vendor_read(p, stream, arguments->items[0])
-                                           : progsg__vendor_write(p, stream, arguments->items[0]);
-    return which > 2 ? progsg__build_sequence(p, access, test) : access;
-}
-
-/* a.name(arguments) */
-static const progsg__expr *progsg__vendor_method(progsg__parser *p, const progsg__expr *a,
-                                                 const progsg__lexeme *name,
-                                                 const progsg__expr *arguments) {
-    const progsg__expr *result = NULL;
-    if (a->type->kind == PROGSG__TYPE_STREAM)
-        result = progsg__vendor_stream_method(p, a, name, arguments);
-    else if (progsg__type_is_number(a->type))
-        result = progsg__vendor_number_method(p, a, name, arguments);
-    if (!result)
-        progsg__fail(p->job, PROGSG_UNSUPPORTED, &name->place,
-                     "the method '%s' with %d arguments cannot be modelled; use plain operators or "
-                     "functions",
-                     name->word->text, arguments->item_count);
-    return result;
-}
-
-#endif
 
 /* Specifiers, and then the same with one declarator applied. */
 typedef struct progsg__declared {
@@ -5343,7 +6081,7 @@ static int progsg__parse_at_type(const progsg__parser *p) {
     progsg__name_use use = progsg__lookup(p, p->now.at, 0);
     if (!use.name) return 0;
     return progsg__lookup_is_type(&use) || progsg__vendor_is_type(p, &use) ||
-           progsg__parse_at_class(p) ||
+           progsg__classes_is_type(&use) || progsg__parse_at_class(p) ||
            progsg__lookup_at_keyword(p, "constexpr typename decltype typeof __typeof__");
 }
 
@@ -5400,6 +6138,27 @@ static void progsg__parse_field(progsg__parser *p, progsg__struct_layout *layout
                            (int32_t)width);
 }
 
+static void progsg__parse_pointee(progsg__parser *p, void *data) {
+    (void)data;
+    progsg__parse_specifiers(p);
+}
+
+/* A field may point to a type that cannot be read yet, as when that holds the struct being read.
+ * The type is then opaque. */
+static progsg__declared progsg__parse_field_specifiers(progsg__parser *p) {
+    progsg__lexeme *name = p->now.at + progsg__parse_at(p, "const");
+    name += name->word->role == PROGSG__WORD_TAG;
+    if (!progsg__lex_is_name(name) || !progsg__lex_is(name + 1, "*") ||
+        (p->opaque_count < PROGSG__MAX_LISTED &&
+         progsg__parse_attempt(p, progsg__parse_pointee, NULL)))
+        return progsg__parse_specifiers(p);
+    progsg__declared opaque = {
+        progsg__type_make(p, PROGSG__TYPE_STRUCT, 0), NULL, 0, 0, 0, 0, 0, 0};
+    p->opaque_count++;
+    p->now.at = name + 1;
+    return opaque;
+}
+
 /* member: specifiers [field {"," field}] ";" */
 static void progsg__parse_member(progsg__parser *p, progsg__struct_layout *layout) {
     const progsg__lexeme *first = p->now.at;
@@ -5410,7 +6169,7 @@ static void progsg__parse_member(progsg__parser *p, progsg__struct_layout *layou
     }
     if (progsg__lookup_at_keyword(p, "~ virtual explicit friend template operator using"))
         progsg__parse_refuse_class(p, first);
-    progsg__declared specifiers = progsg__parse_specifiers(p);
+    progsg__declared specifiers = progsg__parse_field_specifiers(p);
     if (!progsg__parse_at(p, ";")) {
         do progsg__parse_field(p, layout, specifiers);
         while (progsg__parse_accept(p, ","));
@@ -5540,7 +6299,8 @@ static void progsg__parse_named_type(progsg__parser *p, progsg__declared *specif
     progsg__name_use use = progsg__lookup(p, p->now.at, 0);
     p->now.at = use.name + 1;
     if (!progsg__lookup_is_found(&use)) {
-        specifiers->type = progsg__vendor_type(p, use.name);
+        specifiers->type = progsg__classes_is_type(&use) ? progsg__classes_type(p, use.name)
+                                                         : progsg__vendor_type(p, use.name);
         return;
     }
     const progsg__meaning *binding = progsg__lookup_meaning(p, &use);
@@ -5738,7 +6498,13 @@ static const progsg__expr *progsg__declare_initialiser(progsg__parser *p,
     const char *close = progsg__parse_accept(p, "(") ? ")" : NULL;
     if (!close && !progsg__parse_accept(p, "=") && !progsg__parse_at(p, "{")) return NULL;
     const progsg__expr *init;
-    if (type && !declared->is_reference) {
+    if (type && close && !declared->is_reference && !progsg__parse_at(p, "{") &&
+        type->kind != PROGSG__TYPE_ARRAY) {
+        init = progsg__parse_assignment(p);
+        init = progsg__parse_accept(p, ",")
+                   ? progsg__classes_construct(p, type, init, progsg__parse_assignment(p))
+                   : progsg__build_convert(p, init, type);
+    } else if (type && !declared->is_reference) {
         init = progsg__parse_value(p, type);
     } else {
         if (!close && progsg__parse_accept(p, "{")) close = "}";
@@ -6226,9 +6992,11 @@ static const progsg__expr *progsg__evaluate_fold(progsg__parser *p, const progsg
 
 #endif
 
-/* "(" [assignment {"," assignment}] ")", as the items of a LIST that is no part of the tree. */
+/* "(" [assignment {"," assignment}] ")", as the items of a LIST that is no part of the tree.
+ * Those of min and max may stand in braces. */
 static const progsg__expr *progsg__parse_arguments(progsg__parser *p) {
     const progsg__lexeme *open = progsg__parse_expect(p, "(");
+    int is_braced = progsg__lex_among(open - 1, "min max") && progsg__parse_accept(p, "{");
     progsg__expr *list =
         progsg__build_node(p, PROGSG__EXPR_LIST, p->void_type, &open->place, NULL, NULL);
     int32_t outer = p->now.in_angles;
@@ -6237,6 +7005,7 @@ static const progsg__expr *progsg__parse_arguments(progsg__parser *p) {
         do progsg__build_add_item(p, list, progsg__parse_assignment(p));
         while (progsg__parse_accept(p, ","));
     }
+    if (is_braced) progsg__parse_expect(p, "}");
     progsg__parse_expect(p, ")");
     p->now.in_angles = outer;
     return list;
@@ -6252,6 +7021,7 @@ static int32_t progsg__call_distance(progsg__parser *p, const progsg__meaning *f
     argument = progsg__build_decay(p, argument);
     const progsg__type *from = argument->type, *to = formal->type;
     if (progsg__type_same(from, to)) return 0;
+    if (progsg__type_class(from)) return PROGSG__CALL_MISFIT;
     if (progsg__type_same(progsg__type_promote(p, from), to) ||
         (from->kind == PROGSG__TYPE_FLOAT && to == progsg__type_real(p, 64)))
         return 1;
@@ -6351,12 +7121,13 @@ PROGSG__NORETURN static void progsg__call_refuse_allocation(progsg__parser *p,
     progsg__parse_refuse(p, place, "dynamic allocation", "use an array of fixed size");
 }
 
-/* A function that has at most a prototype. */
+/* A function that has at most a prototype. Hardware neither prints nor exits. */
 static const progsg__expr *progsg__call_library(progsg__parser *p, const progsg__name_use *use) {
     const progsg__lexeme *name = use->name;
     if (progsg__system_allocates(name)) progsg__call_refuse_allocation(p, &name->place);
     if (progsg__system_prints(name) || (use->qualifier && progsg__lex_is(name, "print")) ||
-        progsg__lex_among(name, "static_assert _Static_assert ap_wait ap_wait_n")) {
+        progsg__lex_among(name, "static_assert _Static_assert ap_wait ap_wait_n exit _exit abort "
+                                "__builtin_unreachable __builtin_trap __builtin_prefetch")) {
         p->now.at = progsg__parse_after(p, p->now.at);
         return progsg__build_int(p, 0, &name->place);
     }
@@ -6423,11 +7194,19 @@ static const progsg__expr *progsg__parse_named_cast(progsg__parser *p) {
 static const progsg__expr *progsg__parse_construction(progsg__parser *p) {
     const progsg__place *place = &p->now.at->place;
     const progsg__type *type = progsg__parse_specifiers(p).type;
+    if (type && progsg__parse_accept(p, "::")) {
+        const progsg__expr *constant =
+            progsg__vendor_constant(p, type, progsg__parse_identifier(p));
+        if (!constant) progsg__parse_refuse(p, place, "this member of a class", "write its value");
+        return constant;
+    }
     if (!type || !progsg__lex_among(p->now.at, "( {"))
         progsg__parse_fail(p, place, "expected a value here, not a type");
     if (progsg__parse_at(p, "{")) return progsg__parse_object(p, type);
     const progsg__expr *arguments = progsg__parse_arguments(p);
-    if (arguments->item_count > 1)
+    if (arguments->item_count == 2)
+        return progsg__classes_construct(p, type, arguments->items[0], arguments->items[1]);
+    if (arguments->item_count > 2)
         progsg__parse_refuse(p, place, "a constructor", "initialise the value with braces");
     if (arguments->item_count) return progsg__build_cast(p, arguments->items[0], type);
     const progsg__expr *zero = progsg__build_zero(p, type, place);
@@ -6481,12 +7260,25 @@ static const progsg__expr *progsg__parse_free_name(progsg__parser *p, const prog
     return type ? progsg__build_cast(p, call, type) : call;
 }
 
+/* T::width, where T names one of the vendor's types; otherwise NULL. */
+static const progsg__expr *progsg__parse_type_constant(progsg__parser *p, progsg__lexeme *name) {
+    progsg__name_use owner = {name - 2, NULL, 0, NULL, NULL};
+    progsg__lookup_find(p, &owner, 0);
+    if (!progsg__lookup_is_type(&owner)) return NULL;
+    return progsg__vendor_constant(p, progsg__lookup_meaning(p, &owner)->type, name);
+}
+
 static const progsg__expr *progsg__parse_name(progsg__parser *p) {
     progsg__name_use use = progsg__lookup(p, p->now.at, 0);
     if (!use.name) progsg__parse_expected(p, "an expression");
     const progsg__place *place = &use.name->place;
     p->now.at = use.name + 1;
     if (progsg__lookup_is_free(&use)) return progsg__parse_free_name(p, &use);
+    if (use.qualifier && !progsg__lookup_is_found(&use) &&
+        progsg__lex_among(use.name, "width iwidth")) {
+        const progsg__expr *constant = progsg__parse_type_constant(p, use.name);
+        if (constant) return constant;
+    }
     int is_called = progsg__parse_at(p, "(");
     /* A prototype need not be readable when the function is the library's, as printf's is. */
     if (is_called && use.entity && use.entity->parameters && !use.entity->binding &&
@@ -6511,9 +7303,8 @@ static const progsg__expr *progsg__parse_primary(progsg__parser *p) {
     if (progsg__lex_is(first, "[") && p->cpp->is_cplusplus)
         progsg__parse_refuse(p, &first->place, "a lambda", "make it a function");
     if (progsg__parse_accept(p, "(")) {
-        if (progsg__parse_at(p, "{"))
-            progsg__parse_refuse(p, &first->place, "a statement expression", "make it a function");
-        const progsg__expr *inner = progsg__parse_expression(p);
+        const progsg__expr *inner =
+            progsg__parse_at(p, "{") ? progsg__parse_statements(p) : progsg__parse_expression(p);
         progsg__parse_expect(p, ")");
         return inner;
     }
@@ -6525,22 +7316,29 @@ static const progsg__expr *progsg__parse_primary(progsg__parser *p) {
 static const progsg__expr *progsg__parse_subscript(progsg__parser *p, const progsg__expr *a) {
     const progsg__expr *index = progsg__parse_expression(p);
     progsg__parse_expect(p, "]");
+    if (progsg__type_class(a->type) == PROGSG__CLASS_VECTOR)
+        return progsg__classes_lane(p, a, index);
+    a = progsg__classes_items(p, a);
     if (progsg__type_is_ap(a->type) && progsg__type_is_number(index->type))
         return progsg__vendor_bits(p, a, index, index);
     if (progsg__type_is_number(a->type) == progsg__type_is_number(index->type))
         progsg__fail(p->job, PROGSG_BAD_SOURCE, &a->place, "%s cannot be indexed by %s",
                      progsg__type_describe(a->type), progsg__type_describe(index->type));
-    return progsg__build_deref(p, progsg__build_binary(p, PROGSG__DO_ADD, a, index, &a->place),
-                               &a->place);
+    return progsg__build_element(p, a, index);
 }
 
 static const progsg__expr *progsg__parse_selection(progsg__parser *p, const progsg__expr *a) {
     const progsg__lexeme *name = progsg__parse_identifier(p);
-    if (progsg__parse_at(p, "(") && progsg__type_find_field(a->type, name->word->text) < 0)
-        return progsg__vendor_method(p, a, name, progsg__parse_arguments(p));
-    if (progsg__type_is_ap(a->type) && progsg__lex_is(name, "width"))
-        return progsg__build_int(p, a->type->bits, &name->place);
-    return progsg__build_member(p, a, name);
+    if (progsg__parse_at(p, "(") && progsg__type_find_field(a->type, name->word->text) < 0) {
+        const progsg__expr *arguments = progsg__parse_arguments(p);
+        const progsg__expr *result = progsg__classes_method(p, a, name, arguments);
+        if (!result) result = progsg__bits_method(p, a, name, arguments);
+        return result ? result : progsg__vendor_method(p, a, name, arguments);
+    }
+    if (progsg__type_is_ap(a->type) && progsg__lex_is(name, "V"))
+        return progsg__vendor_query(p, a, name);
+    const progsg__expr *constant = progsg__vendor_constant(p, a->type, name);
+    return constant ? constant : progsg__build_member(p, a, name);
 }
 
 static const progsg__expr *progsg__parse_increment(progsg__parser *p, progsg__expr_kind kind,
@@ -6613,6 +7411,9 @@ static const progsg__expr *progsg__parse_prefixed(progsg__parser *p, int which) 
                                            PROGSG__DO_COMPLEMENT};
     const progsg__lexeme *sign = p->now.at++;
     const progsg__expr *a = progsg__parse_unary(p);
+    if (which == 2 && progsg__type_class(a->type))
+        return progsg__classes_binary(p, PROGSG__DO_MUL, a, progsg__build_int(p, -1, &sign->place),
+                                      &sign->place);
     if (which <= 4) return progsg__build_unary(p, ops[which - 1], a, &sign->place);
     if (which == 5) return progsg__build_deref(p, a, &sign->place);
     if (which == 6) return progsg__build_address(p, a, &sign->place);
@@ -6650,7 +7451,7 @@ static const progsg__expr *progsg__parse_binary(progsg__parser *p, int32_t least
         if (a->type->kind == PROGSG__TYPE_STREAM && progsg__literal_shifts(op))
             a = op == PROGSG__DO_SHL ? progsg__vendor_write(p, a, b) : progsg__vendor_read(p, a, b);
         else
-            a = progsg__build_binary(p, op, a, b, &sign->place);
+            a = progsg__classes_binary(p, op, a, b, &sign->place);
     }
     return a;
 }
@@ -6678,8 +7479,14 @@ static const progsg__expr *progsg__parse_assignment(progsg__parser *p) {
     const progsg__expr *b =
         progsg__parse_at(p, "{") ? progsg__parse_object(p, a->type) : progsg__parse_assignment(p);
     p->depth--;
-    return progsg__build_assign(p, PROGSG__EXPR_ASSIGN, (progsg__operator)sign->word->op, a, b,
-                                &sign->place);
+    progsg__operator op = (progsg__operator)sign->word->op;
+    if (!op && progsg__build_details(a)->low) return progsg__vendor_split(p, a, b);
+    if (!op || !progsg__type_class(a->type))
+        return progsg__build_assign(p, PROGSG__EXPR_ASSIGN, op, a, b, &sign->place);
+    if (progsg__build_has_effect(a))
+        a = progsg__build_deref(p, progsg__build_hold(p, progsg__build_address(p, a, &a->place)),
+                                &a->place);
+    return progsg__build_store(p, a, progsg__classes_binary(p, op, a, b, &sign->place));
 }
 
 /* Whether a comma beside this operand can be ap_int's concatenation. */
@@ -6705,456 +7512,6 @@ static const progsg__expr *progsg__parse_expression(progsg__parser *p) {
 }
 
 #endif
-/* Chooses the top function, from the index and the words of the bodies: nothing is parsed.
- *
- * It is the one that the options name, else the one that a pragma marks, else the only candidate.
- * Candidates are the functions that only test code calls; a series of preferences narrows them,
- * each applied only if it leaves some. */
-#ifndef PROGSG__TOP_H
-#define PROGSG__TOP_H
-
-
-/* In order of importance. A bench is main, or a function that prints, allocates or reads files
- * and also either takes no parameter or is named as test code is. */
-enum {
-    PROGSG__TOP_MARKED = 1 << 0,
-    PROGSG__TOP_NOT_MAIN = 1 << 1,
-    PROGSG__TOP_NOT_BENCH = 1 << 2,
-    PROGSG__TOP_ROOT = 1 << 3,  /* only benches call it */
-    PROGSG__TOP_PLAIN = 1 << 4, /* neither a template nor a method */
-    PROGSG__TOP_SCOP = 1 << 5,
-    PROGSG__TOP_IN_SOURCE = 1 << 6, /* not in a header */
-    PROGSG__TOP_PRAGMAS = 1 << 7,   /* in it or in what it calls */
-    PROGSG__TOP_NAME = 1 << 8,      /* not named as test code is */
-    PROGSG__TOP_QUIET = 1 << 9,     /* it does not print, allocate or read files */
-    PROGSG__TOP_USED = 1 << 10,     /* not both static and never called */
-    PROGSG__TOP_TRAITS = 11
-};
-
-typedef struct progsg__top_caller {
-    int32_t function;
-    struct progsg__top_caller *next;
-} progsg__top_caller;
-
-typedef struct progsg__top_candidate {
-    int32_t traits;
-    progsg__top_caller *callers;
-} progsg__top_candidate;
-
-static int progsg__top_is_test_name(const char *name) {
-    char word[16];
-    while (*name) {
-        size_t size = 0;
-        do word[size++] = progsg__lex_lower(*name++);
-        while (size < sizeof word && *name >= 'a' && *name <= 'z');
-        if (progsg__lex_find(word, size,
-                             "init initialize initialise print dump check verify test tb "
-                             "testbench golden gold reference ref sw cpu"))
-            return 1;
-        while (*name == '_') name++;
-    }
-    return 0;
-}
-
-/* The first function that is defined under the name at `at`, if a call begins there. */
-static const progsg__entity *progsg__top_callee(const progsg__lexeme *at) {
-    const progsg__entity *entity = at->word->entities;
-    if (!entity || !progsg__lex_among(at + 1, "( <") || progsg__lex_among(at - 1, ". ->"))
-        return NULL;
-    while (entity && entity->kind != PROGSG__ENTITY_FUNCTION) entity = entity->next;
-    return entity && (entity->is_template || progsg__lex_is(at + 1, "(")) ? entity : NULL;
-}
-
-/* `#pragma ACCEL kernel` in a body marks the function that the next statement calls. Any other
- * mark there is on the function around it. */
-static void progsg__top_mark(const progsg__entity *function, const progsg__pragma *pragma,
-                             const progsg__lexeme *at) {
-    progsg__lex_entry *name = function->name->word;
-    const progsg__lexeme *end = at + PROGSG__MIN(function->end - at, 16);
-    for (; pragma->flow == PROGSG__FLOW_MERLIN && at < end && !progsg__lex_among(at, "; {"); at++) {
-        if (!progsg__top_callee(at)) continue;
-        name = at->word;
-        break;
-    }
-    name->marks |= 1 << pragma->flow;
-}
-
-static int32_t progsg__top_pragma_traits(progsg__parser *p, const progsg__entity *function) {
-    int32_t traits = 0;
-    for (int32_t i = function->first_pragma; i < p->cpp->pragma_count; i++) {
-        const progsg__pragma_line *line = &p->cpp->pragmas[i];
-        const progsg__lexeme *at = p->cpp->out.items + line->position;
-        if (at > function->end) break;
-        if (line->is_loose) continue;
-        if (!progsg__clauses_marks_top(line->pragma))
-            traits |=
-                line->pragma->flow == PROGSG__FLOW_NONE ? PROGSG__TOP_SCOP : PROGSG__TOP_PRAGMAS;
-        else if (at > function->name)
-            progsg__top_mark(function, line->pragma, at > function->body ? at : function->end);
-    }
-    return traits;
-}
-
-static int progsg__top_is_quiet(const progsg__entity *function) {
-    for (const progsg__lexeme *at = function->body; at < function->end; at++) {
-        if (!progsg__lex_is_name(at)) continue;
-        if (progsg__system_prints(at)) return 0;
-        if (progsg__lex_is(at + 1, "(") &&
-            (progsg__system_allocates(at) || progsg__lex_among(at, "fopen rand")))
-            return 0;
-        if (at[1].word->kind == PROGSG__LEX_NAME && progsg__lex_among(at, "new ifstream ofstream"))
-            return 0;
-    }
-    return 1;
-}
-
-/* The traits that a function has by itself. */
-static int32_t progsg__top_traits(progsg__parser *p, const progsg__entity *function) {
-    const progsg__lexeme *name = function->name, *open = function->parameters;
-    int32_t traits = progsg__top_pragma_traits(p, function);
-    int is_main = progsg__lex_is(name, "main"), is_quiet = progsg__top_is_quiet(function);
-    int has_test_name = progsg__top_is_test_name(name->word->text);
-    int takes_nothing = open && progsg__lex_is(open + 1 + progsg__lex_is(open + 1, "void"), ")");
-    if (!is_main && (traits || is_quiet || !(takes_nothing || has_test_name)))
-        traits |= PROGSG__TOP_NOT_BENCH;
-    if (!is_main) traits |= PROGSG__TOP_NOT_MAIN;
-    if (!function->is_template && !(function->owner && function->owner->entities))
-        traits |= PROGSG__TOP_PLAIN;
-    if (!progsg__cpp_has_extension(name->place.file->name, "h hpp hh hxx"))
-        traits |= PROGSG__TOP_IN_SOURCE;
-    if (!has_test_name) traits |= PROGSG__TOP_NAME;
-    if (is_quiet) traits |= PROGSG__TOP_QUIET;
-    return traits | PROGSG__TOP_ROOT | (function->is_static ? 0 : PROGSG__TOP_USED);
-}
-
-static void progsg__top_note_calls(progsg__parser *p, progsg__top_candidate *all, int32_t index) {
-    const progsg__entity *function = p->functions[index];
-    for (const progsg__lexeme *at = function->body; at < function->end; at++) {
-        if (at->word == function->name->word) continue;
-        for (const progsg__entity *entity = progsg__top_callee(at); entity; entity = entity->next) {
-            if (entity->kind != PROGSG__ENTITY_FUNCTION) continue;
-            progsg__top_candidate *callee = &all[entity->index];
-            if (callee->callers && callee->callers->function == index) break;
-            progsg__top_caller caller = {index, callee->callers};
-            callee->callers = PROGSG__TEMP(p->job, progsg__top_caller, 1);
-            *callee->callers = caller;
-            callee->traits |= PROGSG__TOP_USED;
-            if (all[index].traits & PROGSG__TOP_NOT_BENCH) callee->traits &= ~PROGSG__TOP_ROOT;
-        }
-    }
-}
-
-/* Passes traits from each function to all that call it. */
-static void progsg__top_spread(progsg__parser *p, progsg__top_candidate *all, int32_t trait) {
-    int32_t *queue = PROGSG__TEMP(p->job, int32_t, p->function_count), count = 0;
-    for (int32_t i = 0; i < p->function_count; i++)
-        if (all[i].traits & trait) queue[count++] = i;
-    for (int32_t i = 0; i < count; i++) {
-        for (const progsg__top_caller *caller = all[queue[i]].callers; caller;
-             caller = caller->next) {
-            if (!(all[caller->function].traits & trait)) queue[count++] = caller->function;
-            all[caller->function].traits |= trait;
-        }
-    }
-}
-
-/* Lists the functions whose traits include all of wanted. */
-PROGSG__NORETURN static void progsg__top_fail(progsg__parser *p, progsg_status status,
-                                              const char *problem, const progsg__top_candidate *all,
-                                              int32_t wanted) {
-    char names[240];
-    progsg__writer out = progsg__writer_make(names, sizeof names - 4);
-    for (int32_t i = 0; i < p->function_count; i++)
-        if ((all[i].traits & wanted) == wanted)
-            progsg__write(&out, "%s%s", out.size ? ", " : "", p->functions[i]->name->word->text);
-    progsg__place place = {p->cpp->file, 0, 0};
-    progsg__fail(p->job, status, &place, "%s; choose one with --top: %s%s", problem, names,
-                 out.size < out.capacity ? "" : "...");
-}
-
-/* name or space::name */
-static int progsg__top_is_named(const progsg__entity *function, const char *name) {
-    const char *last = strrchr(name, ':');
-    if (strcmp(function->name->word->text, last ? last + 1 : name) != 0) return 0;
-    const progsg__lex_entry *home = function->space ? function->space->name : function->owner;
-    if (!last || last <= name + 1) return !last || !home;
-    return home && last - name > home->size &&
-           strncmp(last - 1 - home->size, home->text, (size_t)home->size) == 0;
-}
-
-static progsg__entity *progsg__top_named(progsg__parser *p, const progsg__top_candidate *all,
-                                         const char *name) {
-    progsg__entity *found = NULL;
-    for (int32_t i = 0; i < p->function_count; i++) {
-        if (!progsg__top_is_named(p->functions[i], name)) continue;
-        if (found)
-            progsg__fail(p->job, PROGSG_BAD_INPUT, &p->functions[i]->name->place,
-                         "the top function '%s' is defined more than once; give each its own name",
-                         name);
-        found = p->functions[i];
-    }
-    if (found) return found;
-    char problem[160];
-    progsg__writer out = progsg__writer_make(problem, sizeof problem);
-    progsg__write(&out, "no function '%s' is defined", name);
-    progsg__top_fail(p, PROGSG_BAD_INPUT, problem, all, 0);
-}
-
-static progsg__entity *progsg__top_choose(progsg__parser *p) {
-    progsg__place place = {p->cpp->file, 0, 0};
-    if (!p->function_count) progsg__parse_fail(p, &place, "the file defines no function");
-    progsg__top_candidate *all = PROGSG__TEMP(p->job, progsg__top_candidate, p->function_count);
-    for (int32_t i = 0; i < p->function_count; i++)
-        all[i].traits = progsg__top_traits(p, p->functions[i]);
-    if (p->cpp->options->top) return progsg__top_named(p, all, p->cpp->options->top);
-    for (int32_t i = 0; i < p->function_count; i++) {
-        if (p->functions[i]->name->word->marks) all[i].traits |= PROGSG__TOP_MARKED;
-        progsg__top_note_calls(p, all, i);
-    }
-    progsg__top_spread(p, all, PROGSG__TOP_SCOP);
-    progsg__top_spread(p, all, PROGSG__TOP_PRAGMAS);
-    int32_t wanted = 0;
-    for (int32_t trait = 1; trait < 1 << PROGSG__TOP_TRAITS; trait *= 2) {
-        int32_t count = 0, last = 0;
-        for (int32_t i = 0; i < p->function_count; i++)
-            if ((all[i].traits & (wanted | trait)) == (wanted | trait)) count++, last = i;
-        if (count == 1) return p->functions[last];
-        if (count) wanted |= trait;
-        if (wanted & PROGSG__TOP_MARKED) break;
-    }
-    progsg__top_fail(p, PROGSG_NEEDS_INPUT, "more than one function could be the kernel", all,
-                     wanted);
-}
-
-#endif
-
-/* How often a caller may change a name. */
-typedef struct progsg__writes {
-    const progsg__entity *caller;
-    int32_t count;
-} progsg__writes;
-
-typedef struct progsg__argument_search {
-    progsg__parser *p;
-    const progsg__function *top;
-    progsg__argument *arguments;
-    int32_t call_count;
-    progsg__lexeme *at, *end; /* of the expression being read */
-    const progsg__expr *value;
-} progsg__argument_search;
-
-static void progsg__arguments_read(progsg__parser *p, void *data) {
-    progsg__argument_search *search = (progsg__argument_search *)data;
-    p->now.at = search->at;
-    const progsg__expr *value = progsg__parse_assignment(p);
-    if (p->now.at == search->end && value->kind == PROGSG__EXPR_INT) search->value = value;
-}
-
-/* The integer constant that runs from `at` to the next comma or end; NULL if it is none. */
-static const progsg__expr *progsg__arguments_constant(progsg__argument_search *search,
-                                                      progsg__lexeme *at) {
-    search->at = at;
-    search->end = progsg__parse_until(search->p, at, ", ;");
-    search->value = NULL;
-    progsg__parse_attempt(search->p, progsg__arguments_read, search);
-    return search->value;
-}
-
-/* Hides any global of this name behind a variable of no known value. */
-static void progsg__arguments_note_write(progsg__parser *p, const progsg__entity *caller,
-                                         const progsg__lexeme *name, int32_t count) {
-    progsg__lex_entry *word = name->word;
-    if (!word->writes || word->writes->caller != caller) {
-        word->writes = PROGSG__TEMP(p->job, progsg__writes, 1);
-        word->writes->caller = caller;
-        progsg__names_bind(p, word, progsg__names_meaning(p, progsg__type_int(p)));
-    }
-    word->writes->count += count;
-}
-
-/* Whether the function called at `at` has a parameter that is a reference. */
-static int progsg__arguments_takes_reference(const progsg__lexeme *at) {
-    for (const progsg__entity *entity = at->word->entities; entity; entity = entity->next)
-        for (const progsg__lexeme *in = entity->parameters;
-             in && in->word->size && !progsg__lex_among(in, "; {"); in++)
-            if (progsg__lex_is(in, "&")) return 1;
-    return progsg__lex_is(at, "swap");
-}
-
-static int progsg__arguments_is_written(const progsg__lexeme *name) {
-    const progsg__lexeme *before = name - 1, *after = name + 1;
-    while (progsg__lex_is(before, "(") && progsg__lex_is(after, ")")) before--, after++;
-    return progsg__lex_among(before, "& ++ -- >>") || progsg__lex_among(after, "++ --") ||
-           (after->word->op && !after->word->precedence) ||
-           (progsg__lex_is(before, "=") && progsg__lex_is(before - 2, "&"));
-}
-
-static void progsg__arguments_count_writes(progsg__parser *p, const progsg__entity *caller) {
-    const progsg__lexeme *lent = caller->body; /* names before it may be bound to references */
-    for (progsg__lexeme *at = caller->name + 1; at < caller->end; at++) {
-        if (!progsg__lex_is_name(at) || progsg__lex_among(at - 1, ". -> ::")) continue;
-        progsg__name_use use = progsg__lookup(p, at, 0);
-        if (at >= lent && progsg__lex_is(at + 1, "(") && at->word != p->top->name->word &&
-            progsg__arguments_takes_reference(at))
-            lent = progsg__parse_after(p, at + 1);
-        int is_lent = at < lent &&
-                      (at < caller->body
-                           ? progsg__lex_among(at + 1, ", ) = [") && !progsg__lookup_is_type(&use)
-                           : !use.entity && progsg__lex_among(at + 1, ", )"));
-        int is_declared = at[-1].word->role == PROGSG__WORD_BASIC;
-        if (is_lent || (progsg__arguments_is_written(at) &&
-                        !(use.entity && progsg__lex_among(at - 1, "& >>"))))
-            progsg__arguments_note_write(p, caller, at, 2);
-        else if (progsg__lex_is(at + 1, "=") || is_declared)
-            progsg__arguments_note_write(p, caller, at, progsg__lex_is(at + 1, "=") ? 1 : 0);
-    }
-}
-
-static void progsg__arguments_note_call(progsg__argument_search *search, progsg__lexeme *at) {
-    for (int32_t i = 0; i < search->top->parameter_count; i++) {
-        const progsg__type *type = search->top->parameters[i]->type;
-        progsg__argument *argument = &search->arguments[i];
-        const progsg__expr *value = NULL;
-        if (progsg__lex_among(at, "( ,")) {
-            if (type->kind == PROGSG__TYPE_INT) value = progsg__arguments_constant(search, at + 1);
-            at = progsg__parse_until(search->p, at + 1, ",");
-        }
-        if (value) value = progsg__build_cast(search->p, value, type);
-        argument->known =
-            value && value->kind == PROGSG__EXPR_INT &&
-            (!search->call_count || (argument->known && argument->value == value->integer));
-        argument->value = argument->known ? value->integer : 0;
-    }
-    search->call_count++;
-}
-
-/* Gives a name its value if `name = constant` at `at` is its only write and always runs. */
-static void progsg__arguments_note_value(progsg__argument_search *search, progsg__lexeme *at,
-                                         const progsg__lexeme *statement, int32_t depth) {
-    progsg__parser *p = search->p;
-    int is_declaration =
-        statement != at && statement->word->role != PROGSG__WORD_KEYWORD &&
-        statement->word->kind == PROGSG__LEX_NAME &&
-        (statement[1].word->kind == PROGSG__LEX_NAME || progsg__lex_is(statement + 1, "::"));
-    if (search->end && at < search->end) return; /* inside the last value */
-    if (!progsg__lex_is(at + 1, "=") || !progsg__names_is_innermost(p, at->word->binding) ||
-        at->word->writes->count != 1)
-        return;
-    if (is_declaration ? progsg__lex_among(at - 1, "* . ->") != 0 : statement != at || depth > 1)
-        return;
-    for (const progsg__lexeme *word = statement; word < at && word < statement + 4; word++)
-        if (progsg__lex_among(word, "float double")) return;
-    at->word->binding->constant = progsg__arguments_constant(search, at + 2);
-}
-
-static int progsg__arguments_at_call(const progsg__parser *p, const progsg__lexeme *at) {
-    return at->word == p->top->name->word && progsg__lex_is(at + 1, "(") &&
-           !progsg__lex_among(at - 1, ". -> void");
-}
-
-static void progsg__arguments_search(progsg__argument_search *search,
-                                     const progsg__entity *caller) {
-    progsg__parser *p = search->p;
-    progsg__lexeme *last = caller->end;
-    while (last > caller->body && !progsg__arguments_at_call(p, last)) last--;
-    if (last == caller->body) return;
-    const progsg__parse_context *outer = progsg__declare_open(p, caller, caller->body);
-    progsg__arguments_count_writes(p, caller);
-    const progsg__lexeme *statement = caller->body;
-    int32_t depth = 0, parentheses = 0;
-    for (progsg__lexeme *at = caller->body; at <= last; at++) {
-        depth += progsg__lex_is(at, "{") - progsg__lex_is(at, "}");
-        parentheses += progsg__lex_is(at, "(") - progsg__lex_is(at, ")");
-        if (progsg__lex_among(at, "; { }") && !parentheses) statement = at + 1;
-        if (progsg__arguments_at_call(p, at))
-            progsg__arguments_note_call(search, at + 1);
-        else if (!parentheses && progsg__lex_is_name(at))
-            progsg__arguments_note_value(search, at, statement, depth);
-    }
-    progsg__context_close(p, outer);
-}
-
-/* A whole number in decimal or hexadecimal that the type can hold. */
-static int progsg__arguments_number(const char *text, const progsg__type *type, int64_t *value) {
-    progsg__literal literal = {0, 0, 0, 0, 0};
-    char digits[32] = "";
-    size_t size = 0;
-    text += strspn(text, " ");
-    int is_negative = *text == '-';
-    text += is_negative || *text == '+';
-    while (*text == '0' && progsg__lex_is_digit(text[1])) text++;
-    for (; *text && *text != ' ' && size + 1 < sizeof digits; text++)
-        digits[size++] = progsg__lex_lower(*text);
-    if (text[strspn(text, " ")] || !progsg__literal_number(digits, &literal) || literal.is_real ||
-        literal.integer < 0)
-        return 0;
-    *value = is_negative ? -literal.integer : literal.integer;
-    return !(type->is_unsigned && *value < 0) &&
-           *value == progsg__literal_wrap((uint64_t)*value, type->bits, type->is_unsigned);
-}
-
-/* NAME=VALUE */
-static void progsg__arguments_option(progsg__argument_search *search, const char *option) {
-    const char *equals = strchr(option, '='), *name = option + strspn(option, " ");
-    char names[200];
-    progsg__writer out = progsg__writer_make(names, sizeof names);
-    if (!equals)
-        progsg__fail(search->p->job, PROGSG_BAD_INPUT, NULL, "--param takes NAME=VALUE, not '%s'",
-                     option);
-    for (int32_t i = 0; i < search->top->parameter_count; i++) {
-        const progsg__variable *parameter = search->top->parameters[i];
-        progsg__argument *argument = &search->arguments[i];
-        if (parameter->type->kind != PROGSG__TYPE_INT || !*parameter->name) continue;
-        progsg__write(&out, "%s%s", out.size ? ", " : "", parameter->name);
-        if (!progsg__lex_find(name, strcspn(name, "= "), parameter->name)) continue;
-        if (!progsg__arguments_number(equals + 1, parameter->type, &argument->value))
-            progsg__fail(
-                search->p->job, PROGSG_BAD_INPUT, NULL,
-                "--param %s: the value must be a whole number that fits the parameter's type",
-                option);
-        argument->known = argument->from_option = 1;
-        return;
-    }
-    progsg__fail(search->p->job, PROGSG_BAD_INPUT, NULL,
-                 "--param %s: '%s' has no such integer parameter; it has %s", option,
-                 search->top->name, out.size ? names : "none");
-}
-
-static const progsg__argument *progsg__arguments_find(progsg__parser *p,
-                                                      const progsg__function *top) {
-    progsg__argument_search search = {
-        p, top, PROGSG__KEEP(p->job, progsg__argument, top->parameter_count), 0, NULL, NULL, NULL};
-    for (int32_t i = 0; i < p->function_count; i++)
-        progsg__arguments_search(&search, p->functions[i]);
-    for (const char *const *option = p->cpp->options->params; option && *option; option++)
-        progsg__arguments_option(&search, *option);
-    return search.arguments;
-}
-
-#endif
-/* Walks what the top function reaches, reading each callee's body in turn, and completes the unit.
- *
- * It lists the functions, numbers the loops and variables, notes which variables are written, and
- * refuses recursion. The numbers depend only on the code: not on pragmas, nor on the file's order.
- */
-#ifndef PROGSG__REACH_H
-#define PROGSG__REACH_H
-
-/* The grammar of statements, and functions' bodies.
- *
- * Statements are appended to the current block, so braces leave no trace. Neither do statements
- * that only print or have no effect, nor a macro's `do { ... } while (0)`. */
-#ifndef PROGSG__STATEMENT_H
-#define PROGSG__STATEMENT_H
-
-/* Binds pragmas to loops and functions, and reads their values in the scope where they stand.
- *
- * An HLS pragma belongs to the innermost loop around it, or else to its function. So do ACCEL's
- * pragmas about data. Other ACCEL pragmas wait for the next loop of their block, and go to the
- * function if none comes. Pragmas that only mark the top function are in no list. */
-#ifndef PROGSG__PRAGMAS_H
-#define PROGSG__PRAGMAS_H
-
 
 typedef struct progsg__pragma_value {
     progsg__lexeme *lexemes;
@@ -7204,12 +7561,22 @@ static int progsg__pragmas_waits(const progsg__pragma *pragma) {
                pragma, "interface cache array_partition inline attribute register bundle burst");
 }
 
+static void progsg__pragmas_note_stray(progsg__parser *p, const progsg__pragma *pragma) {
+    if (pragma->flow != PROGSG__FLOW_NONE || progsg__clauses_named(pragma, "scop")) return;
+    char text[160];
+    progsg__writer out = progsg__writer_make(text, sizeof text);
+    progsg__write(&out, "'#pragma %s' has no effect (a directive begins with HLS or ACCEL)",
+                  pragma->name);
+    if (p->assumption_count < PROGSG__MAX_LISTED) progsg__parse_assume(p, pragma->place, text);
+}
+
 /* Takes the pragmas that stand before the cursor. */
 static void progsg__pragmas_take(progsg__parser *p) {
     const progsg__cpp *cpp = p->cpp;
     for (; p->now.next_pragma < cpp->pragma_count; p->now.next_pragma++) {
         const progsg__pragma_line *line = &cpp->pragmas[p->now.next_pragma];
         if (line->position > progsg__parse_index(p, p->now.at)) break;
+        progsg__pragmas_note_stray(p, line->pragma);
         if (line->is_loose || !progsg__pragmas_is_listed(line->pragma)) continue;
         progsg__pragmas_resolve(p, line);
         if (!progsg__pragmas_waits(line->pragma)) {
@@ -7297,13 +7664,6 @@ static const progsg__stmt *progsg__parse_block(progsg__parser *p, const progsg__
     return block;
 }
 
-static const progsg__expr *progsg__parse_parenthesised(progsg__parser *p) {
-    progsg__parse_expect(p, "(");
-    const progsg__expr *expr = progsg__parse_expression(p);
-    progsg__parse_expect(p, ")");
-    return expr;
-}
-
 /* Whether a declaration begins at the cursor, and not `float(x)` or `T{x}`. */
 static int progsg__parse_at_declaration(progsg__parser *p) {
     if (!progsg__parse_at_type(p)) return 0;
@@ -7331,6 +7691,32 @@ static void progsg__parse_simple(progsg__parser *p, int has_room) {
     progsg__parse_expect(p, ";");
 }
 
+/* GCC's "({" {statement} [expression ";"] "})", from its brace. The statements go before the
+ * one that it stands in. */
+static const progsg__expr *progsg__parse_statements(progsg__parser *p) {
+    const progsg__place *place = &p->now.at->place;
+    if (!p->now.tail || p->now.in_pragma || !p->now.routine)
+        progsg__parse_refuse(p, place, "a statement expression here", "make it a function");
+    const progsg__lexeme *close = progsg__parse_after(p, p->now.at++) - 1;
+    const progsg__expr *value = progsg__build_int(p, 0, place), *held = p->now.held;
+    p->now.held = NULL;
+    progsg__names_open(p);
+    while (p->now.at < close) {
+        if (progsg__parse_until(p, p->now.at, "; {") + 1 == close &&
+            p->now.at->word->role != PROGSG__WORD_KEYWORD && !progsg__parse_at(p, ";") &&
+            !progsg__parse_at_declaration(p)) {
+            value = progsg__parse_expression(p);
+            progsg__parse_expect(p, ";");
+        } else {
+            progsg__parse_statement(p);
+        }
+    }
+    progsg__names_close(p);
+    p->now.held = held;
+    progsg__parse_expect(p, "}");
+    return value;
+}
+
 /* "using" name "=" type-name ";" | "using" ["namespace"] name ";" */
 static void progsg__parse_using(progsg__parser *p) {
     progsg__lexeme *first = ++p->now.at;
@@ -7356,18 +7742,75 @@ static const progsg__expr *progsg__parse_repeated(progsg__parser *p, const char 
     return expr;
 }
 
+/* Declares the variable of a condition such as `int n = next()`, and leaves the cursor at its
+ * name, so that what remains is an assignment. */
+static void progsg__parse_condition_variable(progsg__parser *p) {
+    progsg__lexeme *equals = progsg__parse_until(p, p->now.at, "=");
+    if (!progsg__lex_is(equals, "=") || !progsg__parse_at_declaration(p)) return;
+    progsg__declared declared = progsg__parse_specifiers(p);
+    progsg__declare_named(p, &declared);
+    progsg__parse_expect(p, "=");
+    if (declared.is_reference)
+        progsg__parse_refuse(p, &declared.name->place, "a reference declared in a condition",
+                             "declare it before");
+    if (!declared.type) declared.type = progsg__parse_unevaluated(p, progsg__parse_assignment);
+    declared.is_const = 0;
+    const progsg__meaning *meaning = progsg__declare_variable(p, &declared, PROGSG__STORAGE_LOCAL);
+    progsg__build_declare(p, progsg__names_bind(p, declared.name->word, meaning)->variable);
+    p->now.at = declared.name;
+}
+
 static void progsg__parse_while_header(progsg__parser *p, progsg__stmt *loop) {
     progsg__parse_expect(p, "(");
     if (progsg__parse_at(p, ")")) progsg__parse_expected(p, "a condition");
+    progsg__parse_condition_variable(p);
     loop->expr = progsg__build_truth(p, progsg__parse_repeated(p, ")"));
 }
 
-/* "(" simple [expression] ";" [expression] ")" */
+/* specifiers declarator ":" expression ")", as a loop with a counter. Returns the declaration of
+ * the element, with which the body must begin. */
+static progsg__stmt *progsg__parse_range_header(progsg__parser *p, progsg__stmt *loop) {
+    progsg__declared declared = progsg__parse_specifiers(p);
+    progsg__declare_named(p, &declared);
+    const progsg__place *place = &progsg__parse_expect(p, ":")->place;
+    const progsg__expr *range =
+        progsg__parse_at(p, "{") ? NULL : progsg__classes_items(p, progsg__parse_expression(p));
+    if (!range || !range->type->length || progsg__build_has_effect(range))
+        progsg__parse_refuse(p, place, "a loop over anything but an array of constant size",
+                             "write it with a counter");
+    progsg__parse_expect(p, ")");
+
+    const progsg__type *type =
+        progsg__type_integer(p, range->type->length > INT32_MAX ? 64 : 32, 0);
+    progsg__variable *counter = progsg__build_variable(p, progsg__parse_keep(p, declared.name),
+                                                       type, PROGSG__STORAGE_LOCAL, place);
+    progsg__stmt *init = progsg__build_statement(p, PROGSG__STMT_BLOCK, place),
+                 *start = progsg__build_statement(p, PROGSG__STMT_DECLARE, place);
+    const progsg__expr *index = progsg__build_use(p, counter, place);
+    counter->init = progsg__build_integer(p, type, 0, place);
+    start->variable = counter;
+    init->body = start;
+    loop->init = init;
+    loop->expr = progsg__build_binary(
+        p, PROGSG__DO_LT, index, progsg__build_integer(p, type, range->type->length, place), place);
+    loop->step = progsg__build_assign(p, PROGSG__EXPR_POSTFIX, PROGSG__DO_ADD, index,
+                                      progsg__build_int(p, 1, place), place);
+
+    const progsg__expr *element = progsg__build_element(p, range, index);
+    if (!declared.type)
+        declared.type = (declared.is_reference ? element : progsg__build_decay(p, element))->type;
+    progsg__declare_simplify(&declared);
+    const progsg__meaning *meaning = progsg__declare_variable(p, &declared, PROGSG__STORAGE_LOCAL);
+    meaning->variable->init = declared.is_reference
+                                  ? progsg__build_reference(p, element, declared.type, 0)
+                                  : progsg__build_convert(p, element, declared.type);
+    progsg__stmt *first = progsg__build_statement(p, PROGSG__STMT_DECLARE, place);
+    first->variable = progsg__names_bind(p, declared.name->word, meaning)->variable;
+    return first;
+}
+
+/* simple [expression] ";" [expression] ")" */
 static void progsg__parse_for_header(progsg__parser *p, progsg__stmt *loop) {
-    progsg__parse_expect(p, "(");
-    const progsg__lexeme *stop = progsg__parse_until(p, p->now.at, "; ? :");
-    if (progsg__lex_is(stop, ":"))
-        progsg__parse_refuse(p, &stop->place, "a loop over a range", "write it with a counter");
     progsg__stmt *init = progsg__build_statement(p, PROGSG__STMT_BLOCK, &p->now.at->place);
     const progsg__stmt **tail = p->now.tail;
     p->now.tail = &init->body;
@@ -7409,11 +7852,22 @@ static void progsg__parse_loop(progsg__parser *p, progsg__stmt_kind kind,
     p->now.loop_pragmas = &loop->pragmas;
     progsg__pragmas_release(p, &p->now.loop_pragmas, -1);
     progsg__names_open(p);
-    if (kind == PROGSG__STMT_FOR) progsg__parse_for_header(p, loop);
+    progsg__stmt *element = NULL;
+    if (kind == PROGSG__STMT_FOR) {
+        progsg__parse_expect(p, "(");
+        if (progsg__lex_is(progsg__parse_until(p, p->now.at, "; ? :"), ":"))
+            element = progsg__parse_range_header(p, loop);
+        else
+            progsg__parse_for_header(p, loop);
+    }
     if (kind == PROGSG__STMT_WHILE) progsg__parse_while_header(p, loop);
     const progsg__lexeme *body = p->now.at;
     p->now.can_break++;
     loop->body = progsg__parse_block(p, NULL);
+    if (element) {
+        element->next = loop->body->body;
+        ((progsg__stmt *)loop->body)->body = element;
+    }
     p->now.can_break--;
     const progsg__lexeme *after_body = p->now.at;
     if (kind == PROGSG__STMT_DO) {
@@ -7445,22 +7899,37 @@ static int progsg__parse_once(progsg__parser *p) {
 
 /* ---- Branches and jumps ---- */
 
-/* "if" "(" expression ")" statement ["else" statement] */
+/* "(" [simple] condition ")". Opens a scope, for the caller to close. */
+static const progsg__expr *progsg__parse_selector(progsg__parser *p) {
+    progsg__parse_expect(p, "(");
+    progsg__names_open(p);
+    if (p->cpp->is_cplusplus && progsg__lex_is(progsg__parse_until(p, p->now.at, ";"), ";") &&
+        progsg__parse_at_declaration(p))
+        progsg__parse_simple(p, 0);
+    progsg__parse_condition_variable(p);
+    const progsg__expr *expr = progsg__parse_expression(p);
+    progsg__parse_expect(p, ")");
+    return expr;
+}
+
+/* "if" selector statement ["else" statement] */
 static void progsg__parse_if(progsg__parser *p) {
     progsg__stmt *stmt = progsg__build_statement(p, PROGSG__STMT_IF, &p->now.at++->place);
     progsg__parse_accept(p, "constexpr");
-    stmt->expr = progsg__build_truth(p, progsg__parse_parenthesised(p));
+    stmt->expr = progsg__build_truth(p, progsg__parse_selector(p));
     stmt->body = progsg__parse_block(p, NULL);
     if (progsg__parse_accept(p, "else")) stmt->otherwise = progsg__parse_block(p, NULL);
+    progsg__names_close(p);
     progsg__build_emit(p, stmt);
 }
 
 static void progsg__parse_switch(progsg__parser *p) {
     progsg__stmt *stmt = progsg__build_statement(p, PROGSG__STMT_SWITCH, &p->now.at++->place);
-    stmt->expr = progsg__build_index(p, progsg__parse_parenthesised(p));
+    stmt->expr = progsg__build_index(p, progsg__parse_selector(p));
     p->now.can_break++;
     stmt->body = progsg__parse_block(p, stmt->expr->type);
     p->now.can_break--;
+    progsg__names_close(p);
     progsg__build_emit(p, stmt);
 }
 
@@ -7743,6 +8212,992 @@ static progsg__unit *progsg__reach_unit(progsg__parser *p, progsg__routine *top)
 }
 
 #endif
+/* What a Vitis script says about the kernel itself: its top function, and trip counts. The other
+ * directives, and any fault in a location, are left to the design space. */
+#ifndef PROGSG__SCRIPT_H
+#define PROGSG__SCRIPT_H
+
+/* Tcl: a file's text in, the words of one command after another out. Nothing is run, but the
+ * variables that plain `set` commands define are substituted. */
+#ifndef PROGSG__BASE_TCL_H
+#define PROGSG__BASE_TCL_H
+
+/* JSON: a file's text in, a tree of values out, each with its place; and a writer of strings.
+ * The tree lives in the job's scratch arena. A byte-order mark and any line ends are accepted. */
+#ifndef PROGSG__JSON_H
+#define PROGSG__JSON_H
+
+
+enum { PROGSG__JSON_MAX_DEPTH = 64, PROGSG__MAX_TEXT_FILE = 1 << 28 };
+
+typedef enum progsg__json_kind {
+    PROGSG__JSON_NULL,
+    PROGSG__JSON_BOOL,
+    PROGSG__JSON_NUMBER,
+    PROGSG__JSON_STRING,
+    PROGSG__JSON_ARRAY,
+    PROGSG__JSON_OBJECT
+} progsg__json_kind;
+
+typedef struct progsg__json {
+    progsg__json_kind kind;
+    int32_t count;    /* items or members; of a string, its bytes */
+    double number;    /* a BOOL is 0 or 1 */
+    const char *text; /* STRING, decoded to UTF-8 */
+    const char *key;  /* of an object's member */
+    const struct progsg__json *first, *next;
+    progsg__place place, key_place;
+} progsg__json;
+
+typedef struct progsg__json_reader {
+    progsg__job *job;
+    progsg__place at;
+} progsg__json_reader;
+
+/* Copies a text into arena, as a file that places can refer to. */
+PROGSG__FN const progsg__file *progsg__text_file(progsg__job *job, progsg__arena *arena,
+                                                 const char *name, const char *text, size_t size) {
+    if (size > PROGSG__MAX_TEXT_FILE)
+        progsg__fail(job, PROGSG_OVER_LIMIT, NULL, "%s is larger than 256 MiB", name);
+    progsg__file *file = (progsg__file *)progsg__push(job, arena, 1, sizeof *file);
+    char *copy = (char *)progsg__push(job, arena, size + strlen(name) + 2, 1);
+    file->text = (const char *)memcpy(copy, text, size);
+    file->name = (const char *)memcpy(copy + size + 1, name, strlen(name) + 1);
+    file->size = (int32_t)size;
+    progsg__place start = {file, 0, 1};
+    if (memchr(copy, 0, size))
+        progsg__fail(job, PROGSG_BAD_INPUT, &start, "this is not plain text; save it as UTF-8");
+    return file;
+}
+
+/* The place of a file's first character, after any byte-order mark. */
+PROGSG__FN progsg__place progsg__text_start(const progsg__file *file) {
+    progsg__place place = {file, strncmp(file->text, "\xEF\xBB\xBF", 3) == 0 ? 3 : 0, 1};
+    return place;
+}
+
+/* Moves over one byte, and counts lines. */
+PROGSG__FN void progsg__text_advance(progsg__place *place) {
+    const char *at = place->file->text + place->offset++;
+    place->line += at[0] == '\n' || (at[0] == '\r' && at[1] != '\n');
+}
+
+PROGSG__NORETURN static void progsg__json_expected(const progsg__json_reader *reader,
+                                                   const char *what) {
+    progsg__fail(reader->job, PROGSG_BAD_INPUT, &reader->at, "invalid JSON: expected %s%s", what,
+                 reader->at.offset == reader->at.file->size ? ", but the file ends" : "");
+}
+
+/* Skips white space and gives the text after it. */
+static const char *progsg__json_peek(progsg__json_reader *reader) {
+    const char *text = reader->at.file->text;
+    while (text[reader->at.offset] && strchr(" \t\r\n", text[reader->at.offset]))
+        progsg__text_advance(&reader->at);
+    return text + reader->at.offset;
+}
+
+static int progsg__json_take(progsg__json_reader *reader, const char *word) {
+    if (strncmp(progsg__json_peek(reader), word, strlen(word)) != 0) return 0;
+    reader->at.offset += (int32_t)strlen(word);
+    return 1;
+}
+
+/* Reads the four digits after \u. */
+static uint32_t progsg__json_hex(progsg__json_reader *reader) {
+    static const char digits[] = "0123456789abcdef0123456789ABCDEF";
+    uint32_t code = 0;
+    for (int i = 0; i < 4; i++, reader->at.offset++) {
+        char letter = reader->at.file->text[reader->at.offset];
+        const char *digit = letter ? strchr(digits, letter) : NULL;
+        if (!digit) progsg__json_expected(reader, "four hexadecimal digits after \\u");
+        code = code * 16 + (uint32_t)(digit - digits) % 16;
+    }
+    return code;
+}
+
+/* Decodes a \u escape, or a surrogate pair of them, and returns the number of bytes written. */
+static int32_t progsg__json_unicode(progsg__json_reader *reader, char *out) {
+    uint32_t code = progsg__json_hex(reader);
+    if ((code & 0xFC00) == 0xD800 &&
+        strncmp(reader->at.file->text + reader->at.offset, "\\u", 2) == 0) {
+        reader->at.offset += 2;
+        uint32_t low = progsg__json_hex(reader);
+        if ((low & 0xFC00) == 0xDC00) code = 0x10000 + ((code & 0x3FF) << 10) + (low & 0x3FF);
+    }
+    if (!code || (code >= 0xD800 && code < 0xE000))
+        progsg__json_expected(reader, "a \\u escape that is a character");
+    int32_t size = 1 + (code >= 0x80) + (code >= 0x800) + (code >= 0x10000);
+    for (int32_t i = size - 1; i > 0; i--, code >>= 6) out[i] = (char)(0x80 | (code & 0x3F));
+    out[0] = (char)(size == 1 ? code : ((0xF00u >> size) & 0xFF) | code);
+    return size;
+}
+
+/* Reads on from an opening quote that has been taken. */
+static const char *progsg__json_string(progsg__json_reader *reader, int32_t *size) {
+    static const char escapes[] = "\"\\/bfnrt", meanings[] = "\"\\/\b\f\n\r\t";
+    const char *text = reader->at.file->text;
+    int32_t end = reader->at.offset;
+    while (text[end] && text[end] != '"') end += text[end] == '\\' && text[end + 1] ? 2 : 1;
+    char *out = PROGSG__TEMP(reader->job, char, end - reader->at.offset + 1);
+    for (*size = 0; text[reader->at.offset] != '"';) {
+        char letter = text[reader->at.offset];
+        if ((unsigned char)letter < ' ') progsg__json_expected(reader, "a closing quote");
+        reader->at.offset++;
+        if (letter != '\\') {
+            out[(*size)++] = letter;
+            continue;
+        }
+        letter = text[reader->at.offset];
+        const char *escape = letter ? strchr(escapes, letter) : NULL;
+        if (!escape && letter != 'u') progsg__json_expected(reader, "an escape after \\");
+        reader->at.offset++;
+        if (escape)
+            out[(*size)++] = meanings[escape - escapes];
+        else
+            *size += progsg__json_unicode(reader, out + *size);
+    }
+    reader->at.offset++;
+    return out;
+}
+
+static double progsg__json_number(progsg__json_reader *reader) {
+    int negative = progsg__json_take(reader, "-");
+    const char *text = reader->at.file->text + reader->at.offset;
+    double value = 0;
+    size_t size = progsg__number_real(text, strspn(text, "0123456789.eE+-"), &value);
+    if (!size) progsg__json_expected(reader, "a value");
+    reader->at.offset += (int32_t)size;
+    return negative ? -value : value;
+}
+
+static progsg__json *progsg__json_value(progsg__json_reader *reader, int depth);
+
+/* members: string ":" value ("," string ":" value)* "}"      items: value ("," value)* "]" */
+static void progsg__json_children(progsg__json_reader *reader, progsg__json *parent, int depth) {
+    int is_object = parent->kind == PROGSG__JSON_OBJECT;
+    const progsg__json **link = &parent->first;
+    if (depth >= PROGSG__JSON_MAX_DEPTH)
+        progsg__fail(reader->job, PROGSG_OVER_LIMIT, &parent->place,
+                     "JSON is nested more than %d deep", PROGSG__JSON_MAX_DEPTH);
+    if (progsg__json_take(reader, is_object ? "}" : "]")) return;
+    do {
+        const char *key = NULL;
+        int32_t key_size;
+        progsg__json_peek(reader);
+        progsg__place key_place = reader->at;
+        if (is_object) {
+            if (!progsg__json_take(reader, "\""))
+                progsg__json_expected(reader, "a name in double quotes");
+            key = progsg__json_string(reader, &key_size);
+            if (!progsg__json_take(reader, ":")) progsg__json_expected(reader, "':'");
+        }
+        progsg__json *child = progsg__json_value(reader, depth + 1);
+        child->key = key;
+        child->key_place = key_place;
+        *link = child;
+        link = &child->next;
+        parent->count++;
+    } while (progsg__json_take(reader, ","));
+    if (!progsg__json_take(reader, is_object ? "}" : "]"))
+        progsg__json_expected(reader, is_object ? "',' or '}'" : "',' or ']'");
+}
+
+static progsg__json *progsg__json_value(progsg__json_reader *reader, int depth) {
+    progsg__json *value = PROGSG__TEMP(reader->job, progsg__json, 1);
+    char first = *progsg__json_peek(reader);
+    value->place = reader->at;
+    if (progsg__json_take(reader, "{") || progsg__json_take(reader, "[")) {
+        value->kind = first == '{' ? PROGSG__JSON_OBJECT : PROGSG__JSON_ARRAY;
+        progsg__json_children(reader, value, depth);
+    } else if (progsg__json_take(reader, "\"")) {
+        value->kind = PROGSG__JSON_STRING;
+        value->text = progsg__json_string(reader, &value->count);
+    } else if (progsg__json_take(reader, "true") || progsg__json_take(reader, "false")) {
+        value->kind = PROGSG__JSON_BOOL;
+        value->number = first == 't';
+    } else if (!progsg__json_take(reader, "null")) {
+        value->kind = PROGSG__JSON_NUMBER;
+        value->number = progsg__json_number(reader);
+    }
+    return value;
+}
+
+PROGSG__FN const progsg__json *progsg__json_read(progsg__job *job, const progsg__file *file) {
+    progsg__json_reader reader = {job, progsg__text_start(file)};
+    const progsg__json *root = progsg__json_value(&reader, 0);
+    progsg__json_peek(&reader);
+    if (reader.at.offset < file->size) progsg__json_expected(&reader, "the end of the file");
+    return root;
+}
+
+/* NULL when object is NULL, is no object or has no such member. It scans, so walk large ones. */
+PROGSG__FN const progsg__json *progsg__json_member(const progsg__json *object, const char *key) {
+    const progsg__json *member = object ? object->first : NULL;
+    while (member && !(member->key && strcmp(member->key, key) == 0)) member = member->next;
+    return member;
+}
+
+/* Writes text in quotes. */
+PROGSG__FN void progsg__write_json_string(progsg__writer *out, const char *text) {
+    progsg__write(out, "\"");
+    for (; *text; text++) {
+        int code = (unsigned char)*text;
+        if (code < ' ')
+            progsg__write(out, "\\u00%d%c", code / 16, "0123456789abcdef"[code % 16]);
+        else
+            progsg__write(out, code == '"' || code == '\\' ? "\\%c" : "%c", code);
+    }
+    progsg__write(out, "\"");
+}
+
+#endif
+
+enum { PROGSG__TCL_MAX_VARIABLES = 256, PROGSG__TCL_MAX_GROWTH = 1024 /* of a word, in bytes */ };
+
+static const char progsg__tcl_prefix[] = "set_directive_";
+
+typedef struct progsg__tcl_variable {
+    const char *name, *value; /* value is NULL when only running the script would tell it */
+} progsg__tcl_variable;
+
+typedef struct progsg__tcl_word {
+    char *text; /* in job->keep */
+    progsg__place place;
+    int32_t is_computed; /* it holds a [command], or a $variable of unknown value */
+} progsg__tcl_word;
+
+typedef struct progsg__tcl_reader {
+    progsg__job *job;
+    progsg__place at;
+    char *buffer; /* with room for any word */
+    progsg__tcl_word *words;
+    progsg__tcl_variable *variables;
+    int32_t word_count, variable_count;
+} progsg__tcl_reader;
+
+static char progsg__tcl_peek(const progsg__tcl_reader *reader, int ahead) {
+    return reader->at.file->text[reader->at.offset + ahead];
+}
+
+/* Takes a backslash at the end of a line, which stands for a space. */
+static int progsg__tcl_continuation(progsg__tcl_reader *reader) {
+    if (progsg__tcl_peek(reader, 0) != '\\') return 0;
+    if (progsg__tcl_peek(reader, 1) != '\n' && progsg__tcl_peek(reader, 1) != '\r') return 0;
+    for (int32_t line = reader->at.line; reader->at.line == line;)
+        progsg__text_advance(&reader->at);
+    return 1;
+}
+
+static progsg__tcl_variable *progsg__tcl_find(const progsg__tcl_reader *reader, const char *name,
+                                              size_t size) {
+    for (int32_t i = 0; i < reader->variable_count; i++) {
+        progsg__tcl_variable *variable = &reader->variables[i];
+        if (strncmp(variable->name, name, size) == 0 && !variable->name[size]) return variable;
+    }
+    return NULL;
+}
+
+/* Takes the name or {name} after a `$`, and gives its value, if that is known and fits in room. */
+static const char *progsg__tcl_substitute(progsg__tcl_reader *reader, size_t room) {
+    int is_braced = progsg__tcl_peek(reader, 0) == '{';
+    const char *name = reader->at.file->text + reader->at.offset + is_braced;
+    size_t size = strspn(name, "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_");
+    const progsg__tcl_variable *variable = progsg__tcl_find(reader, name, size);
+    if (!variable || !variable->value || strlen(variable->value) > room ||
+        (is_braced ? name[size] != '}' : name[size] == '('))
+        return NULL;
+    reader->at.offset += (int32_t)size + 2 * is_braced;
+    return variable->value;
+}
+
+/* word: "{" balanced text "}" | '"' text '"' | text up to white space or ";" */
+static void progsg__tcl_read_word(progsg__tcl_reader *reader) {
+    progsg__job *job = reader->job;
+    progsg__tcl_word *word =
+        PROGSG__APPEND(job, &job->scratch, progsg__tcl_word, reader->words, reader->word_count);
+    char first = progsg__tcl_peek(reader, 0);
+    int is_enclosed = first == '{' || first == '"';
+    int32_t size = 0, braces = 1, brackets = 0;
+    size_t room = PROGSG__TCL_MAX_GROWTH;
+    const char *value;
+    word->place = reader->at;
+    for (reader->at.offset += is_enclosed;;) {
+        int is_break = progsg__tcl_continuation(reader);
+        char letter = (char)(is_break ? ' ' : progsg__tcl_peek(reader, 0));
+        if (!letter && (is_enclosed || brackets))
+            progsg__fail(job, PROGSG_BAD_INPUT, &word->place,
+                         "the quote, brace or bracket here is never closed");
+        if (!is_enclosed && !brackets && strchr(" \t\r\n;", letter)) break;
+        if (!is_break) progsg__text_advance(&reader->at);
+        if (letter == '\\' && progsg__tcl_peek(reader, 0)) {
+            letter = progsg__tcl_peek(reader, 0);
+            reader->at.offset++;
+        } else if (first == '{') {
+            braces += (letter == '{') - (letter == '}');
+            if (!braces) break;
+        } else if (first == '"' && letter == '"' && !brackets) {
+            break;
+        } else if (letter == '$' && (value = progsg__tcl_substitute(reader, room)) != NULL) {
+            for (; *value; room--) reader->buffer[size++] = *value++;
+            continue;
+        } else {
+            brackets += (letter == '[') - (letter == ']' && brackets);
+            word->is_computed |= letter == '$' || letter == '[';
+        }
+        reader->buffer[size++] = letter;
+    }
+    word->text = progsg__keep_text(job, reader->buffer, (size_t)size);
+}
+
+/* Follows `set name value`, and forgets the variables that another command may change. */
+static void progsg__tcl_note_variables(progsg__tcl_reader *reader) {
+    const progsg__tcl_word *words = reader->words;
+    if (strcmp(words[0].text, "set") == 0 && reader->word_count == 3) {
+        progsg__tcl_variable *variable =
+            progsg__tcl_find(reader, words[1].text, strlen(words[1].text));
+        if (!variable && reader->variable_count == PROGSG__TCL_MAX_VARIABLES) return;
+        if (!variable)
+            variable = PROGSG__APPEND(reader->job, &reader->job->scratch, progsg__tcl_variable,
+                                      reader->variables, reader->variable_count);
+        variable->name = words[1].text;
+        int is_known = !words[2].is_computed && strlen(words[2].text) <= PROGSG__TCL_MAX_GROWTH;
+        variable->value = is_known ? words[2].text : NULL;
+        return;
+    }
+    static const char *const changers[] = {"incr",    "append", "lappend", "unset", "if",  "for",
+                                           "foreach", "while",  "switch",  "catch", "eval"};
+    for (int i = 0; i < PROGSG__COUNT(changers); i++) {
+        if (strcmp(words[0].text, changers[i]) != 0) continue;
+        for (int32_t v = 0; v < reader->variable_count; v++)
+            for (int32_t w = 1; w < reader->word_count; w++)
+                if (strstr(words[w].text, reader->variables[v].name))
+                    reader->variables[v].value = NULL;
+    }
+}
+
+/* Reads the next command's words. Returns 0 at the end of the file. */
+PROGSG__FN int progsg__tcl_read_command(progsg__tcl_reader *reader) {
+    int in_comment = 0;
+    reader->words = NULL;
+    reader->word_count = 0;
+    for (char letter; (letter = progsg__tcl_peek(reader, 0)) != 0;) {
+        if (progsg__tcl_continuation(reader)) continue;
+        int ends = letter == '\n' || letter == '\r' || (letter == ';' && !in_comment);
+        if (ends && reader->word_count) break;
+        in_comment = !ends && (in_comment || (letter == '#' && !reader->word_count));
+        if (ends || in_comment || letter == ' ' || letter == '\t')
+            progsg__text_advance(&reader->at);
+        else
+            progsg__tcl_read_word(reader);
+    }
+    if (reader->word_count) progsg__tcl_note_variables(reader);
+    return reader->word_count;
+}
+
+PROGSG__FN progsg__tcl_reader progsg__tcl_open(progsg__job *job, const progsg__file *file) {
+    progsg__tcl_reader reader;
+    memset(&reader, 0, sizeof reader);
+    reader.job = job;
+    reader.at = progsg__text_start(file);
+    reader.buffer = PROGSG__TEMP(job, char, file->size + PROGSG__TCL_MAX_GROWTH + 1);
+    return reader;
+}
+
+/* Refuses the current command unless all its words are known. */
+PROGSG__FN void progsg__tcl_check_known(const progsg__tcl_reader *reader) {
+    for (int32_t w = 0; w < reader->word_count; w++)
+        if (reader->words[w].is_computed)
+            progsg__fail(reader->job, PROGSG_UNSUPPORTED, &reader->words[w].place,
+                         "Tcl's commands are not evaluated, nor variables without a plain 'set'; "
+                         "write the value itself");
+}
+
+#endif
+/* The values of the top function's integer parameters: from the options, else from its calls.
+ *
+ * A caller is test code and is not parsed. Its words are searched for names that are written
+ * exactly once, unconditionally and with a constant, and then each argument is read alone. A value
+ * counts only if every call in the source gives it. */
+#ifndef PROGSG__ARGUMENTS_H
+#define PROGSG__ARGUMENTS_H
+
+/* Chooses the top function, from the index and the words of the bodies: nothing is parsed.
+ *
+ * It is the one that the options name, else the one that a pragma marks, else the only candidate.
+ * Test code and what other functions call are no candidates. Where only a name, or what a test
+ * bench's callees do, tells them apart, the choice is listed as an assumption. */
+#ifndef PROGSG__TOP_H
+#define PROGSG__TOP_H
+
+
+/* In order of importance; each narrows the candidates if it leaves some. A bench is main, or a
+ * function without pragmas that prints, allocates or reads files, and that is named as test code
+ * is or else takes nothing and calls others. */
+enum {
+    PROGSG__TOP_MARKED = 1 << 0,
+    PROGSG__TOP_NOT_MAIN = 1 << 1,
+    PROGSG__TOP_NOT_BENCH = 1 << 2,
+    PROGSG__TOP_ROOT = 1 << 3,      /* only benches call it */
+    PROGSG__TOP_PLAIN = 1 << 4,     /* neither a template nor a method */
+    PROGSG__TOP_SCOP = 1 << 5,      /* in it or in what it calls */
+    PROGSG__TOP_IN_SOURCE = 1 << 6, /* not in a header */
+    PROGSG__TOP_USED = 1 << 7,      /* not both static and never called */
+    PROGSG__TOP_PORTS = 1 << 8,     /* it has an interface pragma */
+    PROGSG__TOP_COMPUTES = 1 << 9,  /* it neither just prints, nor reads files, clocks or rand */
+    PROGSG__TOP_TUNED = 1 << 10,    /* a bench calls it, and it or what it calls has pragmas */
+    PROGSG__TOP_NAME = 1 << 11,     /* not named as test code or a reference model is */
+    PROGSG__TOP_TESTED = 1 << 12,   /* a bench calls it */
+    PROGSG__TOP_TRAITS = 13,
+    PROGSG__TOP_PRAGMAS = 1 << 13
+};
+
+typedef struct progsg__top_caller {
+    int32_t function;
+    struct progsg__top_caller *next;
+} progsg__top_caller;
+
+typedef struct progsg__top_candidate {
+    int32_t traits;
+    progsg__top_caller *callers;
+} progsg__top_candidate;
+
+/* Whether one of the words of a name, or with is_first only its first, is in a list. */
+static int progsg__top_has_word(const char *name, const char *list, int is_first) {
+    char word[16];
+    while (*name) {
+        size_t size = 0;
+        do word[size++] = progsg__lex_lower(*name++);
+        while (size < sizeof word && *name >= 'a' && *name <= 'z');
+        if (progsg__lex_find(word, size, list)) return 1;
+        if (is_first) break;
+        while (*name == '_') name++;
+    }
+    return 0;
+}
+
+static int progsg__top_is_model_name(const char *name) {
+    return progsg__top_has_word(name, "test tb testbench golden gold reference ref sw cpu", 0);
+}
+
+/* Kernels have such names too, so they count only for what a bench calls, or what prints. */
+static int progsg__top_is_chore_name(const char *name) {
+    return progsg__top_has_word(
+        name, "init initialize initialise print dump check verify validate compare", 1);
+}
+
+/* The first function that is defined under the name at `at`, if a call begins there. */
+static const progsg__entity *progsg__top_callee(const progsg__lexeme *at) {
+    const progsg__entity *entity = at->word->entities;
+    if (!entity || !progsg__lex_among(at + 1, "( <") || progsg__lex_among(at - 1, ". ->"))
+        return NULL;
+    while (entity && entity->kind != PROGSG__ENTITY_FUNCTION) entity = entity->next;
+    return entity && (entity->is_template || progsg__lex_is(at + 1, "(")) ? entity : NULL;
+}
+
+/* `#pragma ACCEL kernel` in a body marks the function that the next statement calls. Any other
+ * mark there is on the function around it. */
+static void progsg__top_mark(const progsg__entity *function, const progsg__pragma *pragma,
+                             const progsg__lexeme *at) {
+    progsg__lex_entry *name = function->name->word;
+    const progsg__lexeme *end = at + PROGSG__MIN(function->end - at, 16);
+    for (; pragma->flow == PROGSG__FLOW_MERLIN && at < end && !progsg__lex_among(at, "; {"); at++) {
+        if (!progsg__top_callee(at)) continue;
+        name = at->word;
+        break;
+    }
+    name->marks |= 1 << pragma->flow;
+}
+
+static int32_t progsg__top_pragma_traits(progsg__parser *p, const progsg__entity *function) {
+    int32_t traits = 0;
+    for (int32_t i = function->first_pragma; i < p->cpp->pragma_count; i++) {
+        const progsg__pragma_line *line = &p->cpp->pragmas[i];
+        const progsg__lexeme *at = p->cpp->out.items + line->position;
+        if (at > function->end) break;
+        if (line->is_loose) continue;
+        if (line->pragma->flow == PROGSG__FLOW_NONE)
+            traits |= progsg__clauses_named(line->pragma, "scop") ? PROGSG__TOP_SCOP : 0;
+        else if (progsg__clauses_named(line->pragma, "interface"))
+            traits |= PROGSG__TOP_PRAGMAS | PROGSG__TOP_PORTS;
+        else if (!progsg__clauses_marks_top(line->pragma))
+            traits |= PROGSG__TOP_PRAGMAS;
+        else if (at > function->name)
+            progsg__top_mark(function, line->pragma, at > function->body ? at : function->end);
+    }
+    return traits;
+}
+
+/* What the words of a body show it to do. */
+typedef struct progsg__top_habits {
+    int prints, allocates, reads, calls, gives;
+} progsg__top_habits;
+
+static progsg__top_habits progsg__top_observe(const progsg__entity *function) {
+    progsg__top_habits habits = {0, 0, 0, 0, 0};
+    for (const progsg__lexeme *at = function->body; at < function->end; at++) {
+        int assigns = progsg__lex_is(at, "=") || (at->word->op && !at->word->precedence);
+        habits.gives |=
+            (assigns && (progsg__lex_is(at - 1, "]") || progsg__lex_among(at - 2, "* . -> ; {"))) ||
+            (progsg__lex_is(at, "return") && !progsg__lex_among(at + 1, "; 0"));
+        if (!progsg__lex_is_name(at)) continue;
+        int is_call = progsg__lex_is(at + 1, "("), is_type = at[1].word->kind == PROGSG__LEX_NAME;
+        habits.prints |= progsg__system_prints(at);
+        habits.allocates |=
+            is_call ? progsg__system_allocates(at) : is_type && progsg__lex_is(at, "new");
+        habits.reads |=
+            is_call ? !progsg__top_callee(at) &&
+                          progsg__lex_among(
+                              at, "fopen fread scanf fscanf rand clock clock_gettime gettimeofday")
+                    : is_type && progsg__lex_among(at, "ifstream ofstream");
+        habits.calls |= progsg__top_callee(at) != NULL;
+    }
+    return habits;
+}
+
+/* The traits that a function has by itself. */
+static int32_t progsg__top_traits(progsg__parser *p, const progsg__entity *function) {
+    const progsg__lexeme *name = function->name, *open = function->parameters;
+    progsg__top_habits habits = progsg__top_observe(function);
+    int32_t traits = progsg__top_pragma_traits(p, function);
+    int is_main = progsg__lex_is(name, "main");
+    int is_quiet = !habits.prints && !habits.allocates && !habits.reads;
+    int is_model = progsg__top_is_model_name(name->word->text);
+    int takes_nothing = open && progsg__lex_is(open + 1 + progsg__lex_is(open + 1, "void"), ")");
+    int drives = is_model || progsg__top_is_chore_name(name->word->text) ||
+                 (takes_nothing && habits.calls && !(habits.gives && habits.prints));
+    if (!is_main && (traits || is_quiet || !drives)) traits |= PROGSG__TOP_NOT_BENCH;
+    if (!is_main) traits |= PROGSG__TOP_NOT_MAIN;
+    if (!function->is_template && !(function->owner && function->owner->entities))
+        traits |= PROGSG__TOP_PLAIN;
+    if (!progsg__cpp_has_extension(name->place.file->name, "h hpp hh hxx"))
+        traits |= PROGSG__TOP_IN_SOURCE;
+    if (!is_model) traits |= PROGSG__TOP_NAME;
+    if (!habits.reads && (!habits.prints || habits.gives || habits.calls))
+        traits |= PROGSG__TOP_COMPUTES;
+    return traits | PROGSG__TOP_ROOT | (function->is_static ? 0 : PROGSG__TOP_USED);
+}
+
+static void progsg__top_note_calls(progsg__parser *p, progsg__top_candidate *all, int32_t index) {
+    const progsg__entity *function = p->functions[index];
+    for (const progsg__lexeme *at = function->body; at < function->end; at++) {
+        if (at->word == function->name->word) continue;
+        for (const progsg__entity *entity = progsg__top_callee(at); entity; entity = entity->next) {
+            if (entity->kind != PROGSG__ENTITY_FUNCTION) continue;
+            progsg__top_candidate *callee = &all[entity->index];
+            if (callee->callers && callee->callers->function == index) break;
+            progsg__top_caller caller = {index, callee->callers};
+            callee->callers = PROGSG__TEMP(p->job, progsg__top_caller, 1);
+            *callee->callers = caller;
+            callee->traits |= PROGSG__TOP_USED;
+            if (all[index].traits & PROGSG__TOP_NOT_BENCH)
+                callee->traits &= ~PROGSG__TOP_ROOT;
+            else
+                callee->traits |= PROGSG__TOP_TESTED;
+        }
+    }
+}
+
+/* Passes traits from each function to all that call it. */
+static void progsg__top_spread(progsg__parser *p, progsg__top_candidate *all, int32_t trait) {
+    int32_t *queue = PROGSG__TEMP(p->job, int32_t, p->function_count), count = 0;
+    for (int32_t i = 0; i < p->function_count; i++)
+        if (all[i].traits & trait) queue[count++] = i;
+    for (int32_t i = 0; i < count; i++) {
+        for (const progsg__top_caller *caller = all[queue[i]].callers; caller;
+             caller = caller->next) {
+            if (!(all[caller->function].traits & trait)) queue[count++] = caller->function;
+            all[caller->function].traits |= trait;
+        }
+    }
+}
+
+/* Lists the functions whose traits include all of wanted. */
+PROGSG__NORETURN static void progsg__top_fail(progsg__parser *p, progsg_status status,
+                                              const char *problem, const progsg__top_candidate *all,
+                                              int32_t wanted) {
+    char names[240];
+    progsg__writer out = progsg__writer_make(names, sizeof names - 4);
+    for (int32_t i = 0; i < p->function_count; i++)
+        if ((all[i].traits & wanted) == wanted)
+            progsg__write(&out, "%s%s", out.size ? ", " : "", p->functions[i]->name->word->text);
+    progsg__place place = {p->cpp->file, 0, 0};
+    progsg__fail(p->job, status, &place, "%s; choose one with --top: %s%s", problem, names,
+                 out.size < out.capacity ? "" : "...");
+}
+
+/* name or space::name */
+static int progsg__top_is_named(const progsg__entity *function, const char *name) {
+    const char *last = strrchr(name, ':');
+    if (strcmp(function->name->word->text, last ? last + 1 : name) != 0) return 0;
+    const progsg__lex_entry *home = function->space ? function->space->name : function->owner;
+    if (!last || last <= name + 1) return !last || !home;
+    return home && last - name > home->size &&
+           strncmp(last - 1 - home->size, home->text, (size_t)home->size) == 0;
+}
+
+static progsg__entity *progsg__top_named(progsg__parser *p, const progsg__top_candidate *all,
+                                         const char *name) {
+    progsg__entity *found = NULL;
+    for (int32_t i = 0; i < p->function_count; i++) {
+        if (!progsg__top_is_named(p->functions[i], name)) continue;
+        if (found)
+            progsg__fail(p->job, PROGSG_BAD_INPUT, &p->functions[i]->name->place,
+                         "the top function '%s' is defined more than once; give each its own name",
+                         name);
+        found = p->functions[i];
+    }
+    if (found) return found;
+    char problem[160];
+    progsg__writer out = progsg__writer_make(problem, sizeof problem);
+    progsg__write(&out, "no function '%s' is defined", name);
+    progsg__top_fail(p, PROGSG_BAD_INPUT, problem, all, 0);
+}
+
+/* Says which other function was passed over on weak evidence. */
+static void progsg__top_note_guess(progsg__parser *p, const progsg__top_candidate *all,
+                                   int32_t chosen, int32_t wanted) {
+    int32_t sure = wanted & (PROGSG__TOP_COMPUTES - 1);
+    for (int32_t i = 0; i < p->function_count; i++) {
+        if (i == chosen || (all[i].traits & sure) != sure) continue;
+        char text[256];
+        progsg__writer out = progsg__writer_make(text, sizeof text);
+        progsg__write(&out, "the top function is '%s', not '%s' (--top chooses)",
+                      p->functions[chosen]->name->word->text, p->functions[i]->name->word->text);
+        progsg__parse_assume(p, p->functions[chosen]->name->place, text);
+        return;
+    }
+}
+
+/* named is the one that the user chose, or NULL. */
+static progsg__entity *progsg__top_choose(progsg__parser *p, const char *named) {
+    progsg__place place = {p->cpp->file, 0, 0};
+    if (!p->function_count) progsg__parse_fail(p, &place, "the file defines no function");
+    progsg__top_candidate *all = PROGSG__TEMP(p->job, progsg__top_candidate, p->function_count);
+    for (int32_t i = 0; i < p->function_count; i++)
+        all[i].traits = progsg__top_traits(p, p->functions[i]);
+    if (named) return progsg__top_named(p, all, named);
+    for (int32_t i = 0; i < p->function_count; i++) {
+        if (p->functions[i]->name->word->marks) all[i].traits |= PROGSG__TOP_MARKED;
+        progsg__top_note_calls(p, all, i);
+    }
+    progsg__top_spread(p, all, PROGSG__TOP_SCOP);
+    progsg__top_spread(p, all, PROGSG__TOP_PRAGMAS);
+    for (int32_t i = 0; i < p->function_count; i++) {
+        if (!(all[i].traits & PROGSG__TOP_TESTED)) continue;
+        if (all[i].traits & PROGSG__TOP_PRAGMAS) all[i].traits |= PROGSG__TOP_TUNED;
+        if (progsg__top_is_chore_name(p->functions[i]->name->word->text))
+            all[i].traits &= ~PROGSG__TOP_NAME;
+    }
+    int32_t wanted = 0;
+    for (int32_t trait = 1; trait < 1 << PROGSG__TOP_TRAITS; trait *= 2) {
+        int32_t count = 0, last = 0;
+        for (int32_t i = 0; i < p->function_count; i++)
+            if ((all[i].traits & (wanted | trait)) == (wanted | trait)) count++, last = i;
+        if (count) wanted |= trait;
+        if (count == 1) {
+            progsg__top_note_guess(p, all, last, wanted);
+            return p->functions[last];
+        }
+        if (wanted & PROGSG__TOP_MARKED) break;
+    }
+    progsg__top_fail(p, PROGSG_NEEDS_INPUT, "more than one function could be the kernel", all,
+                     wanted);
+}
+
+#endif
+
+/* How often a caller may change a name. */
+typedef struct progsg__writes {
+    const progsg__entity *caller;
+    int32_t count;
+} progsg__writes;
+
+typedef struct progsg__argument_search {
+    progsg__parser *p;
+    const progsg__function *top;
+    progsg__argument *arguments;
+    int32_t call_count;
+    progsg__lexeme *at, *end; /* of the expression being read */
+    const progsg__expr *value;
+} progsg__argument_search;
+
+static void progsg__arguments_read(progsg__parser *p, void *data) {
+    progsg__argument_search *search = (progsg__argument_search *)data;
+    p->now.at = search->at;
+    const progsg__expr *value = progsg__parse_assignment(p);
+    if (p->now.at == search->end && value->kind == PROGSG__EXPR_INT) search->value = value;
+}
+
+/* The integer constant that runs from `at` to the next comma or end; NULL if it is none. */
+static const progsg__expr *progsg__arguments_constant(progsg__argument_search *search,
+                                                      progsg__lexeme *at) {
+    search->at = at;
+    search->end = progsg__parse_until(search->p, at, ", ;");
+    search->value = NULL;
+    progsg__parse_attempt(search->p, progsg__arguments_read, search);
+    return search->value;
+}
+
+/* Hides any global of this name behind a variable of no known value. */
+static void progsg__arguments_note_write(progsg__parser *p, const progsg__entity *caller,
+                                         const progsg__lexeme *name, int32_t count) {
+    progsg__lex_entry *word = name->word;
+    if (!word->writes || word->writes->caller != caller) {
+        word->writes = PROGSG__TEMP(p->job, progsg__writes, 1);
+        word->writes->caller = caller;
+        progsg__names_bind(p, word, progsg__names_meaning(p, progsg__type_int(p)));
+    }
+    word->writes->count += count;
+}
+
+/* Whether the function called at `at` has a parameter that is a reference. */
+static int progsg__arguments_takes_reference(const progsg__lexeme *at) {
+    for (const progsg__entity *entity = at->word->entities; entity; entity = entity->next)
+        for (const progsg__lexeme *in = entity->parameters;
+             in && in->word->size && !progsg__lex_among(in, "; {"); in++)
+            if (progsg__lex_is(in, "&")) return 1;
+    return progsg__lex_is(at, "swap");
+}
+
+static int progsg__arguments_is_written(const progsg__lexeme *name) {
+    const progsg__lexeme *before = name - 1, *after = name + 1;
+    while (progsg__lex_is(before, "(") && progsg__lex_is(after, ")")) before--, after++;
+    return progsg__lex_among(before, "& ++ -- >>") || progsg__lex_among(after, "++ --") ||
+           (after->word->op && !after->word->precedence) ||
+           (progsg__lex_is(before, "=") && progsg__lex_is(before - 2, "&"));
+}
+
+static void progsg__arguments_count_writes(progsg__parser *p, const progsg__entity *caller) {
+    const progsg__lexeme *lent = caller->body; /* names before it may be bound to references */
+    for (progsg__lexeme *at = caller->name + 1; at < caller->end; at++) {
+        if (!progsg__lex_is_name(at) || progsg__lex_among(at - 1, ". -> ::")) continue;
+        progsg__name_use use = progsg__lookup(p, at, 0);
+        if (at >= lent && progsg__lex_is(at + 1, "(") && at->word != p->top->name->word &&
+            progsg__arguments_takes_reference(at))
+            lent = progsg__parse_after(p, at + 1);
+        int is_lent = at < lent &&
+                      (at < caller->body
+                           ? progsg__lex_among(at + 1, ", ) = [") && !progsg__lookup_is_type(&use)
+                           : !use.entity && progsg__lex_among(at + 1, ", )"));
+        int is_declared = at[-1].word->role == PROGSG__WORD_BASIC;
+        if (is_lent || (progsg__arguments_is_written(at) &&
+                        !(use.entity && progsg__lex_among(at - 1, "& >>"))))
+            progsg__arguments_note_write(p, caller, at, 2);
+        else if (progsg__lex_is(at + 1, "=") || is_declared)
+            progsg__arguments_note_write(p, caller, at, progsg__lex_is(at + 1, "=") ? 1 : 0);
+    }
+}
+
+static void progsg__arguments_note_call(progsg__argument_search *search, progsg__lexeme *at) {
+    for (int32_t i = 0; i < search->top->parameter_count; i++) {
+        const progsg__type *type = search->top->parameters[i]->type;
+        progsg__argument *argument = &search->arguments[i];
+        const progsg__expr *value = NULL;
+        if (progsg__lex_among(at, "( ,")) {
+            if (type->kind == PROGSG__TYPE_INT) value = progsg__arguments_constant(search, at + 1);
+            at = progsg__parse_until(search->p, at + 1, ",");
+        }
+        if (value) value = progsg__build_cast(search->p, value, type);
+        argument->known =
+            value && value->kind == PROGSG__EXPR_INT &&
+            (!search->call_count || (argument->known && argument->value == value->integer));
+        argument->value = argument->known ? value->integer : 0;
+    }
+    search->call_count++;
+}
+
+/* Gives a name its value if `name = constant` at `at` is its only write and always runs. */
+static void progsg__arguments_note_value(progsg__argument_search *search, progsg__lexeme *at,
+                                         const progsg__lexeme *statement, int32_t depth) {
+    progsg__parser *p = search->p;
+    int is_declaration =
+        statement != at && statement->word->role != PROGSG__WORD_KEYWORD &&
+        statement->word->kind == PROGSG__LEX_NAME &&
+        (statement[1].word->kind == PROGSG__LEX_NAME || progsg__lex_is(statement + 1, "::"));
+    if (search->end && at < search->end) return; /* inside the last value */
+    if (!progsg__lex_is(at + 1, "=") || !progsg__names_is_innermost(p, at->word->binding) ||
+        at->word->writes->count != 1)
+        return;
+    if (is_declaration ? progsg__lex_among(at - 1, "* . ->") != 0 : statement != at || depth > 1)
+        return;
+    for (const progsg__lexeme *word = statement; word < at && word < statement + 4; word++)
+        if (progsg__lex_among(word, "float double")) return;
+    at->word->binding->constant = progsg__arguments_constant(search, at + 2);
+}
+
+static int progsg__arguments_at_call(const progsg__parser *p, const progsg__lexeme *at) {
+    return at->word == p->top->name->word && progsg__lex_is(at + 1, "(") &&
+           !progsg__lex_among(at - 1, ". -> void");
+}
+
+static void progsg__arguments_search(progsg__argument_search *search,
+                                     const progsg__entity *caller) {
+    progsg__parser *p = search->p;
+    progsg__lexeme *last = caller->end;
+    while (last > caller->body && !progsg__arguments_at_call(p, last)) last--;
+    if (last == caller->body) return;
+    const progsg__parse_context *outer = progsg__declare_open(p, caller, caller->body);
+    progsg__arguments_count_writes(p, caller);
+    const progsg__lexeme *statement = caller->body;
+    int32_t depth = 0, parentheses = 0;
+    for (progsg__lexeme *at = caller->body; at <= last; at++) {
+        depth += progsg__lex_is(at, "{") - progsg__lex_is(at, "}");
+        parentheses += progsg__lex_is(at, "(") - progsg__lex_is(at, ")");
+        if (progsg__lex_among(at, "; { }") && !parentheses) statement = at + 1;
+        if (progsg__arguments_at_call(p, at))
+            progsg__arguments_note_call(search, at + 1);
+        else if (!parentheses && progsg__lex_is_name(at))
+            progsg__arguments_note_value(search, at, statement, depth);
+    }
+    progsg__context_close(p, outer);
+}
+
+/* A whole number in decimal or hexadecimal that the type can hold. */
+static int progsg__arguments_number(const char *text, const progsg__type *type, int64_t *value) {
+    progsg__literal literal = {0, 0, 0, 0, 0};
+    char digits[32] = "";
+    size_t size = 0;
+    text += strspn(text, " ");
+    int is_negative = *text == '-';
+    text += is_negative || *text == '+';
+    while (*text == '0' && progsg__lex_is_digit(text[1])) text++;
+    for (; *text && *text != ' ' && size + 1 < sizeof digits; text++)
+        digits[size++] = progsg__lex_lower(*text);
+    if (text[strspn(text, " ")] || !progsg__literal_number(digits, &literal) || literal.is_real ||
+        literal.integer < 0)
+        return 0;
+    *value = is_negative ? -literal.integer : literal.integer;
+    return !(type->is_unsigned && *value < 0) &&
+           *value == progsg__literal_wrap((uint64_t)*value, type->bits, type->is_unsigned);
+}
+
+/* NAME=VALUE */
+static void progsg__arguments_option(progsg__argument_search *search, const char *option) {
+    const char *equals = strchr(option, '='), *name = option + strspn(option, " ");
+    char names[200];
+    progsg__writer out = progsg__writer_make(names, sizeof names);
+    if (!equals)
+        progsg__fail(search->p->job, PROGSG_BAD_INPUT, NULL, "--param takes NAME=VALUE, not '%s'",
+                     option);
+    for (int32_t i = 0; i < search->top->parameter_count; i++) {
+        const progsg__variable *parameter = search->top->parameters[i];
+        progsg__argument *argument = &search->arguments[i];
+        if (parameter->type->kind != PROGSG__TYPE_INT || !*parameter->name) continue;
+        progsg__write(&out, "%s%s", out.size ? ", " : "", parameter->name);
+        if (!progsg__lex_find(name, strcspn(name, "= "), parameter->name)) continue;
+        if (!progsg__arguments_number(equals + 1, parameter->type, &argument->value))
+            progsg__fail(
+                search->p->job, PROGSG_BAD_INPUT, NULL,
+                "--param %s: the value must be a whole number that fits the parameter's type",
+                option);
+        argument->known = argument->from_option = 1;
+        return;
+    }
+    progsg__fail(search->p->job, PROGSG_BAD_INPUT, NULL,
+                 "--param %s: '%s' has no such integer parameter; it has %s", option,
+                 search->top->name, out.size ? names : "none");
+}
+
+static const progsg__argument *progsg__arguments_find(progsg__parser *p,
+                                                      const progsg__function *top) {
+    progsg__argument_search search = {
+        p, top, PROGSG__KEEP(p->job, progsg__argument, top->parameter_count), 0, NULL, NULL, NULL};
+    for (int32_t i = 0; i < p->function_count; i++)
+        progsg__arguments_search(&search, p->functions[i]);
+    for (const char *const *option = p->cpp->options->params; option && *option; option++)
+        progsg__arguments_option(&search, *option);
+    return search.arguments;
+}
+
+#endif
+
+typedef struct progsg__script_count {
+    const char *function, *label;
+    const progsg__pragma *pragma;
+} progsg__script_count;
+
+typedef struct progsg__script {
+    const char *top; /* of set_top, or NULL */
+    progsg__script_count *counts;
+    int32_t count;
+} progsg__script;
+
+static progsg__clause progsg__script_clause(progsg__parser *p, const char *key, const char *text,
+                                            progsg__place place) {
+    const progsg__type *type = progsg__type_integer(p, 64, 0);
+    int64_t value;
+    if (!progsg__arguments_number(text, type, &value) || value < 0)
+        progsg__fail(p->job, PROGSG_BAD_INPUT, &place, "-%s must be a whole number, not '%s'", key,
+                     text);
+    progsg__clause clause = {key,   text, NULL, progsg__build_integer(p, type, value, &place),
+                             place, 0};
+    return clause;
+}
+
+/* "set_directive_loop_tripcount" {"-" key value | "-" key "=" value | function "/" label} */
+static void progsg__script_tripcount(progsg__parser *p, const progsg__tcl_reader *reader,
+                                     progsg__script *script) {
+    progsg__pragma *pragma = PROGSG__KEEP(p->job, progsg__pragma, 1);
+    progsg__clause *clauses = PROGSG__KEEP(p->job, progsg__clause, reader->word_count);
+    progsg__script_count count = {NULL, NULL, pragma};
+    progsg__tcl_check_known(reader);
+    pragma->name = "loop_tripcount";
+    pragma->clauses = clauses;
+    for (int32_t w = 1; w < reader->word_count; w++) {
+        char *text = reader->words[w].text, *equals = strchr(text, '='),
+             *slash = strrchr(text, '/');
+        if (*text == '-' && (equals || w + 1 < reader->word_count)) {
+            if (equals) *equals = 0;
+            const char *value = equals ? equals + 1 : reader->words[++w].text;
+            clauses[pragma->clause_count++] =
+                progsg__script_clause(p, text + 1, value, reader->words[w].place);
+        } else if (slash) {
+            count.function = text;
+            count.label = slash + 1;
+            text[strcspn(text, "/")] = 0;
+        }
+    }
+    if (!count.label || !progsg__clauses_text(pragma, "max")) return;
+    if (script->count == PROGSG__MAX_LISTED)
+        progsg__lex_over_limit(p->job, &reader->words[0].place, "too many trip counts",
+                               PROGSG__MAX_LISTED);
+    *PROGSG__APPEND(p->job, &p->job->scratch, progsg__script_count, script->counts, script->count) =
+        count;
+}
+
+static progsg__script progsg__script_read(progsg__parser *p) {
+    const progsg_parse_options *options = p->cpp->options;
+    progsg__script script = {NULL, NULL, 0};
+    if (!options->tcl) return script;
+    progsg__tcl_reader reader =
+        progsg__tcl_open(p->job, progsg__text_file(p->job, &p->job->keep,
+                                                   options->tcl_name ? options->tcl_name : "<tcl>",
+                                                   options->tcl, options->tcl_size));
+    while (progsg__tcl_read_command(&reader)) {
+        const progsg__tcl_word *words = reader.words;
+        if (strcmp(words[0].text, "set_directive_loop_tripcount") == 0)
+            progsg__script_tripcount(p, &reader, &script);
+        if (strcmp(words[0].text, "set_top") == 0 && reader.word_count == 2 &&
+            !words[1].is_computed)
+            script.top = words[1].text;
+    }
+    return script;
+}
+
+/* Gives each loop in a block of a function the last count that the script has for its label. */
+static void progsg__script_apply(const progsg__script *script, const char *function,
+                                 const progsg__stmt *block) {
+    for (const progsg__stmt *stmt = block ? block->body : NULL; stmt; stmt = stmt->next) {
+        for (int32_t i = 0; stmt->label && i < script->count; i++)
+            if (strcmp(script->counts[i].label, stmt->label) == 0 &&
+                strcmp(script->counts[i].function, function) == 0)
+                ((progsg__stmt *)stmt)->tripcount = script->counts[i].pragma;
+        progsg__script_apply(script, function, stmt->body);
+        progsg__script_apply(script, function, stmt->otherwise);
+    }
+}
+
+#endif
 
 typedef struct progsg__front_reading {
     progsg__cpp *cpp;
@@ -7759,10 +9214,16 @@ static void progsg__front_read(progsg__job *job, void *context) {
     progsg__cpp_run(p->cpp, reading->source, reading->size);
     progsg__type_start(p);
     progsg__scan(p);
-    p->top = progsg__top_choose(p);
+    progsg__script script = progsg__script_read(p);
+    p->top = progsg__top_choose(p, p->cpp->options->top ? p->cpp->options->top : script.top);
     progsg__routine *top = progsg__parse_routine(p, p->top);
     reading->unit = progsg__reach_unit(p, top);
+    for (int32_t i = 0; i < reading->unit->function_count; i++)
+        progsg__script_apply(&script, reading->unit->functions[i]->name,
+                             reading->unit->functions[i]->body);
     reading->unit->arguments = progsg__arguments_find(p, &top->function);
+    reading->unit->assumptions = p->assumptions;
+    reading->unit->assumption_count = p->assumption_count;
     reading->unit->headers = p->cpp->headers;
     reading->unit->header_count = p->cpp->header_count;
 }
@@ -7996,11 +9457,6 @@ typedef struct progsg__alias {
     int32_t first_dim; /* the array's dimension that is the name's first */
 } progsg__alias;
 
-typedef struct progsg__assumption {
-    progsg__place place;
-    const char *text; /* such as "loop 'j' runs 10 times (--assume-trips)" */
-} progsg__assumption;
-
 typedef struct progsg__facts {
     const progsg__unit *unit;
     progsg__op *ops;
@@ -8025,6 +9481,7 @@ enum {
     PROGSG__IR_MAX_NODES = 1 << 18,
     PROGSG__IR_MAX_REGIONS = 4096,
     PROGSG__IR_MAX_DEPTH = 400, /* of statements, expressions and calls together */
+    PROGSG__IR_MAX_MOVES = 64,
     PROGSG__IR_MAX_TERMS = 12,
     PROGSG__IR_MAX_TESTS = 8
 };
@@ -8245,6 +9702,12 @@ typedef struct progsg__ir_binding {
     int32_t first_dim;
 } progsg__ir_binding;
 
+/* A pointer that a loop moves to another array, as when two buffers are swapped. */
+typedef struct progsg__ir_move {
+    const progsg__stmt *loop;
+    const progsg__variable *pointer, *array;
+} progsg__ir_move;
+
 typedef struct progsg__ir {
     progsg__job *job;
     const progsg__unit *unit;
@@ -8266,6 +9729,8 @@ typedef struct progsg__ir {
     progsg__place place;
     int32_t depth, is_initial;
     int64_t visits;
+    progsg__ir_move *moves;
+    int32_t move_count, known_moves; /* known: those that an earlier lowering found */
 
     /* Sweeps */
     progsg__ir_node **table;
@@ -9083,18 +10548,51 @@ PROGSG__FN progsg__memory_targets progsg__memory_targets_of(progsg__ir *ir,
     return targets;
 }
 
-/* Refuses a loop in which a pointer that was used moves on to another array. */
+/* Notes a move for the next lowering. Returns 0 if that cannot help. */
+static int progsg__memory_note_move(progsg__ir *ir, const progsg__ir_scope *loop,
+                                    const progsg__variable *pointer,
+                                    const progsg__ir_object *array) {
+    progsg__ir_move move = {loop->region.loop, pointer, array->variable};
+    if (!pointer || pointer->type->kind != PROGSG__TYPE_POINTER || !array->variable ||
+        array->parent || ir->move_count == PROGSG__IR_MAX_MOVES)
+        return 0;
+    for (int32_t i = 0; i < ir->move_count; i++)
+        if (memcmp(&ir->moves[i], &move, sizeof move) == 0) return i >= ir->known_moves;
+    ir->moves[ir->move_count++] = move;
+    return 1;
+}
+
+/* Finds the pointers that were used in a loop, and move on to other arrays. */
 PROGSG__FN void progsg__memory_check_loop(progsg__ir *ir, const progsg__ir_scope *loop) {
     for (progsg__ir_node *phi = loop->phis; phi; phi = phi->next_phi) {
         if (!phi->is_followed) continue;
         progsg__memory_targets targets = progsg__memory_targets_of(ir, phi->in[0]);
         int32_t known = targets.count;
         progsg__memory_collect(ir, phi->in[1], &targets);
-        if (targets.count > known)
-            progsg__fail(ir->job, PROGSG_UNSUPPORTED, &loop->region.place,
-                         "pointer '%s' moves to another array between iterations of this loop; "
-                         "choose the array inside the loop, as in p = odd ? a : b",
-                         phi->slot->variable ? phi->slot->variable->name : "result");
+        for (int32_t i = known; i < targets.count; i++)
+            if (!progsg__memory_note_move(ir, loop, phi->slot->variable, targets.items[i]))
+                progsg__fail(ir->job, PROGSG_UNSUPPORTED, &loop->region.place,
+                             "pointer '%s' moves to another array between iterations of this loop; "
+                             "choose the array inside the loop, as in p = odd ? a : b",
+                             phi->slot->variable ? phi->slot->variable->name : "result");
+    }
+}
+
+/* Before a loop, adds the arrays to which it moves a pointer to that pointer's targets, through
+ * choices that are never taken. */
+PROGSG__FN void progsg__memory_expect_moves(progsg__ir *ir, const progsg__stmt *loop) {
+    for (const progsg__ir_move *move = ir->moves; move < ir->moves + ir->known_moves; move++) {
+        progsg__ir_object *pointer = ir->variables[move->pointer->id], *array = NULL;
+        if (move->loop != loop || !pointer || !pointer->slots) continue;
+        for (progsg__ir_object *object = ir->objects; object; object = object->next)
+            if (object->variable == move->array && object->dims && !object->parent) array = object;
+        if (!array) continue;
+        progsg__ir_type type = ir->zero->type;
+        progsg__ir_node *never = progsg__ir_long(ir, PROGSG__DO_NE, ir->zero, ir->zero);
+        progsg__ir_node *which = progsg__slot_read(ir, pointer->slots, type);
+        which = progsg__ir_add(ir, PROGSG__IR_SELECT, type, never, progsg__memory_tag(ir, array),
+                               which);
+        progsg__slot_write(ir, pointer->slots, which, type);
     }
 }
 
@@ -10021,6 +11519,7 @@ static void progsg__control_escape(progsg__ir *ir, progsg__ir_scope *loop,
 
 static void progsg__control_loop(progsg__ir *ir, const progsg__stmt *stmt) {
     progsg__control_block(ir, stmt->init);
+    progsg__memory_expect_moves(ir, stmt);
     ir->place = stmt->place;
     const progsg__ir_jump *older = ir->jumps;
     progsg__ir_scope *loop = progsg__loop_open(ir, stmt->label);
@@ -10834,6 +12333,25 @@ PROGSG__FN void progsg__evolve_inherit(progsg__ir_node *node, const progsg__ir_n
     node->is_constant &= operand->is_constant;
 }
 
+/* Closes the open top of a SELECT whose condition limits its values, as in the size of a last
+ * tile, i + 64 > n ? n - i : 64. */
+static void progsg__evolve_limit(progsg__ir_node *node) {
+    const progsg__ir_node *test = progsg__ir_in(node, 0);
+    int is_negated = test->kind == PROGSG__IR_OPERATOR && test->op == PROGSG__DO_NOT;
+    if (is_negated) test = progsg__ir_in(test, 0);
+    if (node->range.high < PROGSG__IR_OPEN || test->op >= PROGSG__DO_EQ) return;
+    double most = -PROGSG__IR_OPEN;
+    for (int k = 1; k <= 2; k++) {
+        progsg__ir_form sum; /* of the value and a number that is at least 1 when it is chosen */
+        double high = progsg__ir_in(node, k)->range.high;
+        if (progsg__count_inequality(test, (k == 1) != is_negated, &sum) &&
+            progsg__form_add_node(&sum, 1, node->in[k]) && !sum.count)
+            high = fmin(high, sum.offset - 1);
+        most = fmax(most, high);
+    }
+    node->range.high = fmax(most, node->range.low);
+}
+
 /* Casts, operators, selects, library functions and bit ranges. */
 PROGSG__FN void progsg__evolve_pure(progsg__ir *ir, progsg__ir_node *node) {
     progsg__ir_range in[3];
@@ -10852,6 +12370,7 @@ PROGSG__FN void progsg__evolve_pure(progsg__ir *ir, progsg__ir_node *node) {
     if (node->range.is_exact || node->type.kind != PROGSG__TYPE_INT ||
         node->in[0]->type.kind != PROGSG__TYPE_INT)
         return;
+    if (node->kind == PROGSG__IR_SELECT) progsg__evolve_limit(node);
     progsg__ir_form form;
     progsg__form_constant(&form, 0);
     if (progsg__ir_is_comparison(node)) {
@@ -10873,10 +12392,21 @@ PROGSG__FN void progsg__evolve_pure(progsg__ir *ir, progsg__ir_node *node) {
     if (!is_affine || !progsg__evolve_adopt(ir, node, &form)) node->may_wrap = 0;
 }
 
+/* Whether a PHI only trades places with others that start at the same constant, as the subscripts
+ * of swapped pointers do. */
+static int progsg__evolve_only_trades(const progsg__ir_node *phi) {
+    const progsg__ir_node *other = phi->in[1], *first = progsg__ir_in(phi, 0);
+    for (int looks = 0; looks < 8 && other != phi; looks++, other = other->in[1])
+        if (other->kind != PROGSG__IR_PHI || other->scope != phi->scope ||
+            progsg__ir_in(other, 0) != first)
+            return 0;
+    return other == phi && first->is_constant;
+}
+
 PROGSG__FN void progsg__evolve_phi(progsg__ir *ir, progsg__ir_node *phi) {
     const progsg__ir_node *update = phi->in[1];
     progsg__ir_node *first = progsg__ir_in(phi, 0);
-    if (update == phi) {
+    if (update == phi || progsg__evolve_only_trades(phi)) {
         phi->same = first;
         progsg__evolve_follow(phi, phi->in[0], 0);
         return;
@@ -10898,6 +12428,19 @@ PROGSG__FN void progsg__evolve_phi(progsg__ir *ir, progsg__ir_node *phi) {
     progsg__form_of(first, &form);
     if (phi->is_linear && progsg__form_add_node(&form, phi->step, phi->scope->counter))
         (void)progsg__evolve_adopt(ir, phi, &form);
+}
+
+/* What a failed test says about the value that it leaves, as n < 64 after while (n >= 64). */
+static void progsg__evolve_remainder(progsg__ir_node *node) {
+    const progsg__ir_scope *loop = node->loop;
+    progsg__ir_form gap;
+    if (loop->has_break || !loop->test || node->type.kind != PROGSG__TYPE_INT ||
+        node->range.high < PROGSG__IR_OPEN || loop->test->same->op >= PROGSG__DO_EQ ||
+        loop->test->same->wraps_last)
+        return;
+    if (progsg__count_inequality(loop->test->same, 0, &gap) &&
+        progsg__form_add_node(&gap, 1, node->in[0]) && !gap.count)
+        node->range.high = fmax(gap.offset - 1, node->range.low);
 }
 
 PROGSG__FN void progsg__evolve_exit(progsg__ir *ir, progsg__ir_node *node) {
@@ -10928,6 +12471,7 @@ PROGSG__FN void progsg__evolve_exit(progsg__ir *ir, progsg__ir_node *node) {
             if (final_value.is_exact) node->range = final_value;
         }
     }
+    progsg__evolve_remainder(node);
     node->varies = progsg__ir_levels(node->scope);
     node->is_data = 1;
 }
@@ -11569,7 +13113,8 @@ PROGSG__FN double progsg__fit_clause(const progsg__pragma *pragma, const char *k
 
 /* Its loop_tripcount pragma, if that gives a largest count. */
 PROGSG__FN const progsg__pragma *progsg__fit_pragma(const progsg__ir_scope *loop) {
-    const progsg__pragma *pragma = loop->region.loop ? loop->region.loop->pragmas : NULL;
+    const progsg__stmt *stmt = loop->region.loop;
+    const progsg__pragma *pragma = !stmt ? NULL : stmt->tripcount ? stmt->tripcount : stmt->pragmas;
     for (; pragma; pragma = pragma->next)
         if (strcmp(pragma->name, "loop_tripcount") == 0 &&
             progsg__fit_clause(pragma, "max", -1) >= 0)
@@ -11844,17 +13389,39 @@ static void progsg__trips_describe(progsg__ir_scope *loop) {
                                                progsg__ir_is_comparison(loop->test->same));
 }
 
+/* An argument of unknown value that alone keeps a loop from being counted, or NULL. */
+static const progsg__ir_node *progsg__trips_lacks(const progsg__ir_scope *loop) {
+    const progsg__ir_node *input = NULL;
+    for (int32_t i = 0; i < loop->test_count && !input; i++)
+        if (!loop->tests[i].node->is_data) input = progsg__fit_argument(loop->tests[i].node, 0);
+    return input;
+}
+
+/* Writes the option for each argument that this loop or a later one lacks. */
+static void progsg__trips_options(progsg__ir *ir, const progsg__ir_scope *first,
+                                  progsg__writer *out) {
+    for (int32_t i = 0; i < ir->unit->functions[0]->parameter_count; i++) {
+        for (const progsg__ir_scope *loop = first; loop && ir->arguments[i]; loop = loop->next) {
+            int is_open = loop == first || (!loop->is_dead && loop->most >= PROGSG__IR_OPEN &&
+                                            !progsg__fit_pragma(loop));
+            if (!is_open || progsg__trips_lacks(loop) != ir->arguments[i]) continue;
+            progsg__write(out, " --param %s=VALUE", ir->arguments[i]->argument->name);
+            break;
+        }
+    }
+}
+
 PROGSG__NORETURN static void progsg__trips_ask(progsg__ir *ir, const progsg__ir_scope *loop) {
     const progsg__region *region = &loop->region;
     const char *what = region->is_copy ? "the copy to" : "loop";
-    for (int32_t i = 0; i < loop->test_count; i++) {
-        progsg__ir_node *test = loop->tests[i].node;
-        const progsg__ir_node *input = test->is_data ? NULL : progsg__fit_argument(test, 0);
-        if (input)
-            progsg__fail(ir->job, PROGSG_NEEDS_INPUT, &region->place,
-                         "the trip count of %s '%s' depends on the argument '%s'; give "
-                         "--param %s=VALUE",
-                         what, region->name, input->argument->name, input->argument->name);
+    const progsg__ir_node *input = progsg__trips_lacks(loop);
+    if (input) {
+        char options[160];
+        progsg__writer out = progsg__writer_make(options, sizeof options);
+        progsg__trips_options(ir, loop, &out);
+        progsg__fail(ir->job, PROGSG_NEEDS_INPUT, &region->place,
+                     "the trip count of %s '%s' depends on the argument '%s'; give%s", what,
+                     region->name, input->argument->name, options);
     }
     progsg__fail(ir->job, PROGSG_NEEDS_INPUT, &region->place, "%s '%s' %s; give --assume-trips N%s",
                  what, region->name,
@@ -11884,7 +13451,8 @@ static void progsg__trips_settle(progsg__ir *ir, progsg__ir_scope *loop) {
                    (loop->rests & (PROGSG__IR_FITTED | PROGSG__IR_ASSERTED));
     for (int32_t i = 0; pragma && i < loop->test_count && !progsg__count_is_fixed(loop); i++)
         is_vague |=
-            loop->tests[i].node->is_data && progsg__fit_clause(pragma, "max", 0) <= region->trips;
+            (loop->tests[i].node->is_data || progsg__fit_argument(loop->tests[i].node, 0)) &&
+            progsg__fit_clause(pragma, "max", 0) <= region->trips;
     if (pragma && is_vague) {
         double most = loop->limit = region->trips = progsg__fit_clause(pragma, "max", 0);
         region->trips_min = fmin(progsg__fit_clause(pragma, "min", 0), most);
@@ -13128,6 +14696,18 @@ static uint64_t progsg__analyse_rests(const progsg__ir *ir) {
     return rests;
 }
 
+/* Lowers the kernel, and again for as long as that shows new targets of pointers. */
+static void progsg__analyse_lower(progsg__ir *ir) {
+    ir->moves = PROGSG__TEMP(ir->job, progsg__ir_move, PROGSG__IR_MAX_MOVES);
+    progsg__ir start = *ir;
+    progsg__mark mark = progsg__arena_mark(&ir->job->scratch);
+    for (progsg__control_kernel(ir); ir->move_count > ir->known_moves; progsg__control_kernel(ir)) {
+        start.move_count = start.known_moves = ir->move_count;
+        *ir = start;
+        progsg__arena_rewind(&ir->job->scratch, mark);
+    }
+}
+
 /* The facts live in job->keep. */
 PROGSG__FN const progsg__facts *progsg__analyse(progsg__job *job, const progsg__unit *unit,
                                                 const progsg_parse_options *options) {
@@ -13138,7 +14718,9 @@ PROGSG__FN const progsg__facts *progsg__analyse(progsg__job *job, const progsg__
     ir->unit = facts->unit = unit;
     ir->options = options;
     ir->facts = facts;
-    progsg__control_kernel(ir);
+    for (int32_t i = 0; i < unit->assumption_count; i++)
+        progsg__ir_assume(ir, unit->assumptions[i].place, unit->assumptions[i].text);
+    progsg__analyse_lower(ir);
     progsg__sweep_prepare(ir);
     progsg__sweep_all(ir);
     progsg__trips_all(ir);
@@ -14007,235 +15589,6 @@ PROGSG_API void progsg_kernel_free(progsg_kernel *kernel) {
 #ifndef PROGSG__CONFIG_H
 #define PROGSG__CONFIG_H
 
-/* JSON: a file's text in, a tree of values out, each with its place; and a writer of strings.
- * The tree lives in the job's scratch arena. A byte-order mark and any line ends are accepted. */
-#ifndef PROGSG__JSON_H
-#define PROGSG__JSON_H
-
-
-enum { PROGSG__JSON_MAX_DEPTH = 64, PROGSG__MAX_TEXT_FILE = 1 << 28 };
-
-typedef enum progsg__json_kind {
-    PROGSG__JSON_NULL,
-    PROGSG__JSON_BOOL,
-    PROGSG__JSON_NUMBER,
-    PROGSG__JSON_STRING,
-    PROGSG__JSON_ARRAY,
-    PROGSG__JSON_OBJECT
-} progsg__json_kind;
-
-typedef struct progsg__json {
-    progsg__json_kind kind;
-    int32_t count;    /* items or members; of a string, its bytes */
-    double number;    /* a BOOL is 0 or 1 */
-    const char *text; /* STRING, decoded to UTF-8 */
-    const char *key;  /* of an object's member */
-    const struct progsg__json *first, *next;
-    progsg__place place, key_place;
-} progsg__json;
-
-typedef struct progsg__json_reader {
-    progsg__job *job;
-    progsg__place at;
-} progsg__json_reader;
-
-/* Copies a text into arena, as a file that places can refer to. */
-PROGSG__FN const progsg__file *progsg__text_file(progsg__job *job, progsg__arena *arena,
-                                                 const char *name, const char *text, size_t size) {
-    if (size > PROGSG__MAX_TEXT_FILE)
-        progsg__fail(job, PROGSG_OVER_LIMIT, NULL, "%s is larger than 256 MiB", name);
-    progsg__file *file = (progsg__file *)progsg__push(job, arena, 1, sizeof *file);
-    char *copy = (char *)progsg__push(job, arena, size + strlen(name) + 2, 1);
-    file->text = (const char *)memcpy(copy, text, size);
-    file->name = (const char *)memcpy(copy + size + 1, name, strlen(name) + 1);
-    file->size = (int32_t)size;
-    progsg__place start = {file, 0, 1};
-    if (memchr(copy, 0, size))
-        progsg__fail(job, PROGSG_BAD_INPUT, &start, "this is not plain text; save it as UTF-8");
-    return file;
-}
-
-/* The place of a file's first character, after any byte-order mark. */
-PROGSG__FN progsg__place progsg__text_start(const progsg__file *file) {
-    progsg__place place = {file, strncmp(file->text, "\xEF\xBB\xBF", 3) == 0 ? 3 : 0, 1};
-    return place;
-}
-
-/* Moves over one byte, and counts lines. */
-PROGSG__FN void progsg__text_advance(progsg__place *place) {
-    const char *at = place->file->text + place->offset++;
-    place->line += at[0] == '\n' || (at[0] == '\r' && at[1] != '\n');
-}
-
-PROGSG__NORETURN static void progsg__json_expected(const progsg__json_reader *reader,
-                                                   const char *what) {
-    progsg__fail(reader->job, PROGSG_BAD_INPUT, &reader->at, "invalid JSON: expected %s%s", what,
-                 reader->at.offset == reader->at.file->size ? ", but the file ends" : "");
-}
-
-/* Skips white space and gives the text after it. */
-static const char *progsg__json_peek(progsg__json_reader *reader) {
-    const char *text = reader->at.file->text;
-    while (text[reader->at.offset] && strchr(" \t\r\n", text[reader->at.offset]))
-        progsg__text_advance(&reader->at);
-    return text + reader->at.offset;
-}
-
-static int progsg__json_take(progsg__json_reader *reader, const char *word) {
-    if (strncmp(progsg__json_peek(reader), word, strlen(word)) != 0) return 0;
-    reader->at.offset += (int32_t)strlen(word);
-    return 1;
-}
-
-/* Reads the four digits after \u. */
-static uint32_t progsg__json_hex(progsg__json_reader *reader) {
-    static const char digits[] = "0123456789abcdef0123456789ABCDEF";
-    uint32_t code = 0;
-    for (int i = 0; i < 4; i++, reader->at.offset++) {
-        char letter = reader->at.file->text[reader->at.offset];
-        const char *digit = letter ? strchr(digits, letter) : NULL;
-        if (!digit) progsg__json_expected(reader, "four hexadecimal digits after \\u");
-        code = code * 16 + (uint32_t)(digit - digits) % 16;
-    }
-    return code;
-}
-
-/* Decodes a \u escape, or a surrogate pair of them, and returns the number of bytes written. */
-static int32_t progsg__json_unicode(progsg__json_reader *reader, char *out) {
-    uint32_t code = progsg__json_hex(reader);
-    if ((code & 0xFC00) == 0xD800 &&
-        strncmp(reader->at.file->text + reader->at.offset, "\\u", 2) == 0) {
-        reader->at.offset += 2;
-        uint32_t low = progsg__json_hex(reader);
-        if ((low & 0xFC00) == 0xDC00) code = 0x10000 + ((code & 0x3FF) << 10) + (low & 0x3FF);
-    }
-    if (!code || (code >= 0xD800 && code < 0xE000))
-        progsg__json_expected(reader, "a \\u escape that is a character");
-    int32_t size = 1 + (code >= 0x80) + (code >= 0x800) + (code >= 0x10000);
-    for (int32_t i = size - 1; i > 0; i--, code >>= 6) out[i] = (char)(0x80 | (code & 0x3F));
-    out[0] = (char)(size == 1 ? code : ((0xF00u >> size) & 0xFF) | code);
-    return size;
-}
-
-/* Reads on from an opening quote that has been taken. */
-static const char *progsg__json_string(progsg__json_reader *reader, int32_t *size) {
-    static const char escapes[] = "\"\\/bfnrt", meanings[] = "\"\\/\b\f\n\r\t";
-    const char *text = reader->at.file->text;
-    int32_t end = reader->at.offset;
-    while (text[end] && text[end] != '"') end += text[end] == '\\' && text[end + 1] ? 2 : 1;
-    char *out = PROGSG__TEMP(reader->job, char, end - reader->at.offset + 1);
-    for (*size = 0; text[reader->at.offset] != '"';) {
-        char letter = text[reader->at.offset];
-        if ((unsigned char)letter < ' ') progsg__json_expected(reader, "a closing quote");
-        reader->at.offset++;
-        if (letter != '\\') {
-            out[(*size)++] = letter;
-            continue;
-        }
-        letter = text[reader->at.offset];
-        const char *escape = letter ? strchr(escapes, letter) : NULL;
-        if (!escape && letter != 'u') progsg__json_expected(reader, "an escape after \\");
-        reader->at.offset++;
-        if (escape)
-            out[(*size)++] = meanings[escape - escapes];
-        else
-            *size += progsg__json_unicode(reader, out + *size);
-    }
-    reader->at.offset++;
-    return out;
-}
-
-static double progsg__json_number(progsg__json_reader *reader) {
-    int negative = progsg__json_take(reader, "-");
-    const char *text = reader->at.file->text + reader->at.offset;
-    double value = 0;
-    size_t size = progsg__number_real(text, strspn(text, "0123456789.eE+-"), &value);
-    if (!size) progsg__json_expected(reader, "a value");
-    reader->at.offset += (int32_t)size;
-    return negative ? -value : value;
-}
-
-static progsg__json *progsg__json_value(progsg__json_reader *reader, int depth);
-
-/* members: string ":" value ("," string ":" value)* "}"      items: value ("," value)* "]" */
-static void progsg__json_children(progsg__json_reader *reader, progsg__json *parent, int depth) {
-    int is_object = parent->kind == PROGSG__JSON_OBJECT;
-    const progsg__json **link = &parent->first;
-    if (depth >= PROGSG__JSON_MAX_DEPTH)
-        progsg__fail(reader->job, PROGSG_OVER_LIMIT, &parent->place,
-                     "JSON is nested more than %d deep", PROGSG__JSON_MAX_DEPTH);
-    if (progsg__json_take(reader, is_object ? "}" : "]")) return;
-    do {
-        const char *key = NULL;
-        int32_t key_size;
-        progsg__json_peek(reader);
-        progsg__place key_place = reader->at;
-        if (is_object) {
-            if (!progsg__json_take(reader, "\""))
-                progsg__json_expected(reader, "a name in double quotes");
-            key = progsg__json_string(reader, &key_size);
-            if (!progsg__json_take(reader, ":")) progsg__json_expected(reader, "':'");
-        }
-        progsg__json *child = progsg__json_value(reader, depth + 1);
-        child->key = key;
-        child->key_place = key_place;
-        *link = child;
-        link = &child->next;
-        parent->count++;
-    } while (progsg__json_take(reader, ","));
-    if (!progsg__json_take(reader, is_object ? "}" : "]"))
-        progsg__json_expected(reader, is_object ? "',' or '}'" : "',' or ']'");
-}
-
-static progsg__json *progsg__json_value(progsg__json_reader *reader, int depth) {
-    progsg__json *value = PROGSG__TEMP(reader->job, progsg__json, 1);
-    char first = *progsg__json_peek(reader);
-    value->place = reader->at;
-    if (progsg__json_take(reader, "{") || progsg__json_take(reader, "[")) {
-        value->kind = first == '{' ? PROGSG__JSON_OBJECT : PROGSG__JSON_ARRAY;
-        progsg__json_children(reader, value, depth);
-    } else if (progsg__json_take(reader, "\"")) {
-        value->kind = PROGSG__JSON_STRING;
-        value->text = progsg__json_string(reader, &value->count);
-    } else if (progsg__json_take(reader, "true") || progsg__json_take(reader, "false")) {
-        value->kind = PROGSG__JSON_BOOL;
-        value->number = first == 't';
-    } else if (!progsg__json_take(reader, "null")) {
-        value->kind = PROGSG__JSON_NUMBER;
-        value->number = progsg__json_number(reader);
-    }
-    return value;
-}
-
-PROGSG__FN const progsg__json *progsg__json_read(progsg__job *job, const progsg__file *file) {
-    progsg__json_reader reader = {job, progsg__text_start(file)};
-    const progsg__json *root = progsg__json_value(&reader, 0);
-    progsg__json_peek(&reader);
-    if (reader.at.offset < file->size) progsg__json_expected(&reader, "the end of the file");
-    return root;
-}
-
-/* NULL when object is NULL, is no object or has no such member. It scans, so walk large ones. */
-PROGSG__FN const progsg__json *progsg__json_member(const progsg__json *object, const char *key) {
-    const progsg__json *member = object ? object->first : NULL;
-    while (member && !(member->key && strcmp(member->key, key) == 0)) member = member->next;
-    return member;
-}
-
-/* Writes text in quotes. */
-PROGSG__FN void progsg__write_json_string(progsg__writer *out, const char *text) {
-    progsg__write(out, "\"");
-    for (; *text; text++) {
-        int code = (unsigned char)*text;
-        if (code < ' ')
-            progsg__write(out, "\\u00%d%c", code / 16, "0123456789abcdef"[code % 16]);
-        else
-            progsg__write(out, code == '"' || code == '\\' ? "\\%c" : "%c", code);
-    }
-    progsg__write(out, "\"");
-}
-
-#endif
 /* A space under construction: the ways from a source's loops, functions and names to the regions
  * and arrays of its facts, and the steps that reading any directive shares. */
 #ifndef PROGSG__DRAFT_H
@@ -16154,19 +17507,21 @@ static void progsg__hls_switch(progsg__draft *draft, progsg__directive *directiv
     }
 }
 
-/* The analysis has read the source's own. One from Tcl comes too late to change a count. */
+/* The analysis has read the source's own, and those of a script that the parser was given too. */
 static void progsg__hls_tripcount(progsg__draft *draft, progsg__directive *directive) {
     const progsg__clause *most = progsg__clause_find(directive->pragma, "max");
-    if (directive->origin != PROGSG__ORIGIN_TCL || !most || !directive->loop) return;
+    if (directive->origin != PROGSG__ORIGIN_TCL || !most || !directive->loop ||
+        directive->loop->tripcount)
+        return;
     int32_t trips = progsg__clause_value(draft, most, PROGSG__ROLE_DIMENSION);
     progsg__draft_target_regions(draft, directive, directive->loop);
     for (int32_t t = 0; t < directive->target_count; t++) {
         const progsg__region *loop = &draft->facts->regions[directive->targets[t]];
         if (!loop->is_constant && loop->trips != trips)
             progsg__fail(draft->job, PROGSG_UNSUPPORTED, &directive->pragma->place,
-                         "trip counts are read from the source; put '#pragma HLS loop_tripcount "
-                         "max=%d' in the body of loop '%s'",
-                         trips, loop->name);
+                         "loop '%s' was counted without this script; give it as tcl when the "
+                         "kernel is parsed too",
+                         loop->name);
     }
 }
 
@@ -16190,7 +17545,7 @@ PROGSG__FN void progsg__hls_read(progsg__draft *draft, progsg__directive *direct
         progsg__hls_tripcount(draft, directive);
     else if (progsg__value_among(name, "bind_storage bind_op resource latency allocation aggregate "
                                        "disaggregate data_pack expression_balance array_map alias "
-                                       "function_instantiate occurrence protocol cache"))
+                                       "loop_merge function_instantiate occurrence protocol cache"))
         progsg__draft_ignore(draft, directive, "its effect is not modelled");
     else if (!progsg__value_among(name, "top stable reset shared"))
         progsg__fail(
@@ -17013,95 +18368,14 @@ PROGSG__FN progsg__target progsg__target_choose(progsg__job *job, progsg__flow f
 
 #endif
 /* Vitis's Tcl directives: a file of set_directive_* commands in, the equivalent pragmas added to
- * the draft. Words are read as Tcl reads them, but nothing is substituted or run. */
+ * the draft. */
 #ifndef PROGSG__TCL_H
 #define PROGSG__TCL_H
 
 
-static const char progsg__tcl_prefix[] = "set_directive_";
-
 /* Options that take no value. */
 static const char progsg__tcl_flags[] = "off rewind enable_flush skip_exit_check recursive region "
                                         "register disable_start_propagation object";
-
-typedef struct progsg__tcl_word {
-    char *text; /* in job->keep */
-    progsg__place place;
-    int32_t is_computed; /* it holds $variable or [command] */
-} progsg__tcl_word;
-
-typedef struct progsg__tcl_reader {
-    progsg__draft *draft;
-    progsg__place at;
-    char *buffer; /* as large as the file */
-    progsg__tcl_word *words;
-    int32_t word_count;
-} progsg__tcl_reader;
-
-static char progsg__tcl_peek(const progsg__tcl_reader *reader, int ahead) {
-    return reader->at.file->text[reader->at.offset + ahead];
-}
-
-/* Takes a backslash at the end of a line, which stands for a space. */
-static int progsg__tcl_continuation(progsg__tcl_reader *reader) {
-    if (progsg__tcl_peek(reader, 0) != '\\') return 0;
-    if (progsg__tcl_peek(reader, 1) != '\n' && progsg__tcl_peek(reader, 1) != '\r') return 0;
-    for (int32_t line = reader->at.line; reader->at.line == line;)
-        progsg__text_advance(&reader->at);
-    return 1;
-}
-
-/* word: "{" balanced text "}" | '"' text '"' | text up to white space or ";" */
-static void progsg__tcl_read_word(progsg__tcl_reader *reader) {
-    progsg__job *job = reader->draft->job;
-    progsg__tcl_word *word =
-        PROGSG__APPEND(job, &job->scratch, progsg__tcl_word, reader->words, reader->word_count);
-    char first = progsg__tcl_peek(reader, 0);
-    int is_enclosed = first == '{' || first == '"';
-    int32_t size = 0, braces = 1, brackets = 0;
-    word->place = reader->at;
-    for (reader->at.offset += is_enclosed;;) {
-        int is_break = progsg__tcl_continuation(reader);
-        char letter = (char)(is_break ? ' ' : progsg__tcl_peek(reader, 0));
-        if (!letter && (is_enclosed || brackets))
-            progsg__fail(job, PROGSG_BAD_INPUT, &word->place,
-                         "the quote, brace or bracket here is never closed");
-        if (!is_enclosed && !brackets && strchr(" \t\r\n;", letter)) break;
-        if (!is_break) progsg__text_advance(&reader->at);
-        if (letter == '\\' && progsg__tcl_peek(reader, 0)) {
-            letter = progsg__tcl_peek(reader, 0);
-            reader->at.offset++;
-        } else if (first == '{') {
-            braces += (letter == '{') - (letter == '}');
-            if (!braces) break;
-        } else if (first == '"' && letter == '"' && !brackets) {
-            break;
-        } else {
-            brackets += (letter == '[') - (letter == ']' && brackets);
-            word->is_computed |= letter == '$' || letter == '[';
-        }
-        reader->buffer[size++] = letter;
-    }
-    word->text = progsg__keep_text(job, reader->buffer, (size_t)size);
-}
-
-/* Reads the next command's words. Returns 0 at the end of the file. */
-static int progsg__tcl_read_command(progsg__tcl_reader *reader) {
-    int in_comment = 0;
-    reader->words = NULL;
-    reader->word_count = 0;
-    for (char letter; (letter = progsg__tcl_peek(reader, 0)) != 0;) {
-        if (progsg__tcl_continuation(reader)) continue;
-        int ends = letter == '\n' || letter == '\r' || (letter == ';' && !in_comment);
-        if (ends && reader->word_count) break;
-        in_comment = !ends && (in_comment || (letter == '#' && !reader->word_count));
-        if (ends || in_comment || letter == ' ' || letter == '\t')
-            progsg__text_advance(&reader->at);
-        else
-            progsg__tcl_read_word(reader);
-    }
-    return reader->word_count;
-}
 
 /* location: function | function "/" label. Sets draft->outline, and gives the loop or NULL. */
 static const progsg__stmt *progsg__tcl_locate(progsg__draft *draft, progsg__tcl_word *location) {
@@ -17132,7 +18406,7 @@ PROGSG__FN const char *progsg__tcl_subject(const char *name) {
 
 /* option: "-" flag | "-" key value | "-" key "=" value. Moves *index to its last word. */
 static progsg__clause progsg__tcl_option(progsg__tcl_reader *reader, int32_t *index) {
-    progsg__job *job = reader->draft->job;
+    progsg__job *job = reader->job;
     const progsg__tcl_word *word = &reader->words[*index];
     char *key = word->text + 1, *end = key;
     for (; *end && *end != '='; end++) *end = progsg__value_lower(*end);
@@ -17150,8 +18424,7 @@ static progsg__clause progsg__tcl_option(progsg__tcl_reader *reader, int32_t *in
 }
 
 /* command: "set_directive_" name (option | auto{ID} | location | subject)* */
-static void progsg__tcl_directive(progsg__tcl_reader *reader) {
-    progsg__draft *draft = reader->draft;
+static void progsg__tcl_directive(progsg__draft *draft, progsg__tcl_reader *reader) {
     progsg__job *job = draft->job;
     progsg__tcl_word *words = reader->words, *location = NULL;
     progsg__clause *clauses;
@@ -17159,10 +18432,7 @@ static void progsg__tcl_directive(progsg__tcl_reader *reader) {
         progsg__pragma_make(job, PROGSG__FLOW_VITIS, words[0].text + strlen(progsg__tcl_prefix),
                             words[0].place, reader->word_count, &clauses);
     const char *subject = progsg__tcl_subject(pragma->name);
-    for (int32_t w = 0; w < reader->word_count; w++)
-        if (words[w].is_computed)
-            progsg__fail(job, PROGSG_UNSUPPORTED, &words[w].place,
-                         "Tcl's variables and commands are not evaluated; write the value itself");
+    progsg__tcl_check_known(reader);
     for (int32_t w = 1; w < reader->word_count; w++) {
         progsg__clause clause = progsg__clause_make(job, "", words[w].text, words[w].place);
         if (words[w].text[0] == '-') {
@@ -17198,8 +18468,8 @@ static void progsg__tcl_directive(progsg__tcl_reader *reader) {
 }
 
 /* A whole synthesis script may be given: its other commands are passed over. */
-static void progsg__tcl_other(progsg__tcl_reader *reader) {
-    progsg__job *job = reader->draft->job;
+static void progsg__tcl_other(progsg__draft *draft, progsg__tcl_reader *reader) {
+    progsg__job *job = draft->job;
     const progsg__tcl_word *words = reader->words;
     for (int32_t w = 0; w < reader->word_count; w++)
         if (strstr(words[w].text, progsg__tcl_prefix))
@@ -17211,20 +18481,19 @@ static void progsg__tcl_other(progsg__tcl_reader *reader) {
                                             "csim_design csynth_design cosim_design export_design "
                                             "close_project close_solution exit quit"))
         progsg__draft_note(
-            reader->draft, words[0].place,
+            draft, words[0].place,
             progsg__draft_text(job, "'%s' is ignored: only set_directive_* commands are read",
                                words[0].text));
 }
 
 /* file must be in job->keep. */
 PROGSG__FN void progsg__tcl_read(progsg__draft *draft, const progsg__file *file) {
-    progsg__tcl_reader reader = {draft, progsg__text_start(file),
-                                 PROGSG__TEMP(draft->job, char, file->size + 1), NULL, 0};
+    progsg__tcl_reader reader = progsg__tcl_open(draft->job, file);
     while (progsg__tcl_read_command(&reader)) {
         if (strncmp(reader.words[0].text, progsg__tcl_prefix, strlen(progsg__tcl_prefix)) == 0)
-            progsg__tcl_directive(&reader);
+            progsg__tcl_directive(draft, &reader);
         else
-            progsg__tcl_other(&reader);
+            progsg__tcl_other(draft, &reader);
     }
 }
 
@@ -18267,6 +19536,9 @@ PROGSG_API progsg_kernel *progsg_snapshot_parse(const progsg_snapshot *snapshot,
     options.name = snapshot->files[0].path;
     options.read = progsg__snapshot_read;
     options.read_user = &reader;
+    options.tcl = snapshot->space.tcl;
+    options.tcl_size = snapshot->space.tcl_size;
+    options.tcl_name = snapshot->space.tcl_name;
     return progsg_parse(snapshot->files[0].text, snapshot->files[0].size, &options, error);
 }
 

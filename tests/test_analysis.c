@@ -352,6 +352,42 @@ static void finds_reductions(void) {
     CHECK_TEXT(flows(FLOATS(EACH(i, 8) "x = a[i]; b[0] = x;")), "");
 }
 
+static void follows_swapped_buffers(void) {
+    CHECK_TEXT(arrays("void top(int *a, int *b) { int *from = a, *to = b;" EACH(t, 4) "{" EACH(
+                   i, 8) "to[i] = from[i + 1]; std::swap(from, to); } }"),
+               "port a[9], port b[9]");
+}
+
+static void bounds_last_tiles(void) {
+    CHECK_TEXT(
+        regions(INTS("int n = b[0] > 16 ? 16 : b[0], m = b[1] + 8 > b[2] ? b[2] - b[1] : 8;" EACH(
+            i, n) "a[i] = 0;" EACH(j, m) "a[j] = 1;")),
+        "i~16 j~8");
+    analysis.options.assume_trips = 3;
+    CHECK_TEXT(regions(INTS("int n = b[0]; while (n >= 8) n -= 8;" EACH(i, n) "a[i] = 0;")),
+               "n~3 i~7");
+}
+
+static void reads_counts_from_tcl(void) {
+    analysis.options.tcl = "set most 12\nset_directive_loop_tripcount -min=2 -max $most top/L";
+    analysis.options.tcl_size = strlen(analysis.options.tcl);
+    CHECK_TEXT(regions(INTS("L: " EACH(i, b[0]) "a[i] = 0;")), "L~12");
+    CHECK_EQUAL(analysis.facts->regions[1].trips_min, 2);
+}
+
+static void models_library_classes(void) {
+    CHECK_TEXT(ops("void top(std::complex<float> *a) { a[0] = a[1] * a[2]; }"),
+               "load load load load mul mul add mul mul add store store");
+    CHECK_TEXT(ops("void top(hls::vector<float, 2> *a) { a[0] = a[1] * 3; }"),
+               "load wire mul wire wire mul wire store");
+    CHECK_TEXT(arrays("void top(hls::vector<float, 16> a[4], std::array<int, 8> &b) { a[0][1] = "
+                      "b.back(); }"),
+               "port a[4], port b.items[8]");
+    CHECK_TEXT(regions("void top(std::array<int, 40> &a, int b[64]) { a.fill(1); for (int v : a) "
+                       "b[0] += v; std::copy(b + 2, b + 32, a.begin()); }"),
+               "a.items=40 v=40 a.items=30");
+}
+
 static void refuses_clearly(void) {
     CHECK_CONTAINS(refusal(INTS("L: " EACH(i, b[0]) "a[i] = 0;"), PROGSG_NEEDS_INPUT),
                    "loop 'L' has a trip count that only a run can tell; give --assume-trips N");
@@ -366,9 +402,12 @@ static void refuses_clearly(void) {
         "loop 'i'");
     CHECK_CONTAINS(refusal(INTS("again: if (a[0]--) goto again;"), PROGSG_UNSUPPORTED),
                    "backwards");
-    CHECK_CONTAINS(
-        refusal(INTS(EACH(i, 4) "{ a[0] = b[0]; int *t = a; a = b; b = t; }"), PROGSG_UNSUPPORTED),
-        "moves to another array");
+    CHECK_CONTAINS(refusal(INTS("struct { int *p; } s = {a};" EACH(i, 4) "{ *s.p = 0; s.p = b; }"),
+                           PROGSG_UNSUPPORTED),
+                   "moves to another array");
+    CHECK_CONTAINS(refusal("void top(int *a, int n, int m) {" EACH(i, n) EACH(j, m) "a[i] += j; }",
+                           PROGSG_NEEDS_INPUT),
+                   "give --param n=VALUE --param m=VALUE");
     CHECK_CONTAINS(refusal("void top(int **p) { p[0][0] = 1; }", PROGSG_UNSUPPORTED),
                    "holds pointers");
     CHECK_CONTAINS(refusal(INTS("((char *)a)[1] = 0;"), PROGSG_UNSUPPORTED), "another size");
@@ -532,6 +571,10 @@ int main(void) {
     RUN(lists_what_it_assumes);
     RUN(finds_dependences);
     RUN(finds_reductions);
+    RUN(follows_swapped_buffers);
+    RUN(bounds_last_tiles);
+    RUN(reads_counts_from_tcl);
+    RUN(models_library_classes);
     RUN(refuses_clearly);
     RUN(keeps_to_its_limits);
     RUN(dependences_match_brute_force);

@@ -236,6 +236,40 @@ static void test_vendor(void) {
     CHECK_TEXT(body("k.c", "#include <ap_cint.h>", "uint12 a; int3 b;"), "{a:u12; b:i3}");
 }
 
+static void test_library(void) {
+    CHECK_EQUAL(constant("", "__builtin_popcount(0xF0F1) + __builtin_popcountll(-1) * 100"), 6409);
+    CHECK_EQUAL(constant("", "__builtin_clz(1000) + __builtin_ctz(96) * 100"), 522);
+    CHECK_EQUAL(constant("", "__builtin_parity(7) + __builtin_ffs(8) * 10 + __builtin_ffs(0)"), 41);
+    CHECK_EQUAL(constant("", "__builtin_bswap32(0x01020304)"), 0x04030201);
+    CHECK_EQUAL(constant("", "ap_uint<12>(5).countLeadingZeros()"), 9);
+    CHECK_EQUAL(constant("", "ap_uint<8>(0x81).lrotate(2)"), 6);
+    CHECK_EQUAL(constant("const ap_uint<16> M(\"bF\", 16), B = \"0b101\";", "M + B"), 196);
+    CHECK_EQUAL(constant("", "ap_int<9>(\"-12\")"), -12);
+    CHECK_EQUAL(constant("", "ap_uint<64>(\"0xFEDCBA9876543210\") >> 48"), 0xFEDC);
+    CHECK_EQUAL(constant("typedef ap_fixed<16, 4> T;", "T::iwidth + ap_uint<9>::width"), 13);
+    CHECK_EQUAL(constant("", "toupper('q') + tolower('1') + isalpha('Z') + isdigit('a')"), 131);
+    CHECK_EQUAL(constant("", "std::clamp(300, 0, 255) + std::max({1, 7, 3})"), 262);
+    CHECK_TEXT(in_cpp("ap_fixed<8, 4> a = \"1.5\"; a.V = 1;"), "{a:x8 = <x8>1.50; (a(7 : 0) = 1)}");
+    CHECK_TEXT(in_cpp("ap_uint<4> a, b; (a, b) = n;"),
+               "{a:u4; b:u4; (temporary):u8 = <u8>n; ((a = <u4>((temporary) >> 4)) , (b = "
+               "<u4>(temporary)))}");
+    CHECK_TEXT(in_c("if (n) exit(1); else abort();"), "{if (n != 0){}{}}");
+    CHECK_TEXT(in_cpp("hls::axis<float, 0, 0, 0> t; x = t.data;"), "{t:struct; (x = t.data)}");
+}
+
+static void test_declaring_statements(void) {
+    CHECK_TEXT(in_cpp("int a[2]; for (auto &v : a) v = n;"),
+               "{a:[2]i32; for {v:i32 = 0}(v < 2)(v ++ 1){v:*i32 = (<*i32>a + v); (*v = n)}}");
+    CHECK_TEXT(in_cpp("if (int k = n) x = k; while (const auto k = *p) p += k;"),
+               "{k:i32; if ((k = n) != 0){(x = <f32>k)}; k:i32; while ((k = *p) != 0){(p += k)}}");
+    CHECK_TEXT(in_cpp("if (int k = n; k > 1) n = 0;"), "{k:i32 = n; if (k > 1){(n = 0)}}");
+    CHECK_CONTAINS(in_cpp("if (int k = n) {} n = k;"), "'k' is not declared");
+    CHECK_TEXT(in_c("n = ({ int k = n; k * k; });"), "{k:i32 = n; (n = (k * k))}");
+    CHECK_TEXT(body("k.c", "struct a { struct b *to; int v; }; struct b { struct a from; };",
+                    "n = sizeof(struct a) + sizeof(struct b);"),
+               "{(n = 32)}");
+}
+
 static void test_pragma_form(void) {
     CHECK_TEXT(
         body("k.c",
@@ -256,6 +290,9 @@ static void test_pragma_form(void) {
     CHECK_CONTAINS(in_c("\n#pragma HLS unroll factor=\n"), "expected a value after 'factor='");
     CHECK_CONTAINS(in_c("\n#pragma HLS unroll factor=auto{A\n"), "3:27: a placeholder needs");
     CHECK_CONTAINS(in_c("\n#pragma ACCEL\n"), "expected a directive");
+    CHECK_TEXT(in_c("\n#pragma HSL pipeline\n#pragma omp loop\n#pragma unroll 4\n"), "{}");
+    if (CHECK_EQUAL(last.unit->assumption_count, 2))
+        CHECK_CONTAINS(last.unit->assumptions[0].text, "'#pragma HSL pipeline' has no effect");
 }
 
 static void test_pragma_binding(void) {
@@ -342,7 +379,19 @@ static void test_top(void) {
                    "malloc(1); k(); }"),
                "k");
     CHECK_TEXT(top("void h() {} void k(int n) { h(); printf(\"\"); }"), "k");
-    CHECK_TEXT(top("void model() {} void h() {\n#pragma HLS inline\n} void k() { h(); }"), "k");
+    CHECK_TEXT(top("void a() {} void k(int *p) {\n#pragma HLS interface m_axi port=p\n}"), "k");
+    CHECK_EQUAL(last.unit->assumption_count, 0);
+    CHECK_TEXT(top("void a() {} void h() {\n#pragma HLS inline\n} void k() { h(); }"
+                   "int main() { a(); k(); }"),
+               "k");
+    CHECK_TEXT(top("int t[2]; void init() { t[0] = 1; } void k() { t[1] = 2; puts(\"\"); }"
+                   "long now() { return clock(); } int main() { init(); now(); k(); }"),
+               "k");
+    CHECK_TEXT(last.unit->assumptions[0].text,
+               "the top function is 'k', not 'init' (--top chooses)");
+    CHECK_TEXT(top("void k_ref() {} void k() {}"), "k");
+    CHECK_CONTAINS(top("void a() {} void k() {\n#pragma HLS pipeline\n}"), "--top: a, k");
+    CHECK_CONTAINS(top("void check_parity() {} void k() {}"), "--top: check_parity, k");
     CHECK_CONTAINS(top("void h() {} void k(int n) { h(); malloc(n); }"), "dynamic allocation");
     CHECK_TEXT(top("int main() { return 0; }"), "main");
     CHECK_TEXT(top("void h() {} void a() { h(); } void b() {} int main() {}"),
@@ -415,7 +464,9 @@ static void test_refusals(void) {
         {"int g(int);", "g(n);", "'g' is called but not defined"},
         {"", "n = rand();", "'rand' is called but not defined"},
         {"", "std::vector<int> v;", "'std::vector' cannot be modelled"},
-        {"", "int a[2]; for (int v : a) {}", "a loop over a range"},
+        {"", "for (int v : p) {}", "anything but an array"},
+        {"", "ap_uint<8> v = \"12z\";", "the number in this string"},
+        {"", "hls::vector<int, 4> v; n = v < v;", "operation on a vector"},
         {"", "switch (n) { while (n) { case 1:; } }", "not directly in a switch"}};
     for (int i = 0; i < PROGSG__COUNT(cases); i++) {
         CHECK_CONTAINS(body("k.cpp", cases[i][0], cases[i][1]), cases[i][2]);
@@ -512,6 +563,8 @@ static const char rich[] =
     "o.read();\n"
     "switch (v(1, 0)) { case A: goto E; default: a[i0][0] += SQ(sqrtf(t->r)) ? g(n) : "
     "(float)g(t[1]); }\n"
+    "std::array<hls::vector<float, 2>, 2> y; std::complex<float> c(1, 2); w h(\"1\", 2);\n"
+    "for (auto &x : y) if (int k = ({ h.reverse(); })) x *= (c / c).real() + x[k]; (h, v) = 3;\n"
     "do o << v[1]; while (!n); } E: memset(z, 0, 1); } int main() { int n = 4; f(n, 0, 0); }\n";
 
 static void check_survives(const char *source, size_t size) {
@@ -549,6 +602,8 @@ int main(void) {
     RUN(test_same_tree);
     RUN(test_cplusplus);
     RUN(test_vendor);
+    RUN(test_library);
+    RUN(test_declaring_statements);
     RUN(test_pragma_form);
     RUN(test_pragma_binding);
     RUN(test_offsets);

@@ -251,6 +251,8 @@ static void test_tcl(void) {
         {"\nset_directive_unroll top/none", "d.tcl:2:22: function 'top' has no loop"},
         {"set_directive_unroll main/rows", "neither the top function"},
         {"set_directive_unroll -factor $n top/rows", "not evaluated"},
+        {"set n [expr 2]; set_directive_unroll -factor $n top/rows", "not evaluated"},
+        {"set n 2; incr n; set_directive_unroll -factor $n top/rows", "not evaluated"},
         {"set_directive_unroll \"top/rows", "never closed"},
         {"set_directive_unroll -factor", "needs a value"},
         {"set_directive_pipeline -II 2", "needs a location"},
@@ -260,7 +262,7 @@ static void test_tcl(void) {
     options.tcl = "\xEF\xBB\xBF# a comment; set_directive_unroll top/rows \\\r\n still one\r\n"
                   "set_top top\r\nset_directive_pipeline -off \"top/rows\" ;# why\r\n"
                   "set_directive_pipeline -II 2 \\\r\n  -rewind {top/columns}; "
-                  "set_directive_unroll -factor=8 top/columns\r\n"
+                  "set f 8; set in top/columns; set_directive_unroll -factor=$f \"${in}\"\r\n"
                   "set_directive_array_partition -type block -factor 2 -dim 2 top a\r\n"
                   "set_directive_interface -mode m_axi -bundle x top b\r\n"
                   "set_directive_interface -mode s_axilite top\r\n"

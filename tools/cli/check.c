@@ -143,6 +143,9 @@ static design open_current(gate *run, const task *job) {
     settings.name = source.path;
     settings.read = read_header;
     settings.read_user = run;
+    settings.tcl = snapshot->space.tcl;
+    settings.tcl_size = snapshot->space.tcl_size;
+    settings.tcl_name = snapshot->space.tcl_name;
     snapshot->files = &source;
     side.kernel = progsg_parse(source.text, source.size, &settings, &error);
     if (!side.kernel) fail_in(run, &side, 0, &error);

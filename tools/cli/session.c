@@ -19,8 +19,13 @@ progsg_parse_options parse_settings(const options *given) {
     return settings;
 }
 
-progsg_kernel *read_kernel(const options *given) {
+/* Leaves the Tcl script in `space`, since it may be standard input. */
+static progsg_kernel *parse_kernel(const options *given, progsg_space_options *space) {
     progsg_parse_options settings = parse_settings(given);
+    if (given->tcl) space->tcl = read_file(given->tcl, &space->tcl_size);
+    settings.tcl = space->tcl;
+    settings.tcl_size = space->tcl_size;
+    settings.tcl_name = space->tcl_name = given->tcl;
     progsg_error error;
     progsg_kernel *kernel = progsg_parse_file(given->file, &settings, &error);
     if (!kernel) fail_with(&error);
@@ -28,6 +33,11 @@ progsg_kernel *read_kernel(const options *given) {
     const progsg_file *files = files_of(kernel, &count);
     for (int i = 1; i < count; i++) check_input_survives(given, files[i].path);
     return kernel;
+}
+
+progsg_kernel *read_kernel(const options *given) {
+    progsg_space_options unused = {0};
+    return parse_kernel(given, &unused);
 }
 
 /* Whether a file without placeholders is taken as written. Otherwise it gets a generated space. */
@@ -48,14 +58,11 @@ static progsg_space_options space_settings(const options *given) {
     settings.generate = !is_as_written(given);
     settings.config_name = given->space;
     if (given->space) settings.config = read_file(given->space, &settings.config_size);
-    settings.tcl_name = given->tcl;
-    if (given->tcl) settings.tcl = read_file(given->tcl, &settings.tcl_size);
     return settings;
 }
 
 static void make_space(session *run) {
     progsg_error error;
-    run->settings = space_settings(run->given);
     run->space = progsg_space_create(run->kernel, &run->settings, &error);
     if (!run->space) fail_with(&error);
     run->info = progsg_space_info(run->space);
@@ -93,7 +100,8 @@ static void learn(session *run) {
 session open_session(const options *given) {
     session run = {0};
     run.given = given;
-    run.kernel = read_kernel(given);
+    run.settings = space_settings(given);
+    run.kernel = parse_kernel(given, &run.settings);
     make_space(&run);
     if (given->command == SPACE || given->command == IMPORT) return run;
     run.model = load_model(given->weights);

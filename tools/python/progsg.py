@@ -98,6 +98,9 @@ _ParseOptions = _structure(
     assume_trips=c_int64,
     read=_Reader,
     read_user=c_void_p,
+    tcl=c_char_p,
+    tcl_size=c_size_t,
+    tcl_name=c_char_p,
 )
 _ModelOptions = _structure(allocator=c_void_p * 3, portable=c_int)
 _SpaceOptions = _structure(

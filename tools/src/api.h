@@ -89,6 +89,9 @@ typedef struct progsg_parse_options {
     int64_t assume_trips;            /* for loops whose bound is data; zero: such a loop fails */
     progsg_read_fn read;             /* zero: progsg_parse reads no file */
     void *read_user;
+    const char *tcl; /* as in progsg_space_options; here set_top and trip counts are read */
+    size_t tcl_size;
+    const char *tcl_name;
 } progsg_parse_options;
 
 /* Copies source, which needs no terminator. */

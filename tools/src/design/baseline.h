@@ -38,6 +38,9 @@ PROGSG_API progsg_kernel *progsg_snapshot_parse(const progsg_snapshot *snapshot,
     options.name = snapshot->files[0].path;
     options.read = progsg__snapshot_read;
     options.read_user = &reader;
+    options.tcl = snapshot->space.tcl;
+    options.tcl_size = snapshot->space.tcl_size;
+    options.tcl_name = snapshot->space.tcl_name;
     return progsg_parse(snapshot->files[0].text, snapshot->files[0].size, &options, error);
 }
 

@@ -159,19 +159,21 @@ static void progsg__hls_switch(progsg__draft *draft, progsg__directive *directiv
     }
 }
 
-/* The analysis has read the source's own. One from Tcl comes too late to change a count. */
+/* The analysis has read the source's own, and those of a script that the parser was given too. */
 static void progsg__hls_tripcount(progsg__draft *draft, progsg__directive *directive) {
     const progsg__clause *most = progsg__clause_find(directive->pragma, "max");
-    if (directive->origin != PROGSG__ORIGIN_TCL || !most || !directive->loop) return;
+    if (directive->origin != PROGSG__ORIGIN_TCL || !most || !directive->loop ||
+        directive->loop->tripcount)
+        return;
     int32_t trips = progsg__clause_value(draft, most, PROGSG__ROLE_DIMENSION);
     progsg__draft_target_regions(draft, directive, directive->loop);
     for (int32_t t = 0; t < directive->target_count; t++) {
         const progsg__region *loop = &draft->facts->regions[directive->targets[t]];
         if (!loop->is_constant && loop->trips != trips)
             progsg__fail(draft->job, PROGSG_UNSUPPORTED, &directive->pragma->place,
-                         "trip counts are read from the source; put '#pragma HLS loop_tripcount "
-                         "max=%d' in the body of loop '%s'",
-                         trips, loop->name);
+                         "loop '%s' was counted without this script; give it as tcl when the "
+                         "kernel is parsed too",
+                         loop->name);
     }
 }
 
@@ -195,7 +197,7 @@ PROGSG__FN void progsg__hls_read(progsg__draft *draft, progsg__directive *direct
         progsg__hls_tripcount(draft, directive);
     else if (progsg__value_among(name, "bind_storage bind_op resource latency allocation aggregate "
                                        "disaggregate data_pack expression_balance array_map alias "
-                                       "function_instantiate occurrence protocol cache"))
+                                       "loop_merge function_instantiate occurrence protocol cache"))
         progsg__draft_ignore(draft, directive, "its effect is not modelled");
     else if (!progsg__value_among(name, "top stable reset shared"))
         progsg__fail(

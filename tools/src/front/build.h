@@ -12,6 +12,7 @@ typedef struct progsg__expr_detail {
     progsg__expr expr;
     int32_t size; /* its nodes, counting shared ones each time */
     int32_t depth, has_effect;
+    const progsg__expr *high, *low; /* the parts of a concatenation */
 } progsg__expr_detail;
 
 static progsg__expr_detail *progsg__build_details(const progsg__expr *expr) {
@@ -144,6 +145,19 @@ static int progsg__build_is_object(const progsg__expr *expr) {
     return expr->kind == PROGSG__EXPR_VARIABLE || expr->kind == PROGSG__EXPR_DEREF;
 }
 
+static int progsg__build_is_assignable(const progsg__expr *expr) {
+    while (expr->kind == PROGSG__EXPR_BITS) expr = expr->a;
+    return progsg__build_is_object(expr) && !(expr->variable && expr->variable->is_const);
+}
+
+/* The same value in a form that can be used many times, and is computed once. */
+static const progsg__expr *progsg__build_hold(progsg__parser *p, const progsg__expr *expr) {
+    if (progsg__fold_is_literal(expr) || expr->variable ||
+        (!p->now.tail && !progsg__build_has_effect(expr)))
+        return expr;
+    return progsg__build_temporary(p, expr->type, expr, &expr->place);
+}
+
 static const progsg__expr *progsg__build_decay(progsg__parser *p, const progsg__expr *expr) {
     if (expr->type->kind != PROGSG__TYPE_ARRAY) return expr;
     return progsg__build_node(p, PROGSG__EXPR_CAST, progsg__type_pointer(p, expr->type->element),
@@ -203,6 +217,8 @@ static const progsg__expr *progsg__build_cast(progsg__parser *p, const progsg__e
                                               const progsg__type *type) {
     expr = progsg__build_value(p, expr);
     if (progsg__type_same(expr->type, type)) return expr;
+    const progsg__expr *converted = progsg__classes_convert(p, expr, type);
+    if (converted) return converted;
     if (!progsg__build_converts(expr->type, type))
         progsg__fail(p->job, PROGSG_BAD_SOURCE, &expr->place, "cannot convert %s to %s%s",
                      progsg__type_describe(expr->type), progsg__type_describe(type),
@@ -224,6 +240,8 @@ static int progsg__build_is_implicit(const progsg__parser *p, const progsg__expr
 
 static const progsg__expr *progsg__build_convert(progsg__parser *p, const progsg__expr *expr,
                                                  const progsg__type *type) {
+    const progsg__expr *converted = progsg__classes_convert(p, expr, type);
+    if (converted) return converted;
     expr = progsg__build_decay(p, expr);
     if (!progsg__build_is_implicit(p, expr, type))
         progsg__fail(p->job, PROGSG_BAD_SOURCE, &expr->place, "%s is given where %s is needed",
@@ -260,6 +278,8 @@ static void progsg__build_check(progsg__parser *p, progsg__operator op, const pr
                                 const progsg__place *place) {
     const progsg__type *type = operand->type;
     int wants_bits = (op >= PROGSG__DO_MOD && op <= PROGSG__DO_XOR) || op == PROGSG__DO_COMPLEMENT;
+    if (progsg__type_class(type) == PROGSG__CLASS_VECTOR)
+        progsg__parse_refuse(p, place, "this operation on a vector", "apply it to each lane");
     if (type->kind == PROGSG__TYPE_STRUCT)
         progsg__parse_refuse(p, place, "an operator on a struct", "call a plain function instead");
     if (!progsg__type_is_number(type) || (wants_bits && type->kind == PROGSG__TYPE_FLOAT))
@@ -353,11 +373,8 @@ static const progsg__expr *progsg__build_binary(progsg__parser *p, progsg__opera
 static const progsg__expr *progsg__build_assign(progsg__parser *p, progsg__expr_kind kind,
                                                 progsg__operator op, const progsg__expr *a,
                                                 const progsg__expr *b, const progsg__place *place) {
-    const progsg__expr *target = a;
-    while (target->kind == PROGSG__EXPR_BITS) target = target->a;
-    if (!progsg__build_is_object(target) || a->type->kind == PROGSG__TYPE_ARRAY ||
-        a->type->kind == PROGSG__TYPE_STREAM ||
-        (target->kind == PROGSG__EXPR_VARIABLE && target->variable->is_const))
+    if (!progsg__build_is_assignable(a) || a->type->kind == PROGSG__TYPE_ARRAY ||
+        a->type->kind == PROGSG__TYPE_STREAM)
         progsg__parse_fail(p, place, "this assigns to a constant, an array or a computed value");
     if (op == PROGSG__DO_NONE) {
         b = progsg__build_convert(p, b, a->type);
@@ -417,6 +434,13 @@ static const progsg__expr *progsg__build_deref(progsg__parser *p, const progsg__
     return progsg__build_node(p, PROGSG__EXPR_DEREF, a->type->element, place, a, NULL);
 }
 
+/* a[index] */
+static const progsg__expr *progsg__build_element(progsg__parser *p, const progsg__expr *a,
+                                                 const progsg__expr *index) {
+    return progsg__build_deref(p, progsg__build_binary(p, PROGSG__DO_ADD, a, index, &a->place),
+                               &a->place);
+}
+
 /* A constant has no storage, so its address is that of a copy. */
 static const progsg__expr *progsg__build_address(progsg__parser *p, const progsg__expr *a,
                                                  const progsg__place *place) {
@@ -438,6 +462,14 @@ static const progsg__expr *progsg__build_reference(progsg__parser *p, const prog
     return progsg__build_address(p, a, &a->place);
 }
 
+static const progsg__expr *progsg__build_field(progsg__parser *p, const progsg__expr *a,
+                                               int32_t index) {
+    progsg__expr *member =
+        progsg__build_node(p, PROGSG__EXPR_MEMBER, a->type->fields[index].type, &a->place, a, NULL);
+    member->integer = index;
+    return member;
+}
+
 static const progsg__expr *progsg__build_member(progsg__parser *p, const progsg__expr *a,
                                                 const progsg__lexeme *name) {
     for (;;) {
@@ -445,12 +477,9 @@ static const progsg__expr *progsg__build_member(progsg__parser *p, const progsg_
         if (index < 0)
             progsg__fail(p->job, PROGSG_BAD_SOURCE, &name->place, "this is %s with no field '%s'",
                          progsg__type_describe(a->type), name->word->text);
-        const progsg__field *field = &a->type->fields[index];
-        progsg__expr *member =
-            progsg__build_node(p, PROGSG__EXPR_MEMBER, field->type, &a->place, a, NULL);
-        member->integer = index;
-        if (*field->name) return member;
-        a = member;
+        const char *found = a->type->fields[index].name;
+        a = progsg__build_field(p, a, index);
+        if (*found) return a;
     }
 }
 
@@ -464,6 +493,33 @@ static const progsg__expr *progsg__build_size(progsg__parser *p, const progsg__t
     if (!length) length = progsg__build_integer(p, size_type, type->length, place);
     return progsg__build_binary(p, PROGSG__DO_MUL, length,
                                 progsg__build_size(p, type->element, place), place);
+}
+
+/* MEMCPY or MEMSET, of count elements. */
+static const progsg__expr *progsg__build_transfer(progsg__parser *p, progsg__builtin builtin,
+                                                  const progsg__expr *to, const progsg__expr *from,
+                                                  const progsg__expr *count) {
+    const progsg__place *place = &to->place;
+    const progsg__expr *size = progsg__build_size(p, to->type->element, place);
+    progsg__expr *call =
+        progsg__build_node(p, PROGSG__EXPR_BUILTIN, p->void_type, place, NULL, NULL);
+    call->builtin = builtin;
+    progsg__build_details(call)->has_effect = 1;
+    progsg__build_add_item(p, call, to);
+    progsg__build_add_item(p, call, from);
+    count = progsg__build_convert(p, count, size->type);
+    progsg__build_add_item(p, call, progsg__build_binary(p, PROGSG__DO_MUL, count, size, place));
+    return call;
+}
+
+/* Sets count numbers, from a pointer on, to one value. */
+static const progsg__expr *progsg__build_fill(progsg__parser *p, const progsg__expr *to,
+                                              const progsg__expr *count,
+                                              const progsg__expr *value) {
+    if (!progsg__type_is_number(to->type->element))
+        progsg__parse_refuse(p, &to->place, "filling an array of such elements", "write a loop");
+    return progsg__build_transfer(p, PROGSG__BUILTIN_MEMSET, to,
+                                  progsg__build_convert(p, value, to->type->element), count);
 }
 
 #endif

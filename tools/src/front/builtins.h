@@ -5,8 +5,7 @@
 #ifndef PROGSG__BUILTINS_H
 #define PROGSG__BUILTINS_H
 
-#include "build.h"
-#include "lookup.h"
+#include "classes.h"
 
 typedef struct progsg__builtins_call {
     progsg__parser *p;
@@ -117,6 +116,27 @@ static const progsg__expr *progsg__builtins_formula(const progsg__builtins_call 
                                 progsg__build_unary(p, PROGSG__DO_NEGATE, x, place), x, place);
 }
 
+/* sincos(x, &s, &c) and modf(x, &whole), which give results through pointers. */
+static const progsg__expr *progsg__builtins_several(progsg__builtins_call c) {
+    progsg__parser *p = c.p;
+    const progsg__place *place = &c.name->place;
+    int is_modf = progsg__builtins_is(&c, "modf", 2);
+    if (!is_modf && !progsg__builtins_is(&c, "sincos", 3)) return NULL;
+    int32_t count = c.count;
+    c.count = 1;
+    const progsg__type *type = progsg__builtins_precision(&c);
+    const progsg__expr *x = progsg__build_hold(p, c.items[0]), *result = NULL;
+    for (int32_t i = 1; i < count; i++) {
+        c.stem = is_modf ? "trunc" : i == 1 ? "sin" : "cos";
+        c.stem_size = strlen(c.stem);
+        const progsg__expr *part = progsg__builtins_apply(
+            &c, is_modf ? PROGSG__BUILTIN_ROUND : PROGSG__BUILTIN_TRIG, type, x, NULL);
+        part = progsg__build_store(p, progsg__build_deref(p, c.items[i], place), part);
+        result = result ? progsg__build_sequence(p, result, part) : part;
+    }
+    return is_modf ? progsg__build_binary(p, PROGSG__DO_SUB, x, result, place) : result;
+}
+
 static const progsg__expr *progsg__builtins_math(const progsg__builtins_call *c) {
     static const struct {
         const char *names;
@@ -145,7 +165,8 @@ static const progsg__expr *progsg__builtins_math(const progsg__builtins_call *c)
         return is_long ? progsg__build_cast(c->p, result, progsg__type_integer(c->p, 64, 0))
                        : result;
     }
-    return progsg__builtins_formula(c);
+    const progsg__expr *result = progsg__builtins_several(*c);
+    return result ? result : progsg__builtins_formula(c);
 }
 
 /* A pointer as it was before any cast to void * or char *. */
@@ -182,12 +203,75 @@ static const progsg__expr *progsg__builtins_swap(const progsg__builtins_call *c)
     return progsg__build_sequence(p, first, progsg__build_store(p, b, held));
 }
 
+/* <ctype.h>, in the C locale. */
+static const progsg__expr *progsg__builtins_character(const progsg__builtins_call *c) {
+    static const char *const ranges[] = {"az", "AZ", "az", "AZ", "azAZ", "09", "azAZ09", "\t\r  "};
+    progsg__parser *p = c->p;
+    const progsg__place *place = &c->name->place;
+    int which = progsg__builtins_is(
+        c, "toupper tolower islower isupper isalpha isdigit isalnum isspace", 1);
+    if (!which) return NULL;
+    const progsg__expr *x = progsg__build_hold(p, c->items[0]),
+                       *any = progsg__build_int(p, 0, place);
+    for (const char *range = ranges[which - 1]; *range; range += 2) {
+        const progsg__expr *from = progsg__build_int(p, range[0], place),
+                           *to = progsg__build_int(p, range[1], place);
+        from = progsg__build_binary(p, PROGSG__DO_GE, x, from, place);
+        to = progsg__build_binary(p, PROGSG__DO_LE, x, to, place);
+        any = progsg__build_logical(p, PROGSG__DO_OR_ELSE, any,
+                                    progsg__build_logical(p, PROGSG__DO_AND_THEN, from, to, place),
+                                    place);
+    }
+    if (which > 2) return any;
+    const progsg__expr *other =
+        progsg__build_binary(p, PROGSG__DO_XOR, x, progsg__build_int(p, 'a' - 'A', place), place);
+    return progsg__build_choose(p, any, other, x, place);
+}
+
+/* <algorithm>'s fill and copy, on pointers. */
+static const progsg__expr *progsg__builtins_sequence(const progsg__builtins_call *c) {
+    progsg__parser *p = c->p;
+    int which = c->is_overloaded ? progsg__builtins_is(c, "fill copy fill_n copy_n", 3) : 0;
+    if (!which) return NULL;
+    const progsg__expr *first = progsg__builtins_pointer(p, progsg__builtins_reused(c, 0));
+    const progsg__expr *count = c->items[1];
+    if (which <= 2) count = progsg__build_binary(p, PROGSG__DO_SUB, count, first, &c->name->place);
+    if (which % 2) return progsg__build_fill(p, first, count, c->items[2]);
+    return progsg__build_transfer(p, PROGSG__BUILTIN_MEMCPY,
+                                  progsg__builtins_pointer(p, c->items[2]), first, count);
+}
+
+static const progsg__expr *progsg__builtins_complex(progsg__builtins_call c) {
+    int which = progsg__builtins_is(&c, "real imag norm conj abs", 1);
+    if (!which) return NULL;
+    const progsg__expr *result = progsg__classes_query(c.p, c.items[0], which < 5 ? which : 3);
+    c.stem = "sqrt";
+    c.stem_size = strlen(c.stem);
+    return which < 5 ? result
+                     : progsg__builtins_apply(&c, PROGSG__BUILTIN_SQRT, result->type, result, NULL);
+}
+
 static const progsg__expr *progsg__builtins_other(const progsg__builtins_call *c) {
     progsg__parser *p = c->p;
     int which;
-    if ((which = progsg__builtins_is(c, "min max", 2)) != 0)
-        return progsg__builtins_apply(c, which == 1 ? PROGSG__BUILTIN_MIN : PROGSG__BUILTIN_MAX,
-                                      progsg__builtins_common(c), c->items[0], c->items[1]);
+    if (c->count == 1 && progsg__type_class(c->items[0]->type) == PROGSG__CLASS_COMPLEX)
+        return progsg__builtins_complex(*c);
+    if (c->is_overloaded && progsg__builtins_is(c, "clamp", 3)) {
+        const progsg__type *type = progsg__builtins_common(c);
+        return progsg__builtins_apply(
+            c, PROGSG__BUILTIN_MIN, type,
+            progsg__builtins_apply(c, PROGSG__BUILTIN_MAX, type, c->items[0], c->items[1]),
+            c->items[2]);
+    }
+    if ((which = progsg__builtins_is(c, "min max", PROGSG__MAX(c->count, 2))) != 0) {
+        const progsg__type *type = progsg__builtins_common(c);
+        const progsg__expr *result = c->items[0];
+        for (int32_t i = 1; i < c->count; i++)
+            result =
+                progsg__builtins_apply(c, which == 1 ? PROGSG__BUILTIN_MIN : PROGSG__BUILTIN_MAX,
+                                       type, result, c->items[i]);
+        return result;
+    }
     if ((which = progsg__builtins_is(c, "abs labs llabs", 1)) != 0) {
         const progsg__type *type = progsg__type_promote(p, progsg__builtins_common(c));
         if (which > 1 || !c->is_overloaded) type = progsg__type_integer(p, which > 1 ? 64 : 32, 0);
@@ -208,6 +292,7 @@ static const progsg__expr *progsg__builtins_build(progsg__parser *p, const progs
                                                   const progsg__expr *arguments) {
     const char *text = use->name->word->text;
     if (strncmp(text, "__builtin_", 10) == 0 && text[10]) text += 10;
+    if (use->qualifier && strncmp(text, "half_", 5) == 0 && text[5]) text += 5;
     progsg__builtins_call c = {p,
                                use->name,
                                text,
@@ -217,6 +302,10 @@ static const progsg__expr *progsg__builtins_build(progsg__parser *p, const progs
                                p->cpp->is_cplusplus || use->qualifier,
                                0};
     const progsg__expr *result = progsg__builtins_other(&c);
+    if (!result && c.count == 1 && text != use->name->word->text)
+        result = progsg__bits_builtin(p, text, c.items[0]);
+    if (!result) result = progsg__builtins_character(&c);
+    if (!result) result = progsg__builtins_sequence(&c);
     if (!result) result = progsg__builtins_math(&c);
     char suffix = text[--c.stem_size];
     c.bits = suffix == 'f' ? 32 : suffix == 'l' ? 64 : 0;

@@ -7,9 +7,11 @@
 #include "declaration.h"
 #include "evaluate.h"
 
-/* "(" [assignment {"," assignment}] ")", as the items of a LIST that is no part of the tree. */
+/* "(" [assignment {"," assignment}] ")", as the items of a LIST that is no part of the tree.
+ * Those of min and max may stand in braces. */
 static const progsg__expr *progsg__parse_arguments(progsg__parser *p) {
     const progsg__lexeme *open = progsg__parse_expect(p, "(");
+    int is_braced = progsg__lex_among(open - 1, "min max") && progsg__parse_accept(p, "{");
     progsg__expr *list =
         progsg__build_node(p, PROGSG__EXPR_LIST, p->void_type, &open->place, NULL, NULL);
     int32_t outer = p->now.in_angles;
@@ -18,6 +20,7 @@ static const progsg__expr *progsg__parse_arguments(progsg__parser *p) {
         do progsg__build_add_item(p, list, progsg__parse_assignment(p));
         while (progsg__parse_accept(p, ","));
     }
+    if (is_braced) progsg__parse_expect(p, "}");
     progsg__parse_expect(p, ")");
     p->now.in_angles = outer;
     return list;
@@ -33,6 +36,7 @@ static int32_t progsg__call_distance(progsg__parser *p, const progsg__meaning *f
     argument = progsg__build_decay(p, argument);
     const progsg__type *from = argument->type, *to = formal->type;
     if (progsg__type_same(from, to)) return 0;
+    if (progsg__type_class(from)) return PROGSG__CALL_MISFIT;
     if (progsg__type_same(progsg__type_promote(p, from), to) ||
         (from->kind == PROGSG__TYPE_FLOAT && to == progsg__type_real(p, 64)))
         return 1;
@@ -132,12 +136,13 @@ PROGSG__NORETURN static void progsg__call_refuse_allocation(progsg__parser *p,
     progsg__parse_refuse(p, place, "dynamic allocation", "use an array of fixed size");
 }
 
-/* A function that has at most a prototype. */
+/* A function that has at most a prototype. Hardware neither prints nor exits. */
 static const progsg__expr *progsg__call_library(progsg__parser *p, const progsg__name_use *use) {
     const progsg__lexeme *name = use->name;
     if (progsg__system_allocates(name)) progsg__call_refuse_allocation(p, &name->place);
     if (progsg__system_prints(name) || (use->qualifier && progsg__lex_is(name, "print")) ||
-        progsg__lex_among(name, "static_assert _Static_assert ap_wait ap_wait_n")) {
+        progsg__lex_among(name, "static_assert _Static_assert ap_wait ap_wait_n exit _exit abort "
+                                "__builtin_unreachable __builtin_trap __builtin_prefetch")) {
         p->now.at = progsg__parse_after(p, p->now.at);
         return progsg__build_int(p, 0, &name->place);
     }

@@ -8,7 +8,8 @@
 #include "macro.h"
 #include "syntax.h"
 
-/* A pragma as the preprocessor found it. Of those with no flow, only `scop` is kept. */
+/* A pragma as the preprocessor found it. Of those with no flow, `scop` is kept, and those that
+ * look like directives, each under its first two words. */
 typedef struct progsg__pragma_line {
     progsg__pragma *pragma;
     progsg__clause *clauses;
@@ -143,14 +144,25 @@ static void progsg__clauses_read(progsg__expander *x, progsg__pragma_line *line,
     }
 }
 
+/* Another compiler's loop pragma, or a directive whose prefix is missing or misspelt. */
+static int progsg__clauses_is_stray(const progsg__lexeme *at) {
+    static const char names[] = "pipeline unroll nounroll dataflow loop ii ivdep";
+    return at->word->kind == PROGSG__LEX_NAME && !progsg__clauses_among(at, "omp acc") &&
+           (progsg__clauses_among(at, names) || progsg__clauses_among(at + 1, names) ||
+            strncmp(at->word->text, "hls_", 4) == 0);
+}
+
 /* Reads the lexemes after `#pragma`, which end with END. Returns 0 for a pragma of no concern. */
 static int progsg__clauses_pragma(progsg__expander *x, const progsg__lexeme *at,
                                   progsg__pragma_line *line) {
     int prefix = progsg__clauses_among(at, "scop hls ap accel cmost tldm");
-    if (!prefix) return 0;
+    if (!prefix && !progsg__clauses_is_stray(at)) return 0;
     progsg__pragma *pragma = line->pragma = PROGSG__KEEP(x->job, progsg__pragma, 1);
-    pragma->name = "scop";
-    if (prefix == 1) return 1;
+    if (prefix <= 1) {
+        int32_t count = 1 + (!prefix && at[1].word->kind == PROGSG__LEX_NAME);
+        pragma->name = prefix ? "scop" : progsg__lex_join(x->job, &x->job->keep, at, count);
+        return 1;
+    }
     pragma->flow = prefix <= 3 ? PROGSG__FLOW_VITIS : PROGSG__FLOW_MERLIN;
     if (at[1].word->kind != PROGSG__LEX_NAME)
         progsg__fail(x->job, PROGSG_BAD_SOURCE, &at->place,

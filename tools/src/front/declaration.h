@@ -57,7 +57,13 @@ static const progsg__expr *progsg__declare_initialiser(progsg__parser *p,
     const char *close = progsg__parse_accept(p, "(") ? ")" : NULL;
     if (!close && !progsg__parse_accept(p, "=") && !progsg__parse_at(p, "{")) return NULL;
     const progsg__expr *init;
-    if (type && !declared->is_reference) {
+    if (type && close && !declared->is_reference && !progsg__parse_at(p, "{") &&
+        type->kind != PROGSG__TYPE_ARRAY) {
+        init = progsg__parse_assignment(p);
+        init = progsg__parse_accept(p, ",")
+                   ? progsg__classes_construct(p, type, init, progsg__parse_assignment(p))
+                   : progsg__build_convert(p, init, type);
+    } else if (type && !declared->is_reference) {
         init = progsg__parse_value(p, type);
     } else {
         if (!close && progsg__parse_accept(p, "{")) close = "}";

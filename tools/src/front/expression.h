@@ -49,11 +49,19 @@ static const progsg__expr *progsg__parse_named_cast(progsg__parser *p) {
 static const progsg__expr *progsg__parse_construction(progsg__parser *p) {
     const progsg__place *place = &p->now.at->place;
     const progsg__type *type = progsg__parse_specifiers(p).type;
+    if (type && progsg__parse_accept(p, "::")) {
+        const progsg__expr *constant =
+            progsg__vendor_constant(p, type, progsg__parse_identifier(p));
+        if (!constant) progsg__parse_refuse(p, place, "this member of a class", "write its value");
+        return constant;
+    }
     if (!type || !progsg__lex_among(p->now.at, "( {"))
         progsg__parse_fail(p, place, "expected a value here, not a type");
     if (progsg__parse_at(p, "{")) return progsg__parse_object(p, type);
     const progsg__expr *arguments = progsg__parse_arguments(p);
-    if (arguments->item_count > 1)
+    if (arguments->item_count == 2)
+        return progsg__classes_construct(p, type, arguments->items[0], arguments->items[1]);
+    if (arguments->item_count > 2)
         progsg__parse_refuse(p, place, "a constructor", "initialise the value with braces");
     if (arguments->item_count) return progsg__build_cast(p, arguments->items[0], type);
     const progsg__expr *zero = progsg__build_zero(p, type, place);
@@ -107,12 +115,25 @@ static const progsg__expr *progsg__parse_free_name(progsg__parser *p, const prog
     return type ? progsg__build_cast(p, call, type) : call;
 }
 
+/* T::width, where T names one of the vendor's types; otherwise NULL. */
+static const progsg__expr *progsg__parse_type_constant(progsg__parser *p, progsg__lexeme *name) {
+    progsg__name_use owner = {name - 2, NULL, 0, NULL, NULL};
+    progsg__lookup_find(p, &owner, 0);
+    if (!progsg__lookup_is_type(&owner)) return NULL;
+    return progsg__vendor_constant(p, progsg__lookup_meaning(p, &owner)->type, name);
+}
+
 static const progsg__expr *progsg__parse_name(progsg__parser *p) {
     progsg__name_use use = progsg__lookup(p, p->now.at, 0);
     if (!use.name) progsg__parse_expected(p, "an expression");
     const progsg__place *place = &use.name->place;
     p->now.at = use.name + 1;
     if (progsg__lookup_is_free(&use)) return progsg__parse_free_name(p, &use);
+    if (use.qualifier && !progsg__lookup_is_found(&use) &&
+        progsg__lex_among(use.name, "width iwidth")) {
+        const progsg__expr *constant = progsg__parse_type_constant(p, use.name);
+        if (constant) return constant;
+    }
     int is_called = progsg__parse_at(p, "(");
     /* A prototype need not be readable when the function is the library's, as printf's is. */
     if (is_called && use.entity && use.entity->parameters && !use.entity->binding &&
@@ -137,9 +158,8 @@ static const progsg__expr *progsg__parse_primary(progsg__parser *p) {
     if (progsg__lex_is(first, "[") && p->cpp->is_cplusplus)
         progsg__parse_refuse(p, &first->place, "a lambda", "make it a function");
     if (progsg__parse_accept(p, "(")) {
-        if (progsg__parse_at(p, "{"))
-            progsg__parse_refuse(p, &first->place, "a statement expression", "make it a function");
-        const progsg__expr *inner = progsg__parse_expression(p);
+        const progsg__expr *inner =
+            progsg__parse_at(p, "{") ? progsg__parse_statements(p) : progsg__parse_expression(p);
         progsg__parse_expect(p, ")");
         return inner;
     }
@@ -151,22 +171,29 @@ static const progsg__expr *progsg__parse_primary(progsg__parser *p) {
 static const progsg__expr *progsg__parse_subscript(progsg__parser *p, const progsg__expr *a) {
     const progsg__expr *index = progsg__parse_expression(p);
     progsg__parse_expect(p, "]");
+    if (progsg__type_class(a->type) == PROGSG__CLASS_VECTOR)
+        return progsg__classes_lane(p, a, index);
+    a = progsg__classes_items(p, a);
     if (progsg__type_is_ap(a->type) && progsg__type_is_number(index->type))
         return progsg__vendor_bits(p, a, index, index);
     if (progsg__type_is_number(a->type) == progsg__type_is_number(index->type))
         progsg__fail(p->job, PROGSG_BAD_SOURCE, &a->place, "%s cannot be indexed by %s",
                      progsg__type_describe(a->type), progsg__type_describe(index->type));
-    return progsg__build_deref(p, progsg__build_binary(p, PROGSG__DO_ADD, a, index, &a->place),
-                               &a->place);
+    return progsg__build_element(p, a, index);
 }
 
 static const progsg__expr *progsg__parse_selection(progsg__parser *p, const progsg__expr *a) {
     const progsg__lexeme *name = progsg__parse_identifier(p);
-    if (progsg__parse_at(p, "(") && progsg__type_find_field(a->type, name->word->text) < 0)
-        return progsg__vendor_method(p, a, name, progsg__parse_arguments(p));
-    if (progsg__type_is_ap(a->type) && progsg__lex_is(name, "width"))
-        return progsg__build_int(p, a->type->bits, &name->place);
-    return progsg__build_member(p, a, name);
+    if (progsg__parse_at(p, "(") && progsg__type_find_field(a->type, name->word->text) < 0) {
+        const progsg__expr *arguments = progsg__parse_arguments(p);
+        const progsg__expr *result = progsg__classes_method(p, a, name, arguments);
+        if (!result) result = progsg__bits_method(p, a, name, arguments);
+        return result ? result : progsg__vendor_method(p, a, name, arguments);
+    }
+    if (progsg__type_is_ap(a->type) && progsg__lex_is(name, "V"))
+        return progsg__vendor_query(p, a, name);
+    const progsg__expr *constant = progsg__vendor_constant(p, a->type, name);
+    return constant ? constant : progsg__build_member(p, a, name);
 }
 
 static const progsg__expr *progsg__parse_increment(progsg__parser *p, progsg__expr_kind kind,
@@ -239,6 +266,9 @@ static const progsg__expr *progsg__parse_prefixed(progsg__parser *p, int which) 
                                            PROGSG__DO_COMPLEMENT};
     const progsg__lexeme *sign = p->now.at++;
     const progsg__expr *a = progsg__parse_unary(p);
+    if (which == 2 && progsg__type_class(a->type))
+        return progsg__classes_binary(p, PROGSG__DO_MUL, a, progsg__build_int(p, -1, &sign->place),
+                                      &sign->place);
     if (which <= 4) return progsg__build_unary(p, ops[which - 1], a, &sign->place);
     if (which == 5) return progsg__build_deref(p, a, &sign->place);
     if (which == 6) return progsg__build_address(p, a, &sign->place);
@@ -276,7 +306,7 @@ static const progsg__expr *progsg__parse_binary(progsg__parser *p, int32_t least
         if (a->type->kind == PROGSG__TYPE_STREAM && progsg__literal_shifts(op))
             a = op == PROGSG__DO_SHL ? progsg__vendor_write(p, a, b) : progsg__vendor_read(p, a, b);
         else
-            a = progsg__build_binary(p, op, a, b, &sign->place);
+            a = progsg__classes_binary(p, op, a, b, &sign->place);
     }
     return a;
 }
@@ -304,8 +334,14 @@ static const progsg__expr *progsg__parse_assignment(progsg__parser *p) {
     const progsg__expr *b =
         progsg__parse_at(p, "{") ? progsg__parse_object(p, a->type) : progsg__parse_assignment(p);
     p->depth--;
-    return progsg__build_assign(p, PROGSG__EXPR_ASSIGN, (progsg__operator)sign->word->op, a, b,
-                                &sign->place);
+    progsg__operator op = (progsg__operator)sign->word->op;
+    if (!op && progsg__build_details(a)->low) return progsg__vendor_split(p, a, b);
+    if (!op || !progsg__type_class(a->type))
+        return progsg__build_assign(p, PROGSG__EXPR_ASSIGN, op, a, b, &sign->place);
+    if (progsg__build_has_effect(a))
+        a = progsg__build_deref(p, progsg__build_hold(p, progsg__build_address(p, a, &a->place)),
+                                &a->place);
+    return progsg__build_store(p, a, progsg__classes_binary(p, op, a, b, &sign->place));
 }
 
 /* Whether a comma beside this operand can be ap_int's concatenation. */

@@ -3,14 +3,14 @@
  *     lex, macro, clauses, preprocess   text to lexemes and pragma lines
  *     scan, top                         the index of the top level, and the top function
  *     specifiers ... statement          the grammar, applied only to what is reached
- *     reach, arguments                  the unit
+ *     reach, arguments, script          the unit
  *
  * The tree and the files' text are in the job's lasting arena, and everything else in scratch. */
 #ifndef PROGSG__FRONT_H
 #define PROGSG__FRONT_H
 
-#include "arguments.h"
 #include "reach.h"
+#include "script.h"
 
 typedef struct progsg__front_reading {
     progsg__cpp *cpp;
@@ -27,10 +27,16 @@ static void progsg__front_read(progsg__job *job, void *context) {
     progsg__cpp_run(p->cpp, reading->source, reading->size);
     progsg__type_start(p);
     progsg__scan(p);
-    p->top = progsg__top_choose(p);
+    progsg__script script = progsg__script_read(p);
+    p->top = progsg__top_choose(p, p->cpp->options->top ? p->cpp->options->top : script.top);
     progsg__routine *top = progsg__parse_routine(p, p->top);
     reading->unit = progsg__reach_unit(p, top);
+    for (int32_t i = 0; i < reading->unit->function_count; i++)
+        progsg__script_apply(&script, reading->unit->functions[i]->name,
+                             reading->unit->functions[i]->body);
     reading->unit->arguments = progsg__arguments_find(p, &top->function);
+    reading->unit->assumptions = p->assumptions;
+    reading->unit->assumption_count = p->assumption_count;
     reading->unit->headers = p->cpp->headers;
     reading->unit->header_count = p->cpp->header_count;
 }

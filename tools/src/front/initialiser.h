@@ -135,6 +135,9 @@ static void progsg__init_items(progsg__parser *p, progsg__expr *list, int is_bra
 static const progsg__expr *progsg__init_braced(progsg__parser *p, const progsg__type *type) {
     const progsg__expr *value;
     const progsg__lexeme *open = p->now.at++;
+    if (progsg__type_class(type) == PROGSG__CLASS_VECTOR &&
+        progsg__lex_is(progsg__parse_until(p, p->now.at, ","), ","))
+        progsg__parse_refuse(p, &open->place, "a list of a vector's lanes", "assign each lane");
     if (progsg__type_is_aggregate(type) && !progsg__init_takes_string(p, type, p->now.at)) {
         progsg__expr *list = progsg__init_open(p, type);
         progsg__init_items(p, list, 1);
@@ -158,7 +161,7 @@ static const progsg__expr *progsg__parse_initialiser(progsg__parser *p, const pr
     if (!p->now.held && !(is_aggregate && p->now.at->word->kind == PROGSG__LEX_STRING))
         p->now.held = progsg__parse_assignment(p);
     const progsg__expr *value = p->now.held;
-    if (value && (!is_aggregate ||
+    if (value && (!is_aggregate || progsg__type_class(type) == PROGSG__CLASS_COMPLEX ||
                   (type->kind == PROGSG__TYPE_STRUCT && progsg__type_same(value->type, type)))) {
         p->now.held = NULL;
         return progsg__build_convert(p, value, type);

@@ -117,7 +117,7 @@ PROGSG__NORETURN static void progsg__lookup_fail(progsg__parser *p, const progsg
     if (owner && owner->kind == PROGSG__ENTITY_TAG && !progsg__lex_is(owner->begin, "enum"))
         progsg__parse_refuse(p, &name->place, "a member of a class", "declare it at file level");
     if ((use->qualifier && progsg__lookup_is_library(use->qualifier)) ||
-        (progsg__lex_is(name + 1, "<") && progsg__lex_among(name, "vector complex ap_shift_reg")))
+        (progsg__lex_is(name + 1, "<") && progsg__lex_among(name, "vector ap_shift_reg")))
         progsg__fail(p->job, PROGSG_UNSUPPORTED, &name->place,
                      "'%s%s%s' cannot be modelled; use plain arrays, structs and loops", space,
                      *space ? "::" : "", text);

@@ -112,6 +112,8 @@ typedef struct progsg__parser {
     int32_t *waiting; /* indices of pragmas */
     int32_t waiting_count, waiting_capacity;
     progsg__entity *top;
+    progsg__assumption *assumptions;
+    int32_t assumption_count, opaque_count;
     const progsg__type *void_type, *bool_type, *integers[5][2], *reals[3];
 } progsg__parser;
 
@@ -122,6 +124,11 @@ static const progsg__expr *progsg__parse_conditional(progsg__parser *p);
 static const progsg__type *progsg__parse_type_name(progsg__parser *p);
 static progsg__meaning *progsg__parse_entity(progsg__parser *p, progsg__entity *entity);
 static void progsg__parse_body(progsg__parser *p, progsg__routine *routine);
+static const progsg__expr *progsg__parse_statements(progsg__parser *p);
+
+/* The conversions that the library's classes add to C's; NULL if this is none of them. */
+static const progsg__expr *progsg__classes_convert(progsg__parser *p, const progsg__expr *a,
+                                                   const progsg__type *type);
 
 static int progsg__parse_at(const progsg__parser *p, const char *text) {
     return progsg__lex_is(p->now.at, text);
@@ -146,6 +153,12 @@ PROGSG__NORETURN static void progsg__parse_fail(progsg__parser *p, const progsg_
 PROGSG__NORETURN static void progsg__parse_refuse(progsg__parser *p, const progsg__place *place,
                                                   const char *what, const char *remedy) {
     progsg__fail(p->job, PROGSG_UNSUPPORTED, place, "%s cannot be modelled; %s", what, remedy);
+}
+
+static void progsg__parse_assume(progsg__parser *p, progsg__place place, const char *text) {
+    progsg__assumption assumption = {place, progsg__keep_text(p->job, text, strlen(text))};
+    *PROGSG__APPEND(p->job, &p->job->keep, progsg__assumption, p->assumptions,
+                    p->assumption_count) = assumption;
 }
 
 /* Names the likely cause of an error at a lexeme that was pasted from a document. */

@@ -56,12 +56,22 @@ static int progsg__pragmas_waits(const progsg__pragma *pragma) {
                pragma, "interface cache array_partition inline attribute register bundle burst");
 }
 
+static void progsg__pragmas_note_stray(progsg__parser *p, const progsg__pragma *pragma) {
+    if (pragma->flow != PROGSG__FLOW_NONE || progsg__clauses_named(pragma, "scop")) return;
+    char text[160];
+    progsg__writer out = progsg__writer_make(text, sizeof text);
+    progsg__write(&out, "'#pragma %s' has no effect (a directive begins with HLS or ACCEL)",
+                  pragma->name);
+    if (p->assumption_count < PROGSG__MAX_LISTED) progsg__parse_assume(p, pragma->place, text);
+}
+
 /* Takes the pragmas that stand before the cursor. */
 static void progsg__pragmas_take(progsg__parser *p) {
     const progsg__cpp *cpp = p->cpp;
     for (; p->now.next_pragma < cpp->pragma_count; p->now.next_pragma++) {
         const progsg__pragma_line *line = &cpp->pragmas[p->now.next_pragma];
         if (line->position > progsg__parse_index(p, p->now.at)) break;
+        progsg__pragmas_note_stray(p, line->pragma);
         if (line->is_loose || !progsg__pragmas_is_listed(line->pragma)) continue;
         progsg__pragmas_resolve(p, line);
         if (!progsg__pragmas_waits(line->pragma)) {

@@ -2,8 +2,8 @@
 #ifndef PROGSG__SPECIFIERS_H
 #define PROGSG__SPECIFIERS_H
 
+#include "classes.h"
 #include "scan.h"
-#include "vendor.h"
 
 /* Specifiers, and then the same with one declarator applied. */
 typedef struct progsg__declared {
@@ -26,7 +26,7 @@ static int progsg__parse_at_type(const progsg__parser *p) {
     progsg__name_use use = progsg__lookup(p, p->now.at, 0);
     if (!use.name) return 0;
     return progsg__lookup_is_type(&use) || progsg__vendor_is_type(p, &use) ||
-           progsg__parse_at_class(p) ||
+           progsg__classes_is_type(&use) || progsg__parse_at_class(p) ||
            progsg__lookup_at_keyword(p, "constexpr typename decltype typeof __typeof__");
 }
 
@@ -83,6 +83,27 @@ static void progsg__parse_field(progsg__parser *p, progsg__struct_layout *layout
                            (int32_t)width);
 }
 
+static void progsg__parse_pointee(progsg__parser *p, void *data) {
+    (void)data;
+    progsg__parse_specifiers(p);
+}
+
+/* A field may point to a type that cannot be read yet, as when that holds the struct being read.
+ * The type is then opaque. */
+static progsg__declared progsg__parse_field_specifiers(progsg__parser *p) {
+    progsg__lexeme *name = p->now.at + progsg__parse_at(p, "const");
+    name += name->word->role == PROGSG__WORD_TAG;
+    if (!progsg__lex_is_name(name) || !progsg__lex_is(name + 1, "*") ||
+        (p->opaque_count < PROGSG__MAX_LISTED &&
+         progsg__parse_attempt(p, progsg__parse_pointee, NULL)))
+        return progsg__parse_specifiers(p);
+    progsg__declared opaque = {
+        progsg__type_make(p, PROGSG__TYPE_STRUCT, 0), NULL, 0, 0, 0, 0, 0, 0};
+    p->opaque_count++;
+    p->now.at = name + 1;
+    return opaque;
+}
+
 /* member: specifiers [field {"," field}] ";" */
 static void progsg__parse_member(progsg__parser *p, progsg__struct_layout *layout) {
     const progsg__lexeme *first = p->now.at;
@@ -93,7 +114,7 @@ static void progsg__parse_member(progsg__parser *p, progsg__struct_layout *layou
     }
     if (progsg__lookup_at_keyword(p, "~ virtual explicit friend template operator using"))
         progsg__parse_refuse_class(p, first);
-    progsg__declared specifiers = progsg__parse_specifiers(p);
+    progsg__declared specifiers = progsg__parse_field_specifiers(p);
     if (!progsg__parse_at(p, ";")) {
         do progsg__parse_field(p, layout, specifiers);
         while (progsg__parse_accept(p, ","));
@@ -223,7 +244,8 @@ static void progsg__parse_named_type(progsg__parser *p, progsg__declared *specif
     progsg__name_use use = progsg__lookup(p, p->now.at, 0);
     p->now.at = use.name + 1;
     if (!progsg__lookup_is_found(&use)) {
-        specifiers->type = progsg__vendor_type(p, use.name);
+        specifiers->type = progsg__classes_is_type(&use) ? progsg__classes_type(p, use.name)
+                                                         : progsg__vendor_type(p, use.name);
         return;
     }
     const progsg__meaning *binding = progsg__lookup_meaning(p, &use);

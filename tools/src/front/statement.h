@@ -52,13 +52,6 @@ static const progsg__stmt *progsg__parse_block(progsg__parser *p, const progsg__
     return block;
 }
 
-static const progsg__expr *progsg__parse_parenthesised(progsg__parser *p) {
-    progsg__parse_expect(p, "(");
-    const progsg__expr *expr = progsg__parse_expression(p);
-    progsg__parse_expect(p, ")");
-    return expr;
-}
-
 /* Whether a declaration begins at the cursor, and not `float(x)` or `T{x}`. */
 static int progsg__parse_at_declaration(progsg__parser *p) {
     if (!progsg__parse_at_type(p)) return 0;
@@ -86,6 +79,32 @@ static void progsg__parse_simple(progsg__parser *p, int has_room) {
     progsg__parse_expect(p, ";");
 }
 
+/* GCC's "({" {statement} [expression ";"] "})", from its brace. The statements go before the
+ * one that it stands in. */
+static const progsg__expr *progsg__parse_statements(progsg__parser *p) {
+    const progsg__place *place = &p->now.at->place;
+    if (!p->now.tail || p->now.in_pragma || !p->now.routine)
+        progsg__parse_refuse(p, place, "a statement expression here", "make it a function");
+    const progsg__lexeme *close = progsg__parse_after(p, p->now.at++) - 1;
+    const progsg__expr *value = progsg__build_int(p, 0, place), *held = p->now.held;
+    p->now.held = NULL;
+    progsg__names_open(p);
+    while (p->now.at < close) {
+        if (progsg__parse_until(p, p->now.at, "; {") + 1 == close &&
+            p->now.at->word->role != PROGSG__WORD_KEYWORD && !progsg__parse_at(p, ";") &&
+            !progsg__parse_at_declaration(p)) {
+            value = progsg__parse_expression(p);
+            progsg__parse_expect(p, ";");
+        } else {
+            progsg__parse_statement(p);
+        }
+    }
+    progsg__names_close(p);
+    p->now.held = held;
+    progsg__parse_expect(p, "}");
+    return value;
+}
+
 /* "using" name "=" type-name ";" | "using" ["namespace"] name ";" */
 static void progsg__parse_using(progsg__parser *p) {
     progsg__lexeme *first = ++p->now.at;
@@ -111,18 +130,75 @@ static const progsg__expr *progsg__parse_repeated(progsg__parser *p, const char 
     return expr;
 }
 
+/* Declares the variable of a condition such as `int n = next()`, and leaves the cursor at its
+ * name, so that what remains is an assignment. */
+static void progsg__parse_condition_variable(progsg__parser *p) {
+    progsg__lexeme *equals = progsg__parse_until(p, p->now.at, "=");
+    if (!progsg__lex_is(equals, "=") || !progsg__parse_at_declaration(p)) return;
+    progsg__declared declared = progsg__parse_specifiers(p);
+    progsg__declare_named(p, &declared);
+    progsg__parse_expect(p, "=");
+    if (declared.is_reference)
+        progsg__parse_refuse(p, &declared.name->place, "a reference declared in a condition",
+                             "declare it before");
+    if (!declared.type) declared.type = progsg__parse_unevaluated(p, progsg__parse_assignment);
+    declared.is_const = 0;
+    const progsg__meaning *meaning = progsg__declare_variable(p, &declared, PROGSG__STORAGE_LOCAL);
+    progsg__build_declare(p, progsg__names_bind(p, declared.name->word, meaning)->variable);
+    p->now.at = declared.name;
+}
+
 static void progsg__parse_while_header(progsg__parser *p, progsg__stmt *loop) {
     progsg__parse_expect(p, "(");
     if (progsg__parse_at(p, ")")) progsg__parse_expected(p, "a condition");
+    progsg__parse_condition_variable(p);
     loop->expr = progsg__build_truth(p, progsg__parse_repeated(p, ")"));
 }
 
-/* "(" simple [expression] ";" [expression] ")" */
+/* specifiers declarator ":" expression ")", as a loop with a counter. Returns the declaration of
+ * the element, with which the body must begin. */
+static progsg__stmt *progsg__parse_range_header(progsg__parser *p, progsg__stmt *loop) {
+    progsg__declared declared = progsg__parse_specifiers(p);
+    progsg__declare_named(p, &declared);
+    const progsg__place *place = &progsg__parse_expect(p, ":")->place;
+    const progsg__expr *range =
+        progsg__parse_at(p, "{") ? NULL : progsg__classes_items(p, progsg__parse_expression(p));
+    if (!range || !range->type->length || progsg__build_has_effect(range))
+        progsg__parse_refuse(p, place, "a loop over anything but an array of constant size",
+                             "write it with a counter");
+    progsg__parse_expect(p, ")");
+
+    const progsg__type *type =
+        progsg__type_integer(p, range->type->length > INT32_MAX ? 64 : 32, 0);
+    progsg__variable *counter = progsg__build_variable(p, progsg__parse_keep(p, declared.name),
+                                                       type, PROGSG__STORAGE_LOCAL, place);
+    progsg__stmt *init = progsg__build_statement(p, PROGSG__STMT_BLOCK, place),
+                 *start = progsg__build_statement(p, PROGSG__STMT_DECLARE, place);
+    const progsg__expr *index = progsg__build_use(p, counter, place);
+    counter->init = progsg__build_integer(p, type, 0, place);
+    start->variable = counter;
+    init->body = start;
+    loop->init = init;
+    loop->expr = progsg__build_binary(
+        p, PROGSG__DO_LT, index, progsg__build_integer(p, type, range->type->length, place), place);
+    loop->step = progsg__build_assign(p, PROGSG__EXPR_POSTFIX, PROGSG__DO_ADD, index,
+                                      progsg__build_int(p, 1, place), place);
+
+    const progsg__expr *element = progsg__build_element(p, range, index);
+    if (!declared.type)
+        declared.type = (declared.is_reference ? element : progsg__build_decay(p, element))->type;
+    progsg__declare_simplify(&declared);
+    const progsg__meaning *meaning = progsg__declare_variable(p, &declared, PROGSG__STORAGE_LOCAL);
+    meaning->variable->init = declared.is_reference
+                                  ? progsg__build_reference(p, element, declared.type, 0)
+                                  : progsg__build_convert(p, element, declared.type);
+    progsg__stmt *first = progsg__build_statement(p, PROGSG__STMT_DECLARE, place);
+    first->variable = progsg__names_bind(p, declared.name->word, meaning)->variable;
+    return first;
+}
+
+/* simple [expression] ";" [expression] ")" */
 static void progsg__parse_for_header(progsg__parser *p, progsg__stmt *loop) {
-    progsg__parse_expect(p, "(");
-    const progsg__lexeme *stop = progsg__parse_until(p, p->now.at, "; ? :");
-    if (progsg__lex_is(stop, ":"))
-        progsg__parse_refuse(p, &stop->place, "a loop over a range", "write it with a counter");
     progsg__stmt *init = progsg__build_statement(p, PROGSG__STMT_BLOCK, &p->now.at->place);
     const progsg__stmt **tail = p->now.tail;
     p->now.tail = &init->body;
@@ -164,11 +240,22 @@ static void progsg__parse_loop(progsg__parser *p, progsg__stmt_kind kind,
     p->now.loop_pragmas = &loop->pragmas;
     progsg__pragmas_release(p, &p->now.loop_pragmas, -1);
     progsg__names_open(p);
-    if (kind == PROGSG__STMT_FOR) progsg__parse_for_header(p, loop);
+    progsg__stmt *element = NULL;
+    if (kind == PROGSG__STMT_FOR) {
+        progsg__parse_expect(p, "(");
+        if (progsg__lex_is(progsg__parse_until(p, p->now.at, "; ? :"), ":"))
+            element = progsg__parse_range_header(p, loop);
+        else
+            progsg__parse_for_header(p, loop);
+    }
     if (kind == PROGSG__STMT_WHILE) progsg__parse_while_header(p, loop);
     const progsg__lexeme *body = p->now.at;
     p->now.can_break++;
     loop->body = progsg__parse_block(p, NULL);
+    if (element) {
+        element->next = loop->body->body;
+        ((progsg__stmt *)loop->body)->body = element;
+    }
     p->now.can_break--;
     const progsg__lexeme *after_body = p->now.at;
     if (kind == PROGSG__STMT_DO) {
@@ -200,22 +287,37 @@ static int progsg__parse_once(progsg__parser *p) {
 
 /* ---- Branches and jumps ---- */
 
-/* "if" "(" expression ")" statement ["else" statement] */
+/* "(" [simple] condition ")". Opens a scope, for the caller to close. */
+static const progsg__expr *progsg__parse_selector(progsg__parser *p) {
+    progsg__parse_expect(p, "(");
+    progsg__names_open(p);
+    if (p->cpp->is_cplusplus && progsg__lex_is(progsg__parse_until(p, p->now.at, ";"), ";") &&
+        progsg__parse_at_declaration(p))
+        progsg__parse_simple(p, 0);
+    progsg__parse_condition_variable(p);
+    const progsg__expr *expr = progsg__parse_expression(p);
+    progsg__parse_expect(p, ")");
+    return expr;
+}
+
+/* "if" selector statement ["else" statement] */
 static void progsg__parse_if(progsg__parser *p) {
     progsg__stmt *stmt = progsg__build_statement(p, PROGSG__STMT_IF, &p->now.at++->place);
     progsg__parse_accept(p, "constexpr");
-    stmt->expr = progsg__build_truth(p, progsg__parse_parenthesised(p));
+    stmt->expr = progsg__build_truth(p, progsg__parse_selector(p));
     stmt->body = progsg__parse_block(p, NULL);
     if (progsg__parse_accept(p, "else")) stmt->otherwise = progsg__parse_block(p, NULL);
+    progsg__names_close(p);
     progsg__build_emit(p, stmt);
 }
 
 static void progsg__parse_switch(progsg__parser *p) {
     progsg__stmt *stmt = progsg__build_statement(p, PROGSG__STMT_SWITCH, &p->now.at++->place);
-    stmt->expr = progsg__build_index(p, progsg__parse_parenthesised(p));
+    stmt->expr = progsg__build_index(p, progsg__parse_selector(p));
     p->now.can_break++;
     stmt->body = progsg__parse_block(p, stmt->expr->type);
     p->now.can_break--;
+    progsg__names_close(p);
     progsg__build_emit(p, stmt);
 }
 

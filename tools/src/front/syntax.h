@@ -203,11 +203,12 @@ struct progsg__stmt {
     const progsg__stmt *init, *body, *otherwise;
     const progsg__expr *expr, *step;
     const progsg__variable *variable;
-    const char *label;             /* of a loop: the nearest of its labels, or NULL */
-    const progsg__pragma *pragmas; /* loops */
-    progsg__span span;             /* loops */
-    int32_t loop_id;               /* from 0, below the unit's loop_count */
-    progsg__place place;           /* of the keyword */
+    const char *label;               /* of a loop: the nearest of its labels, or NULL */
+    const progsg__pragma *pragmas;   /* loops */
+    progsg__span span;               /* loops */
+    const progsg__pragma *tripcount; /* loops: a loop_tripcount from Tcl, or NULL */
+    int32_t loop_id;                 /* from 0, below the unit's loop_count */
+    progsg__place place;             /* of the keyword */
 };
 
 struct progsg__function {
@@ -228,6 +229,11 @@ typedef struct progsg__argument {
     int32_t from_option; /* given as a param option, not found at a call site */
 } progsg__argument;
 
+typedef struct progsg__assumption {
+    progsg__place place;
+    const char *text; /* such as "loop 'j' runs 10 times (--assume-trips)" */
+} progsg__assumption;
+
 typedef struct progsg__unit {
     const progsg__file *file;     /* the main one */
     const progsg__file **headers; /* in the order in which they were first read */
@@ -237,6 +243,8 @@ typedef struct progsg__unit {
     const progsg__argument *arguments; /* one for each parameter of the top function */
     int32_t is_marked;                 /* it has `#pragma ACCEL kernel` */
     progsg__flow flow;                 /* Merlin if any ACCEL pragma, else Vitis if any HLS one */
+    const progsg__assumption *assumptions;
+    int32_t assumption_count;
 } progsg__unit;
 
 #endif

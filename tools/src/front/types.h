@@ -10,6 +10,14 @@
 enum { PROGSG__MAX_AP_BITS = 32768 };
 #define PROGSG__MAX_OBJECT_BYTES ((int64_t)1 << 48)
 
+/* What classes.h makes. */
+typedef enum progsg__class {
+    PROGSG__CLASS_NONE,
+    PROGSG__CLASS_ARRAY,
+    PROGSG__CLASS_COMPLEX,
+    PROGSG__CLASS_VECTOR
+} progsg__class;
+
 /* Every type is the first member of one of these. */
 typedef struct progsg__type_detail {
     progsg__type type;
@@ -17,6 +25,8 @@ typedef struct progsg__type_detail {
     int32_t is_union, align, depth;
     int32_t is_vendor;           /* a struct that is made anew at each mention */
     const progsg__type *pointer; /* to it, once made */
+    progsg__class library_class;
+    const progsg__type *item; /* of such a class */
 } progsg__type_detail;
 
 static progsg__type_detail *progsg__type_details(const progsg__type *type) {
@@ -80,6 +90,10 @@ static const progsg__type *progsg__type_bits(progsg__parser *p, int32_t bits) {
 
 static int progsg__type_is_ap(const progsg__type *type) {
     return progsg__type_details(type)->is_ap;
+}
+
+static progsg__class progsg__type_class(const progsg__type *type) {
+    return progsg__type_details(type)->library_class;
 }
 
 static int progsg__type_is_number(const progsg__type *type) {
@@ -186,6 +200,8 @@ static int progsg__type_same(const progsg__type *a, const progsg__type *b) {
     if (a == b) return 1;
     const progsg__type_detail *x = progsg__type_details(a), *y = progsg__type_details(b);
     if (a->kind != b->kind || a->length != b->length || a->field_count != b->field_count) return 0;
+    if (x->library_class != y->library_class) return 0;
+    if (x->item) return a->size == b->size && progsg__type_same(x->item, y->item);
     if (a->element) return progsg__type_same(a->element, b->element);
     if (a->kind == PROGSG__TYPE_STRUCT && !(x->is_vendor && y->is_vendor)) return 0;
     for (int32_t i = 0; i < a->field_count; i++)

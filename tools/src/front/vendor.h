@@ -22,7 +22,8 @@ static int progsg__vendor_is_type(const progsg__parser *p, const progsg__name_us
     if (!progsg__lookup_is_free(use)) return 0;
     if (progsg__vendor_c_width(p, use->name->word->text)) return 1;
     return progsg__lex_is(use->name + 1, "<") &&
-           progsg__lex_among(use->name, "ap_int ap_uint ap_fixed ap_ufixed ap_axis ap_axiu stream");
+           progsg__lex_among(use->name,
+                             "ap_int ap_uint ap_fixed ap_ufixed ap_axis ap_axiu axis stream");
 }
 
 static void progsg__vendor_close_angle(progsg__parser *p) {
@@ -34,13 +35,19 @@ static void progsg__vendor_close_angle(progsg__parser *p) {
     p->now.is_half_closed = !p->now.is_half_closed;
 }
 
-/* One integer template argument, and the comma after it if there is one. */
-static int32_t progsg__vendor_argument(progsg__parser *p, int32_t least) {
+/* A template argument that is a value. */
+static const progsg__expr *progsg__vendor_operand(progsg__parser *p) {
     int32_t outer = p->now.in_angles;
     p->now.in_angles = 1;
     const progsg__expr *expr = progsg__parse_conditional(p);
-    int64_t value = progsg__build_constant(p, expr);
     p->now.in_angles = outer;
+    return expr;
+}
+
+/* A width, and the comma after it if there is one. */
+static int32_t progsg__vendor_argument(progsg__parser *p, int32_t least) {
+    const progsg__expr *expr = progsg__vendor_operand(p);
+    int64_t value = progsg__build_constant(p, expr);
     if (value < least || value > PROGSG__MAX_AP_BITS)
         progsg__fail(p->job, PROGSG_BAD_SOURCE, &expr->place, "this width must be from %d to %d",
                      least, PROGSG__MAX_AP_BITS);
@@ -48,17 +55,17 @@ static int32_t progsg__vendor_argument(progsg__parser *p, int32_t least) {
     return (int32_t)value;
 }
 
-static const progsg__type *progsg__vendor_packet(progsg__parser *p, int is_unsigned) {
+static const progsg__type *progsg__vendor_packet(progsg__parser *p, const progsg__type *data) {
     static const char *const names[] = {"data", "keep", "strb", "user", "last", "id", "dest"};
-    int32_t data = progsg__vendor_argument(p, 1), bytes = (data + 7) / 8;
-    int32_t widths[7] = {data, bytes, bytes, 0, 1, 0, 0};
+    int32_t bytes = data->bits ? (data->bits + 7) / 8
+                               : (int32_t)PROGSG__MIN(data->size, (int64_t)PROGSG__MAX_AP_BITS);
+    int32_t widths[7] = {1, bytes, bytes, 0, 1, 0, 0};
     progsg__struct_layout layout = {progsg__type_make(p, PROGSG__TYPE_STRUCT, 0), NULL, 0, 0};
     progsg__type_details(layout.type)->is_vendor = 1;
     for (int i = 0; i < 7; i++) {
         if (!widths[i] && !progsg__lex_among(p->now.at, "> >>"))
             widths[i] = progsg__vendor_argument(p, 0);
-        progsg__type_add_field(p, &layout, names[i],
-                               progsg__type_ap(p, PROGSG__TYPE_INT, widths[i], 0, i || is_unsigned),
+        progsg__type_add_field(p, &layout, names[i], i ? progsg__type_bits(p, widths[i]) : data,
                                -1);
     }
     progsg__type_end_layout(&layout);
@@ -78,7 +85,12 @@ static const progsg__type *progsg__vendor_type(progsg__parser *p, const progsg__
         if (!type->element->size)
             progsg__parse_fail(p, &name->place, "this stream's elements have no size");
     } else if (progsg__lex_among(name, "ap_axis ap_axiu")) {
-        type = progsg__vendor_packet(p, is_unsigned);
+        type = progsg__vendor_packet(
+            p, progsg__type_ap(p, PROGSG__TYPE_INT, progsg__vendor_argument(p, 1), 0, is_unsigned));
+    } else if (progsg__lex_is(name, "axis")) {
+        type = progsg__parse_type_name(p);
+        progsg__parse_accept(p, ",");
+        type = progsg__vendor_packet(p, type);
     } else {
         int is_fixed = progsg__lex_among(name, "ap_fixed ap_ufixed");
         int32_t bits = progsg__vendor_argument(p, 1);
@@ -149,10 +161,28 @@ static const progsg__expr *progsg__vendor_concatenate(progsg__parser *p, const p
                                                       const progsg__expr *low) {
     const progsg__place *place = &high->place;
     const progsg__type *type = progsg__type_bits(p, high->type->bits + low->type->bits);
-    high = progsg__build_binary(p, PROGSG__DO_SHL, progsg__build_cast(p, high, type),
-                                progsg__build_int(p, low->type->bits, place), place);
-    low = progsg__build_cast(p, low, progsg__type_bits(p, low->type->bits));
-    return progsg__build_binary(p, PROGSG__DO_OR, high, low, place);
+    const progsg__expr *upper = progsg__build_cast(p, high, type);
+    upper = progsg__build_binary(p, PROGSG__DO_SHL, upper,
+                                 progsg__build_int(p, low->type->bits, place), place);
+    const progsg__expr *lower = progsg__build_cast(p, low, progsg__type_bits(p, low->type->bits));
+    const progsg__expr *whole = progsg__build_binary(p, PROGSG__DO_OR, upper, lower, place);
+    progsg__build_details(whole)->high = high;
+    progsg__build_details(whole)->low = low;
+    return whole;
+}
+
+/* (high, low) = value */
+static const progsg__expr *progsg__vendor_split(progsg__parser *p, const progsg__expr *whole,
+                                                const progsg__expr *value) {
+    const progsg__expr_detail *parts = progsg__build_details(whole);
+    const progsg__place *place = &whole->place;
+    if (!parts->low) return progsg__build_store(p, whole, value);
+    value = progsg__build_temporary(p, whole->type, progsg__build_convert(p, value, whole->type),
+                                    place);
+    const progsg__expr *upper = progsg__build_binary(
+        p, PROGSG__DO_SHR, value, progsg__build_int(p, parts->low->type->bits, place), place);
+    upper = progsg__vendor_split(p, parts->high, upper);
+    return progsg__build_sequence(p, upper, progsg__vendor_split(p, parts->low, value));
 }
 
 static const progsg__type *progsg__vendor_conversion(const progsg__parser *p,
@@ -166,12 +196,26 @@ static const progsg__type *progsg__vendor_conversion(const progsg__parser *p,
     return progsg__lex_among(name, "to_bool or_reduce") ? p->bool_type : NULL;
 }
 
+/* The static member `width` or `iwidth` of a type; NULL for any other. */
+static const progsg__expr *progsg__vendor_constant(progsg__parser *p, const progsg__type *type,
+                                                   const progsg__lexeme *name) {
+    int which = progsg__type_is_ap(type) ? progsg__lex_among(name, "width iwidth") : 0;
+    if (!which) return NULL;
+    return progsg__build_int(p, type->bits - (which - 1) * progsg__type_details(type)->fraction,
+                             &name->place);
+}
+
 /* Methods of a number that take no argument. NULL if there is none of that name. */
 static const progsg__expr *progsg__vendor_query(progsg__parser *p, const progsg__expr *a,
                                                 const progsg__lexeme *name) {
     const progsg__place *place = &name->place;
     const progsg__type *type = progsg__vendor_conversion(p, name);
     if (type) return progsg__build_cast(p, a, type);
+    int32_t fraction = progsg__type_details(a->type)->fraction;
+    if (progsg__lex_is(name, "to_ap_int_base"))
+        return progsg__build_cast(p, a,
+                                  progsg__type_ap(p, PROGSG__TYPE_INT, a->type->bits - fraction, 0,
+                                                  a->type->is_unsigned));
     if (progsg__lex_is(name, "length")) return progsg__build_int(p, a->type->bits, place);
     if (progsg__lex_among(name, "iszero nor_reduce"))
         return progsg__build_unary(p, PROGSG__DO_NOT, a, place);
@@ -180,7 +224,7 @@ static const progsg__expr *progsg__vendor_query(progsg__parser *p, const progsg_
         return progsg__lex_is(name, "and_reduce") ? progsg__build_unary(p, PROGSG__DO_NOT, a, place)
                                                   : a;
     }
-    if (!progsg__lex_among(name, "range sign")) return NULL;
+    if (!progsg__lex_among(name, "range V sign")) return NULL;
     const progsg__expr *high = progsg__build_int(p, a->type->bits - 1, place);
     return progsg__vendor_bits(
         p, a, high, progsg__lex_is(name, "sign") ? high : progsg__build_int(p, 0, place));

@@ -26,6 +26,18 @@ static uint64_t progsg__analyse_rests(const progsg__ir *ir) {
     return rests;
 }
 
+/* Lowers the kernel, and again for as long as that shows new targets of pointers. */
+static void progsg__analyse_lower(progsg__ir *ir) {
+    ir->moves = PROGSG__TEMP(ir->job, progsg__ir_move, PROGSG__IR_MAX_MOVES);
+    progsg__ir start = *ir;
+    progsg__mark mark = progsg__arena_mark(&ir->job->scratch);
+    for (progsg__control_kernel(ir); ir->move_count > ir->known_moves; progsg__control_kernel(ir)) {
+        start.move_count = start.known_moves = ir->move_count;
+        *ir = start;
+        progsg__arena_rewind(&ir->job->scratch, mark);
+    }
+}
+
 /* The facts live in job->keep. */
 PROGSG__FN const progsg__facts *progsg__analyse(progsg__job *job, const progsg__unit *unit,
                                                 const progsg_parse_options *options) {
@@ -36,7 +48,9 @@ PROGSG__FN const progsg__facts *progsg__analyse(progsg__job *job, const progsg__
     ir->unit = facts->unit = unit;
     ir->options = options;
     ir->facts = facts;
-    progsg__control_kernel(ir);
+    for (int32_t i = 0; i < unit->assumption_count; i++)
+        progsg__ir_assume(ir, unit->assumptions[i].place, unit->assumptions[i].text);
+    progsg__analyse_lower(ir);
     progsg__sweep_prepare(ir);
     progsg__sweep_all(ir);
     progsg__trips_all(ir);

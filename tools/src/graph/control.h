@@ -131,6 +131,7 @@ static void progsg__control_escape(progsg__ir *ir, progsg__ir_scope *loop,
 
 static void progsg__control_loop(progsg__ir *ir, const progsg__stmt *stmt) {
     progsg__control_block(ir, stmt->init);
+    progsg__memory_expect_moves(ir, stmt);
     ir->place = stmt->place;
     const progsg__ir_jump *older = ir->jumps;
     progsg__ir_scope *loop = progsg__loop_open(ir, stmt->label);

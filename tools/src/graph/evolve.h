@@ -141,6 +141,25 @@ PROGSG__FN void progsg__evolve_inherit(progsg__ir_node *node, const progsg__ir_n
     node->is_constant &= operand->is_constant;
 }
 
+/* Closes the open top of a SELECT whose condition limits its values, as in the size of a last
+ * tile, i + 64 > n ? n - i : 64. */
+static void progsg__evolve_limit(progsg__ir_node *node) {
+    const progsg__ir_node *test = progsg__ir_in(node, 0);
+    int is_negated = test->kind == PROGSG__IR_OPERATOR && test->op == PROGSG__DO_NOT;
+    if (is_negated) test = progsg__ir_in(test, 0);
+    if (node->range.high < PROGSG__IR_OPEN || test->op >= PROGSG__DO_EQ) return;
+    double most = -PROGSG__IR_OPEN;
+    for (int k = 1; k <= 2; k++) {
+        progsg__ir_form sum; /* of the value and a number that is at least 1 when it is chosen */
+        double high = progsg__ir_in(node, k)->range.high;
+        if (progsg__count_inequality(test, (k == 1) != is_negated, &sum) &&
+            progsg__form_add_node(&sum, 1, node->in[k]) && !sum.count)
+            high = fmin(high, sum.offset - 1);
+        most = fmax(most, high);
+    }
+    node->range.high = fmax(most, node->range.low);
+}
+
 /* Casts, operators, selects, library functions and bit ranges. */
 PROGSG__FN void progsg__evolve_pure(progsg__ir *ir, progsg__ir_node *node) {
     progsg__ir_range in[3];
@@ -159,6 +178,7 @@ PROGSG__FN void progsg__evolve_pure(progsg__ir *ir, progsg__ir_node *node) {
     if (node->range.is_exact || node->type.kind != PROGSG__TYPE_INT ||
         node->in[0]->type.kind != PROGSG__TYPE_INT)
         return;
+    if (node->kind == PROGSG__IR_SELECT) progsg__evolve_limit(node);
     progsg__ir_form form;
     progsg__form_constant(&form, 0);
     if (progsg__ir_is_comparison(node)) {
@@ -180,10 +200,21 @@ PROGSG__FN void progsg__evolve_pure(progsg__ir *ir, progsg__ir_node *node) {
     if (!is_affine || !progsg__evolve_adopt(ir, node, &form)) node->may_wrap = 0;
 }
 
+/* Whether a PHI only trades places with others that start at the same constant, as the subscripts
+ * of swapped pointers do. */
+static int progsg__evolve_only_trades(const progsg__ir_node *phi) {
+    const progsg__ir_node *other = phi->in[1], *first = progsg__ir_in(phi, 0);
+    for (int looks = 0; looks < 8 && other != phi; looks++, other = other->in[1])
+        if (other->kind != PROGSG__IR_PHI || other->scope != phi->scope ||
+            progsg__ir_in(other, 0) != first)
+            return 0;
+    return other == phi && first->is_constant;
+}
+
 PROGSG__FN void progsg__evolve_phi(progsg__ir *ir, progsg__ir_node *phi) {
     const progsg__ir_node *update = phi->in[1];
     progsg__ir_node *first = progsg__ir_in(phi, 0);
-    if (update == phi) {
+    if (update == phi || progsg__evolve_only_trades(phi)) {
         phi->same = first;
         progsg__evolve_follow(phi, phi->in[0], 0);
         return;
@@ -205,6 +236,19 @@ PROGSG__FN void progsg__evolve_phi(progsg__ir *ir, progsg__ir_node *phi) {
     progsg__form_of(first, &form);
     if (phi->is_linear && progsg__form_add_node(&form, phi->step, phi->scope->counter))
         (void)progsg__evolve_adopt(ir, phi, &form);
+}
+
+/* What a failed test says about the value that it leaves, as n < 64 after while (n >= 64). */
+static void progsg__evolve_remainder(progsg__ir_node *node) {
+    const progsg__ir_scope *loop = node->loop;
+    progsg__ir_form gap;
+    if (loop->has_break || !loop->test || node->type.kind != PROGSG__TYPE_INT ||
+        node->range.high < PROGSG__IR_OPEN || loop->test->same->op >= PROGSG__DO_EQ ||
+        loop->test->same->wraps_last)
+        return;
+    if (progsg__count_inequality(loop->test->same, 0, &gap) &&
+        progsg__form_add_node(&gap, 1, node->in[0]) && !gap.count)
+        node->range.high = fmax(gap.offset - 1, node->range.low);
 }
 
 PROGSG__FN void progsg__evolve_exit(progsg__ir *ir, progsg__ir_node *node) {
@@ -235,6 +279,7 @@ PROGSG__FN void progsg__evolve_exit(progsg__ir *ir, progsg__ir_node *node) {
             if (final_value.is_exact) node->range = final_value;
         }
     }
+    progsg__evolve_remainder(node);
     node->varies = progsg__ir_levels(node->scope);
     node->is_data = 1;
 }

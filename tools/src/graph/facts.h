@@ -158,11 +158,6 @@ typedef struct progsg__alias {
     int32_t first_dim; /* the array's dimension that is the name's first */
 } progsg__alias;
 
-typedef struct progsg__assumption {
-    progsg__place place;
-    const char *text; /* such as "loop 'j' runs 10 times (--assume-trips)" */
-} progsg__assumption;
-
 typedef struct progsg__facts {
     const progsg__unit *unit;
     progsg__op *ops;

@@ -29,7 +29,8 @@ PROGSG__FN double progsg__fit_clause(const progsg__pragma *pragma, const char *k
 
 /* Its loop_tripcount pragma, if that gives a largest count. */
 PROGSG__FN const progsg__pragma *progsg__fit_pragma(const progsg__ir_scope *loop) {
-    const progsg__pragma *pragma = loop->region.loop ? loop->region.loop->pragmas : NULL;
+    const progsg__stmt *stmt = loop->region.loop;
+    const progsg__pragma *pragma = !stmt ? NULL : stmt->tripcount ? stmt->tripcount : stmt->pragmas;
     for (; pragma; pragma = pragma->next)
         if (strcmp(pragma->name, "loop_tripcount") == 0 &&
             progsg__fit_clause(pragma, "max", -1) >= 0)

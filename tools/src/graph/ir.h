@@ -12,6 +12,7 @@ enum {
     PROGSG__IR_MAX_NODES = 1 << 18,
     PROGSG__IR_MAX_REGIONS = 4096,
     PROGSG__IR_MAX_DEPTH = 400, /* of statements, expressions and calls together */
+    PROGSG__IR_MAX_MOVES = 64,
     PROGSG__IR_MAX_TERMS = 12,
     PROGSG__IR_MAX_TESTS = 8
 };
@@ -232,6 +233,12 @@ typedef struct progsg__ir_binding {
     int32_t first_dim;
 } progsg__ir_binding;
 
+/* A pointer that a loop moves to another array, as when two buffers are swapped. */
+typedef struct progsg__ir_move {
+    const progsg__stmt *loop;
+    const progsg__variable *pointer, *array;
+} progsg__ir_move;
+
 typedef struct progsg__ir {
     progsg__job *job;
     const progsg__unit *unit;
@@ -253,6 +260,8 @@ typedef struct progsg__ir {
     progsg__place place;
     int32_t depth, is_initial;
     int64_t visits;
+    progsg__ir_move *moves;
+    int32_t move_count, known_moves; /* known: those that an earlier lowering found */
 
     /* Sweeps */
     progsg__ir_node **table;

@@ -165,18 +165,51 @@ PROGSG__FN progsg__memory_targets progsg__memory_targets_of(progsg__ir *ir,
     return targets;
 }
 
-/* Refuses a loop in which a pointer that was used moves on to another array. */
+/* Notes a move for the next lowering. Returns 0 if that cannot help. */
+static int progsg__memory_note_move(progsg__ir *ir, const progsg__ir_scope *loop,
+                                    const progsg__variable *pointer,
+                                    const progsg__ir_object *array) {
+    progsg__ir_move move = {loop->region.loop, pointer, array->variable};
+    if (!pointer || pointer->type->kind != PROGSG__TYPE_POINTER || !array->variable ||
+        array->parent || ir->move_count == PROGSG__IR_MAX_MOVES)
+        return 0;
+    for (int32_t i = 0; i < ir->move_count; i++)
+        if (memcmp(&ir->moves[i], &move, sizeof move) == 0) return i >= ir->known_moves;
+    ir->moves[ir->move_count++] = move;
+    return 1;
+}
+
+/* Finds the pointers that were used in a loop, and move on to other arrays. */
 PROGSG__FN void progsg__memory_check_loop(progsg__ir *ir, const progsg__ir_scope *loop) {
     for (progsg__ir_node *phi = loop->phis; phi; phi = phi->next_phi) {
         if (!phi->is_followed) continue;
         progsg__memory_targets targets = progsg__memory_targets_of(ir, phi->in[0]);
         int32_t known = targets.count;
         progsg__memory_collect(ir, phi->in[1], &targets);
-        if (targets.count > known)
-            progsg__fail(ir->job, PROGSG_UNSUPPORTED, &loop->region.place,
-                         "pointer '%s' moves to another array between iterations of this loop; "
-                         "choose the array inside the loop, as in p = odd ? a : b",
-                         phi->slot->variable ? phi->slot->variable->name : "result");
+        for (int32_t i = known; i < targets.count; i++)
+            if (!progsg__memory_note_move(ir, loop, phi->slot->variable, targets.items[i]))
+                progsg__fail(ir->job, PROGSG_UNSUPPORTED, &loop->region.place,
+                             "pointer '%s' moves to another array between iterations of this loop; "
+                             "choose the array inside the loop, as in p = odd ? a : b",
+                             phi->slot->variable ? phi->slot->variable->name : "result");
+    }
+}
+
+/* Before a loop, adds the arrays to which it moves a pointer to that pointer's targets, through
+ * choices that are never taken. */
+PROGSG__FN void progsg__memory_expect_moves(progsg__ir *ir, const progsg__stmt *loop) {
+    for (const progsg__ir_move *move = ir->moves; move < ir->moves + ir->known_moves; move++) {
+        progsg__ir_object *pointer = ir->variables[move->pointer->id], *array = NULL;
+        if (move->loop != loop || !pointer || !pointer->slots) continue;
+        for (progsg__ir_object *object = ir->objects; object; object = object->next)
+            if (object->variable == move->array && object->dims && !object->parent) array = object;
+        if (!array) continue;
+        progsg__ir_type type = ir->zero->type;
+        progsg__ir_node *never = progsg__ir_long(ir, PROGSG__DO_NE, ir->zero, ir->zero);
+        progsg__ir_node *which = progsg__slot_read(ir, pointer->slots, type);
+        which = progsg__ir_add(ir, PROGSG__IR_SELECT, type, never, progsg__memory_tag(ir, array),
+                               which);
+        progsg__slot_write(ir, pointer->slots, which, type);
     }
 }
 

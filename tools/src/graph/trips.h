@@ -120,17 +120,39 @@ static void progsg__trips_describe(progsg__ir_scope *loop) {
                                                progsg__ir_is_comparison(loop->test->same));
 }
 
+/* An argument of unknown value that alone keeps a loop from being counted, or NULL. */
+static const progsg__ir_node *progsg__trips_lacks(const progsg__ir_scope *loop) {
+    const progsg__ir_node *input = NULL;
+    for (int32_t i = 0; i < loop->test_count && !input; i++)
+        if (!loop->tests[i].node->is_data) input = progsg__fit_argument(loop->tests[i].node, 0);
+    return input;
+}
+
+/* Writes the option for each argument that this loop or a later one lacks. */
+static void progsg__trips_options(progsg__ir *ir, const progsg__ir_scope *first,
+                                  progsg__writer *out) {
+    for (int32_t i = 0; i < ir->unit->functions[0]->parameter_count; i++) {
+        for (const progsg__ir_scope *loop = first; loop && ir->arguments[i]; loop = loop->next) {
+            int is_open = loop == first || (!loop->is_dead && loop->most >= PROGSG__IR_OPEN &&
+                                            !progsg__fit_pragma(loop));
+            if (!is_open || progsg__trips_lacks(loop) != ir->arguments[i]) continue;
+            progsg__write(out, " --param %s=VALUE", ir->arguments[i]->argument->name);
+            break;
+        }
+    }
+}
+
 PROGSG__NORETURN static void progsg__trips_ask(progsg__ir *ir, const progsg__ir_scope *loop) {
     const progsg__region *region = &loop->region;
     const char *what = region->is_copy ? "the copy to" : "loop";
-    for (int32_t i = 0; i < loop->test_count; i++) {
-        progsg__ir_node *test = loop->tests[i].node;
-        const progsg__ir_node *input = test->is_data ? NULL : progsg__fit_argument(test, 0);
-        if (input)
-            progsg__fail(ir->job, PROGSG_NEEDS_INPUT, &region->place,
-                         "the trip count of %s '%s' depends on the argument '%s'; give "
-                         "--param %s=VALUE",
-                         what, region->name, input->argument->name, input->argument->name);
+    const progsg__ir_node *input = progsg__trips_lacks(loop);
+    if (input) {
+        char options[160];
+        progsg__writer out = progsg__writer_make(options, sizeof options);
+        progsg__trips_options(ir, loop, &out);
+        progsg__fail(ir->job, PROGSG_NEEDS_INPUT, &region->place,
+                     "the trip count of %s '%s' depends on the argument '%s'; give%s", what,
+                     region->name, input->argument->name, options);
     }
     progsg__fail(ir->job, PROGSG_NEEDS_INPUT, &region->place, "%s '%s' %s; give --assume-trips N%s",
                  what, region->name,
@@ -160,7 +182,8 @@ static void progsg__trips_settle(progsg__ir *ir, progsg__ir_scope *loop) {
                    (loop->rests & (PROGSG__IR_FITTED | PROGSG__IR_ASSERTED));
     for (int32_t i = 0; pragma && i < loop->test_count && !progsg__count_is_fixed(loop); i++)
         is_vague |=
-            loop->tests[i].node->is_data && progsg__fit_clause(pragma, "max", 0) <= region->trips;
+            (loop->tests[i].node->is_data || progsg__fit_argument(loop->tests[i].node, 0)) &&
+            progsg__fit_clause(pragma, "max", 0) <= region->trips;
     if (pragma && is_vague) {
         double most = loop->limit = region->trips = progsg__fit_clause(pragma, "max", 0);
         region->trips_min = fmin(progsg__fit_clause(pragma, "min", 0), most);
