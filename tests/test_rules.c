@@ -158,8 +158,8 @@ static void merlin_copies_arguments_over_the_widest_aligned_bus(void) {
     CHECK(plan->rows[1].interval == 1 && plan->rows[2].unroll == 80);
     CHECK_EQUAL(planner->totals[PROGSG__DSP], 80 * 8);
     CHECK_EQUAL(array_row("a")->bus_bits, 512);
-    CHECK_NEAR(array_row("a")->cost[PROGSG__CYCLES], 8000 / 8 + planner->rules->traits.burst_cycles,
-               1);
+    CHECK_NEAR(array_row("a")->cost[PROGSG__CYCLES],
+               8000.0 / 8 + planner->rules->traits.burst_cycles, 1);
     CHECK(plan->least[PROGSG__CYCLES] >= 500 && plan->least[PROGSG__CYCLES] <= 1000);
 
     merlin(ROWS("", ACCEL("parallel factor=10"), ""));

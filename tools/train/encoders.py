@@ -88,7 +88,8 @@ class GraphLayer(nn.Module):
         )
         edge = self.edges.view(-1, self.width).index_select(0, kind)
         keys, values = key.index_select(0, source) + edge, value.index_select(0, source) + edge
-        return nodes + (attend_along(query, keys, values, target, self.heads) + skip).relu()
+        mixed: Tensor = attend_along(query, keys, values, target, self.heads) + skip
+        return nodes + mixed.relu()
 
 
 class Block(nn.Module):
@@ -104,7 +105,8 @@ class Block(nn.Module):
 
     def finish(self, x: Tensor, attended: Tensor) -> Tensor:
         x = x + self.merge(attended)
-        return x + self.down(self.up(normalise(x)).relu())
+        change: Tensor = self.down(self.up(normalise(x)).relu())
+        return x + change
 
 
 class SourceLayer(Block):
@@ -132,7 +134,8 @@ class Exchange(nn.Module):
             self.offer(normalise(others)).index_select(0, source).split(self.width, dim=1)
         )
         attended = attend_along(self.query(normalise(x)), keys, values, target, self.heads)
-        return x + self.merge(attended.relu())
+        change: Tensor = self.merge(attended.relu())
+        return x + change
 
 
 class JointLayer(nn.Module):

@@ -82,7 +82,7 @@ class Trial:
         figures |= {f"rmse {n}": metrics.latency_rmse(cycles, after[n][:, 0]) for n in (0, 50)}
         for n in (0, 50):
             errors = after[n][:, 3:7] / self.labels.capacity - util
-            figures[f"area {n}"] = sum(map(metrics.rmse, errors.T))
+            figures[f"area {n}"] = sum(metrics.rmse(column) for column in errors.T)
         is_covered = (after[20][:, 1] <= cycles) & (cycles <= after[20][:, 2])
         figures["cover"] = 100 * metrics.mean(is_covered)
         order = random.permutation(self.designs)

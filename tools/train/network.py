@@ -100,7 +100,9 @@ class Network(nn.Module):
 
     def fold(self, fixed: Tensor, encoded: Tensor | None) -> Tensor:
         """What all designs of a kernel share. None stands for encoders whose output is zero."""
-        return self.fixed(fixed) + (self.context.bias if encoded is None else self.context(encoded))
+        context = self.context.bias if encoded is None else self.context(encoded)
+        shared: Tensor = self.fixed(fixed) + context
+        return shared
 
     def forward(self, batch: list[Designs], bfloat16: bool = False) -> Prediction:
         inputs = [(self.input(part.features) + part.folded).flatten(0, 1) for part in batch]

@@ -118,7 +118,8 @@ class Program:
         return f"sqrt({text})" if self.type == "double" and draw.random() < 0.05 else text
 
     def nest(self, around: list[Loop], depth: int) -> str:
-        draw, loops = self.draw, []
+        draw = self.draw
+        loops: list[Loop] = []
         for trips in draw.sample(self.sizes, depth):
             loops.append(self.new_loop([*around, *loops], trips))
         before = after = clause = ""

@@ -78,7 +78,7 @@ def pool_chances(pools: Sequence[Pool], set_weights: Mapping[str, float]) -> Arr
     sets = np.array([pool.group.data_set for pool in pools])
     for name in set(sets):
         chances[sets == name] *= set_weights[name] / chances[sets == name].sum()
-    return chances / chances.sum()
+    return np.asarray(chances / chances.sum())
 
 
 def gather_targets(drawn: Sequence[tuple[Pool, Array]], random: np.random.Generator) -> Targets:
