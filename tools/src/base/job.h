@@ -9,8 +9,9 @@
 
 #include <setjmp.h>
 
+/* Under tcc, glibc's headers define away the usual spelling, __attribute__. */
 #if defined(__GNUC__) || defined(__TINYC__)
-#define PROGSG__NORETURN __attribute__((noreturn))
+#define PROGSG__NORETURN __attribute((noreturn))
 #elif defined(_MSC_VER)
 #define PROGSG__NORETURN __declspec(noreturn)
 #else

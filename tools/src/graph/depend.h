@@ -66,7 +66,7 @@ static int progsg__depend_put(progsg__depender *d, progsg__solve_row *row, doubl
 static void progsg__depend_limit(progsg__depender *d, int32_t column, double low, double high) {
     for (int is_high = 0; is_high < 2; is_high++) {
         double edge = is_high ? high : -low;
-        if (fabs(edge) > PROGSG__SOLVE_LARGEST) continue;
+        if (fabs(edge) > (double)PROGSG__SOLVE_LARGEST) continue;
         progsg__solve_row row;
         memset(&row, 0, sizeof row);
         row.at[0] = (int64_t)edge;
@@ -188,7 +188,7 @@ static void progsg__depend_pair(progsg__depender *d, progsg__dependence_kind kin
 static void progsg__depend_join(progsg__depend_group *group, const progsg__depend_group *other) {
     double gap = other->offset - group->offset;
     group->is_mixed |=
-        other->is_mixed || other->hash != group->hash || gap >= PROGSG__SOLVE_LARGEST;
+        other->is_mixed || other->hash != group->hash || gap >= (double)PROGSG__SOLVE_LARGEST;
     if (!group->is_mixed) {
         int64_t step = progsg__form_gcd((int64_t)group->step, (int64_t)other->step);
         group->step = (double)progsg__form_gcd(step, (int64_t)gap);

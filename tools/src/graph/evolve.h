@@ -274,7 +274,7 @@ PROGSG__FN void progsg__evolve_exit(progsg__ir *ir, progsg__ir_node *node) {
         if (!(progsg__form_varies(&form) >> (loop->region.levels - 1)) &&
             progsg__evolve_adopt(ir, node, &form))
             return;
-        if (!value->is_data && last <= PROGSG__COUNT_PATIENCE) {
+        if (!value->is_data && last <= (double)PROGSG__COUNT_PATIENCE) {
             progsg__ir_range final_value = progsg__count_final(ir, node);
             if (final_value.is_exact) node->range = final_value;
         }
