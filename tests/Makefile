@@ -1,5 +1,5 @@
 # `make` runs every test: each test_*.c is a program, and each test_*.sh a script. They need a C
-# compiler and sh. The targets after the first three need the tools that their scripts name.
+# compiler and sh. portable/packages.txt lists what the other targets need on Debian.
 #
 #   make ONLY="parse api"   runs some
 #   make SANITIZE=1         runs them, and the command, under AddressSanitizer and UBSan
@@ -7,7 +7,7 @@
 #   make portable           other compilers, C libraries, CPUs and flags; ONLY="tcc musl" picks some
 #   make install-check      installs from the archive and from a clone, and explores a kernel
 #   make fuzz               libFuzzer on each parser, for FUZZ_SECONDS each; ONLY=tcl picks one
-#   make coverage           the share of the header's branches that the tests of the API take
+#   make coverage           the share of the library's branches that the tests take, by gcc and gcovr
 include ../tools/flags.mk
 MAKEFLAGS += --no-print-directory
 CFLAGS ?= -O0
@@ -67,7 +67,13 @@ $(FUZZED): fuzz-%: build/fuzz/fuzzer
 
 build/fuzz/fuzzer: fuzz/fuzzer.c fuzz/parsers.h ../progsg.h
 	@mkdir -p $(@D)
-	clang $(WARNINGS) -O1 -fsanitize=fuzzer $(SANITIZERS) -DPROGSG_IMPLEMENTATION -o $@ $< -lm
+	clang -std=c99 -O1 -fsanitize=fuzzer $(SANITIZERS) -o $@ $< -lm
+
+# The command is built from the parts, so that its counts and the tests' add up.
+coverage:
+	rm -rf build/coverage
+	$(MAKE) test BUILD=build/coverage INSTRUMENT=--coverage IMPLEMENTATION=src/library.h
+	gcovr --root .. --filter ../tools/src --branches build/coverage
 
 clean:
 	rm -rf build

@@ -10,6 +10,7 @@ CFLAGS ?= -O2
 PREFIX ?= /usr/local
 BUILD = build
 HEADER = ../progsg.h
+IMPLEMENTATION = $(HEADER)
 WEIGHTS = ../weights/progsg-fast.bin
 VERSION := $(shell sed -n 's/^.define PROGSG_VERSION "\(.*\)"/\1/p' src/api.h)
 
@@ -26,7 +27,7 @@ $(BUILD)/cli/%.o: cli/%.c $(wildcard cli/*.h) $(HEADER)
 	@mkdir -p $(@D)
 	$(COMPILE) -I$(dir $(HEADER)) -c -o $@ $<
 
-$(BUILD)/progsg.o: $(HEADER)
+$(BUILD)/progsg.o: $(IMPLEMENTATION)
 	@mkdir -p $(@D)
 	$(COMPILE) $(OPENMP) -DPROGSG_IMPLEMENTATION -c -o $@ -x c $<
 

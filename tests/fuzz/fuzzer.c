@@ -1,4 +1,5 @@
 /* libFuzzer's entry to the parser that FUZZ_PARSER names; `make fuzz` builds and runs it. */
+#define PROGSG_IMPLEMENTATION
 #include "parsers.h"
 
 #include "../../tools/convert/export.h"

@@ -1,0 +1,91 @@
+#!/bin/sh
+# Inputs near and past the stated limits. With 512 MB of address space, a 256 KiB stack and
+# CPU_SECONDS for each, the command gives an estimate or names the limit.
+# shellcheck source=../harness.sh disable=SC3045
+. ./harness.sh
+cat >capped <<END
+#!/bin/sh
+ulimit -v 524288 && ulimit -s 256 && ulimit -t ${CPU_SECONDS:-10} &&
+    OMP_NUM_THREADS=1 exec "$progsg" "\$@"
+END
+chmod +x capped
+progsg=./capped
+
+# repeat COUNT TEXT: @ is the number of the copy, from 1, and ~ that of the one before.
+repeat() {
+    awk -v count="$1" -v text="$2" 'BEGIN {
+        for (i = 1; i <= count; i++) {
+            copy = text
+            if (text ~ /@/) gsub(/@/, i, copy)
+            if (text ~ /~/) gsub(/~/, i - 1, copy)
+            printf "%s", copy
+        }
+    }'
+}
+
+# kernel BODY [BEFORE]
+kernel() {
+    printf '%s\nvoid top(int a[64], int n) {\n%s\n}\n' "${2:-}" "$1" >k.c
+}
+
+# nest COUNT OPEN MIDDLE CLOSE
+nest() {
+    printf '%s %s %s' "$(repeat "$1" "$2")" "$3" "$(repeat "$1" "$4")"
+}
+
+estimated() {
+    prints '"cycles"' predict k.c --top top --json
+}
+
+refused() {
+    refuses "$1" predict k.c --top top
+}
+
+# Nesting, first just within the limits.
+kernel "a[0] = $(nest 95 '(n + ' n ')');" && estimated
+kernel "a[0] = $(nest 90 'a[' n ']');" && estimated
+kernel "a[0] = $(nest 350 'a[@ % 64] + ' n '');" && estimated
+kernel "$(nest 190 '{' 'a[0]++;' '}')" && estimated
+kernel "$(nest 150 'if (a[@ % 64] > n) a[0] = @; else ' 'a[1]++;' '')" && estimated
+kernel "$(nest 16 'for (int i@ = 0; i@ < 2; i@++) ' 'a[i1 + i16]++;' '')" && estimated
+kernel "f60(a);" "void f0(int *p) { p[0]++; } $(repeat 60 'void f@(int *p) { f~(p); }\n')" &&
+    estimated
+kernel "a[0] = $(nest 100 'F(' n ')');" "#define F(x) x" && estimated
+kernel "$(repeat 20000 'n = n * 3 + 1;\n') a[0] = n;" && estimated
+kernel "a[0] = $(nest 100000 '(' n ')');" && refused "the limit is 200"
+kernel "a[0] = $(nest 100000 'n + ' n '');" && refused "the limit is 512"
+kernel "$(nest 100000 '{' '' '}')" && refused "the limit is 200"
+kernel "$(nest 17 'for (int i@ = 0; i@ < 2; i@++) ' 'a[i1]++;' '')" && refused "16 loops"
+kernel "" "$(nest 10000 '#if 1\n' '' '#endif\n')" && refused "#if nests too deeply"
+kernel "" "#if $(nest 100000 '(' 1 ')')" && refused "#if nests too deeply"
+
+# Size, macros, includes and inlining.
+head -c 17000000 /dev/zero | tr '\0' ' ' >k.c && refused "16 MiB"
+refuses "limit" predict /dev/zero
+kernel "$(repeat 3000 "$(repeat 1000 ';')")" && refused "the limit"
+kernel "M60" "$(printf '#define M0 n++;\n' && repeat 60 '#define M@ M~ M~\n')" && refused "the limit"
+kernel "a[0] = $(nest 1000 'F(' n ')');" "#define F(x) x" && refused "the limit"
+kernel "" '#include "k.c"' && refused "includes nest too deeply"
+echo 'n++;' >h0.h
+for i in $(repeat 40 '@ '); do repeat 2 "#include \"h$((i - 1)).h\"\n" >"h$i.h"; done
+kernel '#include "h40.h"' && refused "limit"
+kernel "f5000(a);" "void f0(int *p) { p[0]++; } $(repeat 5000 'void f@(int *p) { f~(p); }\n')" &&
+    refused "calls nest too deeply"
+kernel "f40(a);" "void f0(int *p) { p[0]++; } $(repeat 40 'void f@(int *p) { f~(p); f~(p); }\n')" &&
+    refused "operations"
+kernel "$(repeat 5000 'for (int i = 0; i < 64; i++) a[i] += @;\n')" && refused "4096 loops"
+
+# Spaces and other files.
+kernel "$(repeat 300 'for (int i = 0; i < 64; i++) a[i] += @;\n')"
+"$progsg" explore k.c --max-evaluations 20 --json >out 2>err
+check "a space of 300 loops is searched" has out '"stop": "evaluations"'
+printf '{"design-space.definition": {"__PARA__L0": {"options": "%s"}}}' \
+    '[x for x in range(18446744073709551616)]' >wide.json
+refuses "wide.json:1" predict beamform.c --space wide.json
+repeat 100000 '[' >deep.json
+for option in --space --measured; do refuses "deep" predict beamform.c $option deep.json; done
+for option in --space --measured --tcl; do
+    refuses "limit" predict filter_bank.c $option /dev/zero
+done
+refuses "out of memory" predict filter_bank.c --weights /dev/zero
+finish
