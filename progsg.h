@@ -713,8 +713,9 @@ PROGSG__PRINTF(2) PROGSG__FN void progsg__write(progsg__writer *out, const char 
 
 #include <setjmp.h>
 
+/* Under tcc, glibc's headers define away the usual spelling, __attribute__. */
 #if defined(__GNUC__) || defined(__TINYC__)
-#define PROGSG__NORETURN __attribute__((noreturn))
+#define PROGSG__NORETURN __attribute((noreturn))
 #elif defined(_MSC_VER)
 #define PROGSG__NORETURN __declspec(noreturn)
 #else
@@ -4906,7 +4907,7 @@ static const progsg__expr *progsg__bits_string(const progsg__expr *expr) {
 
 /* The character at an index, in lower case; 0 past the end. */
 static char progsg__bits_letter(const progsg__expr *text, int32_t at) {
-    return at < text->item_count ? progsg__lex_lower((char)text->items[at]->integer) : '\0';
+    return progsg__lex_lower((char)(at < text->item_count ? text->items[at]->integer : 0));
 }
 
 /* number * scale + digits, where number may be NULL. */
@@ -8640,9 +8641,9 @@ enum {
     PROGSG__TOP_ROOT = 1 << 3,      /* only benches call it */
     PROGSG__TOP_PLAIN = 1 << 4,     /* neither a template nor a method */
     PROGSG__TOP_SCOP = 1 << 5,      /* in it or in what it calls */
-    PROGSG__TOP_IN_SOURCE = 1 << 6, /* not in a header */
-    PROGSG__TOP_USED = 1 << 7,      /* not both static and never called */
-    PROGSG__TOP_PORTS = 1 << 8,     /* it has an interface pragma */
+    PROGSG__TOP_PORTS = 1 << 6,     /* it has an interface pragma */
+    PROGSG__TOP_IN_SOURCE = 1 << 7, /* not in a header, unless a bench calls it */
+    PROGSG__TOP_USED = 1 << 8,      /* not both static and never called; guesses begin here */
     PROGSG__TOP_COMPUTES = 1 << 9,  /* it neither just prints, nor reads files, clocks or rand */
     PROGSG__TOP_TUNED = 1 << 10,    /* a bench calls it, and it or what it calls has pragmas */
     PROGSG__TOP_NAME = 1 << 11,     /* not named as test code or a reference model is */
@@ -8792,7 +8793,7 @@ static void progsg__top_note_calls(progsg__parser *p, progsg__top_candidate *all
             if (all[index].traits & PROGSG__TOP_NOT_BENCH)
                 callee->traits &= ~PROGSG__TOP_ROOT;
             else
-                callee->traits |= PROGSG__TOP_TESTED;
+                callee->traits |= PROGSG__TOP_TESTED | PROGSG__TOP_IN_SOURCE;
         }
     }
 }
@@ -8856,7 +8857,7 @@ static progsg__entity *progsg__top_named(progsg__parser *p, const progsg__top_ca
 /* Says which other function was passed over on weak evidence. */
 static void progsg__top_note_guess(progsg__parser *p, const progsg__top_candidate *all,
                                    int32_t chosen, int32_t wanted) {
-    int32_t sure = wanted & (PROGSG__TOP_COMPUTES - 1);
+    int32_t sure = wanted & (PROGSG__TOP_USED - 1);
     for (int32_t i = 0; i < p->function_count; i++) {
         if (i == chosen || (all[i].traits & sure) != sure) continue;
         char text[256];
@@ -11200,6 +11201,19 @@ static progsg__ir_value progsg__lower_binary(progsg__ir *ir, const progsg__expr 
     return value;
 }
 
+/* Converts a number. An ap_uint<1> keeps the lowest bit, where a bool compares with zero. */
+static progsg__ir_node *progsg__lower_convert(progsg__ir *ir, progsg__ir_node *number,
+                                              const progsg__type *to) {
+    progsg__ir_type type = progsg__ir_type_of(to);
+    if (progsg__ir_is_truth(type) && progsg__type_is_ap(to) &&
+        number->type.kind == PROGSG__TYPE_INT && number->type.bits > 1) {
+        progsg__ir_node *one =
+            progsg__guard_constant(ir, progsg__range_integer(1, number->type), number->type);
+        number = progsg__ir_operator(ir, PROGSG__DO_AND, number->type, number, one);
+    }
+    return progsg__memory_cast(ir, number, type);
+}
+
 /* What `old op= operand` stores. */
 static progsg__ir_value progsg__lower_update(progsg__ir *ir, const progsg__expr *expr,
                                              progsg__ir_value old, progsg__ir_node *operand) {
@@ -11209,8 +11223,7 @@ static progsg__ir_value progsg__lower_update(progsg__ir *ir, const progsg__expr 
     progsg__ir_type type = progsg__ir_type_of(expr->b->type);
     progsg__ir_node *result =
         progsg__ir_operator(ir, expr->op, type, progsg__memory_cast(ir, old.number, type), operand);
-    return progsg__memory_number(
-        progsg__memory_cast(ir, result, progsg__ir_type_of(expr->a->type)));
+    return progsg__memory_number(progsg__lower_convert(ir, result, expr->a->type));
 }
 
 static progsg__ir_node *progsg__lower_position(progsg__ir *ir, const progsg__expr *bits) {
@@ -11264,11 +11277,11 @@ static progsg__ir_value progsg__lower_choose(progsg__ir *ir, const progsg__expr 
 }
 
 static progsg__ir_value progsg__lower_cast(progsg__ir *ir, const progsg__expr *expr) {
-    if (progsg__ir_is_truth(progsg__ir_type_of(expr->type)))
+    if (progsg__ir_is_truth(progsg__ir_type_of(expr->type)) && !progsg__type_is_ap(expr->type))
         return progsg__memory_number(progsg__lower_condition(ir, expr->a));
     if (progsg__type_is_number(expr->type))
-        return progsg__memory_number(progsg__memory_cast(ir, progsg__lower_number(ir, expr->a),
-                                                         progsg__ir_type_of(expr->type)));
+        return progsg__memory_number(
+            progsg__lower_convert(ir, progsg__lower_number(ir, expr->a), expr->type));
     progsg__ir_value value = progsg__lower_value(ir, expr->a);
     if (expr->type->kind != PROGSG__TYPE_POINTER) return value;
     if (value.number) return progsg__memory_pointer(progsg__memory_address(ir, NULL));
@@ -12466,7 +12479,7 @@ PROGSG__FN void progsg__evolve_exit(progsg__ir *ir, progsg__ir_node *node) {
         if (!(progsg__form_varies(&form) >> (loop->region.levels - 1)) &&
             progsg__evolve_adopt(ir, node, &form))
             return;
-        if (!value->is_data && last <= PROGSG__COUNT_PATIENCE) {
+        if (!value->is_data && last <= (double)PROGSG__COUNT_PATIENCE) {
             progsg__ir_range final_value = progsg__count_final(ir, node);
             if (final_value.is_exact) node->range = final_value;
         }
@@ -14014,7 +14027,7 @@ static int progsg__depend_put(progsg__depender *d, progsg__solve_row *row, doubl
 static void progsg__depend_limit(progsg__depender *d, int32_t column, double low, double high) {
     for (int is_high = 0; is_high < 2; is_high++) {
         double edge = is_high ? high : -low;
-        if (fabs(edge) > PROGSG__SOLVE_LARGEST) continue;
+        if (fabs(edge) > (double)PROGSG__SOLVE_LARGEST) continue;
         progsg__solve_row row;
         memset(&row, 0, sizeof row);
         row.at[0] = (int64_t)edge;
@@ -14136,7 +14149,7 @@ static void progsg__depend_pair(progsg__depender *d, progsg__dependence_kind kin
 static void progsg__depend_join(progsg__depend_group *group, const progsg__depend_group *other) {
     double gap = other->offset - group->offset;
     group->is_mixed |=
-        other->is_mixed || other->hash != group->hash || gap >= PROGSG__SOLVE_LARGEST;
+        other->is_mixed || other->hash != group->hash || gap >= (double)PROGSG__SOLVE_LARGEST;
     if (!group->is_mixed) {
         int64_t step = progsg__form_gcd((int64_t)group->step, (int64_t)other->step);
         group->step = (double)progsg__form_gcd(step, (int64_t)gap);
@@ -18477,9 +18490,14 @@ static void progsg__tcl_other(progsg__draft *draft, progsg__tcl_reader *reader) 
                 job, PROGSG_UNSUPPORTED, &words[0].place,
                 "directives inside '%s' cannot be read; write each as a command of its own",
                 words[0].text);
-    if (!progsg__value_among(words[0].text, "open_project open_solution set_top add_files set puts "
-                                            "csim_design csynth_design cosim_design export_design "
-                                            "close_project close_solution exit quit"))
+    if (progsg__value_among(words[0].text, "set_part create_clock"))
+        progsg__draft_note(draft, words[0].place,
+                           progsg__draft_text(job, "'%s' is ignored: give %s", words[0].text,
+                                              words[0].text[0] == 's' ? "--device" : "--clock"));
+    else if (!progsg__value_among(words[0].text,
+                                  "open_project open_solution set_top add_files set puts "
+                                  "csim_design csynth_design cosim_design export_design "
+                                  "close_project close_solution exit quit"))
         progsg__draft_note(
             draft, words[0].place,
             progsg__draft_text(job, "'%s' is ignored: only set_directive_* commands are read",

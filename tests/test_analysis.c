@@ -358,6 +358,12 @@ static void follows_swapped_buffers(void) {
                "port a[9], port b[9]");
 }
 
+static void wraps_single_bits(void) {
+    CHECK_TEXT(regions(INTS("int n = 6; ap_uint<1> low = n, flag = 1; flag++;" EACH(
+                   i, 4 + low + flag) "a[i] = 0;")),
+               "i=4");
+}
+
 static void bounds_last_tiles(void) {
     CHECK_TEXT(
         regions(INTS("int n = b[0] > 16 ? 16 : b[0], m = b[1] + 8 > b[2] ? b[2] - b[1] : 8;" EACH(
@@ -572,6 +578,7 @@ int main(void) {
     RUN(finds_dependences);
     RUN(finds_reductions);
     RUN(follows_swapped_buffers);
+    RUN(wraps_single_bits);
     RUN(bounds_last_tiles);
     RUN(reads_counts_from_tcl);
     RUN(models_library_classes);

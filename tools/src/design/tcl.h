@@ -110,9 +110,14 @@ static void progsg__tcl_other(progsg__draft *draft, progsg__tcl_reader *reader) 
                 job, PROGSG_UNSUPPORTED, &words[0].place,
                 "directives inside '%s' cannot be read; write each as a command of its own",
                 words[0].text);
-    if (!progsg__value_among(words[0].text, "open_project open_solution set_top add_files set puts "
-                                            "csim_design csynth_design cosim_design export_design "
-                                            "close_project close_solution exit quit"))
+    if (progsg__value_among(words[0].text, "set_part create_clock"))
+        progsg__draft_note(draft, words[0].place,
+                           progsg__draft_text(job, "'%s' is ignored: give %s", words[0].text,
+                                              words[0].text[0] == 's' ? "--device" : "--clock"));
+    else if (!progsg__value_among(words[0].text,
+                                  "open_project open_solution set_top add_files set puts "
+                                  "csim_design csynth_design cosim_design export_design "
+                                  "close_project close_solution exit quit"))
         progsg__draft_note(
             draft, words[0].place,
             progsg__draft_text(job, "'%s' is ignored: only set_directive_* commands are read",

@@ -137,7 +137,7 @@ static const progsg__expr *progsg__bits_string(const progsg__expr *expr) {
 
 /* The character at an index, in lower case; 0 past the end. */
 static char progsg__bits_letter(const progsg__expr *text, int32_t at) {
-    return at < text->item_count ? progsg__lex_lower((char)text->items[at]->integer) : '\0';
+    return progsg__lex_lower((char)(at < text->item_count ? text->items[at]->integer : 0));
 }
 
 /* number * scale + digits, where number may be NULL. */

@@ -18,9 +18,9 @@ enum {
     PROGSG__TOP_ROOT = 1 << 3,      /* only benches call it */
     PROGSG__TOP_PLAIN = 1 << 4,     /* neither a template nor a method */
     PROGSG__TOP_SCOP = 1 << 5,      /* in it or in what it calls */
-    PROGSG__TOP_IN_SOURCE = 1 << 6, /* not in a header */
-    PROGSG__TOP_USED = 1 << 7,      /* not both static and never called */
-    PROGSG__TOP_PORTS = 1 << 8,     /* it has an interface pragma */
+    PROGSG__TOP_PORTS = 1 << 6,     /* it has an interface pragma */
+    PROGSG__TOP_IN_SOURCE = 1 << 7, /* not in a header, unless a bench calls it */
+    PROGSG__TOP_USED = 1 << 8,      /* not both static and never called; guesses begin here */
     PROGSG__TOP_COMPUTES = 1 << 9,  /* it neither just prints, nor reads files, clocks or rand */
     PROGSG__TOP_TUNED = 1 << 10,    /* a bench calls it, and it or what it calls has pragmas */
     PROGSG__TOP_NAME = 1 << 11,     /* not named as test code or a reference model is */
@@ -170,7 +170,7 @@ static void progsg__top_note_calls(progsg__parser *p, progsg__top_candidate *all
             if (all[index].traits & PROGSG__TOP_NOT_BENCH)
                 callee->traits &= ~PROGSG__TOP_ROOT;
             else
-                callee->traits |= PROGSG__TOP_TESTED;
+                callee->traits |= PROGSG__TOP_TESTED | PROGSG__TOP_IN_SOURCE;
         }
     }
 }
@@ -234,7 +234,7 @@ static progsg__entity *progsg__top_named(progsg__parser *p, const progsg__top_ca
 /* Says which other function was passed over on weak evidence. */
 static void progsg__top_note_guess(progsg__parser *p, const progsg__top_candidate *all,
                                    int32_t chosen, int32_t wanted) {
-    int32_t sure = wanted & (PROGSG__TOP_COMPUTES - 1);
+    int32_t sure = wanted & (PROGSG__TOP_USED - 1);
     for (int32_t i = 0; i < p->function_count; i++) {
         if (i == chosen || (all[i].traits & sure) != sure) continue;
         char text[256];

@@ -124,6 +124,19 @@ static progsg__ir_value progsg__lower_binary(progsg__ir *ir, const progsg__expr 
     return value;
 }
 
+/* Converts a number. An ap_uint<1> keeps the lowest bit, where a bool compares with zero. */
+static progsg__ir_node *progsg__lower_convert(progsg__ir *ir, progsg__ir_node *number,
+                                              const progsg__type *to) {
+    progsg__ir_type type = progsg__ir_type_of(to);
+    if (progsg__ir_is_truth(type) && progsg__type_is_ap(to) &&
+        number->type.kind == PROGSG__TYPE_INT && number->type.bits > 1) {
+        progsg__ir_node *one =
+            progsg__guard_constant(ir, progsg__range_integer(1, number->type), number->type);
+        number = progsg__ir_operator(ir, PROGSG__DO_AND, number->type, number, one);
+    }
+    return progsg__memory_cast(ir, number, type);
+}
+
 /* What `old op= operand` stores. */
 static progsg__ir_value progsg__lower_update(progsg__ir *ir, const progsg__expr *expr,
                                              progsg__ir_value old, progsg__ir_node *operand) {
@@ -133,8 +146,7 @@ static progsg__ir_value progsg__lower_update(progsg__ir *ir, const progsg__expr 
     progsg__ir_type type = progsg__ir_type_of(expr->b->type);
     progsg__ir_node *result =
         progsg__ir_operator(ir, expr->op, type, progsg__memory_cast(ir, old.number, type), operand);
-    return progsg__memory_number(
-        progsg__memory_cast(ir, result, progsg__ir_type_of(expr->a->type)));
+    return progsg__memory_number(progsg__lower_convert(ir, result, expr->a->type));
 }
 
 static progsg__ir_node *progsg__lower_position(progsg__ir *ir, const progsg__expr *bits) {
@@ -188,11 +200,11 @@ static progsg__ir_value progsg__lower_choose(progsg__ir *ir, const progsg__expr 
 }
 
 static progsg__ir_value progsg__lower_cast(progsg__ir *ir, const progsg__expr *expr) {
-    if (progsg__ir_is_truth(progsg__ir_type_of(expr->type)))
+    if (progsg__ir_is_truth(progsg__ir_type_of(expr->type)) && !progsg__type_is_ap(expr->type))
         return progsg__memory_number(progsg__lower_condition(ir, expr->a));
     if (progsg__type_is_number(expr->type))
-        return progsg__memory_number(progsg__memory_cast(ir, progsg__lower_number(ir, expr->a),
-                                                         progsg__ir_type_of(expr->type)));
+        return progsg__memory_number(
+            progsg__lower_convert(ir, progsg__lower_number(ir, expr->a), expr->type));
     progsg__ir_value value = progsg__lower_value(ir, expr->a);
     if (expr->type->kind != PROGSG__TYPE_POINTER) return value;
     if (value.number) return progsg__memory_pointer(progsg__memory_address(ir, NULL));
