@@ -50,7 +50,7 @@ $(BUILD)/%: %.c $(wildcard *.h fuzz/*.h ../tools/convert/*.h ../tools/src/*.h ..
 limits: tools
 	@CPU_SECONDS=$(CPU_SECONDS) sh run.sh portable/limits.sh
 
-portable:
+portable: tools
 	@ONLY="$(ONLY)" sh run.sh portable/builds.sh
 
 install-check:

@@ -1,10 +1,10 @@
 #!/bin/sh
 # The header under other compilers, C libraries, CPUs and flags. Each build has no warning, runs on
-# a 256 KiB stack, and gives gcc's answers: texts exactly, and estimates within the tolerance.
+# a 256 KiB stack, and gives gcc's answers: texts exactly, estimates within 0.1% from float weights,
+# and within 5% from int8 ones, where a last bit can round an activation the other way.
 # ONLY names the builds to try. packages.txt lists what they need on Debian for x86-64.
 # shellcheck source=../harness.sh disable=SC3045
 . ./harness.sh
-tolerance=0.01
 strict="-Wall -Wextra -Wpedantic -Wconversion -Wshadow -Werror"
 : "${ONLY:=clang g++ clang++ scalar locale fast-math threads tcc musl x86 aarch64 s390x mingw}"
 
@@ -16,24 +16,32 @@ compile() {
     "$@" $strict -o "$program" "$root/tests/portable/answers.c" -lm
 }
 
-# answers COMMAND...
+# answers WEIGHTS COMMAND...
 answers() (
+    weights=$1
+    shift
     ulimit -s 256
-    "$@" "$root/weights/progsg-fast.bin" beamform.c filter_bank.c "$root"/tests/fuzz/seeds/tour.*
+    "$@" "$weights.bin" beamform.c filter_bank.c "$root"/tests/fuzz/seeds/tour.*
 )
 
-# agrees COMMAND...
-agrees() {
-    answers "$@" >got && paste wanted got | awk -v build="$build" -v tolerance=$tolerance '
+# within PERCENT WEIGHTS COMMAND...
+within() {
+    percent=$1
+    shift
+    answers "$@" >got && paste "$1.wanted" got | awk -v what="$build, $1" -v percent="$percent" '
         $2 != $5 || $1 == "exact" && $3 != $6 { print "    line " NR ": " $0; differs = 1 }
-        $1 == "near" && $3 != $6 {
-            gap = ($3 > $6 ? $3 - $6 : $6 - $3) / ($3 + 1)
+        $1 == "near" {
+            gap = 100 * ($3 > $6 ? $3 - $6 : $6 - $3) / ($3 + 1)
             if (gap > worst) worst = gap
         }
         END {
-            printf "%s: %d answers, at most %.3f%% apart\n", build, NR, 100 * worst
-            exit differs || worst > tolerance
+            printf "%s: %d answers, at most %.3f%% apart\n", what, NR, worst
+            exit differs || worst > percent
         }'
+}
+
+agrees() {
+    within 0.1 float "$@" && within 5 int8 "$@"
 }
 
 native() {
@@ -68,6 +76,9 @@ try() {
     esac
 }
 
-compile gcc gcc -std=c99 && answers ./gcc >wanted && [ -s wanted ] || exit 1
+cp "$root/weights/progsg-fast.bin" int8.bin
+"$tools/progsg-convert" --float "$root/weights/progsg-fast.safetensors" float.bin || exit 1
+compile gcc gcc -std=c99 || exit 1
+for kind in float int8; do answers $kind ./gcc >$kind.wanted && [ -s $kind.wanted ] || exit 1; done
 for build in $ONLY; do check "$build" try; done
 finish
