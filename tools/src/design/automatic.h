@@ -26,13 +26,15 @@ static int progsg__yields_to_parent(const progsg__planner *planner, int32_t r) {
     const progsg__part *parent = &planner->parts[region->parent];
     double most = rules->traits.auto_trips;
     if (!region->is_constant || region->is_copy || planner->parts[r].tiles > 1 ||
-        planner->design->regions[r].unroll)
+        planner->parts[r].has_factor)
         return 0;
     if (!parent->is_automatic || parent->style != PROGSG__STYLE_SEQUENTIAL ||
         outer->only_child != r)
         return 0;
-    int flattens = progsg__is_perfect(outer) && parent->unroll <= 1 && outer->nest_trips > most;
-    return rules->makeups[r].nest_trips <= most &&
+    int flattens =
+        progsg__is_perfect(outer) && parent->unroll <= 1 &&
+        planner->parts[r].open_trips * rules->facts->regions[region->parent].trips > most;
+    return planner->parts[r].open_trips <= most &&
            !(flattens && rules->traits.does_prefer_flat > 0);
 }
 
@@ -50,7 +52,9 @@ PROGSG__FN void progsg__pipeline_open_loops(progsg__planner *planner, int is_unh
             part->style = PROGSG__STYLE_UNROLLED;
         if (part->style == PROGSG__STYLE_UNROLLED || !part->is_automatic) continue;
 
+        part->open_trips = fmax(1, part->open_trips) * part->iterations;
         if (progsg__yields_to_parent(planner, r)) {
+            parts[region->parent].open_trips = part->open_trips;
             progsg__part_dissolve(part, region);
         } else {
             part->style = PROGSG__STYLE_PIPELINED;

@@ -21,10 +21,13 @@ typedef struct progsg__part {
     int32_t reorders;               /* its floating-point sums become trees */
     int32_t overlaps_tiles;
     int32_t wants_stages, wants_copies; /* a coarse pipeline, or coarse parallelism, is tried */
-    int32_t is_starved;   /* it is inside parallel copies that cannot split their arrays */
-    int32_t is_entangled; /* it updates elements at an offset that a loop outside it moves */
-    int32_t is_uneven;    /* exit tests stand between its copies */
-    int32_t divides;      /* to find the bank of some access */
+    int32_t is_starved;     /* it is inside parallel copies that cannot split their arrays */
+    int32_t is_entangled;   /* it updates elements at an offset that a loop outside it moves */
+    int32_t has_factor;     /* the scheduler sees an unroll directive on it */
+    double open_trips;      /* its own, times those that the scheduler unrolled for it */
+    double callee_interval; /* the largest II asked of a function that it calls */
+    int32_t is_uneven;      /* exit tests stand between its copies */
+    int32_t divides;        /* to find the bank of some access */
     int32_t uses_shared_bus, has_dynamic_store, updates_bus;
     double turns;                   /* how many of its copies run one after another */
     int32_t is_refused, is_dropped; /* the run fails here, or goes on without the pragma */

@@ -137,6 +137,14 @@ static double progsg__ports_load(progsg__planner *planner, const progsg__group *
     progsg__part *scope = &planner->parts[planner->parts[access->region].scope];
     scope->accesses += *accesses;
     scope->mux_bits += *accesses * (choices - 1) * array->bits;
+    /* Each register that a moving store may hit gets a multiplexer over all the outcomes. */
+    int is_pipelined = scope->style == PROGSG__STYLE_PIPELINED;
+    if (is_pipelined && memory->is_registers && array->dims == 1 && access->is_store && choices > 1)
+        scope->mux_bits +=
+            traits->register_muxes * choices * fmin(memory->elements, 512) * array->bits;
+    /* A small array that is gathered from many times at once is read through a full selector. */
+    if (is_pipelined && access->flat.irregular && *accesses > 1 && array->elements <= 256)
+        scope->mux_bits += traits->gather_muxes * *accesses * array->elements * array->bits;
     memory->is_dynamic |= choices > 1;
     memory->divides |= divides || compares;
     scope->divides |= divides;
@@ -160,6 +168,8 @@ static void progsg__ports_group(progsg__planner *planner, const progsg__group *g
     int is_pipelined = scope->style == PROGSG__STYLE_PIPELINED;
     if (memory->is_bus || array->kind == PROGSG__ARRAY_STREAM) {
         load = accesses, ports = fmax(1, memory->lanes);
+        if (array->kind == PROGSG__ARRAY_STREAM)
+            load = ceil(accesses / fmin(array->elements, accesses));
     } else if (access->flat.irregular && rules->target.flow == PROGSG__FLOW_MERLIN) {
         ports = 1;
     } else if (is_pipelined && !access->is_store && !memory->is_external) {

@@ -26,8 +26,8 @@ typedef struct progsg__makeup {
     int32_t invariant_ops, invariant_cores; /* loads and cores that its iterations do not change */
     int32_t array_flow, array_order, scalar_flow, reductions; /* dependences that it carries */
     int32_t is_gather, is_guarded;
-    double nest_trips; /* the largest product of trip counts from it inwards */
-    int32_t has_halo;  /* neighbouring iterations use the same rows of an array */
+
+    int32_t has_halo; /* neighbouring iterations use the same rows of an array */
     int32_t holds_stream;
     int32_t holds_gather; /* it or a descendant */
     double path;          /* cycles of its longest path, descendants' ops included, all once */
@@ -280,12 +280,6 @@ PROGSG__FN const progsg__rules *progsg__rules_prepare(progsg__job *job, const pr
         memcpy(makeup->around, parent->around, sizeof makeup->around);
         if (region->kind == PROGSG__REGION_LOOP) makeup->around[region->levels - 1] = r;
         parent->only_child = parent->children++ ? 0 : r;
-    }
-    for (int32_t r = facts->region_count - 1; r > 0; r--) {
-        double *trips = &rules->makeups[r].nest_trips,
-               *outer = &rules->makeups[facts->regions[r].parent].nest_trips;
-        *trips = fmax(1, *trips) * facts->regions[r].trips;
-        *outer = fmax(*outer, *trips);
     }
     for (int32_t i = 0; i < facts->op_count; i++) progsg__profile_op(rules, i);
     for (int32_t i = 0; i < facts->array_count; i++) progsg__profile_array(rules, i, reach);

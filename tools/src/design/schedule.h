@@ -50,7 +50,8 @@ static void progsg__schedule_recurrences(progsg__planner *planner, int32_t r, do
     part->recurrence = part->single_recurrence = 0;
     for (int32_t i = region->first_dependence; i < region->end_dependence; i++) {
         const progsg__dependence *dependence = &rules->facts->dependences[i];
-        if (rules->chain_cycles[i] < 0 || planner->design->waived[i]) continue;
+        if (rules->chain_cycles[i] < 0 || (planner->design->waived[i] && dependence->array >= 0))
+            continue;
         int is_float = rules->facts->ops[dependence->from].is_float;
         int is_declared = planner->design->reduced[i] && part->style != PROGSG__STYLE_UNROLLED;
         int is_plain = !rules->makeups[r].is_guarded && !part->is_uneven &&
@@ -141,7 +142,7 @@ static void progsg__schedule_interval(progsg__planner *planner, int32_t r) {
     double recurrence = ceil(part->recurrence - 0.05), ports = ceil(part->port_cycles - 0.05);
     if (part->is_starved)
         ports = fmax(ports, ceil(part->unroll * planner->rules->traits.halo_cycles));
-    double asked = planner->design->regions[r].interval;
+    double asked = fmax(planner->design->regions[r].interval, part->callee_interval);
     if (part->is_unhinted)
         recurrence = floor(0.5 + progsg__blend(fmax(1, recurrence), part->update_cycles,
                                                planner->rules->traits.unhinted_share));

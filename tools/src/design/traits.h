@@ -51,6 +51,8 @@
     T(core_ffs,           2, 1, 1.4, 2, 1) \
     T(logic_luts,         1, 0.5, 1, 0.5, 1) \
     T(mux_luts,           0.15, 0.3, 0.3, 0.075, 0.3) \
+    T(register_muxes,     1, 1, 1, 0, 0) \
+    T(gather_muxes,       1, 1, 2, 0, 0) \
     T(access_luts,        12, 12, 12, 6, 24) \
     T(stage_ffs,          0.5, 0.25, 0.35, 0.06, 0.8) \
     T(small_bank_bits,    920, 5000, 5000, 1300, 4300) /* up to this, a bank is LUTs */

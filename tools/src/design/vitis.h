@@ -14,6 +14,12 @@ static void progsg__vitis_region(progsg__planner *planner, int32_t r) {
     part->reorders = planner->rules->target.unsafe_math;
     if (r && (parent->in_pipeline || parent->style == PROGSG__STYLE_PIPELINED)) {
         part->in_pipeline = 1;
+        /* A function that stays a module of its own takes calls no faster than its II. */
+        int32_t pipeline = region->parent;
+        while (planner->parts[pipeline].in_pipeline) pipeline = facts->regions[pipeline].parent;
+        if (region->kind == PROGSG__REGION_CALL && choice->inlined == PROGSG__OFF)
+            planner->parts[pipeline].callee_interval =
+                fmax(planner->parts[pipeline].callee_interval, choice->interval);
         progsg__part_dissolve(part, region);
         return;
     }
@@ -25,6 +31,7 @@ static void progsg__vitis_region(progsg__planner *planner, int32_t r) {
             "a loop with a variable trip count cannot be unrolled completely";
     }
     progsg__part_unroll(part, region->trips, factor, 0);
+    part->has_factor = choice->unroll != 0;
     int is_gone =
         region->kind == PROGSG__REGION_LOOP && region->is_constant && part->iterations <= 1;
     if (choice->dataflow == PROGSG__ON) {
