@@ -144,6 +144,29 @@ static void dataflow_stages_overlap_through_streams(void) {
     CHECK_NEAR(cycles(), 1010, 10);
 }
 
+static void some_requests_cannot_lower_the_interval(void) {
+    CHECK_EQUAL(vitis(SUM(HLS("pipeline") HLS("dependence variable=s inter false")), 1, 0)
+                    ->rows[1]
+                    .interval,
+                6);
+    const progsg__plan *plan = vitis(
+        "int slow(int x) {" HLS("inline off")
+            HLS("pipeline II=4") "return x * x; }" ARRAYS "for (int i = 0; i < 1000; i++) {" HLS(
+                "pipeline") "b[i] = slow(a[i]); } }",
+        1, 0);
+    CHECK_EQUAL(plan->rows[1].interval, 4);
+}
+
+static void each_stream_of_an_array_has_its_own_port(void) {
+    const progsg__plan *plan =
+        vitis("#include <hls_stream.h>\nvoid top(hls::stream<int> in[4], int b[99]) {"
+              "for (int i = 0; i < 99; i++) {" HLS(
+                  "pipeline") "int sum = 0;"
+                              "for (int k = 0; k < 4; k++) sum += in[k].read(); b[i] = sum; } }",
+              1, 0);
+    CHECK_EQUAL(plan->rows[1].interval, 1);
+}
+
 static void arrays_of_one_bundle_share_its_bus(void) {
 #define ADD(bundle)                                                                          \
     ARRAYS HLS("interface m_axi port=a bundle=x")                                            \
@@ -239,6 +262,8 @@ int main(void) {
     RUN(a_pipeline_unrolls_what_it_holds_and_flattens_what_holds_it);
     RUN(only_independent_parts_overlap);
     RUN(dataflow_stages_overlap_through_streams);
+    RUN(some_requests_cannot_lower_the_interval);
+    RUN(each_stream_of_an_array_has_its_own_port);
     RUN(arrays_of_one_bundle_share_its_bus);
     RUN(merlin_copies_arguments_over_the_widest_aligned_bus);
     RUN(merlin_unrolls_short_loops_unasked);

@@ -41,7 +41,10 @@ const char *format_settings(const session *run) {
         const progsg_note *note = &info->notes[i];
         const char *line = format_line(run, note->file, note->line);
         fprintf(lines->out, "\n%s%s%s: %s", note->is_assumption ? "Assumed" : "Note",
-                *line ? ", line " : "", line, note->text);
+                !*line              ? ""
+                : strchr(line, ':') ? ", "
+                                    : ", line ",
+                line, note->text);
     }
     if (run->given->measured)
         fprintf(lines->out, "\nCorrected by %s measured design%s, of which %s failed.",
