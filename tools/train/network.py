@@ -98,6 +98,13 @@ class Network(nn.Module):
             self.readout.bias[FAILURE] = -6.0
             self.readout.bias[SPREAD] = -1.0
 
+    @torch.no_grad()
+    def calibrate(self, power: float, width: float) -> None:
+        """After training: raises spreads to a power, and sets the interval to a multiple of them."""
+        self.readout.weight[SPREAD] *= power
+        self.readout.bias[SPREAD] *= power
+        self.interval[0] = width
+
     def fold(self, fixed: Tensor, encoded: Tensor | None) -> Tensor:
         """What all designs of a kernel share. None stands for encoders whose output is zero."""
         context = self.context.bias if encoded is None else self.context(encoded)

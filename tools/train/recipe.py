@@ -48,4 +48,6 @@ class Recipe:
     encoder_share: float = option(0.1, "the share of steps that train the encoders, on one kernel")
     encoder_rate: float = option(0.25, "their learning rate, as a share of the others'")
     encoder_until: float = option(0.7, "the share of the run after which they are frozen")
-    widen: float = option(1.0, "multiplies the 80 percent interval's calibrated log width")
+
+    spread_power: float = option(0.5, "under 1, evens out spreads, which mislead on new kernels")
+    interval: float = option(2.2, "the 80 percent interval's log half-width, in spreads")

@@ -107,11 +107,11 @@ def designs_to_score(groups: Sequence[Group], seen: bool) -> list[tuple[Group, A
 
 
 def interval_factor(
-    network: Network, groups: Sequence[Group], seen: bool, set_weights: Mapping[str, float]
+    network: Network, groups: Sequence[Group], set_weights: Mapping[str, float]
 ) -> float:
     """The multiple of the spread that holds 80% of the errors, each data set with its weight."""
     ratios: dict[str, list[float]] = defaultdict(list)
-    for group, chosen in designs_to_score(groups, seen):
+    for group, chosen in designs_to_score(groups, seen=False):
         timed = chosen[group.has_latency[chosen]]
         if len(timed):
             result, spread = predict(network, group, timed)
@@ -169,15 +169,14 @@ def train(arguments: argparse.Namespace) -> None:
     print(f"{size} parameters, {len(seen)} groups of designs, {len(unseen)} held out", flush=True)
     run(trainer, arguments, state)
 
+    network.calibrate(recipe.spread_power, recipe.interval)
     network.half().float()  # as the checkpoint will hold it
-    factor = interval_factor(network, seen, True, set_weights)
-    network.interval[0] = factor * recipe.widen
     save_checkpoint(network, arguments.output)
     state.unlink()
     report(network, seen, unseen)
     if unseen:
-        wanted = interval_factor(network, unseen, False, set_weights) / factor
-        print(f"--widen {wanted:.2f} would cover {COVERAGE:.0%} of the held-out designs")
+        wanted = interval_factor(network, unseen, set_weights)
+        print(f"--interval {wanted:.2f} would cover {COVERAGE:.0%} of the held-out designs")
 
 
 if __name__ == "__main__":
