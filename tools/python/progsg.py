@@ -333,7 +333,10 @@ class Handle:
 
 
 class Kernel(Handle):
-    """A source file, parsed and analysed. text, if given, stands in for the file's contents."""
+    """A source file, parsed and analysed. text, if given, stands in for the file's contents.
+
+    tcl is the path of Vitis directives that set the top function or trip counts.
+    """
 
     def __init__(
         self,
@@ -345,6 +348,7 @@ class Kernel(Handle):
         defines: Mapping[str, object] | None = None,
         params: Mapping[str, int] | None = None,
         assume_trips: int = 0,
+        tcl: FilePath | None = None,
     ) -> None:
         options = _fill(
             _ParseOptions,
@@ -354,6 +358,7 @@ class Kernel(Handle):
             defines=_assignments(defines),
             params=_assignments(params),
             assume_trips=assume_trips,
+            **_file_fields("tcl", tcl),
         )
         free = "progsg_kernel_free"
         if text is None:

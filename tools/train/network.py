@@ -100,7 +100,7 @@ class Network(nn.Module):
 
     @torch.no_grad()
     def calibrate(self, power: float, width: float) -> None:
-        """After training: raises spreads to a power, and sets the interval to a multiple of them."""
+        """After training: raises spreads to a power, and makes the interval a multiple of them."""
         self.readout.weight[SPREAD] *= power
         self.readout.bias[SPREAD] *= power
         self.interval[0] = width
