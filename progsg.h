@@ -19997,6 +19997,8 @@ typedef struct progsg__plan {
     T(core_ffs,           2, 1, 1.4, 2, 1) \
     T(logic_luts,         1, 0.5, 1, 0.5, 1) \
     T(mux_luts,           0.15, 0.3, 0.3, 0.075, 0.3) \
+    T(register_muxes,     1, 1, 1, 0, 0) \
+    T(gather_muxes,       1, 1, 2, 0, 0) \
     T(access_luts,        12, 12, 12, 6, 24) \
     T(stage_ffs,          0.5, 0.25, 0.35, 0.06, 0.8) \
     T(small_bank_bits,    920, 5000, 5000, 1300, 4300) /* up to this, a bank is LUTs */
@@ -20165,8 +20167,8 @@ typedef struct progsg__makeup {
     int32_t invariant_ops, invariant_cores; /* loads and cores that its iterations do not change */
     int32_t array_flow, array_order, scalar_flow, reductions; /* dependences that it carries */
     int32_t is_gather, is_guarded;
-    double nest_trips; /* the largest product of trip counts from it inwards */
-    int32_t has_halo;  /* neighbouring iterations use the same rows of an array */
+
+    int32_t has_halo; /* neighbouring iterations use the same rows of an array */
     int32_t holds_stream;
     int32_t holds_gather; /* it or a descendant */
     double path;          /* cycles of its longest path, descendants' ops included, all once */
@@ -20420,12 +20422,6 @@ PROGSG__FN const progsg__rules *progsg__rules_prepare(progsg__job *job, const pr
         if (region->kind == PROGSG__REGION_LOOP) makeup->around[region->levels - 1] = r;
         parent->only_child = parent->children++ ? 0 : r;
     }
-    for (int32_t r = facts->region_count - 1; r > 0; r--) {
-        double *trips = &rules->makeups[r].nest_trips,
-               *outer = &rules->makeups[facts->regions[r].parent].nest_trips;
-        *trips = fmax(1, *trips) * facts->regions[r].trips;
-        *outer = fmax(*outer, *trips);
-    }
     for (int32_t i = 0; i < facts->op_count; i++) progsg__profile_op(rules, i);
     for (int32_t i = 0; i < facts->array_count; i++) progsg__profile_array(rules, i, reach);
     for (int32_t i = 0; i < facts->dependence_count; i++)
@@ -20454,10 +20450,13 @@ typedef struct progsg__part {
     int32_t reorders;               /* its floating-point sums become trees */
     int32_t overlaps_tiles;
     int32_t wants_stages, wants_copies; /* a coarse pipeline, or coarse parallelism, is tried */
-    int32_t is_starved;   /* it is inside parallel copies that cannot split their arrays */
-    int32_t is_entangled; /* it updates elements at an offset that a loop outside it moves */
-    int32_t is_uneven;    /* exit tests stand between its copies */
-    int32_t divides;      /* to find the bank of some access */
+    int32_t is_starved;     /* it is inside parallel copies that cannot split their arrays */
+    int32_t is_entangled;   /* it updates elements at an offset that a loop outside it moves */
+    int32_t has_factor;     /* the scheduler sees an unroll directive on it */
+    double open_trips;      /* its own, times those that the scheduler unrolled for it */
+    double callee_interval; /* the largest II asked of a function that it calls */
+    int32_t is_uneven;      /* exit tests stand between its copies */
+    int32_t divides;        /* to find the bank of some access */
     int32_t uses_shared_bus, has_dynamic_store, updates_bus;
     double turns;                   /* how many of its copies run one after another */
     int32_t is_refused, is_dropped; /* the run fails here, or goes on without the pragma */
@@ -20715,6 +20714,14 @@ static double progsg__ports_load(progsg__planner *planner, const progsg__group *
     progsg__part *scope = &planner->parts[planner->parts[access->region].scope];
     scope->accesses += *accesses;
     scope->mux_bits += *accesses * (choices - 1) * array->bits;
+    /* Each register that a moving store may hit gets a multiplexer over all the outcomes. */
+    int is_pipelined = scope->style == PROGSG__STYLE_PIPELINED;
+    if (is_pipelined && memory->is_registers && array->dims == 1 && access->is_store && choices > 1)
+        scope->mux_bits +=
+            traits->register_muxes * choices * fmin(memory->elements, 512) * array->bits;
+    /* A small array that is gathered from many times at once is read through a full selector. */
+    if (is_pipelined && access->flat.irregular && *accesses > 1 && array->elements <= 256)
+        scope->mux_bits += traits->gather_muxes * *accesses * array->elements * array->bits;
     memory->is_dynamic |= choices > 1;
     memory->divides |= divides || compares;
     scope->divides |= divides;
@@ -20738,6 +20745,8 @@ static void progsg__ports_group(progsg__planner *planner, const progsg__group *g
     int is_pipelined = scope->style == PROGSG__STYLE_PIPELINED;
     if (memory->is_bus || array->kind == PROGSG__ARRAY_STREAM) {
         load = accesses, ports = fmax(1, memory->lanes);
+        if (array->kind == PROGSG__ARRAY_STREAM)
+            load = ceil(accesses / fmin(array->elements, accesses));
     } else if (access->flat.irregular && rules->target.flow == PROGSG__FLOW_MERLIN) {
         ports = 1;
     } else if (is_pipelined && !access->is_store && !memory->is_external) {
@@ -20936,13 +20945,15 @@ static int progsg__yields_to_parent(const progsg__planner *planner, int32_t r) {
     const progsg__part *parent = &planner->parts[region->parent];
     double most = rules->traits.auto_trips;
     if (!region->is_constant || region->is_copy || planner->parts[r].tiles > 1 ||
-        planner->design->regions[r].unroll)
+        planner->parts[r].has_factor)
         return 0;
     if (!parent->is_automatic || parent->style != PROGSG__STYLE_SEQUENTIAL ||
         outer->only_child != r)
         return 0;
-    int flattens = progsg__is_perfect(outer) && parent->unroll <= 1 && outer->nest_trips > most;
-    return rules->makeups[r].nest_trips <= most &&
+    int flattens =
+        progsg__is_perfect(outer) && parent->unroll <= 1 &&
+        planner->parts[r].open_trips * rules->facts->regions[region->parent].trips > most;
+    return planner->parts[r].open_trips <= most &&
            !(flattens && rules->traits.does_prefer_flat > 0);
 }
 
@@ -20960,7 +20971,9 @@ PROGSG__FN void progsg__pipeline_open_loops(progsg__planner *planner, int is_unh
             part->style = PROGSG__STYLE_UNROLLED;
         if (part->style == PROGSG__STYLE_UNROLLED || !part->is_automatic) continue;
 
+        part->open_trips = fmax(1, part->open_trips) * part->iterations;
         if (progsg__yields_to_parent(planner, r)) {
+            parts[region->parent].open_trips = part->open_trips;
             progsg__part_dissolve(part, region);
         } else {
             part->style = PROGSG__STYLE_PIPELINED;
@@ -21504,7 +21517,8 @@ static void progsg__schedule_recurrences(progsg__planner *planner, int32_t r, do
     part->recurrence = part->single_recurrence = 0;
     for (int32_t i = region->first_dependence; i < region->end_dependence; i++) {
         const progsg__dependence *dependence = &rules->facts->dependences[i];
-        if (rules->chain_cycles[i] < 0 || planner->design->waived[i]) continue;
+        if (rules->chain_cycles[i] < 0 || (planner->design->waived[i] && dependence->array >= 0))
+            continue;
         int is_float = rules->facts->ops[dependence->from].is_float;
         int is_declared = planner->design->reduced[i] && part->style != PROGSG__STYLE_UNROLLED;
         int is_plain = !rules->makeups[r].is_guarded && !part->is_uneven &&
@@ -21595,7 +21609,7 @@ static void progsg__schedule_interval(progsg__planner *planner, int32_t r) {
     double recurrence = ceil(part->recurrence - 0.05), ports = ceil(part->port_cycles - 0.05);
     if (part->is_starved)
         ports = fmax(ports, ceil(part->unroll * planner->rules->traits.halo_cycles));
-    double asked = planner->design->regions[r].interval;
+    double asked = fmax(planner->design->regions[r].interval, part->callee_interval);
     if (part->is_unhinted)
         recurrence = floor(0.5 + progsg__blend(fmax(1, recurrence), part->update_cycles,
                                                planner->rules->traits.unhinted_share));
@@ -21674,6 +21688,12 @@ static void progsg__vitis_region(progsg__planner *planner, int32_t r) {
     part->reorders = planner->rules->target.unsafe_math;
     if (r && (parent->in_pipeline || parent->style == PROGSG__STYLE_PIPELINED)) {
         part->in_pipeline = 1;
+        /* A function that stays a module of its own takes calls no faster than its II. */
+        int32_t pipeline = region->parent;
+        while (planner->parts[pipeline].in_pipeline) pipeline = facts->regions[pipeline].parent;
+        if (region->kind == PROGSG__REGION_CALL && choice->inlined == PROGSG__OFF)
+            planner->parts[pipeline].callee_interval =
+                fmax(planner->parts[pipeline].callee_interval, choice->interval);
         progsg__part_dissolve(part, region);
         return;
     }
@@ -21685,6 +21705,7 @@ static void progsg__vitis_region(progsg__planner *planner, int32_t r) {
             "a loop with a variable trip count cannot be unrolled completely";
     }
     progsg__part_unroll(part, region->trips, factor, 0);
+    part->has_factor = choice->unroll != 0;
     int is_gone =
         region->kind == PROGSG__REGION_LOOP && region->is_constant && part->iterations <= 1;
     if (choice->dataflow == PROGSG__ON) {
