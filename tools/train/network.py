@@ -91,7 +91,7 @@ class Network(nn.Module):
         self.readout = nn.Linear(config.width, OUTPUTS)
         self.register_buffer("bound", torch.tensor([6.0]))
         self.register_buffer("seed_costs", torch.tensor([0.0, 16.0, 16.0, 0.0, 0.0625]))
-        self.register_buffer("interval", torch.tensor([1.6, 0.7]))
+        self.register_buffer("interval", torch.tensor([1.6, 0.4]))
         with torch.no_grad():
             for zeroed in (self.context.weight, self.readout.weight, self.readout.bias):
                 zeroed.zero_()

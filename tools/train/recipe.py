@@ -49,5 +49,5 @@ class Recipe:
     encoder_rate: float = option(0.25, "their learning rate, as a share of the others'")
     encoder_until: float = option(0.7, "the share of the run after which they are frozen")
 
-    spread_power: float = option(0.5, "under 1, evens out spreads, which mislead on new kernels")
-    interval: float = option(2.2, "the 80 percent interval's log half-width, in spreads")
+    spread_power: float = option(0.2, "under 1, evens out spreads, which mislead on new kernels")
+    interval: float = option(1.2, "the 80 percent interval's log half-width, in spreads")
