@@ -386,7 +386,7 @@ typedef enum progsg_stop {
 } progsg_stop;
 
 /* Distinct circuits that satisfy the space's conditions, fit the budget, meet the goal and have a
- * p_valid of at least one half.
+ * p_valid of at least one half; if the default design has less, of at least half of its own.
  *
  * The first is the best when cycles are weighed against risk and area: doubling the area must save
  * 1% of the cycles, and a p_valid of one half 16%. Faster designs that do not pay their way are
@@ -20803,6 +20803,13 @@ static double progsg__area_reuse(const progsg__traits *traits, const progsg__par
     return fmax(1, fmax(scope->port_cycles, scope->depth / traits->reuse_depth));
 }
 
+/* DSP slices that no schedule can share. They bound the estimate where the pragmas alone decide the
+ * circuit, with a margin for multipliers that fold away. */
+static void progsg__area_require(progsg__planner *planner, double slices) {
+    if (planner->rules->target.no_auto)
+        planner->plan.least[PROGSG__DSP] += 0.8 * fmin(slices, 1e30);
+}
+
 static void progsg__area_op(progsg__planner *planner, int32_t index) {
     const progsg__rules *rules = planner->rules;
     const progsg__op *op = &rules->facts->ops[index];
@@ -20817,9 +20824,10 @@ static void progsg__area_op(progsg__planner *planner, int32_t index) {
     copies *= scope->copies;
     cost[PROGSG__LUT] += copies * unit->lut * rules->traits.logic_luts;
     cost[PROGSG__FF] += copies * op->bits * fmin(1, unit->cycles) * rules->traits.stage_ffs;
-    if (unit->dsp > 0 && !op->is_index)
-        cost[PROGSG__DSP] +=
-            copies * unit->dsp / fmin(progsg__area_reuse(&rules->traits, scope), 4);
+    if (unit->dsp <= 0 || op->is_index) return;
+    double slices = copies * unit->dsp / fmin(progsg__area_reuse(&rules->traits, scope), 4);
+    cost[PROGSG__DSP] += slices;
+    progsg__area_require(planner, slices);
 }
 
 /* Turns a scope's operations into cores, with the multiplexers that sharing them takes. */
@@ -20858,6 +20866,7 @@ static void progsg__area_share(progsg__planner *planner, int core) {
                              (units - paid) * rules->traits.mux_luts * 64;
         cost[PROGSG__FF] += paid * unit->ff * rules->traits.core_ffs;
         cost[PROGSG__DSP] += paid * slices;
+        if (parts[r].interval == 1) progsg__area_require(planner, paid * slices);
     }
 }
 
@@ -26122,6 +26131,7 @@ PROGSG__FN progsg__blame_pair progsg__blame(progsg__job *job, progsg__blame_tree
 typedef struct progsg__aim {
     progsg_area capacity, budget;
     double goal; /* cycles; 0: none */
+    double least_p_valid;
     int pareto;
     double optimism; /* the share of its interval by which a design counts as faster */
     int bold;        /* a near miss, and any chance of failing, count as risk */
@@ -26156,8 +26166,8 @@ PROGSG__FN progsg__merit progsg__merit_of(const progsg__aim *aim, const progsg_e
     if (aim->goal > 0) excess += progsg__merit_excess(estimate->cycles, aim->goal);
     double gamble = aim->bold ? PROGSG__MIN(excess, PROGSG__BOLD_EXCESS) : 0;
     excess -= gamble;
-    if (p_valid < PROGSG__LEAST_P_VALID && !aim->bold)
-        excess += 1e-6 + log(PROGSG__LEAST_P_VALID / p_valid);
+    if (p_valid < aim->least_p_valid && !aim->bold)
+        excess += 1e-6 + log(aim->least_p_valid / p_valid);
     progsg__merit merit;
     merit.cycles = (float)log(estimate->cycles + 1e-3);
     if (aim->optimism > 0)
@@ -27813,7 +27823,7 @@ static double progsg__explore_allowance(double given, double capacity) {
 static progsg__aim progsg__explore_aim(const progsg_space *space,
                                        const progsg_explore_options *options) {
     progsg__aim aim = {
-        space->target.capacity, options->budget, options->goal_cycles, options->pareto, 0, 0};
+        space->target.capacity, options->budget, options->goal_cycles, 0, options->pareto, 0, 0};
     aim.budget.lut = progsg__explore_allowance(aim.budget.lut, aim.capacity.lut);
     aim.budget.ff = progsg__explore_allowance(aim.budget.ff, aim.capacity.ff);
     aim.budget.dsp = progsg__explore_allowance(aim.budget.dsp, aim.capacity.dsp);
@@ -27864,6 +27874,17 @@ static int64_t progsg__explore_usual_limit(const progsg_space *space) {
     return PROGSG__MAX(PROGSG__MAX(designs, wanted), 1000);
 }
 
+/* Doubt about the design with no choice made is doubt about the kernel, which no pragma removes.
+ * Designs are then held to half of that one's chance. */
+static double progsg__explore_least_p_valid(progsg__job *job, progsg_estimator *estimator) {
+    int32_t *point = PROGSG__TEMP(job, int32_t, estimator->space->parameter_count);
+    progsg_estimate plain;
+    progsg_point_default(estimator->space, point);
+    progsg_predict(estimator, point, 1, &plain);
+    int is_doubted = !estimator->learning && plain.p_valid < PROGSG__LEAST_P_VALID;
+    return PROGSG__LEAST_P_VALID * (is_doubted ? plain.p_valid : 1);
+}
+
 static progsg__search *progsg__explore_begin(progsg__job *job, const progsg__explore_call *call) {
     const progsg_explore_options *options = &call->options;
     const progsg_space *space = call->estimator->space;
@@ -27874,6 +27895,7 @@ static progsg__search *progsg__explore_begin(progsg__job *job, const progsg__exp
     search->size = space->parameter_count;
     progsg__explore_lock(job, search);
     search->aim = progsg__explore_aim(space, options);
+    search->aim.least_p_valid = progsg__explore_least_p_valid(job, call->estimator);
     const struct progsg__learning *learning = call->estimator->learning;
     if (learning && !options->pareto && options->goal_cycles <= 0) {
         search->aim.optimism = learning->processes[PROGSG__CYCLES].count ? PROGSG__OPTIMISM : 0;

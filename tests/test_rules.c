@@ -90,6 +90,7 @@ static void ports_bound_the_interval_until_arrays_are_split(void) {
     plan = vitis(SCALE(BOTH("cyclic"), HLS("pipeline") HLS("unroll factor=16")), 1, 0);
     CHECK_EQUAL(plan->rows[1].interval, 1);
     CHECK_EQUAL(planner->totals[PROGSG__DSP], 16 * 3);
+    CHECK_NEAR(plan->least[PROGSG__DSP], 0.8 * 16 * 3, 1e-9);
     plan = vitis(SCALE(BOTH("block"), HLS("pipeline") HLS("unroll factor=16")), 1, 0);
     CHECK_EQUAL(plan->rows[1].interval, 8);
 }

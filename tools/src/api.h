@@ -385,7 +385,7 @@ typedef enum progsg_stop {
 } progsg_stop;
 
 /* Distinct circuits that satisfy the space's conditions, fit the budget, meet the goal and have a
- * p_valid of at least one half.
+ * p_valid of at least one half; if the default design has less, of at least half of its own.
  *
  * The first is the best when cycles are weighed against risk and area: doubling the area must save
  * 1% of the cycles, and a p_valid of one half 16%. Faster designs that do not pay their way are

@@ -11,6 +11,13 @@ static double progsg__area_reuse(const progsg__traits *traits, const progsg__par
     return fmax(1, fmax(scope->port_cycles, scope->depth / traits->reuse_depth));
 }
 
+/* DSP slices that no schedule can share. They bound the estimate where the pragmas alone decide the
+ * circuit, with a margin for multipliers that fold away. */
+static void progsg__area_require(progsg__planner *planner, double slices) {
+    if (planner->rules->target.no_auto)
+        planner->plan.least[PROGSG__DSP] += 0.8 * fmin(slices, 1e30);
+}
+
 static void progsg__area_op(progsg__planner *planner, int32_t index) {
     const progsg__rules *rules = planner->rules;
     const progsg__op *op = &rules->facts->ops[index];
@@ -25,9 +32,10 @@ static void progsg__area_op(progsg__planner *planner, int32_t index) {
     copies *= scope->copies;
     cost[PROGSG__LUT] += copies * unit->lut * rules->traits.logic_luts;
     cost[PROGSG__FF] += copies * op->bits * fmin(1, unit->cycles) * rules->traits.stage_ffs;
-    if (unit->dsp > 0 && !op->is_index)
-        cost[PROGSG__DSP] +=
-            copies * unit->dsp / fmin(progsg__area_reuse(&rules->traits, scope), 4);
+    if (unit->dsp <= 0 || op->is_index) return;
+    double slices = copies * unit->dsp / fmin(progsg__area_reuse(&rules->traits, scope), 4);
+    cost[PROGSG__DSP] += slices;
+    progsg__area_require(planner, slices);
 }
 
 /* Turns a scope's operations into cores, with the multiplexers that sharing them takes. */
@@ -66,6 +74,7 @@ static void progsg__area_share(progsg__planner *planner, int core) {
                              (units - paid) * rules->traits.mux_luts * 64;
         cost[PROGSG__FF] += paid * unit->ff * rules->traits.core_ffs;
         cost[PROGSG__DSP] += paid * slices;
+        if (parts[r].interval == 1) progsg__area_require(planner, paid * slices);
     }
 }
 

@@ -3,6 +3,7 @@
 #define PROGSG__EXPLORE_H
 
 #include "../design/point.h"
+#include "../design/point.h"
 #include "exhaustive.h"
 #include "greedy.h"
 #include "propose.h"
@@ -36,7 +37,7 @@ static double progsg__explore_allowance(double given, double capacity) {
 static progsg__aim progsg__explore_aim(const progsg_space *space,
                                        const progsg_explore_options *options) {
     progsg__aim aim = {
-        space->target.capacity, options->budget, options->goal_cycles, options->pareto, 0, 0};
+        space->target.capacity, options->budget, options->goal_cycles, 0, options->pareto, 0, 0};
     aim.budget.lut = progsg__explore_allowance(aim.budget.lut, aim.capacity.lut);
     aim.budget.ff = progsg__explore_allowance(aim.budget.ff, aim.capacity.ff);
     aim.budget.dsp = progsg__explore_allowance(aim.budget.dsp, aim.capacity.dsp);
@@ -87,6 +88,17 @@ static int64_t progsg__explore_usual_limit(const progsg_space *space) {
     return PROGSG__MAX(PROGSG__MAX(designs, wanted), 1000);
 }
 
+/* Doubt about the design with no choice made is doubt about the kernel, which no pragma removes.
+ * Designs are then held to half of that one's chance. */
+static double progsg__explore_least_p_valid(progsg__job *job, progsg_estimator *estimator) {
+    int32_t *point = PROGSG__TEMP(job, int32_t, estimator->space->parameter_count);
+    progsg_estimate plain;
+    progsg_point_default(estimator->space, point);
+    progsg_predict(estimator, point, 1, &plain);
+    int is_doubted = !estimator->learning && plain.p_valid < PROGSG__LEAST_P_VALID;
+    return PROGSG__LEAST_P_VALID * (is_doubted ? plain.p_valid : 1);
+}
+
 static progsg__search *progsg__explore_begin(progsg__job *job, const progsg__explore_call *call) {
     const progsg_explore_options *options = &call->options;
     const progsg_space *space = call->estimator->space;
@@ -97,6 +109,7 @@ static progsg__search *progsg__explore_begin(progsg__job *job, const progsg__exp
     search->size = space->parameter_count;
     progsg__explore_lock(job, search);
     search->aim = progsg__explore_aim(space, options);
+    search->aim.least_p_valid = progsg__explore_least_p_valid(job, call->estimator);
     const struct progsg__learning *learning = call->estimator->learning;
     if (learning && !options->pareto && options->goal_cycles <= 0) {
         search->aim.optimism = learning->processes[PROGSG__CYCLES].count ? PROGSG__OPTIMISM : 0;

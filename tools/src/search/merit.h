@@ -16,6 +16,7 @@
 typedef struct progsg__aim {
     progsg_area capacity, budget;
     double goal; /* cycles; 0: none */
+    double least_p_valid;
     int pareto;
     double optimism; /* the share of its interval by which a design counts as faster */
     int bold;        /* a near miss, and any chance of failing, count as risk */
@@ -50,8 +51,8 @@ PROGSG__FN progsg__merit progsg__merit_of(const progsg__aim *aim, const progsg_e
     if (aim->goal > 0) excess += progsg__merit_excess(estimate->cycles, aim->goal);
     double gamble = aim->bold ? PROGSG__MIN(excess, PROGSG__BOLD_EXCESS) : 0;
     excess -= gamble;
-    if (p_valid < PROGSG__LEAST_P_VALID && !aim->bold)
-        excess += 1e-6 + log(PROGSG__LEAST_P_VALID / p_valid);
+    if (p_valid < aim->least_p_valid && !aim->bold)
+        excess += 1e-6 + log(aim->least_p_valid / p_valid);
     progsg__merit merit;
     merit.cycles = (float)log(estimate->cycles + 1e-3);
     if (aim->optimism > 0)
