@@ -5,6 +5,60 @@
 
 #include "ports.h"
 
+typedef struct progsg__logic {
+    int32_t module, owner;
+    double core_copies, operations, accesses, mux_bits;
+    double cores[PROGSG__CORES];
+} progsg__logic;
+
+typedef struct progsg__floor {
+    progsg__logic *blocks; /* a region */
+} progsg__floor;
+
+PROGSG__FN progsg__floor *progsg__floor_create(progsg__job *job, const progsg__rules *rules) {
+    progsg__floor *plan = PROGSG__KEEP(job, progsg__floor, 1);
+    plan->blocks = PROGSG__KEEP(job, progsg__logic, rules->facts->region_count);
+    return plan;
+}
+
+static void progsg__area_link(progsg__planner *planner) {
+    const progsg__facts *facts = planner->rules->facts;
+    progsg__logic *blocks = planner->floor->blocks;
+    memset(blocks, 0, (size_t)facts->region_count * sizeof *blocks);
+    blocks[0].core_copies = 1;
+    for (int32_t r = 1; r < facts->region_count; r++) {
+        int32_t up = facts->regions[r].parent;
+        const progsg__part *part = &planner->parts[r], *parent = &planner->parts[up];
+        int is_apart = parent->style == PROGSG__STYLE_STAGED || part->is_concurrent ||
+                       part->overlaps_tiles || planner->design->regions[r].inlined == PROGSG__OFF;
+        double width = parent->unroll + (parent->rest > 0);
+        if (part->scope == r && !parent->is_concurrent)
+            width = progsg__blend(1, width, planner->rules->traits.copy_cores);
+        blocks[r].module = is_apart ? r : blocks[up].module;
+        blocks[r].core_copies = blocks[up].core_copies * width;
+    }
+}
+
+static void progsg__area_group(progsg__planner *planner, int32_t g) {
+    const progsg__traits *traits = &planner->rules->traits;
+    const progsg__access *access = planner->rules->groups[g].first;
+    const progsg__array *array = &planner->rules->facts->arrays[access->array];
+    const progsg__memory *memory = &planner->memories[access->array];
+    int32_t s = planner->parts[access->region].scope;
+    progsg__logic *block = &planner->floor->blocks[s];
+    double accesses = planner->uses[g].accesses, choices = planner->uses[g].choices;
+    block->accesses += accesses;
+    block->mux_bits += accesses * (choices - 1) * array->bits;
+    if (planner->parts[s].style != PROGSG__STYLE_PIPELINED) return;
+    /* Each register that a moving store may hit gets a multiplexer over all the outcomes. */
+    if (memory->is_registers && array->dims == 1 && access->is_store && choices > 1)
+        block->mux_bits +=
+            traits->register_muxes * choices * fmin(memory->elements, 512) * array->bits;
+    /* A small array that is gathered from many times at once is read through a full selector. */
+    if (access->flat.irregular && accesses > 1 && array->elements <= 256)
+        block->mux_bits += traits->gather_muxes * accesses * array->elements * array->bits;
+}
+
 /* Cycles over which one unit of a scope can serve different operations. */
 static double progsg__area_reuse(const progsg__traits *traits, const progsg__part *scope) {
     if (scope->style == PROGSG__STYLE_PIPELINED) return scope->interval;
@@ -27,8 +81,8 @@ static void progsg__area_op(progsg__planner *planner, int32_t index) {
     progsg__part *scope = &planner->parts[s];
     double *cost = planner->plan.rows[s].cost;
     double copies = op->is_index ? 1 : progsg__copies_of(planner, op->region, op->varies);
-    scope->operations += copies;
-    if (unit->core >= 0) scope->cores[unit->core] += copies;
+    planner->floor->blocks[s].operations += copies;
+    if (unit->core >= 0) planner->floor->blocks[s].cores[unit->core] += copies;
     copies *= scope->copies;
     cost[PROGSG__LUT] += copies * unit->lut * rules->traits.logic_luts;
     cost[PROGSG__FF] += copies * op->bits * fmin(1, unit->cycles) * rules->traits.stage_ffs;
@@ -45,36 +99,39 @@ static void progsg__area_scope(progsg__planner *planner, int32_t s) {
     double *cost = planner->plan.rows[s].cost, reuse = progsg__area_reuse(traits, scope),
            shared_bits = 0;
     for (int core = 0; core < PROGSG__CORES; core++) {
-        if (scope->cores[core] <= 0) continue;
-        double units = ceil(scope->cores[core] / reuse);
-        shared_bits += (scope->cores[core] - units) * (core & 1 ? 128 : 64);
-        scope->cores[core] = units * scope->core_copies;
+        if (planner->floor->blocks[s].cores[core] <= 0) continue;
+        double units = ceil(planner->floor->blocks[s].cores[core] / reuse);
+        shared_bits += (planner->floor->blocks[s].cores[core] - units) * (core & 1 ? 128 : 64);
+        planner->floor->blocks[s].cores[core] = units * planner->floor->blocks[s].core_copies;
     }
     double states = scope->style == PROGSG__STYLE_PIPELINED ? scope->interval : scope->depth;
-    cost[PROGSG__LUT] += scope->copies * (60 + 5 * states + traits->access_luts * scope->accesses +
-                                          traits->mux_luts * (scope->mux_bits + shared_bits / 2));
-    cost[PROGSG__FF] += scope->copies * (40 + scope->depth + 8 * scope->accesses);
+    cost[PROGSG__LUT] +=
+        scope->copies *
+        (60 + 5 * states + traits->access_luts * planner->floor->blocks[s].accesses +
+         traits->mux_luts * (planner->floor->blocks[s].mux_bits + shared_bits / 2));
+    cost[PROGSG__FF] +=
+        scope->copies * (40 + scope->depth + 8 * planner->floor->blocks[s].accesses);
 }
 
 /* The scope that needs the most of a core pays for it; the others pay for their way in. */
 static void progsg__area_share(progsg__planner *planner, int core) {
     const progsg__rules *rules = planner->rules;
     const progsg__core *unit = &progsg__cores[core];
-    progsg__part *parts = planner->parts;
+    progsg__logic *blocks = planner->floor->blocks;
     double slices = unit->dsp;
     if (core == PROGSG__CORE_MUL + 1 && rules->target.tool == PROGSG__MERLIN_2018_3) slices = 11;
     for (int32_t r = 0; r < rules->facts->region_count; r++) {
-        int32_t *owner = &parts[parts[r].module].stamp;
-        if (parts[r].module == r || parts[r].cores[core] > parts[*owner].cores[core]) *owner = r;
+        int32_t *owner = &blocks[blocks[r].module].owner;
+        if (blocks[r].module == r || blocks[r].cores[core] > blocks[*owner].cores[core]) *owner = r;
     }
     for (int32_t r = 0; r < rules->facts->region_count; r++) {
-        double units = parts[r].cores[core], *cost = planner->plan.rows[r].cost;
-        double paid = units * (parts[parts[r].module].stamp == r ? 1 : 0.02);
+        double units = blocks[r].cores[core], *cost = planner->plan.rows[r].cost;
+        double paid = units * (blocks[blocks[r].module].owner == r ? 1 : 0.02);
         cost[PROGSG__LUT] += paid * unit->lut * rules->traits.core_luts +
                              (units - paid) * rules->traits.mux_luts * 64;
         cost[PROGSG__FF] += paid * unit->ff * rules->traits.core_ffs;
         cost[PROGSG__DSP] += paid * slices;
-        if (parts[r].interval == 1) progsg__area_require(planner, paid * slices);
+        if (planner->parts[r].interval == 1) progsg__area_require(planner, paid * slices);
     }
 }
 
@@ -118,6 +175,8 @@ static void progsg__area_array(progsg__planner *planner, int32_t index) {
 PROGSG__FN void progsg__area(progsg__planner *planner) {
     const progsg__facts *facts = planner->rules->facts;
     uint32_t used = 0;
+    progsg__area_link(planner);
+    for (int32_t g = 0; g < planner->rules->group_count; g++) progsg__area_group(planner, g);
     for (int32_t i = 0; i < facts->op_count; i++) {
         progsg__area_op(planner, i);
         if (planner->rules->hardware[i].core >= 0) used |= 1u << planner->rules->hardware[i].core;

@@ -29,13 +29,12 @@ typedef struct progsg__part {
     int32_t is_uneven;      /* exit tests stand between its copies */
     int32_t divides;        /* to find the bank of some access */
     int32_t uses_shared_bus, has_dynamic_store, updates_bus;
-    double turns;                   /* how many of its copies run one after another */
-    int32_t is_refused, is_dropped; /* the run fails here, or goes on without the pragma */
+    double turns;       /* how many of its copies run one after another */
+    int32_t is_dropped; /* the run goes on without its pragma */
 
     /* Worked out */
-    int32_t scope, module; /* module: the region whose cores it shares */
+    int32_t scope;
     int32_t port_culprit, stamp;
-    double core_copies;  /* the same for its cores, which copies that take turns can share */
     double runs, copies; /* times that it starts; instances in hardware */
     double chain;        /* cycles that its unrolled copies add to the critical path */
     double pressure[2];  /* working sums for one memory: of loads, and of stores on a bus */
@@ -45,8 +44,7 @@ typedef struct progsg__part {
     double path, depth, interval;
     double own, reads, writes, total; /* cycles over all runs, before overlap with its siblings */
     double exposure, read_exposure, write_exposure; /* the share that shows in the kernel's */
-    double operations, accesses, mux_bits;
-    double cores[PROGSG__CORES];
+    double operations;
 } progsg__part;
 
 typedef struct progsg__memory {
@@ -59,6 +57,12 @@ typedef struct progsg__memory {
     double lanes;            /* elements in a word of its bus */
     double bursts, burst_length, worst_pressure, replicas;
 } progsg__memory;
+
+/* What one iteration of its scope asks of a group; all zero where a twin stands for it. */
+typedef struct progsg__use {
+    double accesses;
+    double choices; /* the banks that one access may go to */
+} progsg__use;
 
 typedef struct progsg__transfer {
     int32_t array, home, is_write;
@@ -83,6 +87,9 @@ typedef struct progsg__planner {
     int32_t transfer_count;
     double *ready;       /* two an op: when its result is there, with and without unrolled chains */
     progsg__race *races; /* two a region */
+    progsg__use *uses;   /* a group */
+    struct progsg__floor *floor;   /* area.h's */
+    struct progsg__review *review; /* refusals.h's */
     double totals[PROGSG__COSTS];
 } progsg__planner;
 
@@ -129,25 +136,18 @@ PROGSG__FN double progsg__body_runs(const progsg__part *part) {
     return part->runs * (part->tiles * part->iterations * part->turns + part->rest);
 }
 
-/* Finds scopes, modules, runs and copies, once the styles are decided. */
+/* Finds scopes, runs and copies, once the styles are decided. */
 PROGSG__FN void progsg__circuit_link(progsg__planner *planner) {
     const progsg__facts *facts = planner->rules->facts;
     progsg__part *parts = planner->parts;
-    parts[0].runs = parts[0].copies = parts[0].core_copies = 1;
+    parts[0].runs = parts[0].copies = 1;
     for (int32_t r = 1; r < facts->region_count; r++) {
         progsg__part *part = &parts[r];
         const progsg__part *parent = &parts[facts->regions[r].parent];
-        int is_apart = parent->style == PROGSG__STYLE_STAGED || part->is_concurrent ||
-                       part->overlaps_tiles || planner->design->regions[r].inlined == PROGSG__OFF;
         part->scope = part->style == PROGSG__STYLE_UNROLLED ? parent->scope : r;
         part->is_starved |= parent->is_starved;
-        part->module = is_apart ? r : parent->module;
         part->runs = progsg__body_runs(parent);
-        double width = parent->unroll + (parent->rest > 0);
-        part->copies = parent->copies * width;
-        if (part->scope == r && !parent->is_concurrent)
-            width = progsg__blend(1, width, planner->rules->traits.copy_cores);
-        part->core_copies = parent->core_copies * width;
+        part->copies = parent->copies * (parent->unroll + (parent->rest > 0));
     }
 }
 

@@ -4,6 +4,7 @@
 #ifndef PROGSG__FEATURES_H
 #define PROGSG__FEATURES_H
 
+#include "area_features.h"
 #include "rules.h"
 
 /* log2(1 + x) / 8, to within a thousandth, from the bits of a float. */
@@ -85,8 +86,6 @@ static float progsg__scaled(double x) {
     F(concurrent, part->is_concurrent) \
     F(wants_stages, part->wants_stages) \
     F(wants_copies, part->wants_copies) \
-    F(refused, part->is_refused) \
-    F(dropped, part->is_dropped) \
     F(tiled, part->tiles > 1) \
     F(tile, part->tiles > 1 ? 2 * progsg__scaled(part->iterations) : 0) \
     F(unroll, 2 * progsg__scaled(part->unroll - 1)) \
@@ -104,9 +103,6 @@ static float progsg__scaled(double x) {
     F(hoisted_cycles, progsg__scaled(part->hoisted_cycles)) \
     F(update_cycles, progsg__scaled(part->update_cycles)) \
     F(fill_share, part->interval > 0 ? part->depth / (part->depth + part->iterations * part->interval) : 0) \
-    F(operations, progsg__scaled(part->operations)) \
-    F(all_operations, progsg__scaled(part->operations * part->copies / 64)) \
-    F(multiplexers, progsg__scaled(part->mux_bits / 256)) \
     F(divides, part->divides) \
     F(updates_bus, part->updates_bus) \
     F(entangled, part->is_entangled) \
@@ -115,7 +111,9 @@ static float progsg__scaled(double x) {
     F(whole, part->unroll > 1 && part->iterations <= 1) \
     F(exposure, part->exposure) \
     F(reads_here, part->reads > 0) \
-    F(writes_here, part->writes > 0)
+    F(writes_here, part->writes > 0) \
+    PROGSG__AREA_REGION_FEATURES(F) \
+    PROGSG__REVIEW_REGION_FEATURES(F)
 
 #define PROGSG__ARRAY_FEATURES(F) \
     F(banks, progsg__scaled(row->banks - 1)) \
@@ -126,14 +124,13 @@ static float progsg__scaled(double x) {
     F(registers, memory->is_registers) \
     F(dynamic, memory->is_dynamic) \
     F(divided, memory->divides) \
-    F(buffers, progsg__scaled(memory->copies)) \
-    F(replicas, 2 * progsg__scaled(memory->replicas)) \
     F(pressure, progsg__scaled(memory->worst_pressure)) \
     F(bus, row->bus_bits / 512) \
     F(misaligned, memory->is_misaligned) \
     F(bursts, progsg__scaled(PROGSG__MIN(memory->bursts, 1024))) \
     F(burst_words, progsg__scaled(PROGSG__MIN(memory->burst_length / PROGSG__MAX(memory->lanes, 1), 1024))) \
-    F(nested, row->home > 0)
+    F(nested, row->home > 0) \
+    PROGSG__AREA_ARRAY_FEATURES(F)
 /* clang-format on */
 
 #define PROGSG__FEATURE_NAME(name, value) #name,

@@ -82,22 +82,14 @@ static void progsg__merlin_coarse(progsg__planner *planner, int32_t r) {
     const progsg__region *region = &planner->rules->facts->regions[r];
     const progsg__makeup *makeup = &planner->rules->makeups[r];
     progsg__part *part = &planner->parts[r];
-    progsg__row *row = &planner->plan.rows[r];
     int is_carried = makeup->array_flow || makeup->scalar_flow;
     int is_plain = region->is_canonical && !region->has_jump;
     part->wants_copies = part->unroll > 1;
     part->wants_stages = planner->design->regions[r].pipeline == PROGSG__ON && part->iterations > 1;
     part->is_automatic =
         !part->wants_copies && !part->wants_stages && planner->rules->traits.auto_trips > 0;
-    if (part->wants_copies && (is_carried || !is_plain || !region->is_constant)) {
-        part->is_refused = 1;
-        row->refusal = is_carried
-                           ? "its iterations depend on each other, so it cannot run in parallel"
-                           : "only a loop with constant bounds and no jumps runs in parallel";
-    } else if (part->wants_copies && makeup->holds_gather) {
-        part->is_dropped = 1;
-        row->refusal = "an array with an indirect index cannot be split among parallel copies";
-    } else if (part->wants_copies) {
+    if (part->wants_copies && !is_carried && is_plain && region->is_constant &&
+        !makeup->holds_gather) {
         const progsg__traits *traits = &planner->rules->traits;
         int is_whole = part->tiles * part->iterations <= 1 && part->rest <= 0;
         /* In the measurements, only the complete copies of an outermost loop gain any time. */
@@ -106,13 +98,7 @@ static void progsg__merlin_coarse(progsg__planner *planner, int32_t r) {
         if (is_whole && region->levels == 1 && !part->is_starved)
             part->turns = progsg__blend(1, part->unroll, traits->outermost_share);
     }
-    if (!part->wants_stages) return;
-    if (is_carried || !is_plain) {
-        part->is_refused = 1;
-        row->refusal = "a coarse pipeline needs independent iterations and no jumps";
-    } else {
-        part->style = PROGSG__STYLE_STAGED;
-    }
+    if (part->wants_stages && !is_carried && is_plain) part->style = PROGSG__STYLE_STAGED;
 }
 
 static void progsg__merlin_array(progsg__planner *planner, int32_t index) {
@@ -145,7 +131,6 @@ PROGSG__FN void progsg__merlin_build(progsg__planner *planner) {
         else if (facts->regions[r].kind == PROGSG__REGION_LOOP)
             progsg__merlin_coarse(planner, r);
     }
-    for (int32_t r = 0; r < facts->region_count; r++) parts[r].operations = 0;
     progsg__pipeline_open_loops(planner, 1);
     progsg__flatten_nests(planner);
     progsg__circuit_link(planner);

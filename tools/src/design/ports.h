@@ -106,7 +106,7 @@ PROGSG__FN double progsg__memory_banks(const progsg__memory *memory, int32_t dim
     return banks;
 }
 
-/* Accesses of one iteration to the busiest bank; adds the group's multiplexers to its scope. */
+/* Accesses of one iteration to the busiest bank; records the group's use. */
 static double progsg__ports_load(progsg__planner *planner, const progsg__group *group,
                                  double *accesses) {
     const progsg__access *access = group->first;
@@ -135,16 +135,8 @@ static double progsg__ports_load(progsg__planner *planner, const progsg__group *
     *accesses =
         fmin(box, group->count * progsg__copies_of(planner, access->region, access->varies));
     progsg__part *scope = &planner->parts[planner->parts[access->region].scope];
-    scope->accesses += *accesses;
-    scope->mux_bits += *accesses * (choices - 1) * array->bits;
-    /* Each register that a moving store may hit gets a multiplexer over all the outcomes. */
-    int is_pipelined = scope->style == PROGSG__STYLE_PIPELINED;
-    if (is_pipelined && memory->is_registers && array->dims == 1 && access->is_store && choices > 1)
-        scope->mux_bits +=
-            traits->register_muxes * choices * fmin(memory->elements, 512) * array->bits;
-    /* A small array that is gathered from many times at once is read through a full selector. */
-    if (is_pipelined && access->flat.irregular && *accesses > 1 && array->elements <= 256)
-        scope->mux_bits += traits->gather_muxes * *accesses * array->elements * array->bits;
+    progsg__use *use = &planner->uses[group - planner->rules->groups];
+    use->accesses = *accesses, use->choices = choices;
     memory->is_dynamic |= choices > 1;
     memory->divides |= divides || compares;
     scope->divides |= divides;

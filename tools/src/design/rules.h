@@ -6,6 +6,7 @@
 #include "area.h"
 #include "merlin.h"
 #include "overlap.h"
+#include "refusals.h"
 #include "schedule.h"
 #include "vitis.h"
 
@@ -20,6 +21,9 @@ PROGSG__FN progsg__planner *progsg__planner_create(progsg__job *job, const progs
     planner->waits = PROGSG__KEEP(job, double, rules->group_count);
     planner->ready = PROGSG__KEEP(job, double, 2 * facts->op_count);
     planner->races = PROGSG__KEEP(job, progsg__race, 2 * facts->region_count);
+    planner->uses = PROGSG__KEEP(job, progsg__use, rules->group_count);
+    planner->floor = progsg__floor_create(job, rules);
+    planner->review = progsg__review_create(job, rules);
     return planner;
 }
 
@@ -34,6 +38,7 @@ static void progsg__planner_reset(progsg__planner *planner, const progsg__design
     memset(planner->parts, 0, (size_t)facts->region_count * sizeof *planner->parts);
     memset(planner->memories, 0, (size_t)facts->array_count * sizeof *planner->memories);
     memset(planner->waits, 0, (size_t)planner->rules->group_count * sizeof *planner->waits);
+    memset(planner->uses, 0, (size_t)planner->rules->group_count * sizeof *planner->uses);
     plan->least[PROGSG__CYCLES] = 1;
     for (int32_t row = 0; row < progsg__row_count(facts); row++) plan->rows[row].home = -1;
 }
@@ -69,6 +74,7 @@ PROGSG__FN const progsg__plan *progsg__planner_run(progsg__planner *planner,
     progsg__schedule(planner);
     progsg__overlap(planner);
     progsg__area(planner);
+    progsg__review_design(planner);
     progsg__planner_report(planner);
     return &planner->plan;
 }
