@@ -13,8 +13,15 @@
     F(buffers, progsg__scaled(memory->copies)) \
     F(replicas, 2 * progsg__scaled(memory->replicas))
 
+#define PROGSG__VERDICT planner->review->verdicts[index]
 #define PROGSG__REVIEW_REGION_FEATURES(F) \
-    F(refused, planner->review->verdicts[index].is_refused) \
+    F(refused, PROGSG__VERDICT.is_refused) \
+    F(tries_stages, PROGSG__VERDICT.tries_body || PROGSG__VERDICT.tries_strips) \
+    F(no_copies, PROGSG__VERDICT.no_copies) \
+    F(one_stage, PROGSG__VERDICT.one_stage) \
+    F(linked_stages, PROGSG__VERDICT.linked_stages) \
+    F(linked_strips, PROGSG__VERDICT.linked_strips || PROGSG__VERDICT.split_words) \
+    F(nested_strips, PROGSG__VERDICT.nested_strips || PROGSG__VERDICT.tiled_copies) \
     F(dropped, part->is_dropped)
 /* clang-format on */
 
