@@ -1,42 +1,17 @@
 /* Area, from the schedule. A scope needs enough cores for its operations at its II, and scopes
- * that never run at once share theirs within a module. Arrays cost their banks and their bus. */
+ * that never run at once share theirs within a module. Sharing costs multiplexers, which the tools
+ * report by their inputs whatever their width. */
 #ifndef PROGSG__AREA_H
 #define PROGSG__AREA_H
 
-#include "ports.h"
+#include "storage.h"
 
-typedef struct progsg__logic {
-    int32_t module, owner;
-    double core_copies, operations, accesses, mux_bits;
-    double cores[PROGSG__CORES];
-} progsg__logic;
-
-typedef struct progsg__floor {
-    progsg__logic *blocks; /* a region */
-} progsg__floor;
-
-PROGSG__FN progsg__floor *progsg__floor_create(progsg__job *job, const progsg__rules *rules) {
-    progsg__floor *plan = PROGSG__KEEP(job, progsg__floor, 1);
-    plan->blocks = PROGSG__KEEP(job, progsg__logic, rules->facts->region_count);
-    return plan;
-}
-
-static void progsg__area_link(progsg__planner *planner) {
-    const progsg__facts *facts = planner->rules->facts;
-    progsg__logic *blocks = planner->floor->blocks;
-    memset(blocks, 0, (size_t)facts->region_count * sizeof *blocks);
-    blocks[0].core_copies = 1;
-    for (int32_t r = 1; r < facts->region_count; r++) {
-        int32_t up = facts->regions[r].parent;
-        const progsg__part *part = &planner->parts[r], *parent = &planner->parts[up];
-        int is_apart = parent->style == PROGSG__STYLE_STAGED || part->is_concurrent ||
-                       part->overlaps_tiles || planner->design->regions[r].inlined == PROGSG__OFF;
-        double width = parent->unroll + (parent->rest > 0);
-        if (part->scope == r && !parent->is_concurrent)
-            width = progsg__blend(1, width, planner->rules->traits.copy_cores);
-        blocks[r].module = is_apart ? r : blocks[up].module;
-        blocks[r].core_copies = blocks[up].core_copies * width;
-    }
+/* Cycles over which one unit of a scope can serve different operations. */
+static double progsg__area_reuse(const progsg__planner *planner, int32_t s) {
+    const progsg__part *scope = &planner->parts[s];
+    if (scope->style == PROGSG__STYLE_PIPELINED) return scope->interval;
+    double ports = scope->port_cycles * planner->floor->regions[s].width / scope->unroll;
+    return fmax(1, fmax(ports, scope->depth / planner->rules->traits.reuse_depth));
 }
 
 static void progsg__area_group(progsg__planner *planner, int32_t g) {
@@ -45,147 +20,140 @@ static void progsg__area_group(progsg__planner *planner, int32_t g) {
     const progsg__array *array = &planner->rules->facts->arrays[access->array];
     const progsg__memory *memory = &planner->memories[access->array];
     int32_t s = planner->parts[access->region].scope;
-    progsg__logic *block = &planner->floor->blocks[s];
+    const progsg__part *scope = &planner->parts[s];
+    progsg__logic *logic = &planner->floor->regions[s];
     double accesses = planner->uses[g].accesses, choices = planner->uses[g].choices;
-    block->accesses += accesses;
-    block->mux_bits += accesses * (choices - 1) * array->bits;
-    if (planner->parts[s].style != PROGSG__STYLE_PIPELINED) return;
-    /* Each register that a moving store may hit gets a multiplexer over all the outcomes. */
-    if (memory->is_registers && array->dims == 1 && access->is_store && choices > 1)
-        block->mux_bits +=
-            traits->register_muxes * choices * fmin(memory->elements, 512) * array->bits;
+    if (accesses <= 0) return;
+    if (logic->holds_loops) accesses = ceil(accesses / scope->unroll);
+    logic->accesses += accesses;
+    logic->value_bits += accesses * array->bits;
+    logic->mux_inputs += accesses * PROGSG__MIN(choices - 1, traits->widest_mux) *
+                         (access->is_store ? traits->store_muxes : 1);
+    if (scope->style != PROGSG__STYLE_PIPELINED) return;
+    /* Registers that other code writes one by one become scalars. A store that may hit any of them
+     * then gives each a selector over all the outcomes. */
+    if (memory->is_registers && array->dims == 1 && access->is_store && choices > 1 &&
+        planner->floor->scalars[access->array] && scope->tiles <= 1)
+        logic->select_bits += traits->register_muxes * PROGSG__MIN(scope->iterations, choices) *
+                              fmin(memory->elements, 512) * array->bits;
     /* A small array that is gathered from many times at once is read through a full selector. */
     if (access->flat.irregular && accesses > 1 && array->elements <= 256)
-        block->mux_bits += traits->gather_muxes * accesses * array->elements * array->bits;
-}
-
-/* Cycles over which one unit of a scope can serve different operations. */
-static double progsg__area_reuse(const progsg__traits *traits, const progsg__part *scope) {
-    if (scope->style == PROGSG__STYLE_PIPELINED) return scope->interval;
-    return fmax(1, fmax(scope->port_cycles, scope->depth / traits->reuse_depth));
-}
-
-/* DSP slices that no schedule can share. They bound the estimate where the pragmas alone decide the
- * circuit, with a margin for multipliers that fold away. */
-static void progsg__area_require(progsg__planner *planner, double slices) {
-    if (planner->rules->target.no_auto)
-        planner->plan.least[PROGSG__DSP] += 0.8 * fmin(slices, 1e30);
+        logic->select_bits += traits->gather_muxes * accesses * array->elements * array->bits;
 }
 
 static void progsg__area_op(progsg__planner *planner, int32_t index) {
     const progsg__rules *rules = planner->rules;
     const progsg__op *op = &rules->facts->ops[index];
     const progsg__hardware *unit = &rules->hardware[index];
+    const progsg__demand *demand = &planner->floor->demands[index];
     if (unit->cycles <= 0 && op->code != PROGSG__OP_STORE) return;
     int32_t s = planner->parts[op->region].scope;
-    progsg__part *scope = &planner->parts[s];
+    progsg__logic *logic = &planner->floor->regions[s];
     double *cost = planner->plan.rows[s].cost;
-    double copies = op->is_index ? 1 : progsg__copies_of(planner, op->region, op->varies);
-    planner->floor->blocks[s].operations += copies;
-    if (unit->core >= 0) planner->floor->blocks[s].cores[unit->core] += copies;
-    copies *= scope->copies;
-    cost[PROGSG__LUT] += copies * unit->lut * rules->traits.logic_luts;
-    cost[PROGSG__FF] += copies * op->bits * fmin(1, unit->cycles) * rules->traits.stage_ffs;
+    uint32_t varies = op->varies;
+    if (demand->scales && rules->traits.does_factor > 0 && planner->parts[op->region].reorders &&
+        !rules->makeups[op->region].is_guarded)
+        varies =
+            rules->facts->ops[demand->scales].varies &
+            ~progsg__level_bit(&rules->facts->regions[rules->facts->ops[demand->scales].region]);
+    double copies = progsg__floor_copies(planner, op->region, op->varies);
+    if (varies != op->varies)
+        copies =
+            fmin(copies,
+                 progsg__floor_copies(planner, rules->facts->ops[demand->scales].region, varies));
+    if (op->is_index) copies = progsg__blend(1, copies, rules->traits.index_share);
+    logic->operations += copies;
+    if (unit->core >= 0) {
+        double ready = copies * demand->peers;
+        const progsg__part *sum = &planner->parts[demand->sums_in];
+        if (demand->sums_in && sum->unroll > 1)
+            ready /= sum->path > 2 * sum->unroll ? sum->unroll : 2;
+        logic->cores[unit->core] += copies;
+        logic->peaks[unit->core] = PROGSG__MAX(logic->peaks[unit->core], ready);
+    }
+    cost[PROGSG__LUT] += copies * logic->logic_copies * unit->lut * rules->traits.logic_luts;
+    cost[PROGSG__FF] += copies * logic->logic_copies * op->bits * PROGSG__MIN(1, unit->cycles) *
+                        rules->traits.stage_ffs;
     if (unit->dsp <= 0 || op->is_index) return;
-    double slices = copies * unit->dsp / fmin(progsg__area_reuse(&rules->traits, scope), 4);
-    cost[PROGSG__DSP] += slices;
-    progsg__area_require(planner, slices);
+    cost[PROGSG__DSP] += copies * logic->logic_copies * unit->dsp /
+                         fmin(progsg__area_reuse(planner, s), rules->traits.multiplier_uses);
 }
 
-/* Turns a scope's operations into cores, with the multiplexers that sharing them takes. */
+/* Turns a scope's operations into cores, with the multiplexers that sharing them takes. Outside a
+ * pipeline, operations start as soon as the memory ports allow. */
 static void progsg__area_scope(progsg__planner *planner, int32_t s) {
     const progsg__traits *traits = &planner->rules->traits;
-    progsg__part *scope = &planner->parts[s];
-    double *cost = planner->plan.rows[s].cost, reuse = progsg__area_reuse(traits, scope),
-           shared_bits = 0;
+    const progsg__part *scope = &planner->parts[s];
+    progsg__logic *logic = &planner->floor->regions[s];
+    int is_pipelined = scope->style == PROGSG__STYLE_PIPELINED;
+    double *cost = planner->plan.rows[s].cost, reuse = progsg__area_reuse(planner, s), shared = 0;
+    double ports = PROGSG__MAX(1, scope->port_cycles * logic->width / scope->unroll);
+    if (is_pipelined) reuse = progsg__blend(1, reuse, traits->interval_share);
     for (int core = 0; core < PROGSG__CORES; core++) {
-        if (planner->floor->blocks[s].cores[core] <= 0) continue;
-        double units = ceil(planner->floor->blocks[s].cores[core] / reuse);
-        shared_bits += (planner->floor->blocks[s].cores[core] - units) * (core & 1 ? 128 : 64);
-        planner->floor->blocks[s].cores[core] = units * planner->floor->blocks[s].core_copies;
+        if (logic->cores[core] <= 0) continue;
+        double units = logic->cores[core] / reuse;
+        if (!is_pipelined)
+            units = progsg__blend(units, logic->peaks[core] / ports, traits->eager_share);
+        units = ceil(units);
+        shared += PROGSG__MAX(logic->cores[core] - units, 0);
+        logic->cores[core] = units * logic->core_copies;
     }
-    double states = scope->style == PROGSG__STYLE_PIPELINED ? scope->interval : scope->depth;
+    double states = is_pipelined ? scope->interval : scope->depth;
+    double delay = is_pipelined ? scope->depth / scope->interval / 64 : 0;
     cost[PROGSG__LUT] +=
-        scope->copies *
-        (60 + 5 * states + traits->access_luts * planner->floor->blocks[s].accesses +
-         traits->mux_luts * (planner->floor->blocks[s].mux_bits + shared_bits / 2));
-    cost[PROGSG__FF] +=
-        scope->copies * (40 + scope->depth + 8 * planner->floor->blocks[s].accesses);
+        logic->logic_copies *
+        (traits->scope_luts + traits->state_luts * states + traits->access_luts * logic->accesses +
+         traits->mux_luts * logic->mux_inputs + traits->share_luts * shared + logic->select_bits);
+    cost[PROGSG__FF] += logic->logic_copies *
+                        (40 + scope->depth + traits->access_ffs * logic->accesses +
+                         traits->mux_ffs * logic->mux_inputs + traits->share_ffs * shared +
+                         traits->delay_ffs * delay * logic->value_bits + 0.06 * logic->select_bits);
+    planner->floor->operations += logic->operations * scope->copies;
+    planner->floor->accesses += logic->accesses * scope->copies;
 }
 
 /* The scope that needs the most of a core pays for it; the others pay for their way in. */
 static void progsg__area_share(progsg__planner *planner, int core) {
     const progsg__rules *rules = planner->rules;
     const progsg__core *unit = &progsg__cores[core];
-    progsg__logic *blocks = planner->floor->blocks;
+    progsg__logic *logic = planner->floor->regions;
     double slices = unit->dsp;
     if (core == PROGSG__CORE_MUL + 1 && rules->target.tool == PROGSG__MERLIN_2018_3) slices = 11;
     for (int32_t r = 0; r < rules->facts->region_count; r++) {
-        int32_t *owner = &blocks[blocks[r].module].owner;
-        if (blocks[r].module == r || blocks[r].cores[core] > blocks[*owner].cores[core]) *owner = r;
+        int32_t *owner = &logic[logic[r].module].owner;
+        if (logic[r].module == r || logic[r].cores[core] > logic[*owner].cores[core]) *owner = r;
     }
     for (int32_t r = 0; r < rules->facts->region_count; r++) {
-        double units = blocks[r].cores[core], *cost = planner->plan.rows[r].cost;
-        double paid = units * (blocks[blocks[r].module].owner == r ? 1 : 0.02);
-        cost[PROGSG__LUT] += paid * unit->lut * rules->traits.core_luts +
-                             (units - paid) * rules->traits.mux_luts * 64;
+        double units = logic[r].cores[core], *cost = planner->plan.rows[r].cost;
+        if (units <= 0) continue;
+        double paid =
+            units * (logic[logic[r].module].owner == r ? 1 : rules->traits.unshared_cores);
+        cost[PROGSG__LUT] +=
+            paid * unit->lut * rules->traits.core_luts + (units - paid) * rules->traits.share_luts;
         cost[PROGSG__FF] += paid * unit->ff * rules->traits.core_ffs;
         cost[PROGSG__DSP] += paid * slices;
-        if (planner->parts[r].interval == 1) progsg__area_require(planner, paid * slices);
-    }
-}
-
-/* 18-kbit blocks are 512 words of 36 bits, 1,024 of 18, and so on down to 16,384 of one. */
-static double progsg__area_blocks(double words, double bits) {
-    double depth = 512, width = 36;
-    for (; depth < words && width > 1; depth *= 2) width = floor(width / 2);
-    return fmin(ceil(bits / width) * ceil(words / depth), ceil(bits / 36) * ceil(words / 512));
-}
-
-static void progsg__area_array(progsg__planner *planner, int32_t index) {
-    const progsg__rules *rules = planner->rules;
-    const progsg__array *array = &rules->facts->arrays[index];
-    const progsg__memory *memory = &planner->memories[index];
-    progsg__row *row = &planner->plan.rows[rules->facts->region_count + index];
-    double banks = fmin(progsg__memory_banks(memory, array->dims), fmax(1, memory->elements));
-    double words = ceil(memory->elements / banks), bits = array->bits, *cost = row->cost;
-    row->banks = banks;
-    row->bus_bits = memory->lanes * bits;
-    row->buffer_elements = memory->is_external ? 0 : memory->elements;
-    banks *= memory->copies;
-    cost[PROGSG__LUT] = 10 + 14 * banks;
-    if (memory->lanes > 0) {
-        cost[PROGSG__LUT] += 1000 + 4 * row->bus_bits;
-        cost[PROGSG__FF] += 1000 + 6 * row->bus_bits;
-        cost[PROGSG__BRAM] += fmin(30, fmax(2, row->bus_bits / 16));
-    }
-    if (memory->is_external) return;
-    if (words <= 1) {
-        cost[PROGSG__FF] += array->is_written || memory->lanes > 0 ? banks * bits : 0;
-    } else if (words * bits <= rules->traits.small_bank_bits) {
-        cost[PROGSG__LUT] += banks * bits;
-        cost[PROGSG__FF] += banks * bits;
-        cost[PROGSG__BRAM] += banks * 0.02;
-    } else {
-        double blocks = banks * progsg__area_blocks(words, bits) * fmax(1, memory->replicas);
-        cost[PROGSG__BRAM] += blocks * (words > rules->traits.ultra_depth ? 0.05 : 1);
     }
 }
 
 PROGSG__FN void progsg__area(progsg__planner *planner) {
-    const progsg__facts *facts = planner->rules->facts;
-    uint32_t used = 0;
-    progsg__area_link(planner);
-    for (int32_t g = 0; g < planner->rules->group_count; g++) progsg__area_group(planner, g);
-    for (int32_t i = 0; i < facts->op_count; i++) {
-        progsg__area_op(planner, i);
-        if (planner->rules->hardware[i].core >= 0) used |= 1u << planner->rules->hardware[i].core;
+    const progsg__rules *rules = planner->rules;
+    const progsg__facts *facts = rules->facts;
+    progsg__floor_link(planner);
+    memset(planner->floor->scalars, 0, (size_t)facts->array_count);
+    for (int32_t g = 0; g < rules->group_count; g++) {
+        const progsg__access *access = rules->groups[g].first;
+        planner->floor->scalars[access->array] |=
+            access->is_store && planner->uses[g].choices <= 1 && planner->uses[g].accesses > 1 &&
+            planner->parts[planner->parts[access->region].scope].tiles <= 1 &&
+            planner->parts[planner->parts[access->region].scope].style == PROGSG__STYLE_PIPELINED;
     }
+    for (int32_t g = 0; g < rules->group_count; g++) progsg__area_group(planner, g);
+    for (int32_t i = 0; i < facts->op_count; i++) progsg__area_op(planner, i);
     for (int32_t r = 0; r < facts->region_count; r++)
         if (planner->parts[r].scope == r) progsg__area_scope(planner, r);
     for (int core = 0; core < PROGSG__CORES; core++)
-        if (used >> core & 1) progsg__area_share(planner, core);
-    for (int32_t i = 0; i < facts->array_count; i++) progsg__area_array(planner, i);
+        if (planner->floor->cores >> core & 1) progsg__area_share(planner, core);
+    for (int32_t i = 0; i < facts->array_count; i++) progsg__storage_array(planner, i);
 }
 
 #endif

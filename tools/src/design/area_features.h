@@ -5,9 +5,9 @@
 
 /* clang-format off */
 #define PROGSG__AREA_REGION_FEATURES(F) \
-    F(operations, progsg__scaled(planner->floor->blocks[index].operations)) \
-    F(all_operations, progsg__scaled(planner->floor->blocks[index].operations * part->copies / 64)) \
-    F(multiplexers, progsg__scaled(planner->floor->blocks[index].mux_bits / 256))
+    F(operations, progsg__scaled(planner->floor->regions[index].operations)) \
+    F(all_operations, progsg__scaled(planner->floor->regions[index].operations * part->copies / 64)) \
+    F(multiplexers, progsg__scaled(planner->floor->regions[index].mux_inputs / 4))
 
 #define PROGSG__AREA_ARRAY_FEATURES(F) \
     F(buffers, progsg__scaled(memory->copies)) \

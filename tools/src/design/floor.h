@@ -1,0 +1,142 @@
+/* The working memory of area: how many instances of each region the hardware holds, and which
+ * regions share their cores. It reads the circuit and never changes it. */
+#ifndef PROGSG__FLOOR_H
+#define PROGSG__FLOOR_H
+
+#include "circuit.h"
+
+typedef struct progsg__logic {
+    int32_t module, owner; /* the region whose cores it shares; a module's largest user of one */
+    int32_t holds_loops;   /* so its unrolled copies are modules, or take turns in one */
+    int32_t holds_reduction;
+    double width, instances;          /* of its body within its scope, and as modules */
+    double core_copies, logic_copies; /* with those of its ancestors */
+    double operations, accesses, mux_inputs, select_bits, value_bits;
+    double cores[PROGSG__CORES];
+    double peaks[PROGSG__CORES]; /* the most operations that are ready at once */
+} progsg__logic;
+
+/* An operation on a core, whatever the pragmas. */
+typedef struct progsg__demand {
+    int32_t peers;   /* operations of its region that can start with it on such a core */
+    int32_t sums_in; /* the loop whose reduction it accumulates, or 0 */
+    int32_t scales;  /* the reduction, an op, of which it is a common factor, or 0 */
+} progsg__demand;
+
+typedef struct progsg__floor {
+    progsg__logic *regions;
+    progsg__demand *demands; /* an op */
+    uint8_t *scalars; /* an array: a pipeline stores to many of its elements by constant indices */
+    uint32_t cores;   /* a mask of those that the kernel uses */
+    double operations, accesses, banks; /* of the whole design */
+} progsg__floor;
+
+enum { PROGSG__PEER_RANKS = 8 };
+
+/* Operations are peers when equally many of their kind precede them. */
+static void progsg__floor_peers(progsg__job *job, const progsg__rules *rules, progsg__floor *plan) {
+    const progsg__facts *facts = rules->facts;
+    int32_t *ranks = PROGSG__TEMP(job, int32_t, facts->op_count);
+    int32_t *counts = PROGSG__TEMP(job, int32_t, facts->region_count * PROGSG__PEER_RANKS);
+    for (int32_t core = 0; core < PROGSG__CORES; core++) {
+        if (!(plan->cores >> core & 1)) continue;
+        memset(counts, 0, (size_t)facts->region_count * PROGSG__PEER_RANKS * sizeof *counts);
+        for (int32_t i = 0; i < facts->op_count; i++) {
+            const progsg__op *op = &facts->ops[i];
+            ranks[i] = 0;
+            for (int k = 0; k < 3; k++)
+                if (op->in[k] >= 0 && op->in[k] < i)
+                    ranks[i] = PROGSG__MAX(ranks[i], ranks[op->in[k]]);
+            if (rules->hardware[i].core == core)
+                plan->demands[i].peers =
+                    ++counts[op->region * PROGSG__PEER_RANKS + ranks[i]++ % PROGSG__PEER_RANKS];
+        }
+    }
+}
+
+/* In a sum of products, finds the multiplication by a factor that the loop does not change. */
+static void progsg__floor_reduction(const progsg__facts *facts, const progsg__dependence *sum,
+                                    progsg__floor *plan) {
+    const progsg__op *ops = facts->ops, *add = &ops[sum->reduction];
+    uint32_t level = progsg__level_bit(&facts->regions[sum->region]);
+    plan->demands[sum->reduction].sums_in = add->region == sum->region ? sum->region : 0;
+    if (add->code != PROGSG__OP_ADD || !add->is_float || add->region != sum->region) return;
+    for (int k = 0; k < 2; k++)
+        for (int32_t i = add->in[k], steps = 0;
+             i >= 0 && ops[i].code == PROGSG__OP_MUL && steps < 4; i = ops[i].in[0], steps++)
+            if (ops[i].in[0] >= 0 && ops[i].in[1] >= 0 &&
+                ((ops[ops[i].in[0]].varies ^ ops[ops[i].in[1]].varies) & level))
+                plan->demands[i].scales = sum->reduction;
+}
+
+PROGSG__FN progsg__floor *progsg__floor_create(progsg__job *job, const progsg__rules *rules) {
+    const progsg__facts *facts = rules->facts;
+    progsg__floor *plan = PROGSG__KEEP(job, progsg__floor, 1);
+    plan->regions = PROGSG__KEEP(job, progsg__logic, facts->region_count);
+    plan->scalars = PROGSG__KEEP(job, uint8_t, facts->array_count);
+    plan->demands = PROGSG__KEEP(job, progsg__demand, facts->op_count);
+    for (int32_t i = 0; i < facts->op_count; i++)
+        if (rules->hardware[i].core >= 0) plan->cores |= 1u << rules->hardware[i].core;
+    progsg__floor_peers(job, rules, plan);
+    for (int32_t i = 0; i < facts->dependence_count; i++)
+        if (facts->dependences[i].reduction >= 0)
+            progsg__floor_reduction(facts, &facts->dependences[i], plan);
+    return plan;
+}
+
+/* The copies of a loop that holds loops are separate hardware when they run side by side. Otherwise
+ * they take turns on one body, unless a reduction has made it too large to inline. */
+static double progsg__floor_instances(const progsg__planner *planner, int32_t r) {
+    const progsg__traits *traits = &planner->rules->traits;
+    const progsg__part *part = &planner->parts[r];
+    double share = traits->turn_share;
+    if (part->unroll <= 1) return 1;
+    if (part->is_concurrent)
+        share = planner->floor->regions[r].holds_reduction ? traits->reduced_share
+                                                           : traits->parallel_share;
+    return PROGSG__MAX(part->unroll / part->turns, progsg__blend(1, part->unroll, share));
+}
+
+PROGSG__FN void progsg__floor_link(progsg__planner *planner) {
+    const progsg__facts *facts = planner->rules->facts;
+    const progsg__traits *traits = &planner->rules->traits;
+    progsg__logic *logic = planner->floor->regions;
+    memset(logic, 0, (size_t)facts->region_count * sizeof *logic);
+    planner->floor->operations = planner->floor->accesses = planner->floor->banks = 0;
+    for (int32_t r = facts->region_count - 1; r > 0; r--) {
+        const progsg__part *part = &planner->parts[r];
+        progsg__logic *parent = &logic[facts->regions[r].parent];
+        parent->holds_loops |= part->scope == r;
+        parent->holds_reduction |= logic[r].holds_reduction ||
+                                   (planner->design->regions[r].reduction == PROGSG__ON &&
+                                    part->unroll > 1 && part->scope == r && !logic[r].holds_loops);
+    }
+    logic[0].width = logic[0].instances = logic[0].core_copies = logic[0].logic_copies = 1;
+    for (int32_t r = 1; r < facts->region_count; r++) {
+        int32_t up = facts->regions[r].parent;
+        const progsg__part *part = &planner->parts[r];
+        progsg__logic *own = &logic[r];
+        own->width = own->holds_loops ? 1 : part->unroll;
+        own->instances = own->holds_loops ? progsg__floor_instances(planner, r) : 1;
+        own->core_copies = logic[up].core_copies * own->instances;
+        own->logic_copies = logic[up].logic_copies;
+        if (own->holds_loops)
+            own->logic_copies *= progsg__blend(own->instances, part->unroll + (part->rest > 0),
+                                               traits->control_share);
+        int is_apart = planner->parts[up].style == PROGSG__STYLE_STAGED || part->overlaps_tiles ||
+                       own->instances * own->instances > part->unroll ||
+                       planner->design->regions[r].inlined == PROGSG__OFF;
+        own->module = is_apart ? r : logic[up].module;
+    }
+}
+
+/* The copies in one body of a region's scope of something that varies with these loops. */
+PROGSG__FN double progsg__floor_copies(const progsg__planner *planner, int32_t r, uint32_t varies) {
+    const int32_t *around = planner->rules->makeups[r].around;
+    double copies = 1;
+    for (int32_t level = 0; varies >> level; level++)
+        if (varies >> level & 1) copies *= planner->floor->regions[around[level]].width;
+    return copies;
+}
+
+#endif
