@@ -73,7 +73,8 @@ PROGSG__FN void progsg__flatten_nests(progsg__planner *planner) {
         const progsg__part *child = &planner->parts[c];
         if (!c || regions[r].kind != PROGSG__REGION_LOOP || regions[c].kind != PROGSG__REGION_LOOP)
             continue;
-        if (part->style != PROGSG__STYLE_SEQUENTIAL || (part->unroll > 1 && !part->is_concurrent))
+        if (part->style != PROGSG__STYLE_SEQUENTIAL ||
+            (part->unroll > 1 && !part->is_concurrent && !part->is_stripped))
             continue;
         if (child->style != PROGSG__STYLE_PIPELINED && child->style != PROGSG__STYLE_FLATTENED)
             continue;
@@ -86,6 +87,8 @@ PROGSG__FN void progsg__flatten_nests(progsg__planner *planner) {
         int hoists = 0;
         for (int32_t inner = c; inner < regions[c].end; inner++)
             hoists |= rules->makeups[inner].invariant_cores || rules->makeups[inner].is_guarded;
+        hoists |= rules->target.flow == PROGSG__FLOW_MERLIN && rules->makeups[c].invariant_stores;
+        hoists &= !part->is_jammed;
         if ((progsg__is_perfect(makeup) || rules->traits.does_flatten_loose > 0) &&
             (!hoists || rules->traits.does_flatten_fixed > 0))
             part->style = PROGSG__STYLE_FLATTENED;

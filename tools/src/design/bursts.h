@@ -5,7 +5,8 @@
 
 #include "ports.h"
 
-#define PROGSG__BUFFER_BITS 16e6 /* the most that one buffer holds */
+#define PROGSG__BUFFER_BITS 16e6         /* the most that one buffer holds */
+#define PROGSG__LARGE_BUFFER_BITS 1024e3 /* beyond this, it must not grow by half */
 
 /* The box of elements that accesses cover, and who they are. */
 typedef struct progsg__box {
@@ -30,7 +31,7 @@ static void progsg__box_add(const progsg__planner *planner, progsg__box *box,
             int32_t loop = planner->rules->makeups[access->region].around[level];
             const progsg__part *part = &planner->parts[loop];
             double trips = loop > box->home ? facts->regions[loop].trips : part->unroll;
-            if (loop == box->home && part->tiles > 1) trips *= part->iterations;
+            if (loop == box->home && part->is_cut) trips *= part->iterations;
             if (loop < box->home && !part->is_concurrent) trips = 1;
             double reach = (double)subscript->stride[level] * fmax(0, trips - 1);
             *(reach < 0 ? &low : &high) += reach;
@@ -55,10 +56,42 @@ static double progsg__box_side(const progsg__box *box, const progsg__array *arra
     return fmin(box->high[dim] - box->low[dim] + 1, (double)array->extent[dim]);
 }
 
+/* Whether its rows start or end inside a bus word. */
+static int progsg__box_is_ragged(const progsg__box *box, const progsg__array *array, double lanes) {
+    int32_t last = array->dims - 1;
+    double side = progsg__box_side(box, array, last);
+    return side < (double)array->extent[last] &&
+           (fmod(box->low[last], lanes) != 0 || fmod(side, lanes) != 0);
+}
+
 static double progsg__box_elements(const progsg__box *box, const progsg__array *array) {
     double elements = 1;
     for (int32_t d = 0; d < array->dims; d++) elements *= progsg__box_side(box, array, d);
     return elements;
+}
+
+static double progsg__bursts_bits(const progsg__planner *planner, const progsg__group *group,
+                                  int32_t home) {
+    const progsg__array *array = &planner->rules->facts->arrays[group->first->array];
+    progsg__box box;
+    memset(&box, 0, sizeof box);
+    box.home = home;
+    progsg__box_add(planner, &box, group);
+    return progsg__box_elements(&box, array) * array->bits;
+}
+
+/* Whether each tile of a loop has a transfer for this group. */
+static int progsg__bursts_stay(const progsg__planner *planner, const progsg__group *group,
+                               int32_t r) {
+    const progsg__access *access = group->first;
+    const progsg__region *loop = &planner->rules->facts->regions[r];
+    const progsg__array *array = &planner->rules->facts->arrays[access->array];
+    uint32_t own = progsg__level_bit(loop);
+    if (!planner->parts[r].is_cut) return 0;
+    if (planner->parts[r].is_stripped) return access->is_store && (access->varies & own);
+    if (!array->is_written) return loop->levels == 1 || (access->varies & (own - 1));
+    return (access->varies & own) || (array->accesses[0] >= loop->first_access &&
+                                      array->accesses[array->access_count - 1] < loop->end_access);
 }
 
 /* The region in which a group's own needs put its transfers. */
@@ -68,30 +101,52 @@ static int32_t progsg__bursts_cut(const progsg__planner *planner, const progsg__
     const progsg__array *array = &facts->arrays[access->array];
     int32_t cached = planner->design->arrays[access->array].cached_in - 1;
     int32_t r = planner->parts[access->region].scope;
-    for (; r > 0 && r != cached; r = facts->regions[r].parent) {
-        const progsg__part *part = &planner->parts[r];
-        if (part->tiles > 1) break;
-
-        if (array->elements * array->bits <= PROGSG__BUFFER_BITS) continue;
-        progsg__box outer;
-        memset(&outer, 0, sizeof outer);
-        outer.home = facts->regions[r].parent;
-        progsg__box_add(planner, &outer, group);
-        if (progsg__box_elements(&outer, array) * array->bits > PROGSG__BUFFER_BITS) break;
+    for (; r > 0 && r != cached && !progsg__bursts_stay(planner, group, r);
+         r = facts->regions[r].parent) {
+        if (array->elements * array->bits <= 1.5 * PROGSG__LARGE_BUFFER_BITS) continue;
+        double inner = progsg__bursts_bits(planner, group, r),
+               outer = progsg__bursts_bits(planner, group, facts->regions[r].parent);
+        if (outer > PROGSG__BUFFER_BITS ||
+            (inner > PROGSG__LARGE_BUFFER_BITS && outer > 1.5 * inner))
+            break;
     }
     return r;
 }
 
+/* A transfer is a function, so it moves past neighbours that are functions or plain code: a read to
+ * the first of such a run, and a write to its last. */
+PROGSG__FN void progsg__bursts_find_runs(progsg__planner *planner) {
+    const progsg__region *regions = planner->rules->facts->regions;
+    progsg__part *parts = planner->parts;
+    for (int32_t r = 0; r < planner->rules->facts->region_count; r++) {
+        int32_t first = 0;
+        for (int32_t c = r + 1; c < regions[r].end; c = regions[c].end) {
+            if (!first) first = c;
+            parts[c].run_first = first;
+            parts[first].run_last = c;
+            if (!progsg__is_function(planner, c) && parts[c].style != PROGSG__STYLE_UNROLLED)
+                first = 0;
+        }
+    }
+}
+
 /* Elements in a bus word: 512 bits, halved until rows and banks are aligned to it. */
 static double progsg__bursts_lanes(const progsg__planner *planner, int32_t index) {
-    const progsg__array *array = &planner->rules->facts->arrays[index];
+    const progsg__rules *rules = planner->rules;
+    const progsg__array *array = &rules->facts->arrays[index];
     int32_t bus = planner->design->arrays[index].bus_bits, last = array->dims - 1;
     if (array->in_struct || array->bits < 8 || (array->bits & (array->bits - 1))) return 1;
     int64_t lanes = PROGSG__MAX(1, (bus ? bus : 512) / array->bits);
-    int64_t factor = (int64_t)planner->memories[index].factor[last];
-    if (last > 0) lanes = progsg__common_divisor(lanes, array->extent[last]);
-    if ((factor & (factor - 1)) && factor < array->extent[last])
-        lanes = progsg__common_divisor(lanes, factor);
+    lanes = progsg__common_divisor(lanes, rules->pitches[index]);
+    /* A reshaped buffer has rows as long as the parallel factor. */
+    int is_reshaped = planner->memories[index].is_reshaped || progsg__has_own_buffers(rules, index);
+    for (int32_t g = rules->first_group[index]; is_reshaped && g < rules->first_group[index + 1];
+         g++) {
+        progsg__touch reach = progsg__ports_reach(planner, &rules->groups[g], last, 1);
+        if (reach.moving && reach.step == 1 && progsg__is_odd_factor(reach.count) &&
+            fmod((double)array->extent[last], reach.count) == 0)
+            lanes = progsg__common_divisor(lanes, (int64_t)reach.count);
+    }
     return (double)lanes;
 }
 
@@ -99,7 +154,7 @@ static void progsg__bursts_emit(progsg__planner *planner, int32_t index, const p
     const progsg__facts *facts = planner->rules->facts;
     const progsg__array *array = &facts->arrays[index];
     const progsg__traits *traits = &planner->rules->traits;
-    const progsg__part *home = &planner->parts[box->home];
+    progsg__part *home = &planner->parts[box->home];
     progsg__memory *memory = &planner->memories[index];
     double elements = progsg__box_elements(box, array), length = 1;
     for (int32_t d = array->dims - 1; d >= 0; d--) {
@@ -108,13 +163,25 @@ static void progsg__bursts_emit(progsg__planner *planner, int32_t index, const p
             (box->is_written ? 1 : 0.9) * (double)array->extent[d])
             break;
     }
-    double runs = home->tiles > 1 ? home->runs * (home->tiles + (home->rest > 0))
-                                  : home->runs * (home->iterations + home->rest);
-    double rows = elements / length, words = ceil(length / memory->lanes);
+    double runs = home->is_cut ? home->runs * (home->tiles + (home->rest > 0))
+                               : home->runs * (home->iterations + home->rest);
     int is_doubled = home->style == PROGSG__STYLE_STAGED || home->overlaps_tiles;
-    int is_misaligned = box->alignment % (int64_t)memory->lanes != 0;
-    double transfer_cycles =
-        traits->burst_cycles + rows * (words + is_misaligned * traits->misaligned_cycles);
+    double rows = elements / length, lanes = memory->lanes;
+    /* A tile of columns narrows the bus. A single row keeps it, and splits its words. */
+    if (rows > 1) lanes = (double)progsg__common_divisor((int64_t)lanes, box->alignment);
+    int is_misaligned = box->alignment % (int64_t)lanes != 0;
+
+    double read_cycles = traits->burst_cycles + rows * (ceil(length / lanes) + is_misaligned);
+    double write_cycles = read_cycles + is_misaligned * lanes * traits->split_word_cycles;
+    if (box->home && rows > 1 && progsg__box_is_ragged(box, array, lanes))
+        write_cycles += elements * traits->ragged_cycles;
+    if (box->home) {
+        read_cycles += (rows - 1) * traits->row_cycles;
+        write_cycles += (rows - 1) * (lanes < memory->lanes ? traits->narrow_row_cycles
+                                                            : traits->write_row_cycles);
+    }
+    /* To write part of a word is to read it first, which links a tile with the next. */
+    if (is_misaligned && box->is_written) home->overlaps_tiles = 0;
     memory->is_misaligned |= is_misaligned;
     memory->elements = fmax(memory->elements, elements);
     memory->copies += box->buffers * (is_doubled ? 2 + (box->is_read && box->is_written) : 1);
@@ -126,15 +193,16 @@ static void progsg__bursts_emit(progsg__planner *planner, int32_t index, const p
     for (int is_write = 0; is_write < 2; is_write++) {
         if (is_write ? !box->is_written : !box->is_read && !box->is_partial) continue;
         progsg__transfer next = {index, box->home, is_write, is_write ? box->last : box->first, 0};
-        if (home->tiles > 1) next.beside = box->home;
+        if (home->is_cut) next.beside = box->home;
+        if (next.beside != box->home) {
+            next.beside = planner->parts[next.beside].run_first;
+            if (is_write) next.beside = planner->parts[next.beside].run_last;
+        }
         progsg__transfer *last = &planner->transfers[PROGSG__MAX(planner->transfer_count, 1) - 1];
         if (!planner->transfer_count || last->array != index || last->beside != next.beside ||
             last->is_write != is_write)
             *(last = &planner->transfers[planner->transfer_count++]) = next;
-        last->cycles +=
-            box->buffers * runs *
-            (transfer_cycles + (box->home > 0) * (rows - 1) *
-                                   (is_write ? traits->write_row_cycles : traits->row_cycles));
+        last->cycles += box->buffers * runs * (is_write ? write_cycles : read_cycles);
     }
 }
 
@@ -158,8 +226,8 @@ PROGSG__FN void progsg__bursts_plan(progsg__planner *planner, int32_t index) {
     for (const progsg__group *group = first; group < end; group++) {
         int32_t home = group->first->region;
         while (parts[home].stamp != index + 1) home = regions[home].parent;
-        /* What is only read gets a buffer for each reference in the source. */
-        int is_apart = !rules->facts->arrays[index].is_written;
+
+        int is_apart = progsg__has_own_buffers(rules, index);
         if (is_apart && group->twin >= 0 &&
             parts[rules->groups[group->twin].first->region].scope ==
                 parts[group->first->region].scope)

@@ -19,9 +19,12 @@ typedef struct progsg__part {
     int32_t is_concurrent;          /* its copies run side by side although they hold loops */
     int32_t is_unhinted;            /* pipelined without knowledge of its independent accesses */
     int32_t reorders;               /* its floating-point sums become trees */
+    int32_t is_cut;                 /* each of its tiles has transfers of its own */
+    int32_t is_stripped;            /* its tiles are parallel copies that had to take turns */
     int32_t overlaps_tiles;
+    int32_t unrolls_rest;
     int32_t wants_stages, wants_copies; /* a coarse pipeline, or coarse parallelism, is tried */
-    int32_t is_starved;     /* it is inside parallel copies that cannot split their arrays */
+    int32_t is_jammed;                  /* its copies sank into the pipeline that it holds */
     int32_t is_entangled;   /* it updates elements at an offset that a loop outside it moves */
     int32_t has_factor;     /* the scheduler sees an unroll directive on it */
     double open_trips;      /* its own, times those that the scheduler unrolled for it */
@@ -34,7 +37,9 @@ typedef struct progsg__part {
 
     /* Worked out */
     int32_t scope;
+    int32_t run_first, run_last; /* the siblings between which its transfers are free to move */
     int32_t port_culprit, stamp;
+    int32_t is_chained;  /* a recurrence of its own is no tree */
     double runs, copies; /* times that it starts; instances in hardware */
     double chain;        /* cycles that its unrolled copies add to the critical path */
     double pressure[2];  /* working sums for one memory: of loads, and of stores on a bus */
@@ -52,6 +57,8 @@ typedef struct progsg__memory {
     double factor[PROGSG__MAX_DIMS];
     int32_t is_external; /* no storage in the kernel */
     int32_t is_bus;      /* reached through AXI without a buffer */
+    int32_t is_paired;   /* two of the indices that are used at once share a bank */
+    int32_t is_reshaped; /* its copies have a bank each, whatever the counters are */
     int32_t is_registers, is_dynamic, is_misaligned, divides;
     double copies, elements; /* of its buffers */
     double lanes;            /* elements in a word of its bus */
@@ -117,6 +124,14 @@ PROGSG__FN int progsg__is_straight(const progsg__planner *planner, int32_t r) {
     return 1;
 }
 
+/* Newer tools make a function of each pipeline, and functions can run side by side. */
+PROGSG__FN int progsg__is_function(const progsg__planner *planner, int32_t r) {
+    progsg__style style = planner->parts[r].style;
+    return planner->rules->facts->regions[r].kind != PROGSG__REGION_LOOP ||
+           (planner->rules->traits.does_outline > 0 &&
+            (style == PROGSG__STYLE_PIPELINED || style == PROGSG__STYLE_FLATTENED));
+}
+
 /* The unroll factor of the loop at a level around a region, as seen from its scope. */
 PROGSG__FN double progsg__width_at(const progsg__planner *planner, int32_t r, int32_t level) {
     int32_t loop = planner->rules->makeups[r].around[level];
@@ -145,7 +160,7 @@ PROGSG__FN void progsg__circuit_link(progsg__planner *planner) {
         progsg__part *part = &parts[r];
         const progsg__part *parent = &parts[facts->regions[r].parent];
         part->scope = part->style == PROGSG__STYLE_UNROLLED ? parent->scope : r;
-        part->is_starved |= parent->is_starved;
+
         part->runs = progsg__body_runs(parent);
         part->copies = parent->copies * (parent->unroll + (parent->rest > 0));
     }

@@ -106,7 +106,10 @@ static float progsg__scaled(double x) {
     F(divides, part->divides) \
     F(updates_bus, part->updates_bus) \
     F(entangled, part->is_entangled) \
-    F(starved, part->is_starved) \
+    F(jammed, part->is_jammed) \
+    F(stripped, part->is_stripped) \
+    F(staged_tiles, part->overlaps_tiles) \
+    F(unrolled_rest, part->unrolls_rest) \
     F(dynamic_store, part->has_dynamic_store) \
     F(whole, part->unroll > 1 && part->iterations <= 1) \
     F(exposure, part->exposure) \

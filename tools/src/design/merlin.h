@@ -5,6 +5,7 @@
 
 #include "automatic.h"
 #include "bursts.h"
+#include "refusals.h"
 
 /* Flatten expansion and strip-mining, from the outside in. */
 static void progsg__merlin_expand(progsg__planner *planner, int32_t r) {
@@ -23,6 +24,7 @@ static void progsg__merlin_expand(progsg__planner *planner, int32_t r) {
     double factor = choice->unroll == PROGSG__COMPLETE ? region->trips : choice->unroll;
     progsg__part_unroll(part, region->trips, region->is_canonical ? factor : 1, can_split);
     if (can_split && choice->tile > 1 && choice->tile * part->unroll < region->trips) {
+        part->is_cut = 1;
         part->iterations = choice->tile;
         part->tiles = floor(region->trips / (choice->tile * part->unroll));
         part->rest = region->trips - part->tiles * part->iterations * part->unroll;
@@ -40,7 +42,8 @@ static void progsg__merlin_expand(progsg__planner *planner, int32_t r) {
 static double progsg__merlin_weight(const progsg__planner *planner, int32_t r) {
     const progsg__region *regions = planner->rules->facts->regions;
     const progsg__makeup *makeup = &planner->rules->makeups[r];
-    double weight = regions[r].statements + 8.0 * makeup->float_ops + 128.0 * makeup->heavy_ops;
+    double weight = regions[r].statements + 8.0 * makeup->float_ops + 128.0 * makeup->heavy_ops +
+                    120.0 * makeup->subtractions;
     for (int32_t c = r + 1; c < regions[r].end; c = regions[c].end)
         weight += planner->parts[c].operations * planner->parts[c].unroll;
     return weight;
@@ -77,6 +80,50 @@ static void progsg__merlin_fine(progsg__planner *planner, int32_t r) {
     }
 }
 
+/* Merlin visits loops by falling latency, and unrolls a remainder unless it is less than a tenth of
+ * the loops before it. */
+static void progsg__merlin_rests(progsg__planner *planner) {
+    const progsg__rules *rules = planner->rules;
+    double total = 0;
+    for (int pass = 0; pass < 2; pass++)
+        for (int32_t r = 1; r < rules->facts->region_count; r++) {
+            progsg__part *part = &planner->parts[r];
+            if (part->style != PROGSG__STYLE_PIPELINED) continue;
+            double starts = rules->makeups[rules->facts->regions[r].parent].visits;
+            if (!pass) total += starts * part->tiles * part->iterations;
+            part->unrolls_rest = part->rest > 0 && part->rest <= 64 &&
+                                 part->rest * part->operations <= 8192 &&
+                                 10 * part->rest * starts >= total;
+        }
+}
+
+/* The copies of a parallel loop that still holds loops. They sink into a parallel pipeline directly
+ * inside; or they run side by side, if all of them can have rows of their own. Otherwise they take
+ * turns, and the loop is merely tiled. */
+static void progsg__merlin_copies(progsg__planner *planner, int32_t r) {
+    const progsg__makeup *makeup = &planner->rules->makeups[r];
+    const progsg__traits *traits = &planner->rules->traits;
+    progsg__part *part = &planner->parts[r];
+    const progsg__part *child = &planner->parts[makeup->only_child];
+    int is_whole = part->tiles * part->iterations <= 1 && part->rest <= 0;
+    int is_free = !makeup->scalar_flow && !planner->review->hazards[r].collides;
+    if (makeup->only_child && progsg__is_perfect(makeup) && !is_whole &&
+        !(is_free && makeup->stores_across) && child->style == PROGSG__STYLE_PIPELINED &&
+        child->unroll > 1) {
+        part->is_jammed = part->is_concurrent = 1;
+        if (is_free) part->turns = progsg__blend(1, part->unroll, traits->jam_share);
+    } else if (is_free && is_whole && !makeup->has_halo && !makeup->cuts_rows &&
+               !makeup->holds_gather) {
+        part->is_concurrent = 1;
+        part->turns = progsg__blend(1, part->unroll, traits->whole_share);
+    } else if (is_free && traits->does_strip > 0) {
+        part->is_stripped = !part->is_cut;
+        part->is_cut = 1;
+        part->tiles *= part->iterations;
+        part->iterations = 1;
+    }
+}
+
 /* A loop that still holds loops: coarse parallelism and the coarse pipeline. */
 static void progsg__merlin_coarse(progsg__planner *planner, int32_t r) {
     const progsg__region *region = &planner->rules->facts->regions[r];
@@ -88,23 +135,41 @@ static void progsg__merlin_coarse(progsg__planner *planner, int32_t r) {
     part->wants_stages = planner->design->regions[r].pipeline == PROGSG__ON && part->iterations > 1;
     part->is_automatic =
         !part->wants_copies && !part->wants_stages && planner->rules->traits.auto_trips > 0;
-    if (part->wants_copies && !is_carried && is_plain && region->is_constant &&
-        !makeup->holds_gather) {
-        const progsg__traits *traits = &planner->rules->traits;
-        int is_whole = part->tiles * part->iterations <= 1 && part->rest <= 0;
-        /* In the measurements, only the complete copies of an outermost loop gain any time. */
-        part->is_concurrent = !is_whole || region->levels == 1;
-        part->is_starved = makeup->has_halo;
-        if (is_whole && region->levels == 1 && !part->is_starved)
-            part->turns = progsg__blend(1, part->unroll, traits->outermost_share);
-    }
+    if (part->wants_copies && is_plain && region->is_constant) progsg__merlin_copies(planner, r);
     if (part->wants_stages && !is_carried && is_plain) part->style = PROGSG__STYLE_STAGED;
+}
+
+/* Whether a buffer is reshaped, so that a dimension's copies get a bank each: their number divides
+ * it, and all who use the buffer agree. */
+static int progsg__merlin_reshapes(const progsg__planner *planner, int32_t index, int32_t dim) {
+    const progsg__rules *rules = planner->rules;
+    double factor = planner->memories[index].factor[dim],
+           extent = (double)rules->facts->arrays[index].extent[dim];
+    if (factor >= extent || fmod(extent, factor) > 0) return 0;
+    if (rules->facts->arrays[index].dims == 1) return 1;
+    for (int32_t g = rules->first_group[index]; g < rules->first_group[index + 1]; g++)
+        if (progsg__ports_reach(planner, &rules->groups[g], dim, 1).count != factor) return 0;
+    return 1;
+}
+
+/* Where one dimension alone is split, Merlin counts on two ports a bank, and takes a power of two.
+ */
+static void progsg__merlin_banks(progsg__planner *planner, int32_t index) {
+    const progsg__array *array = &planner->rules->facts->arrays[index];
+    progsg__memory *memory = &planner->memories[index];
+    progsg__ports_partition(planner, index, 0, 16384);
+    double banks = progsg__memory_banks(memory, array->dims);
+    for (int32_t d = 0; d < array->dims; d++) {
+        memory->is_reshaped = memory->factor[d] > 1 && progsg__merlin_reshapes(planner, index, d);
+        memory->is_paired |= memory->factor[d] == banks && !memory->is_reshaped &&
+                             planner->rules->traits.does_pair_ports > 0;
+    }
 }
 
 static void progsg__merlin_array(progsg__planner *planner, int32_t index) {
     const progsg__array *array = &planner->rules->facts->arrays[index];
     progsg__memory *memory = &planner->memories[index];
-    progsg__ports_partition(planner, index, 0, 16384);
+    progsg__merlin_banks(planner, index);
     if (array->kind == PROGSG__ARRAY_PORT) {
         progsg__bursts_plan(planner, index);
         double *factor = &memory->factor[array->dims - 1];
@@ -124,16 +189,20 @@ PROGSG__FN void progsg__merlin_build(progsg__planner *planner) {
     for (int32_t r = facts->region_count - 1; r > 0; r--) {
         const progsg__makeup *makeup = &planner->rules->makeups[r];
         parts[r].operations = progsg__merlin_weight(planner, r);
-        parts[r].overlaps_tiles = parts[r].tiles > 1 && !makeup->array_flow && !makeup->scalar_flow;
+
         if (parts[r].in_pipeline) continue;
         if (progsg__is_straight(planner, r))
             progsg__merlin_fine(planner, r);
         else if (facts->regions[r].kind == PROGSG__REGION_LOOP)
             progsg__merlin_coarse(planner, r);
+        parts[r].overlaps_tiles = parts[r].is_cut && parts[r].unroll < facts->regions[r].trips &&
+                                  !makeup->array_flow && !makeup->scalar_flow;
     }
+    progsg__merlin_rests(planner);
     progsg__pipeline_open_loops(planner, 1);
     progsg__flatten_nests(planner);
     progsg__circuit_link(planner);
+    progsg__bursts_find_runs(planner);
     for (int32_t i = 0; i < facts->array_count; i++) progsg__merlin_array(planner, i);
 }
 

@@ -18,6 +18,12 @@ static double progsg__race_share(const progsg__race *race, double cycles, double
            (1 - 1 / rounds) * race->slowest * cycles * cycles * cycles / race->weighted;
 }
 
+/* The same under Merlin, whose every step waits for the slowest stage, even an empty one. */
+static double progsg__race_steps(const progsg__race *race, double cycles, double rounds,
+                                 int32_t stages) {
+    return progsg__race_share(race, cycles, 1e30) * (rounds + stages - 1) / rounds;
+}
+
 /* Transfers of one direction that stand together use their own ports at once. */
 static void progsg__overlap_transfers(progsg__planner *planner) {
     progsg__race *races = planner->races;
@@ -35,14 +41,11 @@ static void progsg__overlap_transfers(progsg__planner *planner) {
 }
 
 /* The race that a child takes part in, or NULL. Arms are alternatives. Functions run side by side
- * when nothing links them, and newer tools make a function of each pipeline. */
+ * when nothing links them. */
 static progsg__race *progsg__overlap_race(progsg__planner *planner, int32_t c) {
     const progsg__rules *rules = planner->rules;
     const progsg__region *region = &rules->facts->regions[c];
-    progsg__style style = planner->parts[c].style;
-    int is_outlined = rules->traits.does_outline > 0.5 &&
-                      (style == PROGSG__STYLE_PIPELINED || style == PROGSG__STYLE_FLATTENED);
-    if (region->kind == PROGSG__REGION_LOOP && !is_outlined) return NULL;
+    if (!progsg__is_function(planner, c)) return NULL;
     int is_wrapped = planner->parts[region->parent].turns > 1 && rules->makeups[c].first_is_free;
     /* A bus carries a read and a write at once, but not two of either. */
     if (region->kind != PROGSG__REGION_ARM && planner->parts[c].uses_shared_bus && !is_wrapped &&
@@ -94,9 +97,11 @@ static void progsg__overlap_region(progsg__planner *planner, int32_t r) {
         progsg__race_enter(&tiles, work);
         progsg__race_enter(&tiles, part->reads);
         progsg__race_enter(&tiles, part->writes);
-        double share = progsg__race_share(&tiles, work, part->tiles);
-        part->read_exposure = progsg__race_share(&tiles, part->reads, part->tiles);
-        part->write_exposure = progsg__race_share(&tiles, part->writes, part->tiles);
+        int32_t steps = 1 + (part->reads > 0) + (part->writes > 0);
+        double count = part->tiles + part->rest / (part->iterations * part->unroll);
+        double share = progsg__race_steps(&tiles, work, count, steps);
+        part->read_exposure = progsg__race_steps(&tiles, part->reads, count, steps);
+        part->write_exposure = progsg__race_steps(&tiles, part->writes, count, steps);
         for (int32_t c = r + 1; c < regions[r].end; c = regions[c].end) parts[c].exposure *= share;
         part->own *= share;
         work *= share;

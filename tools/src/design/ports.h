@@ -25,8 +25,9 @@ PROGSG__FN int64_t progsg__ports_magnitude(int64_t stride) {
 }
 
 /* With all_copies, concurrent copies of the scope count as well. */
-static progsg__touch progsg__ports_reach(const progsg__planner *planner, const progsg__group *group,
-                                         int32_t dim, int all_copies) {
+PROGSG__FN progsg__touch progsg__ports_reach(const progsg__planner *planner,
+                                             const progsg__group *group, int32_t dim,
+                                             int all_copies) {
     const progsg__access *access = group->first;
     const progsg__subscript *subscript = &access->subscripts[dim];
     progsg__touch reach = {group->distinct[dim], (double)(group->high[dim] - group->low[dim]),
@@ -106,6 +107,26 @@ PROGSG__FN double progsg__memory_banks(const progsg__memory *memory, int32_t dim
     return banks;
 }
 
+/* What is left of a group's conflicts under Merlin, which splits each buffer for the loops that use
+ * it and finds the rows of a flat array. Only a window over an odd number of rows defeats it. */
+static double progsg__ports_resolve(const progsg__planner *planner, const progsg__group *group,
+                                    double load, double accesses) {
+    const progsg__rules *rules = planner->rules;
+    int32_t index = group->first->array, last = rules->facts->arrays[index].dims - 1;
+    if (group->first->is_store || group->is_updated)
+        return last == 0 && rules->pitches[index] ? 1 : load;
+    int is_odd = 0;
+    for (int32_t d = 0; d < last; d++) {
+        progsg__touch rows = progsg__ports_reach(planner, group, d, 0);
+        is_odd |=
+            rows.moving && (double)rows.moving < rows.count && progsg__is_odd_factor(rows.count);
+    }
+    if (is_odd && progsg__ports_reach(planner, group, last, 0).count > 3)
+        return progsg__blend(3, accesses, rules->traits.stencil_share) * rules->traits.read_ports /
+               2;
+    return progsg__blend(1, load, rules->traits.conflict_share);
+}
+
 /* Accesses of one iteration to the busiest bank; records the group's use. */
 static double progsg__ports_load(progsg__planner *planner, const progsg__group *group,
                                  double *accesses) {
@@ -118,10 +139,13 @@ static double progsg__ports_load(progsg__planner *planner, const progsg__group *
     for (int32_t d = 0; d < array->dims; d++) {
         progsg__touch reach = progsg__ports_reach(planner, group, d, 0);
         double factor = fmax(1, memory->factor[d]), extent = (double)array->extent[d];
+        if (memory->is_paired && factor > 2)
+            factor = fmax(exp2(ceil(log2(factor)) - 1), d == array->dims - 1 ? memory->lanes : 1);
         box *= reach.count;
         banks *= progsg__ports_banks(&reach, memory->partition[d], factor, extent,
-                                     group->distinct[d] > 1 ? traits->window_share
-                                                            : traits->rotation_share);
+                                     access->is_store || group->is_updated ? traits->store_share
+                                     : group->distinct[d] > 1              ? traits->window_share
+                                                              : traits->rotation_share);
         if (!reach.moving) continue;
         int is_cyclic = memory->partition[d] == PROGSG__CYCLIC;
         double open =
@@ -157,6 +181,8 @@ static void progsg__ports_group(progsg__planner *planner, const progsg__group *g
         return;
     double accesses, load = progsg__ports_load(planner, group, &accesses), ports = 2;
     if (memory->is_registers) return;
+    if (rules->target.flow == PROGSG__FLOW_MERLIN && !access->flat.irregular)
+        load = progsg__ports_resolve(planner, group, load, accesses);
     int is_pipelined = scope->style == PROGSG__STYLE_PIPELINED;
     if (memory->is_bus || array->kind == PROGSG__ARRAY_STREAM) {
         load = accesses, ports = fmax(1, memory->lanes);
@@ -164,7 +190,7 @@ static void progsg__ports_group(progsg__planner *planner, const progsg__group *g
             load = ceil(accesses / fmin(array->elements, accesses));
     } else if (access->flat.irregular && rules->target.flow == PROGSG__FLOW_MERLIN) {
         ports = 1;
-    } else if (is_pipelined && !access->is_store && !memory->is_external) {
+    } else if (is_pipelined && !access->is_store && !group->is_updated && !memory->is_external) {
         ports = rules->traits.read_ports;
         memory->replicas = fmax(memory->replicas, fmin(load, ports) - 1);
     }
@@ -176,7 +202,8 @@ static void progsg__ports_group(progsg__planner *planner, const progsg__group *g
     int32_t bundle = memory->is_bus ? planner->design->arrays[access->array].bundle : 0;
     int32_t stamp = bundle ? -bundle : access->array + 1;
     double *pressure = &scope->pressure[memory->is_bus && access->is_store];
-    if (scope->stamp != stamp) scope->pressure[0] = scope->pressure[1] = 0;
+    if (scope->stamp != stamp || progsg__has_own_buffers(rules, access->array))
+        scope->pressure[0] = scope->pressure[1] = 0;
     scope->stamp = stamp;
     *pressure += load / ports;
     scope->updates_bus |= memory->is_bus && group->update_cycles > 0;

@@ -13,6 +13,7 @@ typedef struct progsg__group {
     int64_t low[PROGSG__MAX_DIMS], high[PROGSG__MAX_DIMS]; /* of the offsets */
     int64_t step[PROGSG__MAX_DIMS];                        /* their common divisor */
     double distinct[PROGSG__MAX_DIMS];
+    int32_t is_updated;   /* its region also stores to the array */
     double update_cycles; /* stores: the longest path from a load of the array, or 0 */
 } progsg__group;
 
@@ -25,9 +26,14 @@ typedef struct progsg__makeup {
     int32_t memory_ops, float_ops, heavy_ops, integer_ops, carried_scalars;
     int32_t invariant_ops, invariant_cores; /* loads and cores that its iterations do not change */
     int32_t array_flow, array_order, scalar_flow, reductions; /* dependences that it carries */
-    int32_t is_gather, is_guarded;
+    int32_t invariant_stores, subtractions;                   /* of floating-point numbers */
+    int32_t is_gather, is_guarded, guards_store, stores_rows;
+    int32_t waves; /* of its children */
+    double visits; /* the runs of its body in the source */
 
-    int32_t has_halo; /* neighbouring iterations use the same rows of an array */
+    int32_t has_halo;      /* neighbouring iterations use the same rows of an array */
+    int32_t cuts_rows;     /* they use parts of the same row */
+    int32_t stores_across; /* a store moves with both it and the loop inside it */
     int32_t holds_stream;
     int32_t holds_gather; /* it or a descendant */
     double path;          /* cycles of its longest path, descendants' ops included, all once */
@@ -45,6 +51,7 @@ typedef struct progsg__rules {
     progsg__group *groups;      /* by array, then in program order */
     int32_t *first_group;       /* an array, and one past the last */
     int32_t group_count;
+    int64_t *pitches; /* an array: the elements of a row, even if the source flattens it; or 0 */
 } progsg__rules;
 
 /* How far back a search for a like group or a path goes, which keeps the work linear. */
@@ -60,6 +67,13 @@ PROGSG__FN int64_t progsg__common_divisor(int64_t a, int64_t b) {
 
 PROGSG__FN uint32_t progsg__level_bit(const progsg__region *region) {
     return region->kind == PROGSG__REGION_LOOP ? 1u << (region->levels - 1) : 0;
+}
+
+/* Merlin gives each reference to an argument that is only read a buffer of its own. */
+PROGSG__FN int progsg__has_own_buffers(const progsg__rules *rules, int32_t index) {
+    const progsg__array *array = &rules->facts->arrays[index];
+    return rules->target.flow == PROGSG__FLOW_MERLIN && array->kind == PROGSG__ARRAY_PORT &&
+           !array->is_written;
 }
 
 /* The longest path from one op to a later one, or -1 if there is none. */
@@ -133,23 +147,45 @@ static void progsg__profile_sharing(progsg__rules *rules, const progsg__access *
 
 static void progsg__profile_halo(progsg__rules *rules, const progsg__group *group) {
     const progsg__access *access = group->first;
-    for (int32_t d = 0; d < rules->facts->arrays[access->array].dims; d++)
+    int32_t dims = rules->facts->arrays[access->array].dims;
+    for (int32_t d = 0; d < dims; d++)
         for (int32_t level = 0; access->varies >> level; level++) {
             int64_t stride = access->subscripts[d].stride[level];
-            if (stride && (double)(group->high[d] - group->low[d]) >= fabs((double)stride))
-                rules->makeups[rules->makeups[access->region].around[level]].has_halo = 1;
+            progsg__makeup *loop = &rules->makeups[rules->makeups[access->region].around[level]];
+            if (!stride) continue;
+            loop->has_halo |= (double)(group->high[d] - group->low[d]) >= fabs((double)stride);
+            loop->cuts_rows |= d == dims - 1 && (d > 0 || access->varies >> level > 1);
+            loop->stores_across |= access->is_store && (access->varies >> level & 2);
         }
+}
+
+/* The length of the rows that a flat index such as i * N + j walks along; 0 for any other. */
+static int64_t progsg__profile_pitch(const progsg__access *access) {
+    int64_t pitch = 0;
+    int has_columns = 0;
+    for (int32_t level = 0; access->varies >> level; level++) {
+        int64_t stride = access->flat.stride[level];
+        if (stride == 1 || stride == -1)
+            has_columns = 1;
+        else
+            pitch = progsg__common_divisor(pitch, stride);
+    }
+    return has_columns ? pitch : 0;
 }
 
 static void progsg__profile_array(progsg__rules *rules, int32_t index, double *reach) {
     const progsg__array *array = &rules->facts->arrays[index];
-    int32_t last_load = -1;
+    const progsg__access *last_load = NULL;
     rules->first_group[index] = rules->group_count;
     for (int32_t i = 0; i < array->access_count; i++) {
         const progsg__access *access = &rules->facts->accesses[array->accesses[i]];
         progsg__group *group = progsg__profile_group(rules, access);
         rules->group_of[array->accesses[i]] = (int32_t)(group - rules->groups);
         if (!group->count++) progsg__profile_sharing(rules, access);
+        rules->pitches[index] =
+            array->dims > 1
+                ? array->extent[array->dims - 1]
+                : progsg__common_divisor(rules->pitches[index], progsg__profile_pitch(access));
         for (int32_t d = 0; d < array->dims; d++) {
             int64_t offset = access->subscripts[d].offset;
             group->low[d] = PROGSG__MIN(group->low[d], offset);
@@ -159,12 +195,13 @@ static void progsg__profile_array(progsg__rules *rules, int32_t index, double *r
             double span = (double)(group->high[d] - group->low[d]);
             group->distinct[d] = fmin(group->count, span / fmax(1, (double)group->step[d]) + 1);
         }
-        if (!access->is_store)
-            last_load = access->op;
-        else if (last_load >= 0)
-            group->update_cycles =
-                fmax(group->update_cycles,
-                     1 + progsg__profile_path(rules, last_load, access->op, reach));
+        if (!access->is_store) last_load = access;
+        if (!access->is_store || !last_load) continue;
+        group->update_cycles =
+            fmax(group->update_cycles,
+                 1 + progsg__profile_path(rules, last_load->op, access->op, reach));
+        rules->groups[rules->group_of[last_load - rules->facts->accesses]].is_updated |=
+            last_load->region == access->region;
     }
     rules->first_group[index + 1] = rules->group_count;
     for (int32_t g = rules->first_group[index]; g < rules->group_count; g++)
@@ -181,10 +218,17 @@ static void progsg__profile_op(progsg__rules *rules, int32_t index) {
         makeup->memory_ops++;
         makeup->is_gather |= access->flat.irregular != 0;
         makeup->is_guarded |= access->is_guarded;
+        makeup->guards_store |= access->is_guarded && access->is_store;
+        makeup->stores_rows |= access->is_store && rules->facts->arrays[access->array].dims > 1;
+        makeup->invariant_stores +=
+            access->is_store &&
+            !(access->varies & progsg__level_bit(&rules->facts->regions[op->region]));
     }
     makeup->carried_scalars += op->code == PROGSG__OP_PHI && !op->is_index;
     makeup->float_ops += unit->core >= 0 && unit->core < PROGSG__CORE_DIV;
     makeup->heavy_ops += unit->core >= PROGSG__CORE_DIV;
+    makeup->subtractions +=
+        op->code == PROGSG__OP_ADD && op->is_float && op->expr && op->expr->op == PROGSG__DO_SUB;
     makeup->integer_ops += unit->lut > 0 && !op->is_index;
     if (op->varies & progsg__level_bit(&rules->facts->regions[op->region])) return;
     makeup->invariant_ops += unit->core >= 0 || op->code == PROGSG__OP_LOAD;
@@ -257,8 +301,10 @@ static void progsg__profile_waves(progsg__rules *rules, int32_t r, int32_t *afte
             child->kind == PROGSG__REGION_ARM ? child->first_arm : leaders[wave];
         for (int32_t i = child->first_op; i < child->end_op; i++) results[i] = wave + 1;
         for (int32_t i = child->first_access; i < child->end_access; i++)
-            after[facts->accesses[i].array] = wave + 1;
+            if (!progsg__has_own_buffers(rules, facts->accesses[i].array))
+                after[facts->accesses[i].array] = wave + 1;
     }
+    rules->makeups[r].waves = waves;
 }
 
 PROGSG__FN const progsg__rules *progsg__rules_prepare(progsg__job *job, const progsg__facts *facts,
@@ -274,12 +320,15 @@ PROGSG__FN const progsg__rules *progsg__rules_prepare(progsg__job *job, const pr
     rules->groups = PROGSG__KEEP(job, progsg__group, facts->access_count);
     rules->group_of = PROGSG__KEEP(job, int32_t, facts->access_count);
     rules->first_group = PROGSG__KEEP(job, int32_t, facts->array_count + 1);
+    rules->pitches = PROGSG__KEEP(job, int64_t, facts->array_count);
+    rules->makeups[0].visits = 1;
     for (int32_t r = 1; r < facts->region_count; r++) {
         const progsg__region *region = &facts->regions[r];
         progsg__makeup *makeup = &rules->makeups[r], *parent = &rules->makeups[region->parent];
         memcpy(makeup->around, parent->around, sizeof makeup->around);
         if (region->kind == PROGSG__REGION_LOOP) makeup->around[region->levels - 1] = r;
         parent->only_child = parent->children++ ? 0 : r;
+        makeup->visits = parent->visits * region->trips;
     }
     for (int32_t i = 0; i < facts->op_count; i++) progsg__profile_op(rules, i);
     for (int32_t i = 0; i < facts->array_count; i++) progsg__profile_array(rules, i, reach);

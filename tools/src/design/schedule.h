@@ -33,8 +33,11 @@ static double progsg__schedule_branches(const progsg__planner *planner, int32_t 
     if (part->unroll <= 1 || scope->style == PROGSG__STYLE_PIPELINED) return chain;
     double share = scope->updates_bus;
     if (part->is_uneven) share = fmax(share, traits->uneven_share);
+    if (makeup->guards_store) share = fmax(share, traits->guarded_store_share);
     if (makeup->is_guarded) share = fmax(share, traits->guard_share);
-    if (scope->divides) share = fmax(share, traits->divider_share);
+    if (scope->divides &&
+        (makeup->stores_rows || planner->rules->target.flow == PROGSG__FLOW_VITIS))
+        share = fmax(share, traits->divider_share);
     if (scope->has_dynamic_store) share = fmax(share, traits->dynamic_share);
     double path = ceil(makeup->path) + (scope->updates_bus ? traits->bus_cycles / 2 : 0) +
                   (scope->divides ? traits->divider_cycles : 0);
@@ -53,24 +56,27 @@ static void progsg__schedule_recurrences(progsg__planner *planner, int32_t r, do
         if (rules->chain_cycles[i] < 0 || (planner->design->waived[i] && dependence->array >= 0))
             continue;
         int is_float = rules->facts->ops[dependence->from].is_float;
-        int is_declared = planner->design->reduced[i] && part->style != PROGSG__STYLE_UNROLLED;
-        int is_plain = !rules->makeups[r].is_guarded && !part->is_uneven &&
-                       rules->facts->ops[dependence->from].code != PROGSG__OP_SELECT;
+        int is_declared = planner->design->reduced[i] && !part->in_pipeline;
+        const progsg__op *writer = &rules->facts->ops[dependence->from];
+        int is_guarded =
+            writer->code == PROGSG__OP_STORE && rules->facts->accesses[writer->access].is_guarded;
+        int is_plain = !is_guarded && !part->is_uneven && writer->code != PROGSG__OP_SELECT;
         int is_tree = dependence->reduction >= 0 &&
                       (is_declared || !is_float || (part->reorders && is_plain));
         double links = ceil(unroll / dependence->distance), cycles = rules->chain_cycles[i];
         double inner = progsg__schedule_inner_chain(planner, dependence), memory = 0;
         if (dependence->array >= 0 && !planner->memories[dependence->array].is_registers)
-            memory =
-                dependence->is_fixed ? rules->traits.promoted_cycles : rules->traits.memory_cycles;
+            memory = dependence->is_fixed && !is_guarded ? rules->traits.promoted_cycles
+                                                         : rules->traits.memory_cycles;
         double chain, loop;
         if (is_tree) {
             cycles = rules->hardware[dependence->reduction].cycles;
-            chain = inner + ceil(log2(links)) * cycles;
+            chain = inner + ceil(log2(links)) * (cycles + is_float * rules->traits.tree_cycles);
             loop = cycles * rules->traits.tree_interval + memory;
         } else {
-            double link = cycles + inner + (dependence->is_exact ? 0 : memory);
+            double link = cycles + inner + (dependence->is_exact && !is_guarded ? 0 : memory);
             chain = inner + (links - 1) * link;
+            part->is_chained = 1;
             loop = (chain + cycles + memory) / fmax(1, floor(dependence->distance / unroll));
         }
         part->single_recurrence = fmax(part->single_recurrence, cycles + inner + memory);
@@ -140,9 +146,16 @@ static void progsg__schedule_interval(progsg__planner *planner, int32_t r) {
     progsg__part *part = &planner->parts[r];
     progsg__row *row = &planner->plan.rows[r];
     double recurrence = ceil(part->recurrence - 0.05), ports = ceil(part->port_cycles - 0.05);
-    if (part->is_starved)
-        ports = fmax(ports, ceil(part->unroll * planner->rules->traits.halo_cycles));
+
     double asked = fmax(planner->design->regions[r].interval, part->callee_interval);
+    if (part->is_unhinted && part->update_cycles > 0) {
+        const progsg__rules *rules = planner->rules;
+        for (int32_t c = r + 1; c < rules->facts->regions[r].end; c = rules->facts->regions[c].end)
+            if (planner->design->regions[c].reduction == PROGSG__ON ||
+                rules->makeups[c].scalar_flow)
+                recurrence =
+                    fmax(recurrence, ceil(rules->traits.stall_share * planner->parts[c].chain));
+    }
     if (part->is_unhinted)
         recurrence = floor(0.5 + progsg__blend(fmax(1, recurrence), part->update_cycles,
                                                planner->rules->traits.unhinted_share));
@@ -158,11 +171,19 @@ static void progsg__schedule_interval(progsg__planner *planner, int32_t r) {
     }
 }
 
-/* The cycles of a pipeline's remainder loop, whose body is not unrolled. */
-static double progsg__schedule_rest(progsg__planner *planner, int32_t r, double path) {
-    progsg__part *part = &planner->parts[r];
-    double interval = fmax(1, part->single_recurrence);
-    return path + part->rest * progsg__blend(interval, path, planner->rules->traits.rest_share);
+/* The cycles of a pipeline's remainder: a pipeline whose body is not unrolled, or plain code. */
+static double progsg__schedule_rest(const progsg__planner *planner, int32_t r, double path) {
+    const progsg__traits *traits = &planner->rules->traits;
+    const progsg__makeup *makeup = &planner->rules->makeups[r];
+    const progsg__part *part = &planner->parts[r];
+    double more = part->rest - 1, link = part->single_recurrence;
+    if (!part->unrolls_rest)
+        return path + traits->entry_cycles +
+               more * progsg__blend(fmax(1, link), path, traits->rest_share);
+    int is_tree = !part->is_chained && !makeup->is_guarded && traits->does_reorder > 0;
+    double share = makeup->guards_store || makeup->stores_rows ? traits->guarded_store_share : 0;
+    return path +
+           progsg__blend(1 + link * (is_tree ? ceil(log2(part->rest)) : more), more * path, share);
 }
 
 static void progsg__schedule_scope(progsg__planner *planner, int32_t r) {
