@@ -73,7 +73,7 @@ PROGSG__FN void progsg__flatten_nests(progsg__planner *planner) {
         const progsg__part *child = &planner->parts[c];
         if (!c || regions[r].kind != PROGSG__REGION_LOOP || regions[c].kind != PROGSG__REGION_LOOP)
             continue;
-        if (part->style != PROGSG__STYLE_SEQUENTIAL ||
+        if (part->style != PROGSG__STYLE_SEQUENTIAL || part->wants_stages ||
             (part->unroll > 1 && !part->is_concurrent && !part->is_stripped))
             continue;
         if (child->style != PROGSG__STYLE_PIPELINED && child->style != PROGSG__STYLE_FLATTENED)

@@ -14,6 +14,7 @@ typedef struct progsg__box {
     int32_t home, first, last; /* first and last: the children of home that use it */
     int32_t is_read, is_written, is_partial;
     double buffers;
+    int32_t has_rest;  /* a remainder loop reads its last columns into a buffer of its own */
     int64_t alignment; /* divides where its rows start */
 } progsg__box;
 
@@ -103,11 +104,12 @@ static int32_t progsg__bursts_cut(const progsg__planner *planner, const progsg__
     int32_t r = planner->parts[access->region].scope;
     for (; r > 0 && r != cached && !progsg__bursts_stay(planner, group, r);
          r = facts->regions[r].parent) {
-        if (array->elements * array->bits <= 1.5 * PROGSG__LARGE_BUFFER_BITS) continue;
+        if (array->elements * array->bits <= 0.75 * PROGSG__LARGE_BUFFER_BITS) continue;
         double inner = progsg__bursts_bits(planner, group, r),
                outer = progsg__bursts_bits(planner, group, facts->regions[r].parent);
         if (outer > PROGSG__BUFFER_BITS ||
-            (inner > PROGSG__LARGE_BUFFER_BITS && outer > 1.5 * inner))
+            ((1 + planner->parts[r].wants_copies) * inner > PROGSG__LARGE_BUFFER_BITS &&
+             outer > 1.5 * inner))
             break;
     }
     return r;
@@ -163,6 +165,10 @@ static void progsg__bursts_emit(progsg__planner *planner, int32_t index, const p
             (box->is_written ? 1 : 0.9) * (double)array->extent[d])
             break;
     }
+    if (home->wants_copies && !home->is_cut && home->iterations > 1) {
+        progsg__part_strip(home);
+        home->overlaps_tiles = 1;
+    }
     double runs = home->is_cut ? home->runs * (home->tiles + (home->rest > 0))
                                : home->runs * (home->iterations + home->rest);
     int is_doubled = home->style == PROGSG__STYLE_STAGED || home->overlaps_tiles;
@@ -172,16 +178,21 @@ static void progsg__bursts_emit(progsg__planner *planner, int32_t index, const p
     int is_misaligned = box->alignment % (int64_t)lanes != 0;
 
     double read_cycles = traits->burst_cycles + rows * (ceil(length / lanes) + is_misaligned);
-    double write_cycles = read_cycles + is_misaligned * lanes * traits->split_word_cycles;
+    if (box->has_rest)
+        read_cycles +=
+            elements / progsg__box_side(box, array, array->dims - 1) * traits->rest_row_cycles;
+    double write_cycles =
+        read_cycles + is_misaligned * (1 + box->is_read) * lanes * traits->split_word_cycles;
     if (box->home && rows > 1 && progsg__box_is_ragged(box, array, lanes))
         write_cycles += elements * traits->ragged_cycles;
     if (box->home) {
         read_cycles += (rows - 1) * traits->row_cycles;
+        write_cycles += traits->tile_cycles;
         write_cycles += (rows - 1) * (lanes < memory->lanes ? traits->narrow_row_cycles
                                                             : traits->write_row_cycles);
     }
     /* To write part of a word is to read it first, which links a tile with the next. */
-    if (is_misaligned && box->is_written) home->overlaps_tiles = 0;
+    if (is_misaligned && box->is_written && box->is_read) home->overlaps_tiles = 0;
     memory->is_misaligned |= is_misaligned;
     memory->elements = fmax(memory->elements, elements);
     memory->copies += box->buffers * (is_doubled ? 2 + (box->is_read && box->is_written) : 1);
@@ -228,6 +239,7 @@ PROGSG__FN void progsg__bursts_plan(progsg__planner *planner, int32_t index) {
         while (parts[home].stamp != index + 1) home = regions[home].parent;
 
         int is_apart = progsg__has_own_buffers(rules, index);
+        if (is_apart) home = progsg__bursts_cut(planner, group);
         if (is_apart && group->twin >= 0 &&
             parts[rules->groups[group->twin].first->region].scope ==
                 parts[group->first->region].scope)
@@ -239,6 +251,11 @@ PROGSG__FN void progsg__bursts_plan(progsg__planner *planner, int32_t index) {
         box.home = home;
         box.buffers = is_apart ? 1 + group->first->repeats : 1;
         progsg__box_add(planner, &box, group);
+        const progsg__access *access = group->first;
+        int32_t last = rules->facts->arrays[index].dims - 1;
+        box.has_rest = is_apart && last > 0 && parts[access->region].rest > 0 &&
+                       access->region != home &&
+                       access->subscripts[last].stride[regions[access->region].levels - 1];
     }
     if (first < end) progsg__bursts_emit(planner, index, &box);
 }

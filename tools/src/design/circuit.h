@@ -57,6 +57,7 @@ typedef struct progsg__memory {
     double factor[PROGSG__MAX_DIMS];
     int32_t is_external; /* no storage in the kernel */
     int32_t is_bus;      /* reached through AXI without a buffer */
+    uint32_t disputed;   /* a bit a dimension: its users would split it differently */
     int32_t is_paired;   /* two of the indices that are used at once share a bank */
     int32_t is_reshaped; /* its copies have a bank each, whatever the counters are */
     int32_t is_registers, is_dynamic, is_misaligned, divides;
@@ -116,6 +117,14 @@ PROGSG__FN void progsg__part_dissolve(progsg__part *part, const progsg__region *
     part->style = PROGSG__STYLE_UNROLLED;
 }
 
+/* Makes a tile of each round of parallel copies. */
+PROGSG__FN void progsg__part_strip(progsg__part *part) {
+    part->is_stripped |= !part->is_cut;
+    part->is_cut = 1;
+    part->tiles *= part->iterations;
+    part->iterations = 1;
+}
+
 /* Whether every region inside r has dissolved. */
 PROGSG__FN int progsg__is_straight(const progsg__planner *planner, int32_t r) {
     const progsg__region *regions = planner->rules->facts->regions;
@@ -127,6 +136,10 @@ PROGSG__FN int progsg__is_straight(const progsg__planner *planner, int32_t r) {
 /* Newer tools make a function of each pipeline, and functions can run side by side. */
 PROGSG__FN int progsg__is_function(const progsg__planner *planner, int32_t r) {
     progsg__style style = planner->parts[r].style;
+    /* Merlin puts code around a parallel reduction. */
+    if (planner->design->regions[r].reduction == PROGSG__ON && planner->parts[r].unroll > 1 &&
+        planner->rules->makeups[r].reductions)
+        return 0;
     return planner->rules->facts->regions[r].kind != PROGSG__REGION_LOOP ||
            (planner->rules->traits.does_outline > 0 &&
             (style == PROGSG__STYLE_PIPELINED || style == PROGSG__STYLE_FLATTENED));

@@ -97,6 +97,45 @@ static void progsg__merlin_rests(progsg__planner *planner) {
         }
 }
 
+/* Finds the dimensions of a matrix's one buffer that its users would split differently. One who
+ * takes a whole dimension at once agrees with any other. */
+static void progsg__merlin_disputes(progsg__planner *planner, int32_t index) {
+    const progsg__rules *rules = planner->rules;
+    const progsg__array *array = &rules->facts->arrays[index];
+    if (array->dims == 1 || progsg__has_own_buffers(rules, index)) return;
+    for (int32_t d = 0; d < array->dims; d++) {
+        double agreed = 0;
+        for (int32_t g = rules->first_group[index]; g < rules->first_group[index + 1]; g++) {
+            const progsg__access *access = rules->groups[g].first;
+            double width = 1, steps = 1;
+            for (int32_t level = 0; access->varies >> level; level++) {
+                const progsg__part *loop =
+                    &planner->parts[rules->makeups[access->region].around[level]];
+                if (!access->subscripts[d].stride[level]) continue;
+                width *= loop->unroll;
+                steps *= loop->tiles * loop->iterations;
+            }
+            if (steps <= 1) continue;
+            if ((agreed > 0 && width != agreed) || rules->groups[g].distinct[d] > 1)
+                planner->memories[index].disputed |= 1u << d;
+            agreed = width;
+        }
+    }
+}
+
+/* Whether a loop walks along a disputed dimension. */
+static int progsg__merlin_is_disputed(const progsg__planner *planner, int32_t r) {
+    const progsg__facts *facts = planner->rules->facts;
+    const progsg__region *loop = &facts->regions[r];
+    for (int32_t i = loop->first_access; i < loop->end_access; i++) {
+        const progsg__access *access = &facts->accesses[i];
+        uint32_t disputed = planner->memories[access->array].disputed;
+        for (int32_t d = 0; disputed >> d; d++)
+            if ((disputed >> d & 1) && access->subscripts[d].stride[loop->levels - 1]) return 1;
+    }
+    return 0;
+}
+
 /* The copies of a parallel loop that still holds loops. They sink into a parallel pipeline directly
  * inside; or they run side by side, if all of them can have rows of their own. Otherwise they take
  * turns, and the loop is merely tiled. */
@@ -108,8 +147,8 @@ static void progsg__merlin_copies(progsg__planner *planner, int32_t r) {
     int is_whole = part->tiles * part->iterations <= 1 && part->rest <= 0;
     int is_free = !makeup->scalar_flow && !planner->review->hazards[r].collides;
     if (makeup->only_child && progsg__is_perfect(makeup) && !is_whole &&
-        !(is_free && makeup->stores_across) && child->style == PROGSG__STYLE_PIPELINED &&
-        child->unroll > 1) {
+        !(is_free && progsg__merlin_is_disputed(planner, r)) &&
+        child->style == PROGSG__STYLE_PIPELINED && child->unroll > 1) {
         part->is_jammed = part->is_concurrent = 1;
         if (is_free) part->turns = progsg__blend(1, part->unroll, traits->jam_share);
     } else if (is_free && is_whole && !makeup->has_halo && !makeup->cuts_rows &&
@@ -117,10 +156,7 @@ static void progsg__merlin_copies(progsg__planner *planner, int32_t r) {
         part->is_concurrent = 1;
         part->turns = progsg__blend(1, part->unroll, traits->whole_share);
     } else if (is_free && traits->does_strip > 0) {
-        part->is_stripped = !part->is_cut;
-        part->is_cut = 1;
-        part->tiles *= part->iterations;
-        part->iterations = 1;
+        progsg__part_strip(part);
     }
 }
 
@@ -139,20 +175,8 @@ static void progsg__merlin_coarse(progsg__planner *planner, int32_t r) {
     if (part->wants_stages && !is_carried && is_plain) part->style = PROGSG__STYLE_STAGED;
 }
 
-/* Whether a buffer is reshaped, so that a dimension's copies get a bank each: their number divides
- * it, and all who use the buffer agree. */
-static int progsg__merlin_reshapes(const progsg__planner *planner, int32_t index, int32_t dim) {
-    const progsg__rules *rules = planner->rules;
-    double factor = planner->memories[index].factor[dim],
-           extent = (double)rules->facts->arrays[index].extent[dim];
-    if (factor >= extent || fmod(extent, factor) > 0) return 0;
-    if (rules->facts->arrays[index].dims == 1) return 1;
-    for (int32_t g = rules->first_group[index]; g < rules->first_group[index + 1]; g++)
-        if (progsg__ports_reach(planner, &rules->groups[g], dim, 1).count != factor) return 0;
-    return 1;
-}
-
-/* Where one dimension alone is split, Merlin counts on two ports a bank, and takes a power of two.
+/* A buffer is reshaped for copies whose number divides it, if its users agree. Otherwise, where one
+ * dimension alone is split, Merlin counts on two ports a bank, and takes a power of two.
  */
 static void progsg__merlin_banks(progsg__planner *planner, int32_t index) {
     const progsg__array *array = &planner->rules->facts->arrays[index];
@@ -160,7 +184,9 @@ static void progsg__merlin_banks(progsg__planner *planner, int32_t index) {
     progsg__ports_partition(planner, index, 0, 16384);
     double banks = progsg__memory_banks(memory, array->dims);
     for (int32_t d = 0; d < array->dims; d++) {
-        memory->is_reshaped = memory->factor[d] > 1 && progsg__merlin_reshapes(planner, index, d);
+        memory->is_reshaped =
+            memory->factor[d] > 1 && memory->factor[d] < (double)array->extent[d] &&
+            !(memory->disputed >> d & 1) && fmod((double)array->extent[d], memory->factor[d]) == 0;
         memory->is_paired |= memory->factor[d] == banks && !memory->is_reshaped &&
                              planner->rules->traits.does_pair_ports > 0;
     }
@@ -186,6 +212,7 @@ PROGSG__FN void progsg__merlin_build(progsg__planner *planner) {
     const progsg__facts *facts = planner->rules->facts;
     progsg__part *parts = planner->parts;
     for (int32_t r = 0; r < facts->region_count; r++) progsg__merlin_expand(planner, r);
+    for (int32_t i = 0; i < facts->array_count; i++) progsg__merlin_disputes(planner, i);
     for (int32_t r = facts->region_count - 1; r > 0; r--) {
         const progsg__makeup *makeup = &planner->rules->makeups[r];
         parts[r].operations = progsg__merlin_weight(planner, r);

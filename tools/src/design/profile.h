@@ -31,9 +31,9 @@ typedef struct progsg__makeup {
     int32_t waves; /* of its children */
     double visits; /* the runs of its body in the source */
 
-    int32_t has_halo;      /* neighbouring iterations use the same rows of an array */
-    int32_t cuts_rows;     /* they use parts of the same row */
-    int32_t stores_across; /* a store moves with both it and the loop inside it */
+    int32_t has_halo;  /* neighbouring iterations use the same rows of an array */
+    int32_t cuts_rows; /* they use parts of the same row */
+
     int32_t holds_stream;
     int32_t holds_gather; /* it or a descendant */
     double path;          /* cycles of its longest path, descendants' ops included, all once */
@@ -155,7 +155,6 @@ static void progsg__profile_halo(progsg__rules *rules, const progsg__group *grou
             if (!stride) continue;
             loop->has_halo |= (double)(group->high[d] - group->low[d]) >= fabs((double)stride);
             loop->cuts_rows |= d == dims - 1 && (d > 0 || access->varies >> level > 1);
-            loop->stores_across |= access->is_store && (access->varies >> level & 2);
         }
 }
 
@@ -219,10 +218,10 @@ static void progsg__profile_op(progsg__rules *rules, int32_t index) {
         makeup->is_gather |= access->flat.irregular != 0;
         makeup->is_guarded |= access->is_guarded;
         makeup->guards_store |= access->is_guarded && access->is_store;
-        makeup->stores_rows |= access->is_store && rules->facts->arrays[access->array].dims > 1;
-        makeup->invariant_stores +=
-            access->is_store &&
-            !(access->varies & progsg__level_bit(&rules->facts->regions[op->region]));
+        int moves = (access->varies & progsg__level_bit(&rules->facts->regions[op->region])) != 0;
+        makeup->stores_rows |=
+            access->is_store && moves && rules->facts->arrays[access->array].dims > 1;
+        makeup->invariant_stores += access->is_store && !moves;
     }
     makeup->carried_scalars += op->code == PROGSG__OP_PHI && !op->is_index;
     makeup->float_ops += unit->core >= 0 && unit->core < PROGSG__CORE_DIV;

@@ -56,7 +56,8 @@ static void progsg__schedule_recurrences(progsg__planner *planner, int32_t r, do
         if (rules->chain_cycles[i] < 0 || (planner->design->waived[i] && dependence->array >= 0))
             continue;
         int is_float = rules->facts->ops[dependence->from].is_float;
-        int is_declared = planner->design->reduced[i] && !part->in_pipeline;
+        int is_declared = planner->design->reduced[i] && !part->in_pipeline &&
+                          (part->scope == r || planner->parts[part->scope].unroll <= 1);
         const progsg__op *writer = &rules->facts->ops[dependence->from];
         int is_guarded =
             writer->code == PROGSG__OP_STORE && rules->facts->accesses[writer->access].is_guarded;
@@ -181,7 +182,8 @@ static double progsg__schedule_rest(const progsg__planner *planner, int32_t r, d
         return path + traits->entry_cycles +
                more * progsg__blend(fmax(1, link), path, traits->rest_share);
     int is_tree = !part->is_chained && !makeup->is_guarded && traits->does_reorder > 0;
-    double share = makeup->guards_store || makeup->stores_rows ? traits->guarded_store_share : 0;
+    double share = makeup->guards_store ? traits->guarded_store_share
+                                        : makeup->stores_rows * traits->row_store_share;
     return path +
            progsg__blend(1 + link * (is_tree ? ceil(log2(part->rest)) : more), more * path, share);
 }

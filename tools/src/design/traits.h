@@ -26,12 +26,14 @@
     T(step_cycles,        1, 1, 1, 1, 1) /* of control in a sequential iteration */ \
     T(read_ports,         4, 2, 6, 3.1, 20) /* of a bank that a pipeline may replicate */ \
     T(auto_trips,         0, 64, 64, 64, 64) /* the longest loop unrolled unasked */ \
-    T(burst_cycles,       200, 280, 90, 8, 8) /* before a burst's first word */ \
+    T(burst_cycles,       200, 280, 100, 8, 8) /* before a burst's first word */ \
+    T(tile_cycles,        50, 50, 50, 0, 0) /* more, for a write inside a loop */ \
     T(row_cycles,         14, 22, 0, 0, 0) /* between the rows of a transfer */ \
+    T(rest_row_cycles,    35, 35, 35, 0, 0) /* of the columns that a remainder loop reads */ \
     T(write_row_cycles,   50, 50, 25, 0, 0) /* the same when writing */ \
     T(narrow_row_cycles,  140, 140, 140, 0, 0) /* the same when a tile narrows the bus */ \
     T(ragged_cycles,      7, 7, 7, 0, 0) /* an element, to write rows that end inside a bus word */ \
-    T(split_word_cycles,  240, 240, 240, 0, 0) /* a lane, to write a tile that starts inside one */ \
+    T(split_word_cycles,  125, 125, 125, 0, 0) /* a lane, to write a tile that starts inside one */ \
     T(does_outline,       0, 0, 1, 1, 1) /* pipelines run beside each other */ \
     T(does_flatten_loose, 0, 0, 0, 1, 1) /* despite statements between the loops */ \
     T(does_flatten_fixed, 0, 1, 0, 1, 0) /* despite invariants of the inner loop */ \
@@ -43,7 +45,7 @@
     T(rotation_share,     0, 0, 0.2, 0, 0.2) /* banks that rotate with a counter conflict */ \
     T(window_share,       1, 1, 0.5, 0.5, 0.2) /* the same, for a window of offsets */ \
     T(conflict_share,         1, 0.5, 0, 0, 0) /* reads conflict in the banks that Merlin chose */ \
-    T(stencil_share,      0.5, 0.5, 0.3, 0, 0) /* all do, when a wide window moves over odd rows */ \
+    T(stencil_share,      0.5, 0.5, 0.4, 0, 0) /* all do, when a wide window moves over odd rows */ \
     T(store_share,        1, 1, 1, 0, 0.2) /* the same, for stores */ \
     T(rest_share,         0.1, 0.1, 0, 0, 0) /* a remainder loop is not pipelined */ \
     T(unhinted_share,     1, 0, 0, 0, 0) /* an updated array stalls an automatic pipeline */ \
@@ -53,6 +55,7 @@
     T(uneven_share,       0, 0, 0, 0.4, 0.6) /* exit tests order unrolled copies */ \
     T(guard_share,        1, 1, 0, 0, 0.6) /* so do guarded accesses */ \
     T(guarded_store_share, 1, 1, 1, 0, 0.6) /* so do guarded stores */ \
+    T(row_store_share,    0.5, 0.5, 0.8, 0, 0) /* and the stores of a remainder to a matrix */ \
     T(dynamic_share,      0, 0, 0, 0.8, 0.6) /* so do stores to a bank chosen at run time */ \
     T(divider_share,      0, 0, 1, 0.6, 0.6) /* so do banks found by division */ \
     PROGSG__AREA_TRAITS(T)
