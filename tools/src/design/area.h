@@ -25,20 +25,32 @@ static void progsg__area_group(progsg__planner *planner, int32_t g) {
     double accesses = planner->uses[g].accesses, choices = planner->uses[g].choices;
     if (accesses <= 0) return;
     if (logic->holds_loops) accesses = ceil(accesses / scope->unroll);
-    logic->accesses += accesses;
+    logic->is_guarded |= access->is_guarded;
+    if (!memory->is_registers || choices > 1) logic->accesses += accesses;
     logic->value_bits += accesses * array->bits;
     logic->mux_inputs += accesses * PROGSG__MIN(choices - 1, traits->widest_mux) *
                          (access->is_store ? traits->store_muxes : 1);
-    if (scope->style != PROGSG__STYLE_PIPELINED) return;
+    double luts = 0, ffs = 0; /* for each access */
+    if (memory->is_bus) luts += traits->axi_luts, ffs += traits->axi_ffs;
+    if (memory->divides && choices > 1) luts += traits->divider_luts, ffs += traits->divider_ffs;
+    /* A small array that is gathered from as often as it has elements is read through selectors. */
+    if (access->flat.irregular && accesses > 1) {
+        int is_selected = array->elements <= 256 && 2 * accesses >= array->elements;
+        luts += is_selected ? traits->gather_muxes * array->elements * array->bits
+                            : traits->gather_luts;
+    }
+    logic->luts += accesses * luts;
+    logic->ffs += accesses * (ffs + 0.1 * luts);
     /* Registers that other code writes one by one become scalars. A store that may hit any of them
      * then gives each a selector over all the outcomes. */
     if (memory->is_registers && array->dims == 1 && access->is_store && choices > 1 &&
-        planner->floor->scalars[access->array] && scope->tiles <= 1)
-        logic->select_bits += traits->register_muxes * PROGSG__MIN(scope->iterations, choices) *
-                              fmin(memory->elements, 512) * array->bits;
-    /* A small array that is gathered from many times at once is read through a full selector. */
-    if (access->flat.irregular && accesses > 1 && array->elements <= 256)
-        logic->select_bits += traits->gather_muxes * accesses * array->elements * array->bits;
+        scope->style == PROGSG__STYLE_PIPELINED && planner->floor->scalars[access->array] &&
+        scope->tiles <= 1) {
+        double bits =
+            PROGSG__MIN(scope->iterations, choices) * fmin(memory->elements, 512) * array->bits;
+        logic->luts += traits->register_muxes * bits;
+        logic->ffs += traits->register_muxes * bits * 0.08;
+    }
 }
 
 static void progsg__area_op(progsg__planner *planner, int32_t index) {
@@ -64,7 +76,7 @@ static void progsg__area_op(progsg__planner *planner, int32_t index) {
     if (op->is_index) copies = progsg__blend(1, copies, rules->traits.index_share);
     logic->operations += copies;
     if (unit->core >= 0) {
-        double ready = copies * demand->peers;
+        double ready = copies * demand->peers / planner->floor->regions[op->region].waves;
         const progsg__part *sum = &planner->parts[demand->sums_in];
         if (demand->sums_in && sum->unroll > 1)
             ready /= sum->path > 2 * sum->unroll ? sum->unroll : 2;
@@ -72,8 +84,10 @@ static void progsg__area_op(progsg__planner *planner, int32_t index) {
         logic->peaks[unit->core] = PROGSG__MAX(logic->peaks[unit->core], ready);
     }
     cost[PROGSG__LUT] += copies * logic->logic_copies * unit->lut * rules->traits.logic_luts;
-    cost[PROGSG__FF] += copies * logic->logic_copies * op->bits * PROGSG__MIN(1, unit->cycles) *
-                        rules->traits.stage_ffs;
+    cost[PROGSG__FF] +=
+        copies /
+        progsg__blend(1, planner->floor->regions[op->region].waves, rules->traits.wave_share) *
+        logic->logic_copies * op->bits * PROGSG__MIN(1, unit->cycles) * rules->traits.stage_ffs;
     if (unit->dsp <= 0 || op->is_index) return;
     cost[PROGSG__DSP] += copies * logic->logic_copies * unit->dsp /
                          fmin(progsg__area_reuse(planner, s), rules->traits.multiplier_uses);
@@ -88,26 +102,35 @@ static void progsg__area_scope(progsg__planner *planner, int32_t s) {
     int is_pipelined = scope->style == PROGSG__STYLE_PIPELINED;
     double *cost = planner->plan.rows[s].cost, reuse = progsg__area_reuse(planner, s), shared = 0;
     double ports = PROGSG__MAX(1, scope->port_cycles * logic->width / scope->unroll);
-    if (is_pipelined) reuse = progsg__blend(1, reuse, traits->interval_share);
+    double eagerness = !is_pipelined ? traits->eager_share
+                       : scope->depth < 1.5 * scope->interval && !logic->is_guarded
+                           ? traits->tight_share
+                           : 0;
+
     for (int core = 0; core < PROGSG__CORES; core++) {
         if (logic->cores[core] <= 0) continue;
         double units = logic->cores[core] / reuse;
-        if (!is_pipelined)
-            units = progsg__blend(units, logic->peaks[core] / ports, traits->eager_share);
+        units = progsg__blend(units, logic->peaks[core] / ports, eagerness);
+        if (scope->unrolls_rest)
+            units = progsg__blend(units, logic->peaks[core] * scope->rest / logic->width,
+                                  traits->rest_core_share);
         units = ceil(units);
-        shared += PROGSG__MAX(logic->cores[core] - units, 0);
+        shared += PROGSG__MAX(
+            logic->cores[core] / progsg__blend(1, logic->waves, traits->wave_share) - units, 0);
         logic->cores[core] = units * logic->core_copies;
     }
     double states = is_pipelined ? scope->interval : scope->depth;
     double delay = is_pipelined ? scope->depth / scope->interval / 64 : 0;
     cost[PROGSG__LUT] +=
         logic->logic_copies *
-        (traits->scope_luts + traits->state_luts * states + traits->access_luts * logic->accesses +
-         traits->mux_luts * logic->mux_inputs + traits->share_luts * shared + logic->select_bits);
-    cost[PROGSG__FF] += logic->logic_copies *
-                        (40 + scope->depth + traits->access_ffs * logic->accesses +
-                         traits->mux_ffs * logic->mux_inputs + traits->share_ffs * shared +
-                         traits->delay_ffs * delay * logic->value_bits + 0.06 * logic->select_bits);
+        ((is_pipelined ? traits->pipeline_luts : traits->scope_luts) + logic->luts +
+         traits->state_luts * states + traits->access_luts * logic->accesses +
+         traits->mux_luts * logic->mux_inputs + traits->share_luts * shared);
+    cost[PROGSG__FF] +=
+        logic->logic_copies *
+        ((is_pipelined ? traits->pipeline_ffs : 40) + logic->ffs + scope->depth +
+         traits->access_ffs * logic->accesses + traits->mux_ffs * logic->mux_inputs +
+         traits->share_ffs * shared + traits->delay_ffs * delay * logic->value_bits);
     planner->floor->operations += logic->operations * scope->copies;
     planner->floor->accesses += logic->accesses * scope->copies;
 }
@@ -145,7 +168,8 @@ PROGSG__FN void progsg__area(progsg__planner *planner) {
         planner->floor->scalars[access->array] |=
             access->is_store && planner->uses[g].choices <= 1 && planner->uses[g].accesses > 1 &&
             planner->parts[planner->parts[access->region].scope].tiles <= 1 &&
-            planner->parts[planner->parts[access->region].scope].style == PROGSG__STYLE_PIPELINED;
+            !progsg__is_odd_factor(
+                planner->floor->regions[planner->parts[access->region].scope].width);
     }
     for (int32_t g = 0; g < rules->group_count; g++) progsg__area_group(planner, g);
     for (int32_t i = 0; i < facts->op_count; i++) progsg__area_op(planner, i);

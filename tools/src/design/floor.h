@@ -3,15 +3,17 @@
 #ifndef PROGSG__FLOOR_H
 #define PROGSG__FLOOR_H
 
-#include "circuit.h"
+#include "refusals.h"
 
 typedef struct progsg__logic {
     int32_t module, owner; /* the region whose cores it shares; a module's largest user of one */
+    int32_t is_guarded;    /* some of its accesses are under conditions */
     int32_t holds_loops;   /* so its unrolled copies are modules, or take turns in one */
-    int32_t holds_reduction;
-    double width, instances;          /* of its body within its scope, and as modules */
+
+    double width, instances; /* of its body within its scope, and as modules */
+    double waves; /* into which recurrences order its copies and those around it in its scope */
     double core_copies, logic_copies; /* with those of its ancestors */
-    double operations, accesses, mux_inputs, select_bits, value_bits;
+    double operations, accesses, mux_inputs, luts, ffs, value_bits;
     double cores[PROGSG__CORES];
     double peaks[PROGSG__CORES]; /* the most operations that are ready at once */
 } progsg__logic;
@@ -84,17 +86,25 @@ PROGSG__FN progsg__floor *progsg__floor_create(progsg__job *job, const progsg__r
     return plan;
 }
 
-/* The copies of a loop that holds loops are separate hardware when they run side by side. Otherwise
- * they take turns on one body, unless a reduction has made it too large to inline. */
+/* The copies of a loop that holds loops are separate hardware when they run side by side, or sink
+ * into a fine-grained loop. Otherwise they mostly take turns on one body. */
 static double progsg__floor_instances(const progsg__planner *planner, int32_t r) {
     const progsg__traits *traits = &planner->rules->traits;
     const progsg__part *part = &planner->parts[r];
-    double share = traits->turn_share;
     if (part->unroll <= 1) return 1;
-    if (part->is_concurrent)
-        share = planner->floor->regions[r].holds_reduction ? traits->reduced_share
-                                                           : traits->parallel_share;
-    return PROGSG__MAX(part->unroll / part->turns, progsg__blend(1, part->unroll, share));
+    if (!part->is_jammed)
+        return PROGSG__MAX(
+            part->unroll / part->turns,
+            progsg__blend(1, part->unroll,
+                          part->is_concurrent ? traits->parallel_share : traits->turn_share));
+    int32_t inner = planner->rules->makeups[r].only_child;
+    int is_fine = planner->rules->facts->regions[inner].end == inner + 1 ||
+                  planner->design->regions[inner].pipeline == PROGSG__FLATTEN;
+    int is_free = !planner->review->hazards[r].collides;
+    return progsg__blend(1, part->unroll,
+                         !is_fine  ? traits->turn_share
+                         : is_free ? traits->sunk_share
+                                   : traits->tied_share);
 }
 
 PROGSG__FN void progsg__floor_link(progsg__planner *planner) {
@@ -103,21 +113,19 @@ PROGSG__FN void progsg__floor_link(progsg__planner *planner) {
     progsg__logic *logic = planner->floor->regions;
     memset(logic, 0, (size_t)facts->region_count * sizeof *logic);
     planner->floor->operations = planner->floor->accesses = planner->floor->banks = 0;
-    for (int32_t r = facts->region_count - 1; r > 0; r--) {
-        const progsg__part *part = &planner->parts[r];
-        progsg__logic *parent = &logic[facts->regions[r].parent];
-        parent->holds_loops |= part->scope == r;
-        parent->holds_reduction |= logic[r].holds_reduction ||
-                                   (planner->design->regions[r].reduction == PROGSG__ON &&
-                                    part->unroll > 1 && part->scope == r && !logic[r].holds_loops);
-    }
-    logic[0].width = logic[0].instances = logic[0].core_copies = logic[0].logic_copies = 1;
+    for (int32_t r = 1; r < facts->region_count; r++)
+        logic[facts->regions[r].parent].holds_loops |= planner->parts[r].scope == r;
+    logic[0].waves = logic[0].width = logic[0].instances = logic[0].core_copies =
+        logic[0].logic_copies = 1;
     for (int32_t r = 1; r < facts->region_count; r++) {
         int32_t up = facts->regions[r].parent;
         const progsg__part *part = &planner->parts[r];
         progsg__logic *own = &logic[r];
         own->width = own->holds_loops ? 1 : part->unroll;
         own->instances = own->holds_loops ? progsg__floor_instances(planner, r) : 1;
+        const progsg__makeup *makeup = &planner->rules->makeups[r];
+        own->waves = part->scope == r ? 1 : logic[up].waves;
+        if (makeup->array_flow + makeup->scalar_flow > makeup->reductions) own->waves *= own->width;
         own->core_copies = logic[up].core_copies * own->instances;
         own->logic_copies = logic[up].logic_copies;
         if (own->holds_loops)

@@ -52,45 +52,43 @@ static void progsg__storage_banks(progsg__planner *planner, int32_t index, doubl
     }
 }
 
-/* Widens a buffer to what a group uses at once. Instances that all read the same elements get a
- * copy each. */
-static void progsg__storage_serve(const progsg__planner *planner, const progsg__group *group,
-                                  progsg__buffer *buffer) {
+/* The banks along each dimension that a group needs. Where it needs them along one alone, half will
+ * do, as each has two ports. Returns how many instances of a loop load the same elements. */
+static double progsg__storage_need(const progsg__planner *planner, const progsg__group *group,
+                                   double *widths) {
+    const progsg__traits *traits = &planner->rules->traits;
     const progsg__access *access = group->first;
     const int32_t *around = planner->rules->makeups[access->region].around;
     const progsg__array *array = &planner->rules->facts->arrays[access->array];
-    int32_t levels = planner->rules->facts->regions[access->region].levels;
+    int32_t levels = planner->rules->facts->regions[access->region].levels, split = 0, last = 0;
+    double readers = 1;
     for (int32_t d = 0; d < array->dims; d++) {
-        double width = group->distinct[d];
+        double width = 1;
         for (int32_t level = 0; access->varies >> level; level++) {
             const progsg__logic *loop = &planner->floor->regions[around[level]];
             if (access->subscripts[d].stride[level]) width *= loop->width * loop->instances;
         }
-        buffer->widths[d] = PROGSG__MAX(buffer->widths[d], width);
+        width = progsg__blend(PROGSG__MAX(width, group->distinct[d]), width * group->distinct[d],
+                              traits->window_bank_share);
+        widths[d] = PROGSG__MIN(width, (double)array->extent[d]);
+        if (widths[d] > 1) split++, last = d;
     }
-    for (int32_t level = 0; level < levels && !array->is_written; level++)
+    if (split == 1 && widths[last] < (double)array->extent[last] &&
+        !progsg__is_odd_factor(widths[last]))
+        widths[last] /= 1 + (array->is_written ? traits->does_halve_updates : traits->does_halve);
+    for (int32_t level = 0; level < levels && !access->is_store; level++)
         if (!(access->varies >> level & 1) || access->flat.irregular)
-            buffer->copies *= planner->floor->regions[around[level]].instances;
+            readers *= planner->floor->regions[around[level]].instances;
+    return readers;
 }
 
-/* One dimension that is split alone needs half the banks, as each has two ports. */
 static void progsg__storage_buffer(progsg__planner *planner, int32_t index,
-                                   const progsg__buffer *buffer) {
+                                   const progsg__buffer *buffer, double lanes) {
     const progsg__traits *traits = &planner->rules->traits;
     const progsg__array *array = &planner->rules->facts->arrays[index];
-    const progsg__memory *memory = &planner->memories[index];
-    double banks = 1, elements = memory->elements, copies = buffer->copies;
-    int32_t split = 0;
-    for (int32_t d = 0; d < array->dims; d++) split += buffer->widths[d] > 1;
-    for (int32_t d = 0; d < array->dims; d++) {
-        double width = PROGSG__MIN(buffer->widths[d], (double)array->extent[d]);
-        if (2 * width > memory->factor[d])
-            width = PROGSG__MAX(memory->factor[d], width * traits->does_widen);
-        if (split == 1 && width > 1 && width < (double)array->extent[d] &&
-            !progsg__is_odd_factor(width))
-            width /= 1 + traits->does_halve;
-        banks *= d == array->dims - 1 ? PROGSG__MAX(width, memory->lanes) : width;
-    }
+    double banks = 1, elements = planner->memories[index].elements, copies = buffer->copies;
+    for (int32_t d = 0; d < array->dims; d++)
+        banks *= PROGSG__MAX(buffer->widths[d], d == array->dims - 1 ? lanes : 1);
     if (array->elements * array->bits <= 16e6)
         elements = progsg__blend(elements, array->elements,
                                  array->is_written ? traits->written_share : traits->read_share);
@@ -99,25 +97,29 @@ static void progsg__storage_buffer(progsg__planner *planner, int32_t index,
 }
 
 /* Merlin gives an argument that is only read a buffer for each reference, and one that is written
- * a buffer for each stretch of code between tiled loops. */
+ * a buffer for each stretch of code between tiled loops. Parallel copies that load the same
+ * elements each get a further buffer. */
 static void progsg__storage_argument(progsg__planner *planner, int32_t index) {
     const progsg__rules *rules = planner->rules;
-    int is_apart = !rules->facts->arrays[index].is_written;
-    progsg__buffer buffer = {{0}, 0, 0};
+    const progsg__array *array = &rules->facts->arrays[index];
+    double lanes = PROGSG__MAX(1, planner->memories[index].lanes);
+    progsg__buffer buffer = {{0}, 0, 0}, own = buffer;
     for (int32_t g = rules->first_group[index]; g < rules->first_group[index + 1]; g++) {
         const progsg__group *group = &rules->groups[g];
         int32_t tile = planner->parts[group->first->region].scope;
-        while (tile > 0 && planner->parts[tile].tiles <= 1)
-            tile = rules->facts->regions[tile].parent;
-        if (buffer.copies > 0 && (is_apart || tile != buffer.tile)) {
-            progsg__storage_buffer(planner, index, &buffer);
+        while (tile > 0 && !planner->parts[tile].is_cut) tile = rules->facts->regions[tile].parent;
+        if (buffer.copies > 0 && (!array->is_written || tile != buffer.tile)) {
+            progsg__storage_buffer(planner, index, &buffer, lanes);
             memset(&buffer, 0, sizeof buffer);
         }
         buffer.tile = tile;
-        buffer.copies = is_apart ? 1 + group->first->repeats : 1;
-        progsg__storage_serve(planner, group, &buffer);
+        buffer.copies = array->is_written ? 1 : 1 + group->first->repeats;
+        own.copies = buffer.copies * (progsg__storage_need(planner, group, own.widths) - 1);
+        if (own.copies > 0) progsg__storage_buffer(planner, index, &own, 1);
+        for (int32_t d = 0; d < array->dims; d++)
+            buffer.widths[d] = PROGSG__MAX(buffer.widths[d], own.widths[d]);
     }
-    if (buffer.copies > 0) progsg__storage_buffer(planner, index, &buffer);
+    if (buffer.copies > 0) progsg__storage_buffer(planner, index, &buffer, lanes);
 }
 
 static void progsg__storage_bus(const progsg__traits *traits, progsg__row *row) {
@@ -141,13 +143,19 @@ PROGSG__FN void progsg__storage_array(progsg__planner *planner, int32_t index) {
         progsg__storage_argument(planner, index);
         return;
     }
-    int is_asked = 0;
-    for (int32_t d = 0; d < array->dims; d++)
-        is_asked |= planner->design->arrays[index].partition[d];
     double banks = row->banks;
-    if (!is_asked && banks < memory->elements && fmod(banks, 2) == 0)
-        banks /= 1 + rules->traits.does_halve;
-    double copies = planner->floor->regions[array->region].logic_copies;
+    int is_asked = 0, is_even = 0, is_updated = 0;
+    for (int32_t d = 0; d < array->dims; d++) {
+        is_asked |= planner->design->arrays[index].partition[d];
+        is_even |= memory->factor[d] < (double)array->extent[d] && memory->factor[d] > 1 &&
+                   fmod(memory->factor[d], 2) == 0;
+    }
+    for (int32_t g = rules->first_group[index]; g < rules->first_group[index + 1]; g++)
+        is_updated |= rules->groups[g].update_cycles > 1;
+    if (!is_asked && is_even)
+        banks /= 1 + (is_updated ? rules->traits.does_halve_updates : rules->traits.does_halve);
+    const progsg__logic *home = &planner->floor->regions[array->region];
+    double copies = progsg__blend(home->core_copies, home->logic_copies, rules->traits.local_share);
     if (planner->parts[array->region].style == PROGSG__STYLE_STAGED &&
         array->kind != PROGSG__ARRAY_STREAM)
         copies *= 2;
