@@ -86,11 +86,13 @@ PROGSG__FN void progsg__flatten_nests(progsg__planner *planner) {
 
         int hoists = 0;
         for (int32_t inner = c; inner < regions[c].end; inner++)
-            hoists |= rules->makeups[inner].invariant_cores || rules->makeups[inner].is_guarded;
-        hoists |= rules->target.flow == PROGSG__FLOW_MERLIN && rules->makeups[c].invariant_stores;
-        hoists &= !part->is_jammed;
+            hoists |=
+                (rules->makeups[inner].invariant_cores && rules->traits.does_flatten_fixed <= 0) ||
+                (rules->makeups[inner].is_guarded && rules->traits.does_flatten_guard <= 0);
+        hoists |= rules->makeups[c].invariant_stores && rules->traits.does_flatten_sums <= 0;
+
         if ((progsg__is_perfect(makeup) || rules->traits.does_flatten_loose > 0) &&
-            (!hoists || rules->traits.does_flatten_fixed > 0))
+            (!hoists || part->is_jammed))
             part->style = PROGSG__STYLE_FLATTENED;
     }
 }

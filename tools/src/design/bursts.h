@@ -90,7 +90,9 @@ static int progsg__bursts_stay(const progsg__planner *planner, const progsg__gro
     uint32_t own = progsg__level_bit(loop);
     if (!planner->parts[r].is_cut) return 0;
     if (planner->parts[r].is_stripped) return access->is_store && (access->varies & own);
-    if (!array->is_written) return loop->levels == 1 || (access->varies & (own - 1));
+    if (!array->is_written)
+        return loop->levels == 1 || planner->rules->traits.does_hoist_tiles <= 0 ||
+               (access->varies & (own - 1));
     return (access->varies & own) || (array->accesses[0] >= loop->first_access &&
                                       array->accesses[array->access_count - 1] < loop->end_access);
 }
@@ -199,8 +201,7 @@ static void progsg__bursts_emit(progsg__planner *planner, int32_t index, const p
     memory->bursts += runs * rows;
     memory->burst_length = fmax(memory->burst_length, length);
     planner->plan.rows[facts->region_count + index].home = box->home;
-    planner->plan.least[PROGSG__CYCLES] =
-        fmax(planner->plan.least[PROGSG__CYCLES], 0.5 * elements * array->bits / 512);
+
     for (int is_write = 0; is_write < 2; is_write++) {
         if (is_write ? !box->is_written : !box->is_read && !box->is_partial) continue;
         progsg__transfer next = {index, box->home, is_write, is_write ? box->last : box->first, 0};

@@ -40,6 +40,7 @@ typedef struct progsg__part {
     int32_t run_first, run_last; /* the siblings between which its transfers are free to move */
     int32_t port_culprit, stamp;
     int32_t is_chained;  /* a recurrence of its own is no tree */
+    double least_steps;  /* runs of its body that are sure to start one after another */
     double runs, copies; /* times that it starts; instances in hardware */
     double chain;        /* cycles that its unrolled copies add to the critical path */
     double pressure[2];  /* working sums for one memory: of loads, and of stores on a bus */

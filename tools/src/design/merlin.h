@@ -14,7 +14,7 @@ static void progsg__merlin_expand(progsg__planner *planner, int32_t r) {
     const progsg__region_choice *choice = &planner->design->regions[r];
     const progsg__part *parent = &planner->parts[r ? region->parent : 0];
     progsg__part *part = &planner->parts[r];
-    part->reorders = planner->rules->traits.does_reorder > 0 || choice->reduction == PROGSG__ON;
+
     if (r && (parent->in_pipeline || parent->style == PROGSG__STYLE_PIPELINED)) {
         part->in_pipeline = 1;
         progsg__part_dissolve(part, region);
@@ -36,6 +36,16 @@ static void progsg__merlin_expand(progsg__planner *planner, int32_t r) {
         part->is_dropped = 1;
         planner->plan.rows[r].refusal = "it holds a loop that cannot be unrolled for a pipeline";
     }
+}
+
+/* One parallel reduction turns unsafe math on for the whole kernel. */
+static void progsg__merlin_reorder(progsg__planner *planner) {
+    int32_t count = planner->rules->facts->region_count;
+    int reorders = planner->rules->traits.does_reorder > 0;
+    for (int32_t r = 0; r < count; r++)
+        reorders |= planner->design->regions[r].reduction == PROGSG__ON &&
+                    planner->parts[r].unroll > 1 && !planner->parts[r].in_pipeline;
+    for (int32_t r = 0; r < count; r++) planner->parts[r].reorders = reorders;
 }
 
 /* Merlin's own measure of a loop body's size, which limits what it unrolls unasked. */
@@ -116,9 +126,12 @@ static void progsg__merlin_disputes(progsg__planner *planner, int32_t index) {
                 steps *= loop->tiles * loop->iterations;
             }
             if (steps <= 1) continue;
-            if ((agreed > 0 && width != agreed) || rules->groups[g].distinct[d] > 1)
-                planner->memories[index].disputed |= 1u << d;
-            agreed = width;
+            progsg__memory *memory = &planner->memories[index];
+            int is_window = rules->groups[g].distinct[d] > 1,
+                differs = agreed > 0 && width != agreed;
+            if (is_window || differs) memory->disputed |= 1u << d;
+            memory->is_paired |= is_window || (differs && width > 1 && agreed > 1);
+            agreed = width > 1 || agreed <= 0 ? width : agreed;
         }
     }
 }
@@ -151,8 +164,8 @@ static void progsg__merlin_copies(progsg__planner *planner, int32_t r) {
         child->style == PROGSG__STYLE_PIPELINED && child->unroll > 1) {
         part->is_jammed = part->is_concurrent = 1;
         if (is_free) part->turns = progsg__blend(1, part->unroll, traits->jam_share);
-    } else if (is_free && is_whole && !makeup->has_halo && !makeup->cuts_rows &&
-               !makeup->holds_gather) {
+    } else if (is_free && (is_whole || traits->does_copy > 0) && !makeup->has_halo &&
+               !makeup->cuts_rows && !makeup->holds_gather) {
         part->is_concurrent = 1;
         part->turns = progsg__blend(1, part->unroll, traits->whole_share);
     } else if (is_free && traits->does_strip > 0) {
@@ -182,14 +195,12 @@ static void progsg__merlin_banks(progsg__planner *planner, int32_t index) {
     const progsg__array *array = &planner->rules->facts->arrays[index];
     progsg__memory *memory = &planner->memories[index];
     progsg__ports_partition(planner, index, 0, 16384);
-    double banks = progsg__memory_banks(memory, array->dims);
-    for (int32_t d = 0; d < array->dims; d++) {
-        memory->is_reshaped =
-            memory->factor[d] > 1 && memory->factor[d] < (double)array->extent[d] &&
-            !(memory->disputed >> d & 1) && fmod((double)array->extent[d], memory->factor[d]) == 0;
-        memory->is_paired |= memory->factor[d] == banks && !memory->is_reshaped &&
-                             planner->rules->traits.does_pair_ports > 0;
-    }
+    int32_t last = array->dims - 1;
+    double factor = memory->factor[last], extent = (double)array->extent[last];
+    memory->is_reshaped = factor > 1 && factor < extent && !(memory->disputed >> last & 1) &&
+                          fmod(extent, factor) == 0;
+    memory->is_paired &=
+        !memory->is_reshaped && factor < extent && planner->rules->traits.does_pair_ports > 0;
 }
 
 static void progsg__merlin_array(progsg__planner *planner, int32_t index) {
@@ -212,6 +223,7 @@ PROGSG__FN void progsg__merlin_build(progsg__planner *planner) {
     const progsg__facts *facts = planner->rules->facts;
     progsg__part *parts = planner->parts;
     for (int32_t r = 0; r < facts->region_count; r++) progsg__merlin_expand(planner, r);
+    progsg__merlin_reorder(planner);
     for (int32_t i = 0; i < facts->array_count; i++) progsg__merlin_disputes(planner, i);
     for (int32_t r = facts->region_count - 1; r > 0; r--) {
         const progsg__makeup *makeup = &planner->rules->makeups[r];

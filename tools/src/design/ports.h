@@ -113,8 +113,7 @@ static double progsg__ports_resolve(const progsg__planner *planner, const progsg
                                     double load, double accesses) {
     const progsg__rules *rules = planner->rules;
     int32_t index = group->first->array, last = rules->facts->arrays[index].dims - 1;
-    if (group->first->is_store || group->is_updated)
-        return last == 0 && rules->pitches[index] ? 1 : load;
+    if (group->first->is_store || group->is_updated) return last == 0 ? 1 : load;
     int is_odd = 0;
     for (int32_t d = 0; d < last; d++) {
         progsg__touch rows = progsg__ports_reach(planner, group, d, 0);
@@ -139,8 +138,8 @@ static double progsg__ports_load(progsg__planner *planner, const progsg__group *
     for (int32_t d = 0; d < array->dims; d++) {
         progsg__touch reach = progsg__ports_reach(planner, group, d, 0);
         double factor = fmax(1, memory->factor[d]), extent = (double)array->extent[d];
-        if (memory->is_paired && factor > 2)
-            factor = fmax(exp2(ceil(log2(factor)) - 1), d == array->dims - 1 ? memory->lanes : 1);
+        if (memory->is_paired && d == array->dims - 1 && factor > 2)
+            factor = fmax(exp2(ceil(log2(factor)) - 1), memory->lanes);
         box *= reach.count;
         banks *= progsg__ports_banks(&reach, memory->partition[d], factor, extent,
                                      access->is_store || group->is_updated ? traits->store_share

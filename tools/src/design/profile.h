@@ -51,7 +51,8 @@ typedef struct progsg__rules {
     progsg__group *groups;      /* by array, then in program order */
     int32_t *first_group;       /* an array, and one past the last */
     int32_t group_count;
-    int64_t *pitches; /* an array: the elements of a row, even if the source flattens it; or 0 */
+    double *footprints; /* an array: elements that the kernel is sure to touch */
+    int64_t *pitches;   /* an array: the elements of a row, even if the source flattens it; or 0 */
 } progsg__rules;
 
 /* How far back a search for a like group or a path goes, which keeps the work linear. */
@@ -172,6 +173,26 @@ static int64_t progsg__profile_pitch(const progsg__access *access) {
     return has_columns ? pitch : 0;
 }
 
+/* Distinct elements that an access touches at least: a loop multiplies them if its stride leaps
+ * over all that the loops with smaller strides reach. */
+static double progsg__profile_footprint(const progsg__rules *rules, const progsg__access *access) {
+    double elements = 1, span = 0;
+    if (access->flat.irregular || access->is_guarded) return 1;
+    for (;;) {
+        double stride = 0, trips = 0;
+        for (int32_t level = 0; access->varies >> level; level++) {
+            double own = fabs((double)access->flat.stride[level]);
+            double count =
+                rules->facts->regions[rules->makeups[access->region].around[level]].trips_min;
+            if (own > span && count > 1 && (stride <= 0 || own < stride))
+                stride = own, trips = count;
+        }
+        if (stride <= 0) return rules->makeups[access->region].visits > 0 ? elements : 0;
+        elements *= trips;
+        span += stride * (trips - 1);
+    }
+}
+
 static void progsg__profile_array(progsg__rules *rules, int32_t index, double *reach) {
     const progsg__array *array = &rules->facts->arrays[index];
     const progsg__access *last_load = NULL;
@@ -181,6 +202,9 @@ static void progsg__profile_array(progsg__rules *rules, int32_t index, double *r
         progsg__group *group = progsg__profile_group(rules, access);
         rules->group_of[array->accesses[i]] = (int32_t)(group - rules->groups);
         if (!group->count++) progsg__profile_sharing(rules, access);
+        rules->footprints[index] =
+            fmax(rules->footprints[index],
+                 fmin(array->elements, progsg__profile_footprint(rules, access)));
         rules->pitches[index] =
             array->dims > 1
                 ? array->extent[array->dims - 1]
@@ -212,6 +236,8 @@ static void progsg__profile_op(progsg__rules *rules, int32_t index) {
     progsg__hardware *unit = &rules->hardware[index];
     progsg__makeup *makeup = &rules->makeups[op->region];
     *unit = progsg__hardware_of(rules->facts->ops, op, &rules->traits, rules->target.clock_ns);
+    if (unit->core >= PROGSG__CORE_DIV && op->code != PROGSG__OP_COMPARE)
+        unit->cycles = floor(0.5 + unit->cycles * rules->traits.heavy_scale);
     if (op->code == PROGSG__OP_LOAD || op->code == PROGSG__OP_STORE) {
         const progsg__access *access = &rules->facts->accesses[op->access];
         makeup->memory_ops++;
@@ -320,6 +346,7 @@ PROGSG__FN const progsg__rules *progsg__rules_prepare(progsg__job *job, const pr
     rules->group_of = PROGSG__KEEP(job, int32_t, facts->access_count);
     rules->first_group = PROGSG__KEEP(job, int32_t, facts->array_count + 1);
     rules->pitches = PROGSG__KEEP(job, int64_t, facts->array_count);
+    rules->footprints = PROGSG__KEEP(job, double, facts->array_count);
     rules->makeups[0].visits = 1;
     for (int32_t r = 1; r < facts->region_count; r++) {
         const progsg__region *region = &facts->regions[r];

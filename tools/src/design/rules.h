@@ -4,6 +4,7 @@
 #define PROGSG__RULES_H
 
 #include "area.h"
+#include "bounds.h"
 #include "merlin.h"
 #include "overlap.h"
 #include "refusals.h"
@@ -39,7 +40,6 @@ static void progsg__planner_reset(progsg__planner *planner, const progsg__design
     memset(planner->memories, 0, (size_t)facts->array_count * sizeof *planner->memories);
     memset(planner->waits, 0, (size_t)planner->rules->group_count * sizeof *planner->waits);
     memset(planner->uses, 0, (size_t)planner->rules->group_count * sizeof *planner->uses);
-    plan->least[PROGSG__CYCLES] = 1;
     for (int32_t row = 0; row < progsg__row_count(facts); row++) plan->rows[row].home = -1;
 }
 
@@ -76,6 +76,7 @@ PROGSG__FN const progsg__plan *progsg__planner_run(progsg__planner *planner,
     progsg__area(planner);
     progsg__review_design(planner);
     progsg__planner_report(planner);
+    progsg__bounds(planner);
     return &planner->plan;
 }
 

@@ -56,7 +56,7 @@ static void progsg__schedule_recurrences(progsg__planner *planner, int32_t r, do
         if (rules->chain_cycles[i] < 0 || (planner->design->waived[i] && dependence->array >= 0))
             continue;
         int is_float = rules->facts->ops[dependence->from].is_float;
-        int is_declared = planner->design->reduced[i] && !part->in_pipeline &&
+        int is_declared = planner->design->reduced[i] && part->reorders && !part->in_pipeline &&
                           (part->scope == r || planner->parts[part->scope].unroll <= 1);
         const progsg__op *writer = &rules->facts->ops[dependence->from];
         int is_guarded =
@@ -73,7 +73,8 @@ static void progsg__schedule_recurrences(progsg__planner *planner, int32_t r, do
         if (is_tree) {
             cycles = rules->hardware[dependence->reduction].cycles;
             chain = inner + ceil(log2(links)) * (cycles + is_float * rules->traits.tree_cycles);
-            loop = cycles * rules->traits.tree_interval + memory;
+            loop = memory + cycles * (is_declared && unroll > 1 ? rules->traits.split_interval
+                                                                : rules->traits.tree_interval);
         } else {
             double link = cycles + inner + (dependence->is_exact && !is_guarded ? 0 : memory);
             chain = inner + (links - 1) * link;
@@ -148,6 +149,10 @@ static void progsg__schedule_interval(progsg__planner *planner, int32_t r) {
     progsg__row *row = &planner->plan.rows[r];
     double recurrence = ceil(part->recurrence - 0.05), ports = ceil(part->port_cycles - 0.05);
 
+    if (planner->rules->makeups[r].guards_store &&
+        planner->parts[planner->rules->facts->regions[r].parent].style == PROGSG__STYLE_FLATTENED)
+        ports = floor(0.5 + progsg__blend(fmax(1, ports), part->unroll,
+                                          planner->rules->traits.flat_guard_share));
     double asked = fmax(planner->design->regions[r].interval, part->callee_interval);
     if (part->is_unhinted && part->update_cycles > 0) {
         const progsg__rules *rules = planner->rules;
@@ -181,7 +186,7 @@ static double progsg__schedule_rest(const progsg__planner *planner, int32_t r, d
     if (!part->unrolls_rest)
         return path + traits->entry_cycles +
                more * progsg__blend(fmax(1, link), path, traits->rest_share);
-    int is_tree = !part->is_chained && !makeup->is_guarded && traits->does_reorder > 0;
+    int is_tree = !part->is_chained && !makeup->is_guarded && part->reorders;
     double share = makeup->guards_store ? traits->guarded_store_share
                                         : makeup->stores_rows * traits->row_store_share;
     return path +

@@ -1,0 +1,78 @@
+/* Cycles that a design cannot beat, whichever way the tool's own choices fall: the words that cross
+ * each port, and the iterations and recurrences that its pragmas leave in sequence. Like the tools'
+ * reports, it counts every loop at its largest trip count. */
+#ifndef PROGSG__BOUNDS_H
+#define PROGSG__BOUNDS_H
+
+#include "ports.h"
+
+/* What is kept of each bound, for iterations that a tool peels off or proves dead. */
+#define PROGSG__BOUND_MARGIN 0.9
+
+static double progsg__bounds_transfer(const progsg__planner *planner, int32_t index) {
+    const progsg__rules *rules = planner->rules;
+    const progsg__array *array = &rules->facts->arrays[index];
+    const progsg__memory *memory = &planner->memories[index];
+    if (array->kind != PROGSG__ARRAY_PORT) return 0;
+    if (rules->target.flow == PROGSG__FLOW_MERLIN || memory->is_bus)
+        return rules->footprints[index] / fmax(1, 512.0 / array->bits);
+    return rules->footprints[index] / (2 * progsg__memory_banks(memory, array->dims));
+}
+
+/* The cycles a trip that a loop's recurrences take. A sum that may be reordered takes none. A tool
+ * can pick faster cores than the rules do, or chain them, so half of their latency counts. */
+static double progsg__bounds_recurrence(const progsg__planner *planner, int32_t r) {
+    const progsg__rules *rules = planner->rules;
+    const progsg__region *region = &rules->facts->regions[r];
+    int may_reorder = rules->target.flow == PROGSG__FLOW_MERLIN || rules->target.unsafe_math;
+    double cycles = 0;
+    for (int32_t i = region->first_dependence; i < region->end_dependence; i++) {
+        const progsg__dependence *dependence = &rules->facts->dependences[i];
+        if (rules->chain_cycles[i] < 1 || !dependence->is_exact || planner->design->waived[i])
+            continue;
+        if (!rules->facts->ops[dependence->from].is_float) continue;
+        /* Of a chain that is reordered, one operation is left. */
+        double link = may_reorder ? fmin(rules->chain_cycles[i], 4) : rules->chain_cycles[i];
+        if (dependence->reduction < 0 || !may_reorder)
+            cycles = fmax(cycles, link / 2 / dependence->distance);
+    }
+    return cycles;
+}
+
+/* Whether a pragma keeps the tool from unrolling a loop any further. */
+static int progsg__bounds_is_rolled(const progsg__planner *planner, int32_t r) {
+    const progsg__region_choice *choice = &planner->design->regions[r];
+    return choice->pipeline >= PROGSG__ON ||
+           (planner->rules->target.flow == PROGSG__FLOW_MERLIN && choice->unroll > 0 &&
+            planner->parts[r].style == PROGSG__STYLE_PIPELINED && !planner->parts[r].is_unhinted);
+}
+
+PROGSG__FN void progsg__bounds(progsg__planner *planner) {
+    const progsg__rules *rules = planner->rules;
+    const progsg__facts *facts = rules->facts;
+    progsg__part *parts = planner->parts;
+    double least = 0;
+    for (int32_t i = 0; i < facts->array_count; i++)
+        least = fmax(least, progsg__bounds_transfer(planner, i));
+    parts[0].least_steps = 1;
+    for (int32_t r = 1; r < facts->region_count; r++) {
+        const progsg__region *region = &facts->regions[r];
+        progsg__part *part = &parts[r];
+        double starts = parts[region->parent].least_steps;
+        double steps = floor(region->trips / part->unroll);
+        /* A tool may unroll a short loop unasked, and then run the loops inside it side by side. */
+        int may_unroll =
+            !rules->target.no_auto && steps <= 64 && !progsg__bounds_is_rolled(planner, r);
+        part->least_steps = starts * (may_unroll ? fmin(steps, 1) : steps);
+        if (rules->makeups[r].is_guarded) starts = fmin(starts, 1);
+        /* Within a pipeline, the chains of successive iterations overlap. */
+        if (may_unroll || steps <= 1) starts = fmin(starts, 1);
+        least = fmax(least, part->least_steps);
+        least = fmax(least,
+                     starts * fmax(0, region->trips - 1) * progsg__bounds_recurrence(planner, r));
+    }
+    least = fmin(PROGSG__BOUND_MARGIN * least, planner->totals[PROGSG__CYCLES]);
+    planner->plan.least[PROGSG__CYCLES] = fmax(1, least);
+}
+
+#endif
