@@ -6,68 +6,55 @@
 /* clang-format off */
 #define PROGSG__AREA_TRAITS(T) \
     T(turn_share,         0.2, 0, 0, 0.2, 0) /* copies that take turns have cores of their own */ \
-    T(parallel_share,     0.9, 0.7, 0, 0, 0) /* so do Merlin's parallel copies */ \
-    T(wave_share,         0.7, 0.5, 0, 0.5, 0.5) \
-    T(rest_core_share,    0.8, 0.6, 0.5, 0.8, 0.8) \
-    T(tied_share,         0.6, 0.2, 0.2, 0, 0) \
-    T(sunk_share,         1, 1, 1, 0, 0) \
-    T(control_share,      0.1, 0.4, 0.3, 0.5, 1) /* each has its own logic, too */ \
-    T(index_share,        0, 0, 0, 0, 1) /* unrolled copies compute their own indices */ \
-    T(eager_share,        0.8, 1, 0.9, 0.5, 0) /* other code has cores for all that is ready */ \
-    T(tight_share,        0.8, 1, 1, 0.8, 0.8) /* so has a pipeline whose II is nearly its depth */ \
-    T(reuse_depth,        8, 4, 8, 32, 4) /* cycles between a core's uses, unpipelined */ \
-    T(multiplier_uses,    4, 4, 4, 4, 4) /* the most operations on an integer multiplier */ \
-    T(unshared_cores,     0.02, 0.02, 0.31, 0.02, 0.02) /* the part that loops of a module do not share */ \
+    T(parallel_share,     0.9, 0.7, 0, 0, 0) /* so do parallel copies that gain no time */ \
+    T(colliding_share,    0.6, 0.2, 0.2, 0, 0) /* so do sunk copies whose stores may collide */ \
+    T(control_share,      0.1, 0.4, 0.2, 0.4, 1) /* all have logic of their own */ \
+    T(eager_share,        0.8, 1, 0.9, 0.5, 0) /* unpipelined code has cores for all that is ready */ \
+    T(tight_share,        0.8, 1, 1, 0.8, 0.8) /* so has a pipeline that a recurrence spans */ \
+    T(remainder_share,    0.8, 0.6, 0.5, 0, 0) /* so has an unrolled remainder */ \
+    T(reuse_depth,        8, 4, 8, 16, 4) /* cycles between a core's uses, unpipelined */ \
+    T(unshared_cores,     0.02, 0.02, 0.4, 0.02, 0.02) /* the part that a module's loops do not share */ \
+    T(certain_cores,      0.5, 0.7, 0.7, 0.8, 0.8) /* the part that a lower bound counts on */ \
     T(does_factor,        1, 1, 1, 0, 0) /* a reordered sum takes out a common factor */ \
-    T(core_luts,          1.3, 1.2, 1.1, 1.3, 1) \
-    T(core_ffs,           2, 1.3, 1.4, 2.7, 0.87) \
-    T(logic_luts,         0.35, 0.25, 0.5, 0.12, 1) \
-    T(stage_ffs,          0.7, 0.23, 0.23, 0.03, 0.8) \
-    T(delay_ffs,          0.1, 0.3, 0.15, 0.15, 0.05) \
-    T(scope_luts,         400, 200, 200, 140, 50) \
-    T(pipeline_ffs,       100, 100, 100, 200, 100) \
+    T(does_copy_indices,  0, 0, 0, 0, 1) /* unrolled copies compute their own */ \
+    T(core_luts,          1.3, 1.2, 1.1, 1.3, 1) /* this and the next three are scales */ \
+    T(core_ffs,           2, 1.3, 1.4, 2.3, 0.87) \
+    T(logic_luts,         0.7, 0.7, 0.7, 0.5, 1) \
+    T(stage_ffs,          0.7, 0.23, 0.23, 0.05, 0.8) \
+    T(delay_ffs,          0.002, 0.004, 0.002, 0.002, 0.001) /* a loaded bit, for each stage */ \
+    T(scope_luts,         400, 200, 200, 140, 50) /* control */ \
     T(pipeline_luts,      200, 200, 200, 1500, 100) \
-    T(state_luts,         10, 56, 36, 5, 2.5) \
-    T(access_luts,        48, 24, 24, 1.5, 37) \
-    T(access_ffs,         32, 32, 8, 0.35, 16) \
-    T(divider_ffs,        390, 400, 100, 200, 130) \
-    T(divider_luts,       100, 1600, 370, 280, 100) \
-    T(axi_ffs,            100, 100, 100, 2.2, 100) \
-    T(axi_luts,           100, 100, 100, 3.2, 100) \
-    T(mux_luts,           0.5, 0.39, 0.5, 1.5, 17) \
-    T(mux_ffs,            0.5, 0.5, 0.25, 0.5, 3.7) \
-    T(store_muxes,        0.25, 0.35, 0.5, 0.5, 0.17) \
-    T(widest_mux,         91, 65, 256, 256, 256) \
-    T(share_luts,         14, 20, 10, 13, 5) \
-    T(share_ffs,          40, 20, 70, 10, 5) \
-    T(register_muxes,     1, 1.9, 0.77, 0.01, 0.01) \
-    T(gather_muxes,       0.011, 1, 2, 0.01, 0.005) \
-    T(gather_luts,        600, 150, 75, 100, 25) \
-    T(does_halve,         0, 1, 1, 1, 0) /* an automatic partition counts on two ports */ \
-    T(window_bank_share,  1, 0.2, 0.2, 0, 0) \
-    T(local_share,        0.5, 0.5, 0.5, 0.5, 0.5) \
-    T(does_halve_updates, 0, 0, 1, 1, 0) \
-    T(read_share,         0.5, 0, 1, 0, 0) /* a tile's buffer holds all of an array that is read */ \
-    T(written_share,      0.3, 0.4, 0, 0, 0) /* or of one that is written */ \
-    T(read_buffers,       0.77, 2.3, 1, 1, 1) \
-    T(written_buffers,    3.9, 0.93, 1, 1, 1) \
+    T(pipeline_ffs,       100, 100, 100, 200, 100) \
+    T(state_luts,         10, 60, 56, 5, 2.5) \
+    T(access_luts,        48, 24, 24, 3, 37) \
+    T(access_ffs,         32, 32, 16, 1, 16) \
+    T(divider_luts,       100, 1600, 370, 280, 100) /* an access that divides to find its bank */ \
+    T(divider_ffs,        390, 800, 280, 270, 130) \
+    T(mux_luts,           0.5, 0.5, 0.5, 1.5, 17) /* each further bank that an access may reach */ \
+    T(mux_ffs,            0.25, 0.25, 0.25, 0.5, 3.7) \
+    T(sharing_luts,       14, 20, 10, 13, 5) /* each further operation on a core */ \
+    T(sharing_ffs,        40, 20, 70, 10, 5) \
+    T(gather_luts,        600, 150, 75, 100, 25) /* each of several indirect accesses */ \
+    T(gather_muxes,       0.01, 1, 2, 0.01, 0.005) /* LUTs a bit, where selectors serve them */ \
+    T(register_muxes,     1, 1.9, 0.8, 0, 0) /* the same for a moving store into scalars */ \
+    T(does_halve,         0, 1, 1, 0, 0) /* a buffer's partition counts on two ports */ \
+    T(offset_share,       1, 0.2, 0.2, 0, 0) /* each offset of a window has its own banks */ \
+    T(entire_share,       0.5, 0, 1, 0, 0) /* a tile's buffer holds all of an array that is read */ \
+    T(read_buffers,       0.77, 2.3, 1, 1, 1) /* of one reference in a tile */ \
+    T(written_buffers,    5.2, 1, 1, 1, 1) \
     T(bank_luts,          60, 78, 43, 14, 14) \
-    T(drain_luts,         10, 10, 74, 10, 10) \
-    T(register_ffs,       0.5, 1, 0.25, 1, 1) \
+    T(drain_luts,         10, 10, 100, 10, 10) /* a bank that is written back to a bus */ \
+    T(cell_ffs,           0.5, 1, 0.25, 1, 1) /* a bit of an array that is split completely */ \
     T(small_bank_bits,    800, 4100, 4100, 1300, 4100) /* up to this, a bank is LUTs */ \
-    T(small_bank_luts,    0.5, 3.7, 1, 1, 1) \
+    T(small_bank_luts,    0.5, 3.7, 1, 1, 1) /* a bit of its width */ \
     T(small_bank_ffs,     1, 1.3, 1, 0.5, 1) \
-    T(small_bank_blocks,  0.16, 0.02, 0.01, 0.04, 0.005) \
-    T(bank_blocks,        1, 1, 1, 1, 1) \
-    T(replica_share,      0, 0, 0, 0.2, 0.9) \
-    T(ultra_depth,        1000, 510, 1024, 2800, 1024) /* deeper banks go to UltraRAM */ \
-    T(deep_depth,         4096, 4096, 4096, 4096, 4096) /* unless they are deeper than this */ \
-    T(ultra_bits,         8e6, 8e6, 1e9, 1e9, 1e9) /* so do larger arrays */ \
-    T(ultra_share,        0.2, 0, 0, 0, 0) \
-    T(deep_share,         0, 0, 0, 0.7, 0) \
-    T(bus_luts,           0.75, 2.3, 1.5, 1, 1) \
-    T(bus_ffs,            1.3, 1.8, 1.3, 1.3, 1) \
-    T(bus_blocks,         1, 1, 1, 1, 1)
+    T(small_bank_blocks,  0.21, 0.02, 0.01, 0.04, 0.007) \
+    T(replica_share,      0, 0, 0, 0.2, 0.9) /* more read ports cost more blocks */ \
+    T(ultra_buffer_bits,  8e6, 8e6, 1e9, 1e9, 1e9) /* so do larger buffers */ \
+    T(ultra_blocks,       0.053, 0.02, 0.02, 0.02, 0.02) /* the part of their blocks that is left */ \
+    T(deep_share,         0, 0, 0, 0.7, 0) /* the report counts all blocks of a deep bank */ \
+    T(bus_luts,           0.75, 2.3, 1.5, 1, 1) /* scales on an AXI adapter */ \
+    T(bus_ffs,            1.3, 1.8, 1.3, 1.3, 1)
 /* clang-format on */
 
 #endif

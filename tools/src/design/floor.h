@@ -6,15 +6,16 @@
 #include "refusals.h"
 
 typedef struct progsg__logic {
-    int32_t module, owner; /* the region whose cores it shares; a module's largest user of one */
-    int32_t is_guarded;    /* some of its accesses are under conditions */
-    int32_t holds_loops;   /* so its unrolled copies are modules, or take turns in one */
+    int32_t module, owner;   /* the region whose cores it shares; a module's largest user of one */
+    int32_t holds_loops;     /* so its unrolled copies are modules, or take turns in one */
+    double width, instances; /* of its body: within its scope, and as modules */
+    double core_copies, logic_copies; /* its instances, times those of its ancestors */
+    double waves; /* into which recurrences order its copies, and those around it in its scope */
 
-    double width, instances; /* of its body within its scope, and as modules */
-    double waves; /* into which recurrences order its copies and those around it in its scope */
-    double core_copies, logic_copies; /* with those of its ancestors */
-    double operations, accesses, mux_inputs, luts, ffs, value_bits;
-    double cores[PROGSG__CORES];
+    /* Scopes: sums over one instance */
+    int32_t is_guarded, reads_table;
+    double operations, accesses, access_bits, mux_inputs, selectors, luts, ffs, slices;
+    double cores[PROGSG__CORES]; /* operations at first, and then the units that serve them */
     double peaks[PROGSG__CORES]; /* the most operations that are ready at once */
 } progsg__logic;
 
@@ -22,15 +23,21 @@ typedef struct progsg__logic {
 typedef struct progsg__demand {
     int32_t peers;   /* operations of its region that can start with it on such a core */
     int32_t sums_in; /* the loop whose reduction it accumulates, or 0 */
-    int32_t scales;  /* the reduction, an op, of which it is a common factor, or 0 */
+    int32_t scales;  /* the accumulating op of a sum of which it is a common factor, or 0 */
 } progsg__demand;
+
+typedef struct progsg__store {
+    int32_t is_scalars;          /* unrolled code stores to its elements by constant indices */
+    int32_t is_ultra, is_deep;   /* one of its buffers is in UltraRAM, or too deep for it */
+    double banks, smallest_bank; /* of all its buffers; in words */
+} progsg__store;
 
 typedef struct progsg__floor {
     progsg__logic *regions;
     progsg__demand *demands; /* an op */
-    uint8_t *scalars; /* an array: a pipeline stores to many of its elements by constant indices */
-    uint32_t cores;   /* a mask of those that the kernel uses */
-    double operations, accesses, banks; /* of the whole design */
+    progsg__store *stores;   /* an array */
+    uint32_t cores;          /* a mask of those that the kernel uses */
+    double banks;            /* of all arrays */
 } progsg__floor;
 
 enum { PROGSG__PEER_RANKS = 8 };
@@ -49,34 +56,37 @@ static void progsg__floor_peers(progsg__job *job, const progsg__rules *rules, pr
             for (int k = 0; k < 3; k++)
                 if (op->in[k] >= 0 && op->in[k] < i)
                     ranks[i] = PROGSG__MAX(ranks[i], ranks[op->in[k]]);
-            if (rules->hardware[i].core == core)
-                plan->demands[i].peers =
-                    ++counts[op->region * PROGSG__PEER_RANKS + ranks[i]++ % PROGSG__PEER_RANKS];
+            if (rules->hardware[i].core != core) continue;
+            int32_t rank = ranks[i]++ % PROGSG__PEER_RANKS;
+            plan->demands[i].peers = ++counts[op->region * PROGSG__PEER_RANKS + rank];
         }
     }
 }
 
-/* In a sum of products, finds the multiplication by a factor that the loop does not change. */
+/* In a sum of products, finds the multiplications by a factor that the loop does not change. */
 static void progsg__floor_reduction(const progsg__facts *facts, const progsg__dependence *sum,
                                     progsg__floor *plan) {
     const progsg__op *ops = facts->ops, *add = &ops[sum->reduction];
     uint32_t level = progsg__level_bit(&facts->regions[sum->region]);
-    plan->demands[sum->reduction].sums_in = add->region == sum->region ? sum->region : 0;
-    if (add->code != PROGSG__OP_ADD || !add->is_float || add->region != sum->region) return;
-    for (int k = 0; k < 2; k++)
-        for (int32_t i = add->in[k], steps = 0;
-             i >= 0 && ops[i].code == PROGSG__OP_MUL && steps < 4; i = ops[i].in[0], steps++)
-            if (ops[i].in[0] >= 0 && ops[i].in[1] >= 0 &&
-                ((ops[ops[i].in[0]].varies ^ ops[ops[i].in[1]].varies) & level))
+    if (add->region != sum->region) return;
+    plan->demands[sum->reduction].sums_in = sum->region;
+    for (int k = 0; k < 2 && add->code == PROGSG__OP_ADD && add->is_float; k++) {
+        int32_t i = add->in[k];
+        for (int steps = 0; steps < 4 && i >= 0 && ops[i].code == PROGSG__OP_MUL; steps++) {
+            int32_t left = ops[i].in[0], right = ops[i].in[1];
+            if (left >= 0 && right >= 0 && ((ops[left].varies ^ ops[right].varies) & level))
                 plan->demands[i].scales = sum->reduction;
+            i = left;
+        }
+    }
 }
 
 PROGSG__FN progsg__floor *progsg__floor_create(progsg__job *job, const progsg__rules *rules) {
     const progsg__facts *facts = rules->facts;
     progsg__floor *plan = PROGSG__KEEP(job, progsg__floor, 1);
     plan->regions = PROGSG__KEEP(job, progsg__logic, facts->region_count);
-    plan->scalars = PROGSG__KEEP(job, uint8_t, facts->array_count);
     plan->demands = PROGSG__KEEP(job, progsg__demand, facts->op_count);
+    plan->stores = PROGSG__KEEP(job, progsg__store, facts->array_count);
     for (int32_t i = 0; i < facts->op_count; i++)
         if (rules->hardware[i].core >= 0) plan->cores |= 1u << rules->hardware[i].core;
     progsg__floor_peers(job, rules, plan);
@@ -91,54 +101,55 @@ PROGSG__FN progsg__floor *progsg__floor_create(progsg__job *job, const progsg__r
 static double progsg__floor_instances(const progsg__planner *planner, int32_t r) {
     const progsg__traits *traits = &planner->rules->traits;
     const progsg__part *part = &planner->parts[r];
-    if (part->unroll <= 1) return 1;
-    if (!part->is_jammed)
-        return PROGSG__MAX(
-            part->unroll / part->turns,
-            progsg__blend(1, part->unroll,
-                          part->is_concurrent ? traits->parallel_share : traits->turn_share));
+    if (!part->is_jammed) {
+        double share = part->is_concurrent ? traits->parallel_share : traits->turn_share;
+        return fmax(part->unroll / part->turns, progsg__blend(1, part->unroll, share));
+    }
     int32_t inner = planner->rules->makeups[r].only_child;
-    int is_fine = planner->rules->facts->regions[inner].end == inner + 1 ||
-                  planner->design->regions[inner].pipeline == PROGSG__FLATTEN;
-    int is_free = !planner->review->hazards[r].collides;
+    if (planner->rules->facts->regions[inner].end > inner + 1 &&
+        planner->design->regions[inner].pipeline != PROGSG__FLATTEN)
+        return progsg__blend(1, part->unroll, traits->turn_share);
     return progsg__blend(1, part->unroll,
-                         !is_fine  ? traits->turn_share
-                         : is_free ? traits->sunk_share
-                                   : traits->tied_share);
+                         planner->review->hazards[r].collides ? traits->colliding_share : 1);
+}
+
+static void progsg__floor_region(progsg__planner *planner, int32_t r) {
+    int32_t up = planner->rules->facts->regions[r].parent;
+    const progsg__makeup *makeup = &planner->rules->makeups[r];
+    const progsg__part *part = &planner->parts[r];
+    progsg__logic *own = &planner->floor->regions[r], *parent = &planner->floor->regions[up];
+    own->width = own->holds_loops ? 1 : part->unroll;
+    own->instances = 1;
+    own->logic_copies = parent->logic_copies;
+    if (own->holds_loops && (part->unroll > 1 || part->rest > 0)) {
+        own->instances = progsg__floor_instances(planner, r);
+        own->logic_copies *= progsg__blend(own->instances, part->unroll + (part->rest > 0),
+                                           planner->rules->traits.control_share);
+    }
+    own->core_copies = parent->core_copies * own->instances;
+    own->waves = part->scope == r ? 1 : parent->waves;
+    if (makeup->array_flow + makeup->scalar_flow > makeup->reductions) own->waves *= own->width;
+    int is_apart = planner->parts[up].style == PROGSG__STYLE_STAGED || part->overlaps_tiles ||
+                   own->instances * own->instances > part->unroll ||
+                   planner->design->regions[r].inlined == PROGSG__OFF;
+    own->module = is_apart ? r : parent->module;
 }
 
 PROGSG__FN void progsg__floor_link(progsg__planner *planner) {
     const progsg__facts *facts = planner->rules->facts;
-    const progsg__traits *traits = &planner->rules->traits;
-    progsg__logic *logic = planner->floor->regions;
-    memset(logic, 0, (size_t)facts->region_count * sizeof *logic);
-    planner->floor->operations = planner->floor->accesses = planner->floor->banks = 0;
+    progsg__floor *plan = planner->floor;
+    progsg__logic *kernel = plan->regions;
+    memset(plan->regions, 0, (size_t)facts->region_count * sizeof *plan->regions);
+    memset(plan->stores, 0, (size_t)facts->array_count * sizeof *plan->stores);
+    plan->banks = 0;
+    kernel->width = kernel->instances = kernel->waves = 1;
+    kernel->core_copies = kernel->logic_copies = 1;
     for (int32_t r = 1; r < facts->region_count; r++)
-        logic[facts->regions[r].parent].holds_loops |= planner->parts[r].scope == r;
-    logic[0].waves = logic[0].width = logic[0].instances = logic[0].core_copies =
-        logic[0].logic_copies = 1;
-    for (int32_t r = 1; r < facts->region_count; r++) {
-        int32_t up = facts->regions[r].parent;
-        const progsg__part *part = &planner->parts[r];
-        progsg__logic *own = &logic[r];
-        own->width = own->holds_loops ? 1 : part->unroll;
-        own->instances = own->holds_loops ? progsg__floor_instances(planner, r) : 1;
-        const progsg__makeup *makeup = &planner->rules->makeups[r];
-        own->waves = part->scope == r ? 1 : logic[up].waves;
-        if (makeup->array_flow + makeup->scalar_flow > makeup->reductions) own->waves *= own->width;
-        own->core_copies = logic[up].core_copies * own->instances;
-        own->logic_copies = logic[up].logic_copies;
-        if (own->holds_loops)
-            own->logic_copies *= progsg__blend(own->instances, part->unroll + (part->rest > 0),
-                                               traits->control_share);
-        int is_apart = planner->parts[up].style == PROGSG__STYLE_STAGED || part->overlaps_tiles ||
-                       own->instances * own->instances > part->unroll ||
-                       planner->design->regions[r].inlined == PROGSG__OFF;
-        own->module = is_apart ? r : logic[up].module;
-    }
+        plan->regions[facts->regions[r].parent].holds_loops |= planner->parts[r].scope == r;
+    for (int32_t r = 1; r < facts->region_count; r++) progsg__floor_region(planner, r);
 }
 
-/* The copies in one body of a region's scope of something that varies with these loops. */
+/* The copies, in one instance of a region's scope, of something that varies with these loops. */
 PROGSG__FN double progsg__floor_copies(const progsg__planner *planner, int32_t r, uint32_t varies) {
     const int32_t *around = planner->rules->makeups[r].around;
     double copies = 1;

@@ -89,6 +89,17 @@ static double progsg__multiplier_slices(double narrow, double wide, double resul
                : fmin(ceil(narrow / 18) * ceil(wide / 27), parts * (parts + 1) / 2);
 }
 
+/* The fewest powers of two whose sums and differences give a constant operand; 64 if it is none. */
+static int progsg__operand_terms(const progsg__op *ops, const progsg__op *op, int k) {
+    if (op->in[k] < 0 || ops[op->in[k]].code != PROGSG__OP_CONSTANT) return 64;
+    int terms = 0;
+    for (uint64_t rest = (uint64_t)fmin(fabs(ops[op->in[k]].constant), 1e18); rest; rest >>= 1) {
+        terms += (int)(rest & 1);
+        rest += (rest & 3) == 3;
+    }
+    return terms;
+}
+
 PROGSG__FN progsg__hardware progsg__hardware_of(const progsg__op *ops, const progsg__op *op,
                                                 const progsg__traits *traits, double clock_ns) {
     progsg__hardware unit = {0, 0, 0, progsg__core_of(op)};
@@ -107,6 +118,10 @@ PROGSG__FN progsg__hardware progsg__hardware_of(const progsg__op *ops, const pro
     case PROGSG__OP_LOGIC: ns = 0.25, unit.lut = bits; break;
     case PROGSG__OP_SELECT: ns = 0.35, unit.lut = bits; break;
     case PROGSG__OP_MUL: {
+        if (progsg__operand_terms(ops, op, 0) <= 2 || progsg__operand_terms(ops, op, 1) <= 2) {
+            ns = 0.6 + bits / 100, unit.lut = bits + 7; /* two shifts and an adder */
+            break;
+        }
         double a = progsg__operand_bits(ops, op, 0), b = progsg__operand_bits(ops, op, 1);
         ns = 1 + (a + b) / 26, unit.dsp = progsg__multiplier_slices(fmin(a, b), fmax(a, b), bits);
         unit.lut = unit.dsp > 0 ? 1 + 10 * (unit.dsp - 1) : a * b * 0.6;

@@ -3,7 +3,7 @@
 #ifndef PROGSG__RULES_H
 #define PROGSG__RULES_H
 
-#include "area.h"
+#include "least_area.h"
 #include "bounds.h"
 #include "merlin.h"
 #include "overlap.h"
@@ -74,6 +74,7 @@ PROGSG__FN const progsg__plan *progsg__planner_run(progsg__planner *planner,
     progsg__schedule(planner);
     progsg__overlap(planner);
     progsg__area(planner);
+    progsg__least_area(planner);
     progsg__review_design(planner);
     progsg__planner_report(planner);
     progsg__bounds(planner);
