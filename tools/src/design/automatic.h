@@ -13,6 +13,20 @@ PROGSG__FN int progsg__can_dissolve_inside(const progsg__facts *facts, int32_t r
     return 1;
 }
 
+/* Whether a pipeline around r unrolls it. One that fails still unrolls the nests that it can. */
+PROGSG__FN int progsg__is_in_pipeline(progsg__planner *planner, int32_t r) {
+    const progsg__facts *facts = planner->rules->facts;
+    if (!r) return 0;
+    const progsg__part *parent = &planner->parts[facts->regions[r].parent];
+    progsg__part *part = &planner->parts[r];
+    part->in_attempt = parent->in_attempt ||
+                       (parent->is_dropped &&
+                        planner->design->regions[facts->regions[r].parent].pipeline >= PROGSG__ON);
+    if (parent->in_pipeline || parent->style == PROGSG__STYLE_PIPELINED) return 1;
+    return part->in_attempt && facts->regions[r].kind == PROGSG__REGION_LOOP &&
+           facts->regions[r].is_constant && progsg__can_dissolve_inside(facts, r);
+}
+
 PROGSG__FN int progsg__is_perfect(const progsg__makeup *makeup) {
     return !makeup->memory_ops && !makeup->float_ops && !makeup->heavy_ops;
 }
@@ -86,9 +100,7 @@ PROGSG__FN void progsg__flatten_nests(progsg__planner *planner) {
 
         int hoists = 0;
         for (int32_t inner = c; inner < regions[c].end; inner++)
-            hoists |=
-                (rules->makeups[inner].invariant_cores && rules->traits.does_flatten_fixed <= 0) ||
-                (rules->makeups[inner].is_guarded && rules->traits.does_flatten_guard <= 0);
+            hoists |= rules->makeups[inner].is_guarded && rules->traits.does_flatten_guard <= 0;
         hoists |= rules->makeups[c].invariant_stores && rules->traits.does_flatten_sums <= 0;
 
         if ((progsg__is_perfect(makeup) || rules->traits.does_flatten_loose > 0) &&

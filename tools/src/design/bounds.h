@@ -14,8 +14,12 @@ static double progsg__bounds_transfer(const progsg__planner *planner, int32_t in
     const progsg__array *array = &rules->facts->arrays[index];
     const progsg__memory *memory = &planner->memories[index];
     if (array->kind != PROGSG__ARRAY_PORT) return 0;
+    int64_t lanes = PROGSG__MAX(1, 512 / array->bits);
+    /* Merlin's bus words never straddle the rows of a matrix that it merely reads. */
+    if (progsg__has_own_buffers(rules, index) && array->dims > 1)
+        lanes = progsg__common_divisor(lanes, rules->pitches[index]);
     if (rules->target.flow == PROGSG__FLOW_MERLIN || memory->is_bus)
-        return rules->footprints[index] / fmax(1, 512.0 / array->bits);
+        return rules->footprints[index] / (double)lanes;
     return rules->footprints[index] / (2 * progsg__memory_banks(memory, array->dims));
 }
 
@@ -39,12 +43,17 @@ static double progsg__bounds_recurrence(const progsg__planner *planner, int32_t 
     return cycles;
 }
 
-/* Whether a pragma keeps the tool from unrolling a loop any further. */
-static int progsg__bounds_is_rolled(const progsg__planner *planner, int32_t r) {
-    const progsg__region_choice *choice = &planner->design->regions[r];
-    return choice->pipeline >= PROGSG__ON ||
-           (planner->rules->target.flow == PROGSG__FLOW_MERLIN && choice->unroll > 0 &&
-            planner->parts[r].style == PROGSG__STYLE_PIPELINED && !planner->parts[r].is_unhinted);
+/* A tool unrolls short loops unasked, from the inside out, unless a pragma makes them pipelines. */
+static void progsg__bounds_find_rolled(progsg__planner *planner) {
+    const progsg__rules *rules = planner->rules;
+    for (int32_t r = rules->facts->region_count - 1; r > 0; r--) {
+        const progsg__region *region = &rules->facts->regions[r];
+        progsg__part *part = &planner->parts[r];
+        double steps = floor(region->trips / part->unroll);
+        int is_asked = part->style == PROGSG__STYLE_PIPELINED && !part->is_automatic;
+        part->stays_rolled |= steps > 64 || (steps > 1 && (is_asked || rules->target.no_auto));
+        planner->parts[region->parent].stays_rolled |= part->stays_rolled;
+    }
 }
 
 PROGSG__FN void progsg__bounds(progsg__planner *planner) {
@@ -54,19 +63,18 @@ PROGSG__FN void progsg__bounds(progsg__planner *planner) {
     double least = 0;
     for (int32_t i = 0; i < facts->array_count; i++)
         least = fmax(least, progsg__bounds_transfer(planner, i));
+    progsg__bounds_find_rolled(planner);
     parts[0].least_steps = 1;
     for (int32_t r = 1; r < facts->region_count; r++) {
         const progsg__region *region = &facts->regions[r];
         progsg__part *part = &parts[r];
         double starts = parts[region->parent].least_steps;
         double steps = floor(region->trips / part->unroll);
-        /* A tool may unroll a short loop unasked, and then run the loops inside it side by side. */
-        int may_unroll =
-            !rules->target.no_auto && steps <= 64 && !progsg__bounds_is_rolled(planner, r);
-        part->least_steps = starts * (may_unroll ? fmin(steps, 1) : steps);
-        if (rules->makeups[r].is_guarded) starts = fmin(starts, 1);
+        part->least_steps =
+            starts * (part->stays_rolled ? fmax(steps, region->trips > 0) : fmin(steps, 1));
         /* Within a pipeline, the chains of successive iterations overlap. */
-        if (may_unroll || steps <= 1) starts = fmin(starts, 1);
+        if (!part->stays_rolled || steps <= 1 || rules->makeups[r].is_guarded)
+            starts = fmin(starts, 1);
         least = fmax(least, part->least_steps);
         least = fmax(least,
                      starts * fmax(0, region->trips - 1) * progsg__bounds_recurrence(planner, r));

@@ -81,6 +81,19 @@ static double progsg__bursts_bits(const progsg__planner *planner, const progsg__
     return progsg__box_elements(&box, array) * array->bits;
 }
 
+/* Whether a group's buffer would grow too much if its transfer left the region. */
+static int progsg__bursts_outgrow(const progsg__planner *planner, const progsg__group *group,
+                                  int32_t r) {
+    const progsg__facts *facts = planner->rules->facts;
+    const progsg__array *array = &facts->arrays[group->first->array];
+    double buffers = 1 + planner->parts[r].wants_copies;
+    if (buffers * array->elements * array->bits <= 1.5 * PROGSG__LARGE_BUFFER_BITS) return 0;
+    double inner = progsg__bursts_bits(planner, group, r),
+           outer = progsg__bursts_bits(planner, group, facts->regions[r].parent);
+    return outer > PROGSG__BUFFER_BITS ||
+           (buffers * inner > PROGSG__LARGE_BUFFER_BITS && outer > 1.5 * inner);
+}
+
 /* Whether each tile of a loop has a transfer for this group. */
 static int progsg__bursts_stay(const progsg__planner *planner, const progsg__group *group,
                                int32_t r) {
@@ -91,8 +104,8 @@ static int progsg__bursts_stay(const progsg__planner *planner, const progsg__gro
     if (!planner->parts[r].is_cut) return 0;
     if (planner->parts[r].is_stripped) return access->is_store && (access->varies & own);
     if (!array->is_written)
-        return loop->levels == 1 || planner->rules->traits.does_hoist_tiles <= 0 ||
-               (access->varies & (own - 1));
+        return (access->varies & own) && (loop->levels == 1 || (access->varies & (own - 1)) ||
+                                          planner->rules->traits.does_hoist_tiles <= 0);
     return (access->varies & own) || (array->accesses[0] >= loop->first_access &&
                                       array->accesses[array->access_count - 1] < loop->end_access);
 }
@@ -101,20 +114,26 @@ static int progsg__bursts_stay(const progsg__planner *planner, const progsg__gro
 static int32_t progsg__bursts_cut(const progsg__planner *planner, const progsg__group *group) {
     const progsg__facts *facts = planner->rules->facts;
     const progsg__access *access = group->first;
-    const progsg__array *array = &facts->arrays[access->array];
     int32_t cached = planner->design->arrays[access->array].cached_in - 1;
     int32_t r = planner->parts[access->region].scope;
-    for (; r > 0 && r != cached && !progsg__bursts_stay(planner, group, r);
-         r = facts->regions[r].parent) {
-        if (array->elements * array->bits <= 0.75 * PROGSG__LARGE_BUFFER_BITS) continue;
-        double inner = progsg__bursts_bits(planner, group, r),
-               outer = progsg__bursts_bits(planner, group, facts->regions[r].parent);
-        if (outer > PROGSG__BUFFER_BITS ||
-            ((1 + planner->parts[r].wants_copies) * inner > PROGSG__LARGE_BUFFER_BITS &&
-             outer > 1.5 * inner))
-            break;
-    }
+    while (r > 0 && r != cached && !progsg__bursts_stay(planner, group, r) &&
+           !progsg__bursts_outgrow(planner, group, r))
+        r = facts->regions[r].parent;
     return r;
+}
+
+/* Whether one round of a parallel loop reads so much that it gets two buffers of its own. */
+PROGSG__FN int progsg__bursts_fill_round(const progsg__planner *planner, int32_t r) {
+    const progsg__rules *rules = planner->rules;
+    const progsg__region *loop = &rules->facts->regions[r];
+    for (int32_t i = loop->first_access; i < loop->end_access; i++) {
+        int32_t index = rules->facts->accesses[i].array;
+        const progsg__group *group = &rules->groups[rules->group_of[i]];
+        if (group->first == &rules->facts->accesses[i] && progsg__has_own_buffers(rules, index) &&
+            progsg__bursts_outgrow(planner, group, r))
+            return 1;
+    }
+    return 0;
 }
 
 /* A transfer is a function, so it moves past neighbours that are functions or plain code: a read to
@@ -147,7 +166,8 @@ static double progsg__bursts_lanes(const progsg__planner *planner, int32_t index
     for (int32_t g = rules->first_group[index]; is_reshaped && g < rules->first_group[index + 1];
          g++) {
         progsg__touch reach = progsg__ports_reach(planner, &rules->groups[g], last, 1);
-        if (reach.moving && reach.step == 1 && progsg__is_odd_factor(reach.count) &&
+        if ((double)reach.moving == reach.count && reach.step == 1 &&
+            progsg__is_odd_factor(reach.count) &&
             fmod((double)array->extent[last], reach.count) == 0)
             lanes = progsg__common_divisor(lanes, (int64_t)reach.count);
     }
@@ -167,10 +187,7 @@ static void progsg__bursts_emit(progsg__planner *planner, int32_t index, const p
             (box->is_written ? 1 : 0.9) * (double)array->extent[d])
             break;
     }
-    if (home->wants_copies && !home->is_cut && home->iterations > 1) {
-        progsg__part_strip(home);
-        home->overlaps_tiles = 1;
-    }
+
     double runs = home->is_cut ? home->runs * (home->tiles + (home->rest > 0))
                                : home->runs * (home->iterations + home->rest);
     int is_doubled = home->style == PROGSG__STYLE_STAGED || home->overlaps_tiles;

@@ -15,12 +15,14 @@ typedef struct progsg__part {
     double unroll;
     double tiles, iterations, rest; /* tiles x iterations of the unrolled body, then rest of one */
     int32_t in_pipeline;            /* an ancestor's pipeline dissolved it */
-    int32_t is_automatic;           /* its style was the tool's choice */
-    int32_t is_concurrent;          /* its copies run side by side although they hold loops */
-    int32_t is_unhinted;            /* pipelined without knowledge of its independent accesses */
-    int32_t reorders;               /* its floating-point sums become trees */
-    int32_t is_cut;                 /* each of its tiles has transfers of its own */
-    int32_t is_stripped;            /* its tiles are parallel copies that had to take turns */
+    int32_t in_attempt;   /* an ancestor was to be pipelined, but holds a loop of variable length */
+    double spread;        /* the most copies of a statement in its unrolled body */
+    int32_t is_automatic; /* its style was the tool's choice */
+    int32_t is_concurrent; /* its copies run side by side although they hold loops */
+    int32_t is_unhinted;   /* pipelined without knowledge of its independent accesses */
+    int32_t reorders;      /* its floating-point sums become trees */
+    int32_t is_cut;        /* each of its tiles has transfers of its own */
+    int32_t is_stripped;   /* its tiles are parallel copies that had to take turns */
     int32_t overlaps_tiles;
     int32_t unrolls_rest;
     int32_t wants_stages, wants_copies; /* a coarse pipeline, or coarse parallelism, is tried */
@@ -39,11 +41,12 @@ typedef struct progsg__part {
     int32_t scope;
     int32_t run_first, run_last; /* the siblings between which its transfers are free to move */
     int32_t port_culprit, stamp;
-    int32_t is_chained;  /* a recurrence of its own is no tree */
-    double least_steps;  /* runs of its body that are sure to start one after another */
-    double runs, copies; /* times that it starts; instances in hardware */
-    double chain;        /* cycles that its unrolled copies add to the critical path */
-    double pressure[2];  /* working sums for one memory: of loads, and of stores on a bus */
+    int32_t is_chained;   /* a recurrence of its own is no tree */
+    int32_t stays_rolled; /* it is, or holds, a loop that no tool unrolls unasked */
+    double least_steps;   /* runs of its body that are sure to start one after another */
+    double runs, copies;  /* times that it starts; instances in hardware */
+    double chain;         /* cycles that its unrolled copies add to the critical path */
+    double pressure[2];   /* working sums for one memory: of loads, and of stores on a bus */
 
     double port_cycles, hoisted_cycles, update_cycles, recurrence, single_recurrence,
         blind_port_cycles;
@@ -59,6 +62,8 @@ typedef struct progsg__memory {
     int32_t is_external; /* no storage in the kernel */
     int32_t is_bus;      /* reached through AXI without a buffer */
     uint32_t disputed;   /* a bit a dimension: its users would split it differently */
+    int32_t has_window;  /* a matrix whose rows or columns are read at several offsets */
+    int32_t is_lopsided; /* one of its users takes a column at a time */
     int32_t is_paired;   /* two of the indices that are used at once share a bank */
     int32_t is_reshaped; /* its copies have a bank each, whatever the counters are */
     int32_t is_registers, is_dynamic, is_misaligned, divides;
@@ -116,14 +121,6 @@ PROGSG__FN void progsg__part_unroll(progsg__part *part, double trips, double fac
 PROGSG__FN void progsg__part_dissolve(progsg__part *part, const progsg__region *region) {
     progsg__part_unroll(part, region->trips, region->trips, 0);
     part->style = PROGSG__STYLE_UNROLLED;
-}
-
-/* Makes a tile of each round of parallel copies. */
-PROGSG__FN void progsg__part_strip(progsg__part *part) {
-    part->is_stripped |= !part->is_cut;
-    part->is_cut = 1;
-    part->tiles *= part->iterations;
-    part->iterations = 1;
 }
 
 /* Whether every region inside r has dissolved. */

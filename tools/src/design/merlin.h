@@ -12,10 +12,10 @@ static void progsg__merlin_expand(progsg__planner *planner, int32_t r) {
     const progsg__facts *facts = planner->rules->facts;
     const progsg__region *region = &facts->regions[r];
     const progsg__region_choice *choice = &planner->design->regions[r];
-    const progsg__part *parent = &planner->parts[r ? region->parent : 0];
+
     progsg__part *part = &planner->parts[r];
 
-    if (r && (parent->in_pipeline || parent->style == PROGSG__STYLE_PIPELINED)) {
+    if (progsg__is_in_pipeline(planner, r)) {
         part->in_pipeline = 1;
         progsg__part_dissolve(part, region);
         return;
@@ -69,7 +69,8 @@ static int progsg__merlin_unrolls(const progsg__planner *planner, int32_t r) {
     for (int32_t level = 0; level < region->levels - 1; level++)
         copies *= planner->parts[makeup->around[level]].unroll;
     return region->is_constant && region->is_canonical && region->trips <= 64 &&
-           planner->parts[r].operations * copies <= 8192;
+           planner->parts[r].operations * copies <= 8192 &&
+           planner->parts[r].spread * region->trips <= 512;
 }
 
 /* A loop whose inner loops are all unrolled. */
@@ -100,39 +101,49 @@ static void progsg__merlin_rests(progsg__planner *planner) {
             progsg__part *part = &planner->parts[r];
             if (part->style != PROGSG__STYLE_PIPELINED) continue;
             double starts = rules->makeups[rules->facts->regions[r].parent].visits;
-            if (!pass) total += starts * part->tiles * part->iterations;
+            if (!pass) total += starts * part->tiles * part->iterations * part->unroll;
             part->unrolls_rest = part->rest > 0 && part->rest <= 64 &&
                                  part->rest * part->operations <= 8192 &&
-                                 10 * part->rest * starts >= total;
+                                 9.5 * part->rest * starts >= total;
         }
 }
 
+/* The indices of a dimension that an access takes at once; 0 if no rolled loop moves them. */
+static double progsg__merlin_width(const progsg__planner *planner, const progsg__access *access,
+                                   int32_t dim, double *reach) {
+    double steps = 1;
+    *reach = 1;
+    for (int32_t level = 0; access->varies >> level; level++) {
+        const progsg__part *loop =
+            &planner->parts[planner->rules->makeups[access->region].around[level]];
+        if (!access->subscripts[dim].stride[level]) continue;
+        *reach *= loop->unroll;
+        steps *= loop->tiles * loop->iterations;
+    }
+    return steps > 1 ? *reach : 0;
+}
+
 /* Finds the dimensions of a matrix's one buffer that its users would split differently. One who
- * takes a whole dimension at once agrees with any other. */
+ * takes a whole dimension at once settles it for all. */
 static void progsg__merlin_disputes(progsg__planner *planner, int32_t index) {
     const progsg__rules *rules = planner->rules;
     const progsg__array *array = &rules->facts->arrays[index];
+    progsg__memory *memory = &planner->memories[index];
     if (array->dims == 1 || progsg__has_own_buffers(rules, index)) return;
     for (int32_t d = 0; d < array->dims; d++) {
-        double agreed = 0;
+        double agreed = 0, reach;
+        int differs = 0, is_settled = 0, has_window = 0;
         for (int32_t g = rules->first_group[index]; g < rules->first_group[index + 1]; g++) {
-            const progsg__access *access = rules->groups[g].first;
-            double width = 1, steps = 1;
-            for (int32_t level = 0; access->varies >> level; level++) {
-                const progsg__part *loop =
-                    &planner->parts[rules->makeups[access->region].around[level]];
-                if (!access->subscripts[d].stride[level]) continue;
-                width *= loop->unroll;
-                steps *= loop->tiles * loop->iterations;
-            }
-            if (steps <= 1) continue;
-            progsg__memory *memory = &planner->memories[index];
-            int is_window = rules->groups[g].distinct[d] > 1,
-                differs = agreed > 0 && width != agreed;
-            if (is_window || differs) memory->disputed |= 1u << d;
-            memory->is_paired |= is_window || (differs && width > 1 && agreed > 1);
-            agreed = width > 1 || agreed <= 0 ? width : agreed;
+            double width = progsg__merlin_width(planner, rules->groups[g].first, d, &reach);
+            is_settled |= width <= 0 && reach > 1;
+            if (width <= 0) continue;
+            has_window |= rules->groups[g].distinct[d] > 1;
+            differs |= agreed > 0 && width != agreed;
+            memory->is_lopsided |= d == array->dims - 1 && width == 1;
+            agreed = width;
         }
+        if (has_window || (differs && !is_settled)) memory->disputed |= 1u << d;
+        memory->has_window |= has_window;
     }
 }
 
@@ -149,6 +160,24 @@ static int progsg__merlin_is_disputed(const progsg__planner *planner, int32_t r)
     return 0;
 }
 
+/* Whether a loop around this one is parallel as a whole. Its copies can hold no transfers. */
+static int progsg__merlin_is_copied(const progsg__planner *planner, int32_t r) {
+    const progsg__region *regions = planner->rules->facts->regions;
+    for (r = regions[r].parent; r > 0; r = regions[r].parent)
+        if (planner->parts[r].unroll > 1 && planner->parts[r].unroll >= regions[r].trips &&
+            !planner->review->hazards[r].collides)
+            return 1;
+    return 0;
+}
+
+/* Makes a tile of each round of parallel copies. */
+static void progsg__merlin_strip(progsg__part *part) {
+    part->is_stripped |= !part->is_cut;
+    part->is_cut = 1;
+    part->tiles *= part->iterations;
+    part->iterations = 1;
+}
+
 /* The copies of a parallel loop that still holds loops. They sink into a parallel pipeline directly
  * inside; or they run side by side, if all of them can have rows of their own. Otherwise they take
  * turns, and the loop is merely tiled. */
@@ -158,19 +187,23 @@ static void progsg__merlin_copies(progsg__planner *planner, int32_t r) {
     progsg__part *part = &planner->parts[r];
     const progsg__part *child = &planner->parts[makeup->only_child];
     int is_whole = part->tiles * part->iterations <= 1 && part->rest <= 0;
+    int is_filled = !is_whole && !part->is_cut && progsg__bursts_fill_round(planner, r);
     int is_free = !makeup->scalar_flow && !planner->review->hazards[r].collides;
     if (makeup->only_child && progsg__is_perfect(makeup) && !is_whole &&
         !(is_free && progsg__merlin_is_disputed(planner, r)) &&
         child->style == PROGSG__STYLE_PIPELINED && child->unroll > 1) {
         part->is_jammed = part->is_concurrent = 1;
         if (is_free) part->turns = progsg__blend(1, part->unroll, traits->jam_share);
-    } else if (is_free && (is_whole || traits->does_copy > 0) && !makeup->has_halo &&
+    } else if (is_free && (is_whole || is_filled || traits->does_copy > 0) && !makeup->has_halo &&
                !makeup->cuts_rows && !makeup->holds_gather) {
         part->is_concurrent = 1;
         part->turns = progsg__blend(1, part->unroll, traits->whole_share);
-    } else if (is_free && traits->does_strip > 0) {
-        progsg__part_strip(part);
+    } else if (is_free && !progsg__merlin_is_copied(planner, r)) {
+        progsg__merlin_strip(part);
     }
+    if (!is_filled || part->is_jammed) return;
+    progsg__merlin_strip(part);
+    part->overlaps_tiles = 1;
 }
 
 /* A loop that still holds loops: coarse parallelism and the coarse pipeline. */
@@ -185,7 +218,8 @@ static void progsg__merlin_coarse(progsg__planner *planner, int32_t r) {
     part->is_automatic =
         !part->wants_copies && !part->wants_stages && planner->rules->traits.auto_trips > 0;
     if (part->wants_copies && is_plain && region->is_constant) progsg__merlin_copies(planner, r);
-    if (part->wants_stages && !is_carried && is_plain) part->style = PROGSG__STYLE_STAGED;
+    if (part->wants_stages && !is_carried && is_plain && !planner->review->hazards[r].links_stages)
+        part->style = PROGSG__STYLE_STAGED;
 }
 
 /* A buffer is reshaped for copies whose number divides it, if its users agree. Otherwise, where one
@@ -199,8 +233,8 @@ static void progsg__merlin_banks(progsg__planner *planner, int32_t index) {
     double factor = memory->factor[last], extent = (double)array->extent[last];
     memory->is_reshaped = factor > 1 && factor < extent && !(memory->disputed >> last & 1) &&
                           fmod(extent, factor) == 0;
-    memory->is_paired &=
-        !memory->is_reshaped && factor < extent && planner->rules->traits.does_pair_ports > 0;
+    memory->is_paired = memory->has_window && !memory->is_reshaped && factor < extent &&
+                        planner->rules->traits.does_pair_ports > 0;
 }
 
 static void progsg__merlin_array(progsg__planner *planner, int32_t index) {
@@ -229,13 +263,18 @@ PROGSG__FN void progsg__merlin_build(progsg__planner *planner) {
         const progsg__makeup *makeup = &planner->rules->makeups[r];
         parts[r].operations = progsg__merlin_weight(planner, r);
 
+        parts[r].spread = 1;
+        for (int32_t c = r + 1; c < facts->regions[r].end; c = facts->regions[c].end)
+            parts[r].spread = fmax(parts[r].spread, parts[c].spread * parts[c].unroll);
         if (parts[r].in_pipeline) continue;
         if (progsg__is_straight(planner, r))
             progsg__merlin_fine(planner, r);
         else if (facts->regions[r].kind == PROGSG__REGION_LOOP)
             progsg__merlin_coarse(planner, r);
-        parts[r].overlaps_tiles = parts[r].is_cut && parts[r].unroll < facts->regions[r].trips &&
-                                  !makeup->array_flow && !makeup->scalar_flow;
+        parts[r].overlaps_tiles |= parts[r].is_cut &&
+                                   (parts[r].is_stripped || !parts[r].wants_copies) &&
+                                   parts[r].unroll < facts->regions[r].trips &&
+                                   !makeup->array_flow && !makeup->scalar_flow;
     }
     progsg__merlin_rests(planner);
     progsg__pipeline_open_loops(planner, 1);

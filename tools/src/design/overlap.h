@@ -34,8 +34,12 @@ static void progsg__overlap_transfers(progsg__planner *planner) {
     for (int32_t i = 0; i < planner->transfer_count; i++) {
         progsg__transfer *transfer = &planner->transfers[i];
         progsg__part *home = &planner->parts[transfer->home];
-        transfer->cycles *= progsg__race_share(&races[2 * transfer->beside + transfer->is_write],
-                                               transfer->cycles, 1e3);
+        double share =
+            home->is_cut && !home->overlaps_tiles ? planner->rules->traits.queue_share : 0;
+        transfer->cycles *=
+            share +
+            (1 - share) * progsg__race_share(&races[2 * transfer->beside + transfer->is_write],
+                                             transfer->cycles, 1e3);
         *(transfer->is_write ? &home->writes : &home->reads) += transfer->cycles;
     }
 }
@@ -58,13 +62,26 @@ static progsg__race *progsg__overlap_race(progsg__planner *planner, int32_t c) {
     return &planner->races[2 * wave];
 }
 
+/* The share of one stage that shows: of a coarse pipeline under Merlin, or of a dataflow region. */
+static double progsg__overlap_stage(const progsg__planner *planner, int32_t r,
+                                    const progsg__race *stages, double cycles) {
+    const progsg__makeup *makeup = &planner->rules->makeups[r];
+    const progsg__part *part = &planner->parts[r];
+    double rounds = fmax(1, part->iterations);
+    if (planner->rules->target.flow == PROGSG__FLOW_MERLIN && stages->weighted > 0)
+        return progsg__race_steps(
+            stages, cycles, rounds,
+            PROGSG__MAX(2, makeup->waves + (part->reads > 0) + (part->writes > 0)));
+    /* Within one run, stages overlap only through streams. */
+    return progsg__race_share(stages, cycles, makeup->holds_stream ? 1e3 : rounds);
+}
+
 /* Sets a region's total, and the exposure of what it holds relative to itself. */
 static void progsg__overlap_region(progsg__planner *planner, int32_t r) {
     const progsg__region *regions = planner->rules->facts->regions;
     progsg__part *parts = planner->parts, *part = &parts[r];
     int is_staged = part->style == PROGSG__STYLE_STAGED;
-    /* Within one run, stages overlap only through streams. */
-    double rounds = planner->rules->makeups[r].holds_stream ? 1e3 : fmax(1, part->iterations);
+
     int wraps = 0;
     progsg__race stages = {0, 0}, tiles = {0, 0};
     for (int32_t c = r + 1; c < regions[r].end; c = regions[c].end) {
@@ -83,14 +100,14 @@ static void progsg__overlap_region(progsg__planner *planner, int32_t r) {
     if (is_staged && !part->overlaps_tiles) {
         progsg__race_enter(&stages, part->reads);
         progsg__race_enter(&stages, part->writes);
-        part->read_exposure = progsg__race_share(&stages, part->reads, rounds);
-        part->write_exposure = progsg__race_share(&stages, part->writes, rounds);
+        part->read_exposure = progsg__overlap_stage(planner, r, &stages, part->reads);
+        part->write_exposure = progsg__overlap_stage(planner, r, &stages, part->writes);
     }
     double work = part->own;
     for (int32_t c = r + 1; c < regions[r].end; c = regions[c].end) {
         if (is_staged)
             parts[c].exposure *=
-                progsg__race_share(&stages, parts[c].total * parts[c].exposure, rounds);
+                progsg__overlap_stage(planner, r, &stages, parts[c].total * parts[c].exposure);
         work += parts[c].total * parts[c].exposure;
     }
     if (part->overlaps_tiles) {

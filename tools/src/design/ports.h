@@ -92,7 +92,9 @@ PROGSG__FN void progsg__ports_partition(progsg__planner *planner, int32_t index,
                              : reach.count;
             own = fmin(own, 1e9);
             double both = need * own / (double)progsg__common_divisor((int64_t)need, (int64_t)own);
-            need = both <= 4 * fmax(need, own) ? both : fmax(need, own);
+            need = rules->target.flow == PROGSG__FLOW_VITIS && both <= 4 * fmax(need, own)
+                       ? both
+                       : fmax(need, own);
             need = need > 0.9 * extent ? fmin(extent, 1e9) : fmin(need, 1e9);
         }
         memory->partition[d] = PROGSG__CYCLIC;
@@ -113,16 +115,26 @@ static double progsg__ports_resolve(const progsg__planner *planner, const progsg
                                     double load, double accesses) {
     const progsg__rules *rules = planner->rules;
     int32_t index = group->first->array, last = rules->facts->arrays[index].dims - 1;
-    if (group->first->is_store || group->is_updated) return last == 0 ? 1 : load;
+    if (group->first->is_store || group->is_updated) {
+        double extent = (double)rules->facts->arrays[index].extent[last];
+        int is_split =
+            planner->memories[index].factor[last] >= extent && fmod(extent, accesses) == 0;
+        if (last == 0 || is_split) return 1;
+        return planner->memories[index].has_window
+                   ? load
+                   : progsg__blend(1, load, rules->traits.dispute_share);
+    }
     int is_odd = 0;
     for (int32_t d = 0; d < last; d++) {
         progsg__touch rows = progsg__ports_reach(planner, group, d, 0);
-        is_odd |=
-            rows.moving && (double)rows.moving < rows.count && progsg__is_odd_factor(rows.count);
+        double window = rows.count - (double)rows.moving + 1;
+        is_odd |= rows.moving && window > 1 && progsg__is_odd_factor(window);
     }
     if (is_odd && progsg__ports_reach(planner, group, last, 0).count > 3)
-        return progsg__blend(3, accesses, rules->traits.stencil_share) * rules->traits.read_ports /
-               2;
+        return progsg__blend(5, 1.3 * accesses,
+                             planner->memories[index].is_lopsided ? 1
+                                                                  : rules->traits.stencil_share) *
+               rules->traits.read_ports / 2;
     return progsg__blend(1, load, rules->traits.conflict_share);
 }
 

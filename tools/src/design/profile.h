@@ -24,7 +24,7 @@ typedef struct progsg__makeup {
     int32_t first_is_free; /* it is a last child that shares no array with the first */
     int32_t wave;          /* the first of the siblings that it may run beside, or itself */
     int32_t memory_ops, float_ops, heavy_ops, integer_ops, carried_scalars;
-    int32_t invariant_ops, invariant_cores; /* loads and cores that its iterations do not change */
+    int32_t invariant_ops; /* loads and cores that its iterations do not change */
     int32_t array_flow, array_order, scalar_flow, reductions; /* dependences that it carries */
     int32_t invariant_stores, subtractions;                   /* of floating-point numbers */
     int32_t is_gather, is_guarded, guards_store, stores_rows;
@@ -47,6 +47,7 @@ typedef struct progsg__rules {
     int32_t *group_of;          /* an access */
     progsg__hardware *hardware; /* an op */
     double *chain_cycles;       /* a dependence: from its read to its write, memory left out */
+    double *alias_cycles;       /* the same, from a read that a tool takes for its own; or 0 */
     progsg__makeup *makeups;    /* a region */
     progsg__group *groups;      /* by array, then in program order */
     int32_t *first_group;       /* an array, and one past the last */
@@ -257,7 +258,27 @@ static void progsg__profile_op(progsg__rules *rules, int32_t index) {
     makeup->integer_ops += unit->lut > 0 && !op->is_index;
     if (op->varies & progsg__level_bit(&rules->facts->regions[op->region])) return;
     makeup->invariant_ops += unit->core >= 0 || op->code == PROGSG__OP_LOAD;
-    makeup->invariant_cores += unit->core >= 0;
+}
+
+/* In a loop with variable bounds, a tool cannot tell the element that it accumulates from the other
+ * elements that it reads, as in a[i][j] -= a[i][k] * a[k][j]. The longest path from one of those.
+ */
+static double progsg__profile_alias(const progsg__rules *rules,
+                                    const progsg__dependence *dependence, double *reach) {
+    const progsg__facts *facts = rules->facts;
+    const progsg__region *loop = &facts->regions[dependence->region];
+    if (dependence->array < 0 || !dependence->is_fixed || loop->is_constant) return 0;
+    int32_t store = facts->ops[dependence->from].access;
+    double longest = 0;
+    for (int32_t i = PROGSG__MAX(loop->first_access, store - PROGSG__GROUP_WINDOW); i < store;
+         i++) {
+        const progsg__access *access = &facts->accesses[i];
+        if (access->array == dependence->array && !access->is_store &&
+            access->region == dependence->region && (access->varies & progsg__level_bit(loop)))
+            longest =
+                fmax(longest, progsg__profile_path(rules, access->op, dependence->from, reach));
+    }
+    return longest;
 }
 
 static void progsg__profile_dependence(progsg__rules *rules, int32_t index, double *reach) {
@@ -271,6 +292,7 @@ static void progsg__profile_dependence(progsg__rules *rules, int32_t index, doub
     if (rules->facts->ops[dependence->to].is_index) return;
     rules->chain_cycles[index] =
         progsg__profile_path(rules, dependence->to, dependence->from, reach);
+    rules->alias_cycles[index] = progsg__profile_alias(rules, dependence, reach);
     makeup->reductions += dependence->reduction >= 0;
     ++*(dependence->array < 0 ? &makeup->scalar_flow : &makeup->array_flow);
 }
@@ -347,6 +369,7 @@ PROGSG__FN const progsg__rules *progsg__rules_prepare(progsg__job *job, const pr
     rules->first_group = PROGSG__KEEP(job, int32_t, facts->array_count + 1);
     rules->pitches = PROGSG__KEEP(job, int64_t, facts->array_count);
     rules->footprints = PROGSG__KEEP(job, double, facts->array_count);
+    rules->alias_cycles = PROGSG__KEEP(job, double, facts->dependence_count);
     rules->makeups[0].visits = 1;
     for (int32_t r = 1; r < facts->region_count; r++) {
         const progsg__region *region = &facts->regions[r];

@@ -57,14 +57,17 @@ static void progsg__schedule_recurrences(progsg__planner *planner, int32_t r, do
             continue;
         int is_float = rules->facts->ops[dependence->from].is_float;
         int is_declared = planner->design->reduced[i] && part->reorders && !part->in_pipeline &&
-                          (part->scope == r || planner->parts[part->scope].unroll <= 1);
+                          (part->scope == r || planner->parts[part->scope].unroll <= 1 ||
+                           planner->parts[part->scope].style != PROGSG__STYLE_PIPELINED);
         const progsg__op *writer = &rules->facts->ops[dependence->from];
-        int is_guarded =
-            writer->code == PROGSG__OP_STORE && rules->facts->accesses[writer->access].is_guarded;
+        int is_aliased = rules->alias_cycles[i] > 0;
+        int is_guarded = is_aliased || (writer->code == PROGSG__OP_STORE &&
+                                        rules->facts->accesses[writer->access].is_guarded);
         int is_plain = !is_guarded && !part->is_uneven && writer->code != PROGSG__OP_SELECT;
-        int is_tree = dependence->reduction >= 0 &&
+        int is_tree = dependence->reduction >= 0 && !is_aliased &&
                       (is_declared || !is_float || (part->reorders && is_plain));
-        double links = ceil(unroll / dependence->distance), cycles = rules->chain_cycles[i];
+        double links = ceil(unroll / dependence->distance),
+               cycles = fmax(rules->chain_cycles[i], rules->alias_cycles[i]);
         double inner = progsg__schedule_inner_chain(planner, dependence), memory = 0;
         if (dependence->array >= 0 && !planner->memories[dependence->array].is_registers)
             memory = dependence->is_fixed && !is_guarded ? rules->traits.promoted_cycles
@@ -189,6 +192,7 @@ static double progsg__schedule_rest(const progsg__planner *planner, int32_t r, d
     int is_tree = !part->is_chained && !makeup->is_guarded && part->reorders;
     double share = makeup->guards_store ? traits->guarded_store_share
                                         : makeup->stores_rows * traits->row_store_share;
+    if (makeup->stores_rows && part->divides) share = fmax(share, traits->divider_share);
     return path +
            progsg__blend(1 + link * (is_tree ? ceil(log2(part->rest)) : more), more * path, share);
 }

@@ -9,10 +9,10 @@ static void progsg__vitis_region(progsg__planner *planner, int32_t r) {
     const progsg__facts *facts = planner->rules->facts;
     const progsg__region *region = &facts->regions[r];
     const progsg__region_choice *choice = &planner->design->regions[r];
-    const progsg__part *parent = &planner->parts[r ? region->parent : 0];
+
     progsg__part *part = &planner->parts[r];
     part->reorders = planner->rules->target.unsafe_math;
-    if (r && (parent->in_pipeline || parent->style == PROGSG__STYLE_PIPELINED)) {
+    if (progsg__is_in_pipeline(planner, r)) {
         part->in_pipeline = 1;
         /* A function that stays a module of its own takes calls no faster than its II. */
         int32_t pipeline = region->parent;
