@@ -184,7 +184,6 @@ static void merlin_copies_arguments_over_the_widest_aligned_bus(void) {
     CHECK_EQUAL(array_row("a")->bus_bits, 512);
     CHECK_NEAR(array_row("a")->cost[PROGSG__CYCLES],
                8000.0 / 8 + planner->rules->traits.burst_cycles, 1);
-    CHECK(plan->least[PROGSG__CYCLES] >= 500 && plan->least[PROGSG__CYCLES] <= 1000);
 
     merlin(ROWS("", ACCEL("parallel factor=10"), ""));
     CHECK_EQUAL(array_row("a")->bus_bits, 128);
@@ -209,6 +208,104 @@ static void merlin_refuses_parallel_copies_of_dependent_iterations(void) {
     CHECK_CONTAINS(plan->rows[1].refusal, "depend on each other");
 }
 
+static double compute_cycles(int32_t row) {
+    return planner->plan.rows[row].cost[PROGSG__CYCLES];
+}
+
+#define DOTS(outer, inner)                                                 \
+    "void top(double a[96][80], double x[80], double y[96]) {" outer       \
+    "for (int i = 0; i < 96; i++) {" inner "for (int j = 0; j < 80; j++) " \
+    "y[i] += a[i][j] * x[j]; } }"
+
+static void merlin_restarts_a_pipeline_for_each_sum(void) {
+    const progsg__plan *plan = merlin(DOTS("", ""));
+    CHECK_EQUAL(plan->rows[2].interval, 5);
+    CHECK(plan->rows[1].style == PROGSG__STYLE_SEQUENTIAL);
+    CHECK_NEAR(compute_cycles(2), 96 * (80 * 5 + 15), 96 * 5);
+    CHECK_EQUAL(merlin(DOTS("", ACCEL("parallel factor=8 reduction=y")))->rows[2].interval, 5);
+}
+
+static void merlin_gains_from_copies_that_are_whole_or_sink_into_a_pipeline(void) {
+    merlin(DOTS(ACCEL("parallel factor=96"), ""));
+    CHECK_NEAR(compute_cycles(2), 80 * 5 + 15, 5);
+    merlin(DOTS(ACCEL("parallel factor=8"), ACCEL("parallel factor=4")));
+    CHECK_NEAR(compute_cycles(2), 96 / 8 * 80 / 4 * 5 + 30, 10);
+
+    /* Otherwise they are a tile of 8 rows, in a pipeline of 12 + 2 steps. */
+    merlin(DOTS("", ""));
+    double row = compute_cycles(2) / 96;
+    merlin(DOTS(ACCEL("parallel factor=8"), ""));
+    CHECK_NEAR(compute_cycles(2), (12 + 2) * 8 * row, row);
+    CHECK(array_row("y")->home == 1 && array_row("a")->home == 0);
+}
+
+static void merlin_pays_for_tiles_that_split_bus_words(void) {
+    merlin(DOTS(ACCEL("tile factor=8"), ""));
+    CHECK(array_row("y")->cost[PROGSG__CYCLES] < 12 * 300);
+    CHECK(array_row("a")->home == 1 && array_row("x")->home == 0);
+    merlin(DOTS(ACCEL("tile factor=4"), ""));
+    CHECK_NEAR(array_row("y")->cost[PROGSG__CYCLES], 24 * 2100, 24 * 300);
+}
+
+static void merlin_finds_the_rows_of_a_flat_array(void) {
+    const progsg__plan *plan = merlin("void top(double a[1000], double b[1000]) {" ACCEL(
+        "pipeline flatten") "for (int i = 0; i < 100; i++) for (int j = 0; j < 10; j++)"
+                            "b[i * 10 + j] = a[i * 10 + j] * 3; }");
+    CHECK_EQUAL(plan->rows[1].interval, 1);
+    CHECK_EQUAL(array_row("a")->bus_bits, 128);
+}
+
+static void merlin_overlaps_the_transfers_of_neighbouring_pipelines(void) {
+    merlin("void top(int a[8000], int b[8000], int c[8000], int d[8000]) {" ACCEL(
+        "parallel factor=16") "for (int i = 0; i < 8000; i++) b[i] = a[i];"
+                              "\n#pragma ACCEL parallel factor=16\n"
+                              "for (int i = 0; i < 8000; i++) d[i] = b[i] + c[i]; }");
+    /* One round of reads, two loops, and one round of writes. */
+    CHECK_NEAR(cycles(), 4 * 500 + 2 * planner->rules->traits.burst_cycles, 30);
+}
+
+static void merlin_unrolls_only_light_loops_unasked(void) {
+#define WEIGHED(op)                                                                             \
+    "void top(double a[500][64]) { for (int i = 0; i < 500; i++) for (int j = 0; j < 64; j++) " \
+    "a[i][j] = a[i][j] " op " 3; }"
+    CHECK(merlin(WEIGHED("+"))->rows[2].style == PROGSG__STYLE_UNROLLED);
+    CHECK(merlin(WEIGHED("-"))->rows[2].style == PROGSG__STYLE_PIPELINED);
+}
+
+static void a_guarded_or_aliased_sum_goes_through_memory(void) {
+#define SOLVE(bound, body)                                                             \
+    "void top(double a[70][70], double x[70]) { for (int i = 0; i < 70; i++) {" ACCEL( \
+        "parallel factor=2") "for (int j = 0; j < " bound "; j++) " body " } }"
+    CHECK_EQUAL(merlin(SOLVE("70", "x[i] += a[i][j];"))->rows[2].interval, 5);
+    CHECK_EQUAL(merlin(SOLVE("70", "if (j < i) x[i] += a[i][j];"))->rows[2].interval, 2 * (5 + 4));
+    CHECK_EQUAL(merlin(SOLVE("i", "x[i] += a[i][j] * x[j];"))->rows[2].interval, 2 * (5 + 5 + 4));
+}
+
+static void a_failed_pipeline_still_unrolls_what_it_can(void) {
+    const progsg__plan *plan = merlin("void top(int a[99][99], int b[99][99]) {" ACCEL(
+        "pipeline flatten") "for (int i = 0; i < 99; i++) for (int j = 0; j < i; j++)"
+                            "for (int k = 0; k < 99; k++) b[i][j] += a[j][k]; }");
+    CHECK_CONTAINS(plan->rows[1].refusal, "cannot be unrolled");
+    CHECK(plan->rows[2].style == PROGSG__STYLE_PIPELINED && plan->rows[3].unroll == 99);
+}
+
+static double least(const progsg__plan *plan) {
+    return plan->least[PROGSG__CYCLES] / PROGSG__BOUND_MARGIN;
+}
+
+static void ports_steps_and_recurrences_bound_the_cycles(void) {
+    CHECK_NEAR(least(merlin(ROWS(ACCEL("pipeline flatten"), "", ""))), 8000 / 8, 1e-6);
+    CHECK_NEAR(least(merlin(ROWS("", ACCEL("parallel factor=4"), ""))), 100 * 80 / 4, 1e-6);
+    CHECK_NEAR(least(vitis(SCALE("", HLS("unroll")), 1, 0)), 1024 / 2, 1e-6);
+    /* No unrolling shortens a chain of sums, unless they may be reordered. */
+    CHECK_NEAR(least(vitis(SUM(HLS("pipeline") HLS("unroll factor=8")), 1, 0)), 1023 * 6 / 2.0,
+               1e-6);
+    CHECK_NEAR(least(vitis(SUM(HLS("pipeline") HLS("unroll factor=8")), 1, 1)), 1024 / 8, 1e-6);
+    CHECK_NEAR(least(merlin("void top(double a[1000]) {" ACCEL(
+                   "parallel") "for (int i = 1; i < 1000; i++) a[i] = a[i - 1] * 3; }")),
+               998 * 2, 1e-6);
+}
+
 static void check_is_sane(const progsg__plan *plan) {
     float features[PROGSG__FEATURES];
     CHECK(plan->least[PROGSG__CYCLES] >= 1 && cycles() >= plan->least[PROGSG__CYCLES]);
@@ -224,6 +321,10 @@ static void check_is_sane(const progsg__plan *plan) {
 static void random_designs_are_sane_and_repeat(void) {
     static const char *const sources[] = {
         ROWS("", "", ""),
+        DOTS("", ""),
+        "void top(float a[300][300], float b[300][300]) { for (int i = 1; i < 299; i++) for (int j "
+        "= 1; j < 299; j++) b[i][j] = a[i - 1][j] + a[i + 1][j] + a[i][j - 1]; for (int i = 0; i < "
+        "300; i++) for (int j = i; j < 300; j++) a[j][i] = b[i][j]; }",
         ARRAYS "for (int t = 0; t < 6; t++) { int w[1000]; if (pick) for (int i = 1; i < 999; i++)"
                " w[i] = a[i - 1] + a[i + 1] * t; for (int i = 0; i < 77; i++) b[c[i]] += w[i]; } }",
         "void top(float a[8][8]) { for (int i = 0; i < 0; i++) for (int j = 0; j < 8; j++) a[i][j] "
@@ -269,6 +370,15 @@ int main(void) {
     RUN(merlin_copies_arguments_over_the_widest_aligned_bus);
     RUN(merlin_unrolls_short_loops_unasked);
     RUN(merlin_refuses_parallel_copies_of_dependent_iterations);
+    RUN(merlin_restarts_a_pipeline_for_each_sum);
+    RUN(merlin_gains_from_copies_that_are_whole_or_sink_into_a_pipeline);
+    RUN(merlin_pays_for_tiles_that_split_bus_words);
+    RUN(merlin_finds_the_rows_of_a_flat_array);
+    RUN(merlin_overlaps_the_transfers_of_neighbouring_pipelines);
+    RUN(merlin_unrolls_only_light_loops_unasked);
+    RUN(a_guarded_or_aliased_sum_goes_through_memory);
+    RUN(a_failed_pipeline_still_unrolls_what_it_can);
+    RUN(ports_steps_and_recurrences_bound_the_cycles);
     RUN(random_designs_are_sane_and_repeat);
     progsg__arena_free(job.keep);
     progsg__arena_free(job.scratch);

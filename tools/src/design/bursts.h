@@ -3,73 +3,10 @@
 #ifndef PROGSG__BURSTS_H
 #define PROGSG__BURSTS_H
 
-#include "ports.h"
+#include "boxes.h"
 
 #define PROGSG__BUFFER_BITS 16e6         /* the most that one buffer holds */
 #define PROGSG__LARGE_BUFFER_BITS 1024e3 /* beyond this, it must not grow by half */
-
-/* The box of elements that accesses cover, and who they are. */
-typedef struct progsg__box {
-    double low[PROGSG__MAX_DIMS], high[PROGSG__MAX_DIMS];
-    int32_t home, first, last; /* first and last: the children of home that use it */
-    int32_t is_read, is_written, is_partial;
-    double buffers;
-    int32_t has_rest;  /* a remainder loop reads its last columns into a buffer of its own */
-    int64_t alignment; /* divides where its rows start */
-} progsg__box;
-
-/* Widens the box by what a group covers in one iteration, or one tile, of the box's home. */
-static void progsg__box_add(const progsg__planner *planner, progsg__box *box,
-                            const progsg__group *group) {
-    const progsg__facts *facts = planner->rules->facts;
-    const progsg__access *access = group->first;
-    const progsg__array *array = &facts->arrays[access->array];
-    int is_first = !box->is_read && !box->is_written;
-    for (int32_t d = 0; d < array->dims; d++) {
-        const progsg__subscript *subscript = &access->subscripts[d];
-        double low = (double)group->low[d], high = (double)group->high[d];
-        for (int32_t level = 0; access->varies >> level; level++) {
-            int32_t loop = planner->rules->makeups[access->region].around[level];
-            const progsg__part *part = &planner->parts[loop];
-            double trips = loop > box->home ? facts->regions[loop].trips : part->unroll;
-            if (loop == box->home && part->is_cut) trips *= part->iterations;
-            if (loop < box->home && !part->is_concurrent) trips = 1;
-            double reach = (double)subscript->stride[level] * fmax(0, trips - 1);
-            *(reach < 0 ? &low : &high) += reach;
-            if (subscript->irregular >> level & 1) low = 0, high = (double)array->extent[d];
-            if (loop <= box->home && d == array->dims - 1)
-                box->alignment = progsg__common_divisor(
-                    box->alignment,
-                    progsg__ports_magnitude(subscript->stride[level]) * (int64_t)fmin(trips, 1e9));
-        }
-        box->low[d] = is_first ? low : fmin(box->low[d], low);
-        box->high[d] = is_first ? high : fmax(box->high[d], high);
-    }
-    box->last = access->region;
-    while (box->last != box->home && facts->regions[box->last].parent != box->home)
-        box->last = facts->regions[box->last].parent;
-    if (is_first) box->first = box->last;
-    box->is_partial |= access->is_store && (access->is_guarded || access->flat.irregular);
-    *(access->is_store ? &box->is_written : &box->is_read) = 1;
-}
-
-static double progsg__box_side(const progsg__box *box, const progsg__array *array, int32_t dim) {
-    return fmin(box->high[dim] - box->low[dim] + 1, (double)array->extent[dim]);
-}
-
-/* Whether its rows start or end inside a bus word. */
-static int progsg__box_is_ragged(const progsg__box *box, const progsg__array *array, double lanes) {
-    int32_t last = array->dims - 1;
-    double side = progsg__box_side(box, array, last);
-    return side < (double)array->extent[last] &&
-           (fmod(box->low[last], lanes) != 0 || fmod(side, lanes) != 0);
-}
-
-static double progsg__box_elements(const progsg__box *box, const progsg__array *array) {
-    double elements = 1;
-    for (int32_t d = 0; d < array->dims; d++) elements *= progsg__box_side(box, array, d);
-    return elements;
-}
 
 static double progsg__bursts_bits(const progsg__planner *planner, const progsg__group *group,
                                   int32_t home) {
@@ -94,7 +31,9 @@ static int progsg__bursts_outgrow(const progsg__planner *planner, const progsg__
            (buffers * inner > PROGSG__LARGE_BUFFER_BITS && outer > 1.5 * inner);
 }
 
-/* Whether each tile of a loop has a transfer for this group. */
+/* Whether each tile of a loop has a transfer for this group. A read leaves a tile that does not
+ * move it, or that an outer loop would repeat. What is written stays, unless code outside shares
+ * it. */
 static int progsg__bursts_stay(const progsg__planner *planner, const progsg__group *group,
                                int32_t r) {
     const progsg__access *access = group->first;
@@ -174,65 +113,82 @@ static double progsg__bursts_lanes(const progsg__planner *planner, int32_t index
     return (double)lanes;
 }
 
+/* One transfer of a box, in each direction. */
+typedef struct progsg__burst {
+    double rows, length; /* runs of consecutive elements */
+    double cycles[2];    /* to read, and to write */
+    int32_t is_misaligned, is_ragged;
+} progsg__burst;
+
+static progsg__burst progsg__bursts_time(const progsg__planner *planner, int32_t index,
+                                         const progsg__box *box) {
+    const progsg__array *array = &planner->rules->facts->arrays[index];
+    const progsg__traits *traits = &planner->rules->traits;
+    double elements = progsg__box_elements(box, array), lanes = planner->memories[index].lanes;
+    progsg__burst burst = {1, 1, {0, 0}, 0, 0};
+    for (int32_t d = array->dims - 1; d >= 0; d--) {
+        double side = progsg__box_side(box, array, d);
+        burst.length *= side;
+        if (side < (box->is_written ? 1 : 0.9) * (double)array->extent[d]) break;
+    }
+    burst.rows = elements / burst.length;
+    /* A tile of columns narrows the bus. A single row keeps it, and splits its words. */
+    if (burst.rows > 1) lanes = (double)progsg__common_divisor((int64_t)lanes, box->alignment);
+    burst.is_misaligned = box->alignment % (int64_t)lanes != 0;
+    burst.is_ragged = box->home && burst.rows > 1 && progsg__box_is_ragged(box, array, lanes);
+
+    double *read = &burst.cycles[0], *write = &burst.cycles[1];
+    *read = *write =
+        traits->burst_cycles + burst.rows * (ceil(burst.length / lanes) + burst.is_misaligned);
+    if (box->has_rest)
+        *read += elements / progsg__box_side(box, array, array->dims - 1) * traits->rest_row_cycles;
+    if (burst.is_misaligned) *write += (1 + box->is_read) * lanes * traits->split_word_cycles;
+    if (burst.is_ragged) *write += elements * traits->ragged_cycles;
+    if (!box->home) return burst;
+    int is_narrowed = lanes < planner->memories[index].lanes;
+    *read += (burst.rows - 1) * traits->row_cycles;
+    *write += traits->tile_cycles + (burst.rows - 1) * (is_narrowed ? traits->narrow_row_cycles
+                                                                    : traits->write_row_cycles);
+    return burst;
+}
+
+/* Adds a transfer. Those of one array that stand together take turns on its port. */
+static void progsg__bursts_queue(progsg__planner *planner, int32_t index, const progsg__box *box,
+                                 int is_write, double cycles) {
+    progsg__transfer next = {index, box->home, is_write, is_write ? box->last : box->first, 0};
+    if (planner->parts[box->home].is_cut) next.beside = box->home;
+    if (next.beside != box->home) {
+        next.beside = planner->parts[next.beside].run_first;
+        if (is_write) next.beside = planner->parts[next.beside].run_last;
+    }
+    progsg__transfer *last = &planner->transfers[PROGSG__MAX(planner->transfer_count, 1) - 1];
+    if (!planner->transfer_count || last->array != index || last->beside != next.beside ||
+        last->is_write != is_write)
+        *(last = &planner->transfers[planner->transfer_count++]) = next;
+    last->cycles += cycles;
+}
+
 static void progsg__bursts_emit(progsg__planner *planner, int32_t index, const progsg__box *box) {
     const progsg__facts *facts = planner->rules->facts;
-    const progsg__array *array = &facts->arrays[index];
-    const progsg__traits *traits = &planner->rules->traits;
     progsg__part *home = &planner->parts[box->home];
     progsg__memory *memory = &planner->memories[index];
-    double elements = progsg__box_elements(box, array), length = 1;
-    for (int32_t d = array->dims - 1; d >= 0; d--) {
-        length *= progsg__box_side(box, array, d);
-        if (progsg__box_side(box, array, d) <
-            (box->is_written ? 1 : 0.9) * (double)array->extent[d])
-            break;
-    }
-
-    double runs = home->is_cut ? home->runs * (home->tiles + (home->rest > 0))
-                               : home->runs * (home->iterations + home->rest);
+    progsg__burst burst = progsg__bursts_time(planner, index, box);
+    double runs = home->runs *
+                  (home->is_cut ? home->tiles + (home->rest > 0) : home->iterations + home->rest);
     int is_doubled = home->style == PROGSG__STYLE_STAGED || home->overlaps_tiles;
-    double rows = elements / length, lanes = memory->lanes;
-    /* A tile of columns narrows the bus. A single row keeps it, and splits its words. */
-    if (rows > 1) lanes = (double)progsg__common_divisor((int64_t)lanes, box->alignment);
-    int is_misaligned = box->alignment % (int64_t)lanes != 0;
-
-    double read_cycles = traits->burst_cycles + rows * (ceil(length / lanes) + is_misaligned);
-    if (box->has_rest)
-        read_cycles +=
-            elements / progsg__box_side(box, array, array->dims - 1) * traits->rest_row_cycles;
-    double write_cycles =
-        read_cycles + is_misaligned * (1 + box->is_read) * lanes * traits->split_word_cycles;
-    if (box->home && rows > 1 && progsg__box_is_ragged(box, array, lanes))
-        write_cycles += elements * traits->ragged_cycles;
-    if (box->home) {
-        read_cycles += (rows - 1) * traits->row_cycles;
-        write_cycles += traits->tile_cycles;
-        write_cycles += (rows - 1) * (lanes < memory->lanes ? traits->narrow_row_cycles
-                                                            : traits->write_row_cycles);
-    }
     /* To write part of a word is to read it first, which links a tile with the next. */
-    if (is_misaligned && box->is_written && box->is_read) home->overlaps_tiles = 0;
-    memory->is_misaligned |= is_misaligned;
-    memory->elements = fmax(memory->elements, elements);
+    if (burst.is_misaligned && box->is_written && box->is_read) home->overlaps_tiles = 0;
+    memory->is_misaligned |= burst.is_misaligned;
+    memory->is_ragged |= burst.is_ragged && box->is_written;
+    memory->elements = fmax(memory->elements, burst.rows * burst.length);
     memory->copies += box->buffers * (is_doubled ? 2 + (box->is_read && box->is_written) : 1);
-    memory->bursts += runs * rows;
-    memory->burst_length = fmax(memory->burst_length, length);
+    memory->bursts += runs * burst.rows;
+    memory->burst_length = fmax(memory->burst_length, burst.length);
     planner->plan.rows[facts->region_count + index].home = box->home;
-
-    for (int is_write = 0; is_write < 2; is_write++) {
-        if (is_write ? !box->is_written : !box->is_read && !box->is_partial) continue;
-        progsg__transfer next = {index, box->home, is_write, is_write ? box->last : box->first, 0};
-        if (home->is_cut) next.beside = box->home;
-        if (next.beside != box->home) {
-            next.beside = planner->parts[next.beside].run_first;
-            if (is_write) next.beside = planner->parts[next.beside].run_last;
-        }
-        progsg__transfer *last = &planner->transfers[PROGSG__MAX(planner->transfer_count, 1) - 1];
-        if (!planner->transfer_count || last->array != index || last->beside != next.beside ||
-            last->is_write != is_write)
-            *(last = &planner->transfers[planner->transfer_count++]) = next;
-        last->cycles += box->buffers * runs * (is_write ? write_cycles : read_cycles);
-    }
+    if (box->is_read || box->is_partial)
+        progsg__bursts_queue(planner, index, box, 0, box->buffers * runs * burst.cycles[0]);
+    if (box->is_written)
+        progsg__bursts_queue(planner, index, box, 1, box->buffers * runs * burst.cycles[1]);
 }
 
 /* Plans the transfers of one argument, after its partition is known. */
@@ -244,36 +200,33 @@ PROGSG__FN void progsg__bursts_plan(progsg__planner *planner, int32_t index) {
     progsg__part *parts = planner->parts;
     planner->memories[index].lanes = progsg__bursts_lanes(planner, index);
 
-    /* A buffer cannot outlive another one of the same array further in. */
+    /* A buffer cannot outlive another one of the same array further in, unless it is only read. */
+    int is_apart = progsg__has_own_buffers(rules, index);
     parts[0].stamp = index + 1;
-    for (const progsg__group *group = first; group < end; group++)
+    for (const progsg__group *group = first; group < end && !is_apart; group++)
         for (int32_t r = progsg__bursts_cut(planner, group); parts[r].stamp != index + 1;
              r = regions[r].parent)
             parts[r].stamp = index + 1;
     progsg__box box;
     memset(&box, 0, sizeof box);
     for (const progsg__group *group = first; group < end; group++) {
-        int32_t home = group->first->region;
-        while (parts[home].stamp != index + 1) home = regions[home].parent;
-
-        int is_apart = progsg__has_own_buffers(rules, index);
-        if (is_apart) home = progsg__bursts_cut(planner, group);
+        const progsg__access *access = group->first;
+        int32_t r = access->region, home = r, last = rules->facts->arrays[index].dims - 1;
         if (is_apart && group->twin >= 0 &&
-            parts[rules->groups[group->twin].first->region].scope ==
-                parts[group->first->region].scope)
+            parts[rules->groups[group->twin].first->region].scope == parts[r].scope)
             continue;
+        if (is_apart) home = progsg__bursts_cut(planner, group);
+        while (!is_apart && parts[home].stamp != index + 1) home = regions[home].parent;
         if ((is_apart || home != box.home) && group > first) {
             progsg__bursts_emit(planner, index, &box);
             memset(&box, 0, sizeof box);
         }
         box.home = home;
-        box.buffers = is_apart ? 1 + group->first->repeats : 1;
+        box.buffers = is_apart ? 1 + access->repeats : 1;
+        box.has_rest = is_apart && last > 0 && parts[r].rest > 0 && r != home &&
+                       regions[r].kind == PROGSG__REGION_LOOP &&
+                       access->subscripts[last].stride[regions[r].levels - 1];
         progsg__box_add(planner, &box, group);
-        const progsg__access *access = group->first;
-        int32_t last = rules->facts->arrays[index].dims - 1;
-        box.has_rest = is_apart && last > 0 && parts[access->region].rest > 0 &&
-                       access->region != home &&
-                       access->subscripts[last].stride[regions[access->region].levels - 1];
     }
     if (first < end) progsg__bursts_emit(planner, index, &box);
 }

@@ -66,7 +66,7 @@ typedef struct progsg__memory {
     int32_t is_lopsided; /* one of its users takes a column at a time */
     int32_t is_paired;   /* two of the indices that are used at once share a bank */
     int32_t is_reshaped; /* its copies have a bank each, whatever the counters are */
-    int32_t is_registers, is_dynamic, is_misaligned, divides;
+    int32_t is_registers, is_dynamic, is_misaligned, is_ragged, divides;
     double copies, elements; /* of its buffers */
     double lanes;            /* elements in a word of its bus */
     double bursts, burst_length, worst_pressure, replicas;

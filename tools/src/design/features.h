@@ -51,7 +51,8 @@ static float progsg__scaled(double x) {
     F(reads_shared, makeup->reads_shared) \
     F(has_halo, makeup->has_halo) \
     F(gathers, makeup->is_gather) \
-    F(guarded, makeup->is_guarded)
+    F(guarded, makeup->is_guarded) \
+    F(guarded_store, makeup->guards_store)
 
 #define PROGSG__FIXED_ARRAY_FEATURES(F) \
     F(port, array->kind == PROGSG__ARRAY_PORT) \
@@ -130,6 +131,8 @@ static float progsg__scaled(double x) {
     F(pressure, progsg__scaled(memory->worst_pressure)) \
     F(bus, row->bus_bits / 512) \
     F(misaligned, memory->is_misaligned) \
+    F(ragged, memory->is_ragged) \
+    F(disputed, memory->disputed != 0) \
     F(bursts, progsg__scaled(PROGSG__MIN(memory->bursts, 1024))) \
     F(burst_words, progsg__scaled(PROGSG__MIN(memory->burst_length / PROGSG__MAX(memory->lanes, 1), 1024))) \
     F(nested, row->home > 0) \

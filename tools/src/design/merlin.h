@@ -4,17 +4,14 @@
 #define PROGSG__MERLIN_H
 
 #include "automatic.h"
-#include "bursts.h"
-#include "refusals.h"
+#include "copies.h"
 
 /* Flatten expansion and strip-mining, from the outside in. */
 static void progsg__merlin_expand(progsg__planner *planner, int32_t r) {
     const progsg__facts *facts = planner->rules->facts;
     const progsg__region *region = &facts->regions[r];
     const progsg__region_choice *choice = &planner->design->regions[r];
-
     progsg__part *part = &planner->parts[r];
-
     if (progsg__is_in_pipeline(planner, r)) {
         part->in_pipeline = 1;
         progsg__part_dissolve(part, region);
@@ -48,15 +45,20 @@ static void progsg__merlin_reorder(progsg__planner *planner) {
     for (int32_t r = 0; r < count; r++) planner->parts[r].reorders = reorders;
 }
 
-/* Merlin's own measure of a loop body's size, which limits what it unrolls unasked. */
-static double progsg__merlin_weight(const progsg__planner *planner, int32_t r) {
+/* Merlin's own measures of a loop body's size, which limit what it unrolls unasked. Of the
+ * floating-point operations, only addition and multiplication are light. */
+static void progsg__merlin_weigh(progsg__planner *planner, int32_t r) {
     const progsg__region *regions = planner->rules->facts->regions;
     const progsg__makeup *makeup = &planner->rules->makeups[r];
-    double weight = regions[r].statements + 8.0 * makeup->float_ops + 128.0 * makeup->heavy_ops +
-                    120.0 * makeup->subtractions;
-    for (int32_t c = r + 1; c < regions[r].end; c = regions[c].end)
-        weight += planner->parts[c].operations * planner->parts[c].unroll;
-    return weight;
+    progsg__part *part = &planner->parts[r];
+    part->spread = 1;
+    part->operations = regions[r].statements + 8.0 * (makeup->float_ops - makeup->subtractions) +
+                       128.0 * (makeup->heavy_ops + makeup->subtractions);
+    for (int32_t c = r + 1; c < regions[r].end; c = regions[c].end) {
+        const progsg__part *child = &planner->parts[c];
+        part->operations += child->operations * child->unroll;
+        part->spread = fmax(part->spread, child->spread * child->unroll);
+    }
 }
 
 static int progsg__merlin_unrolls(const progsg__planner *planner, int32_t r) {
@@ -91,8 +93,8 @@ static void progsg__merlin_fine(progsg__planner *planner, int32_t r) {
     }
 }
 
-/* Merlin visits loops by falling latency, and unrolls a remainder unless it is less than a tenth of
- * the loops before it. */
+/* Merlin visits loops by falling latency, and unrolls a remainder unless it is less than about a
+ * tenth of the loops before it. */
 static void progsg__merlin_rests(progsg__planner *planner) {
     const progsg__rules *rules = planner->rules;
     double total = 0;
@@ -108,104 +110,6 @@ static void progsg__merlin_rests(progsg__planner *planner) {
         }
 }
 
-/* The indices of a dimension that an access takes at once; 0 if no rolled loop moves them. */
-static double progsg__merlin_width(const progsg__planner *planner, const progsg__access *access,
-                                   int32_t dim, double *reach) {
-    double steps = 1;
-    *reach = 1;
-    for (int32_t level = 0; access->varies >> level; level++) {
-        const progsg__part *loop =
-            &planner->parts[planner->rules->makeups[access->region].around[level]];
-        if (!access->subscripts[dim].stride[level]) continue;
-        *reach *= loop->unroll;
-        steps *= loop->tiles * loop->iterations;
-    }
-    return steps > 1 ? *reach : 0;
-}
-
-/* Finds the dimensions of a matrix's one buffer that its users would split differently. One who
- * takes a whole dimension at once settles it for all. */
-static void progsg__merlin_disputes(progsg__planner *planner, int32_t index) {
-    const progsg__rules *rules = planner->rules;
-    const progsg__array *array = &rules->facts->arrays[index];
-    progsg__memory *memory = &planner->memories[index];
-    if (array->dims == 1 || progsg__has_own_buffers(rules, index)) return;
-    for (int32_t d = 0; d < array->dims; d++) {
-        double agreed = 0, reach;
-        int differs = 0, is_settled = 0, has_window = 0;
-        for (int32_t g = rules->first_group[index]; g < rules->first_group[index + 1]; g++) {
-            double width = progsg__merlin_width(planner, rules->groups[g].first, d, &reach);
-            is_settled |= width <= 0 && reach > 1;
-            if (width <= 0) continue;
-            has_window |= rules->groups[g].distinct[d] > 1;
-            differs |= agreed > 0 && width != agreed;
-            memory->is_lopsided |= d == array->dims - 1 && width == 1;
-            agreed = width;
-        }
-        if (has_window || (differs && !is_settled)) memory->disputed |= 1u << d;
-        memory->has_window |= has_window;
-    }
-}
-
-/* Whether a loop walks along a disputed dimension. */
-static int progsg__merlin_is_disputed(const progsg__planner *planner, int32_t r) {
-    const progsg__facts *facts = planner->rules->facts;
-    const progsg__region *loop = &facts->regions[r];
-    for (int32_t i = loop->first_access; i < loop->end_access; i++) {
-        const progsg__access *access = &facts->accesses[i];
-        uint32_t disputed = planner->memories[access->array].disputed;
-        for (int32_t d = 0; disputed >> d; d++)
-            if ((disputed >> d & 1) && access->subscripts[d].stride[loop->levels - 1]) return 1;
-    }
-    return 0;
-}
-
-/* Whether a loop around this one is parallel as a whole. Its copies can hold no transfers. */
-static int progsg__merlin_is_copied(const progsg__planner *planner, int32_t r) {
-    const progsg__region *regions = planner->rules->facts->regions;
-    for (r = regions[r].parent; r > 0; r = regions[r].parent)
-        if (planner->parts[r].unroll > 1 && planner->parts[r].unroll >= regions[r].trips &&
-            !planner->review->hazards[r].collides)
-            return 1;
-    return 0;
-}
-
-/* Makes a tile of each round of parallel copies. */
-static void progsg__merlin_strip(progsg__part *part) {
-    part->is_stripped |= !part->is_cut;
-    part->is_cut = 1;
-    part->tiles *= part->iterations;
-    part->iterations = 1;
-}
-
-/* The copies of a parallel loop that still holds loops. They sink into a parallel pipeline directly
- * inside; or they run side by side, if all of them can have rows of their own. Otherwise they take
- * turns, and the loop is merely tiled. */
-static void progsg__merlin_copies(progsg__planner *planner, int32_t r) {
-    const progsg__makeup *makeup = &planner->rules->makeups[r];
-    const progsg__traits *traits = &planner->rules->traits;
-    progsg__part *part = &planner->parts[r];
-    const progsg__part *child = &planner->parts[makeup->only_child];
-    int is_whole = part->tiles * part->iterations <= 1 && part->rest <= 0;
-    int is_filled = !is_whole && !part->is_cut && progsg__bursts_fill_round(planner, r);
-    int is_free = !makeup->scalar_flow && !planner->review->hazards[r].collides;
-    if (makeup->only_child && progsg__is_perfect(makeup) && !is_whole &&
-        !(is_free && progsg__merlin_is_disputed(planner, r)) &&
-        child->style == PROGSG__STYLE_PIPELINED && child->unroll > 1) {
-        part->is_jammed = part->is_concurrent = 1;
-        if (is_free) part->turns = progsg__blend(1, part->unroll, traits->jam_share);
-    } else if (is_free && (is_whole || is_filled || traits->does_copy > 0) && !makeup->has_halo &&
-               !makeup->cuts_rows && !makeup->holds_gather) {
-        part->is_concurrent = 1;
-        part->turns = progsg__blend(1, part->unroll, traits->whole_share);
-    } else if (is_free && !progsg__merlin_is_copied(planner, r)) {
-        progsg__merlin_strip(part);
-    }
-    if (!is_filled || part->is_jammed) return;
-    progsg__merlin_strip(part);
-    part->overlaps_tiles = 1;
-}
-
 /* A loop that still holds loops: coarse parallelism and the coarse pipeline. */
 static void progsg__merlin_coarse(progsg__planner *planner, int32_t r) {
     const progsg__region *region = &planner->rules->facts->regions[r];
@@ -217,14 +121,13 @@ static void progsg__merlin_coarse(progsg__planner *planner, int32_t r) {
     part->wants_stages = planner->design->regions[r].pipeline == PROGSG__ON && part->iterations > 1;
     part->is_automatic =
         !part->wants_copies && !part->wants_stages && planner->rules->traits.auto_trips > 0;
-    if (part->wants_copies && is_plain && region->is_constant) progsg__merlin_copies(planner, r);
+    if (part->wants_copies && is_plain && region->is_constant) progsg__copies_place(planner, r);
     if (part->wants_stages && !is_carried && is_plain && !planner->review->hazards[r].links_stages)
         part->style = PROGSG__STYLE_STAGED;
 }
 
-/* A buffer is reshaped for copies whose number divides it, if its users agree. Otherwise, where one
- * dimension alone is split, Merlin counts on two ports a bank, and takes a power of two.
- */
+/* A buffer is reshaped for copies whose number divides its rows, if its users agree. For a window,
+ * Merlin counts on two ports a bank instead. */
 static void progsg__merlin_banks(progsg__planner *planner, int32_t index) {
     const progsg__array *array = &planner->rules->facts->arrays[index];
     progsg__memory *memory = &planner->memories[index];
@@ -258,14 +161,11 @@ PROGSG__FN void progsg__merlin_build(progsg__planner *planner) {
     progsg__part *parts = planner->parts;
     for (int32_t r = 0; r < facts->region_count; r++) progsg__merlin_expand(planner, r);
     progsg__merlin_reorder(planner);
-    for (int32_t i = 0; i < facts->array_count; i++) progsg__merlin_disputes(planner, i);
+    for (int32_t i = 0; i < facts->array_count; i++) progsg__copies_find_disputes(planner, i);
     for (int32_t r = facts->region_count - 1; r > 0; r--) {
         const progsg__makeup *makeup = &planner->rules->makeups[r];
-        parts[r].operations = progsg__merlin_weight(planner, r);
+        progsg__merlin_weigh(planner, r);
 
-        parts[r].spread = 1;
-        for (int32_t c = r + 1; c < facts->regions[r].end; c = facts->regions[c].end)
-            parts[r].spread = fmax(parts[r].spread, parts[c].spread * parts[c].unroll);
         if (parts[r].in_pipeline) continue;
         if (progsg__is_straight(planner, r))
             progsg__merlin_fine(planner, r);

@@ -9,7 +9,6 @@ static void progsg__vitis_region(progsg__planner *planner, int32_t r) {
     const progsg__facts *facts = planner->rules->facts;
     const progsg__region *region = &facts->regions[r];
     const progsg__region_choice *choice = &planner->design->regions[r];
-
     progsg__part *part = &planner->parts[r];
     part->reorders = planner->rules->target.unsafe_math;
     if (progsg__is_in_pipeline(planner, r)) {
