@@ -66,7 +66,7 @@ PROGSG__FN void progsg__pipeline_open_loops(progsg__planner *planner, int is_unh
             part->style = PROGSG__STYLE_UNROLLED;
         if (part->style == PROGSG__STYLE_UNROLLED || !part->is_automatic) continue;
 
-        part->open_trips = fmax(1, part->open_trips) * part->iterations;
+        part->open_trips = progsg__max(1, part->open_trips) * part->iterations;
         if (progsg__yields_to_parent(planner, r)) {
             parts[region->parent].open_trips = part->open_trips;
             progsg__part_dissolve(part, region);

@@ -36,9 +36,9 @@ static double progsg__bounds_recurrence(const progsg__planner *planner, int32_t 
             continue;
         if (!rules->facts->ops[dependence->from].is_float) continue;
         /* Of a chain that is reordered, one operation is left. */
-        double link = may_reorder ? fmin(rules->chain_cycles[i], 4) : rules->chain_cycles[i];
+        double link = may_reorder ? progsg__min(rules->chain_cycles[i], 4) : rules->chain_cycles[i];
         if (dependence->reduction < 0 || !may_reorder)
-            cycles = fmax(cycles, link / 2 / dependence->distance);
+            cycles = progsg__max(cycles, link / 2 / dependence->distance);
     }
     return cycles;
 }
@@ -62,7 +62,7 @@ PROGSG__FN void progsg__bounds(progsg__planner *planner) {
     progsg__part *parts = planner->parts;
     double least = 0;
     for (int32_t i = 0; i < facts->array_count; i++)
-        least = fmax(least, progsg__bounds_transfer(planner, i));
+        least = progsg__max(least, progsg__bounds_transfer(planner, i));
     progsg__bounds_find_rolled(planner);
     parts[0].least_steps = 1;
     for (int32_t r = 1; r < facts->region_count; r++) {
@@ -70,17 +70,17 @@ PROGSG__FN void progsg__bounds(progsg__planner *planner) {
         progsg__part *part = &parts[r];
         double starts = parts[region->parent].least_steps;
         double steps = floor(region->trips / part->unroll);
-        part->least_steps =
-            starts * (part->stays_rolled ? fmax(steps, region->trips > 0) : fmin(steps, 1));
+        part->least_steps = starts * (part->stays_rolled ? progsg__max(steps, region->trips > 0)
+                                                         : progsg__min(steps, 1));
         /* Within a pipeline, the chains of successive iterations overlap. */
         if (!part->stays_rolled || steps <= 1 || rules->makeups[r].is_guarded)
-            starts = fmin(starts, 1);
-        least = fmax(least, part->least_steps);
-        least = fmax(least,
-                     starts * fmax(0, region->trips - 1) * progsg__bounds_recurrence(planner, r));
+            starts = progsg__min(starts, 1);
+        least = progsg__max(least, part->least_steps);
+        least = progsg__max(least, starts * progsg__max(0, region->trips - 1) *
+                                       progsg__bounds_recurrence(planner, r));
     }
-    least = fmin(PROGSG__BOUND_MARGIN * least, planner->totals[PROGSG__CYCLES]);
-    planner->plan.least[PROGSG__CYCLES] = fmax(1, least);
+    least = progsg__min(PROGSG__BOUND_MARGIN * least, planner->totals[PROGSG__CYCLES]);
+    planner->plan.least[PROGSG__CYCLES] = progsg__max(1, least);
 }
 
 #endif

@@ -31,16 +31,16 @@ PROGSG__FN void progsg__box_add(const progsg__planner *planner, progsg__box *box
             double trips = loop > box->home ? facts->regions[loop].trips : part->unroll;
             if (loop == box->home && part->is_cut) trips *= part->iterations;
             if (loop < box->home && !part->is_concurrent) trips = 1;
-            double reach = (double)subscript->stride[level] * fmax(0, trips - 1);
+            double reach = (double)subscript->stride[level] * progsg__max(0, trips - 1);
             *(reach < 0 ? &low : &high) += reach;
             if (subscript->irregular >> level & 1) low = 0, high = (double)array->extent[d];
             if (loop <= box->home && d == array->dims - 1)
                 box->alignment = progsg__common_divisor(
-                    box->alignment,
-                    progsg__ports_magnitude(subscript->stride[level]) * (int64_t)fmin(trips, 1e9));
+                    box->alignment, progsg__ports_magnitude(subscript->stride[level]) *
+                                        (int64_t)progsg__min(trips, 1e9));
         }
-        box->low[d] = is_first ? low : fmin(box->low[d], low);
-        box->high[d] = is_first ? high : fmax(box->high[d], high);
+        box->low[d] = is_first ? low : progsg__min(box->low[d], low);
+        box->high[d] = is_first ? high : progsg__max(box->high[d], high);
     }
     box->last = access->region;
     while (box->last != box->home && facts->regions[box->last].parent != box->home)
@@ -52,7 +52,7 @@ PROGSG__FN void progsg__box_add(const progsg__planner *planner, progsg__box *box
 
 PROGSG__FN double progsg__box_side(const progsg__box *box, const progsg__array *array,
                                    int32_t dim) {
-    return fmin(box->high[dim] - box->low[dim] + 1, (double)array->extent[dim]);
+    return progsg__min(box->high[dim] - box->low[dim] + 1, (double)array->extent[dim]);
 }
 
 /* Whether its rows start or end inside a bus word. */

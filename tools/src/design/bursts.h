@@ -102,8 +102,8 @@ static double progsg__bursts_lanes(const progsg__planner *planner, int32_t index
     lanes = progsg__common_divisor(lanes, rules->pitches[index]);
     /* A reshaped buffer has rows as long as the parallel factor. */
     int is_reshaped = planner->memories[index].is_reshaped || progsg__has_own_buffers(rules, index);
-    for (int32_t g = rules->first_group[index]; is_reshaped && g < rules->first_group[index + 1];
-         g++) {
+    for (int32_t g = rules->first_group[index];
+         is_reshaped && lanes > 1 && g < rules->first_group[index + 1]; g++) {
         progsg__touch reach = progsg__ports_reach(planner, &rules->groups[g], last, 1);
         if ((double)reach.moving == reach.count && reach.step == 1 &&
             progsg__is_odd_factor(reach.count) &&
@@ -180,10 +180,10 @@ static void progsg__bursts_emit(progsg__planner *planner, int32_t index, const p
     if (burst.is_misaligned && box->is_written && box->is_read) home->overlaps_tiles = 0;
     memory->is_misaligned |= burst.is_misaligned;
     memory->is_ragged |= burst.is_ragged && box->is_written;
-    memory->elements = fmax(memory->elements, burst.rows * burst.length);
+    memory->elements = progsg__max(memory->elements, burst.rows * burst.length);
     memory->copies += box->buffers * (is_doubled ? 2 + (box->is_read && box->is_written) : 1);
     memory->bursts += runs * burst.rows;
-    memory->burst_length = fmax(memory->burst_length, burst.length);
+    memory->burst_length = progsg__max(memory->burst_length, burst.length);
     planner->plan.rows[facts->region_count + index].home = box->home;
     if (box->is_read || box->is_partial)
         progsg__bursts_queue(planner, index, box, 0, box->buffers * runs * burst.cycles[0]);

@@ -110,7 +110,7 @@ typedef struct progsg__planner {
 /* Sets the unroll factor. A remainder is a loop of its own, or one more guarded iteration. */
 PROGSG__FN void progsg__part_unroll(progsg__part *part, double trips, double factor,
                                     int keeps_rest) {
-    part->unroll = fmax(1, fmin(factor, trips));
+    part->unroll = progsg__max(1, progsg__min(factor, trips));
     part->iterations = keeps_rest ? floor(trips / part->unroll) : ceil(trips / part->unroll);
     part->rest = keeps_rest ? trips - part->iterations * part->unroll : 0;
     part->tiles = 1;

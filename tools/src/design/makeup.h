@@ -62,6 +62,8 @@ typedef struct progsg__rules {
 enum { PROGSG__GROUP_WINDOW = 24, PROGSG__PATH_WINDOW = 4096 };
 
 PROGSG__FN int64_t progsg__common_divisor(int64_t a, int64_t b) {
+    if (a == 1 || b == 1) return 1;
+    if (!a) a = b, b = 0;
     while (b) {
         int64_t rest = a % b;
         a = b, b = rest;

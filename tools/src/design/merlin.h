@@ -57,7 +57,7 @@ static void progsg__merlin_weigh(progsg__planner *planner, int32_t r) {
     for (int32_t c = r + 1; c < regions[r].end; c = regions[c].end) {
         const progsg__part *child = &planner->parts[c];
         part->operations += child->operations * child->unroll;
-        part->spread = fmax(part->spread, child->spread * child->unroll);
+        part->spread = progsg__max(part->spread, child->spread * child->unroll);
     }
 }
 
@@ -147,7 +147,7 @@ static void progsg__merlin_array(progsg__planner *planner, int32_t index) {
     if (array->kind == PROGSG__ARRAY_PORT) {
         progsg__bursts_plan(planner, index);
         double *factor = &memory->factor[array->dims - 1];
-        *factor = fmax(*factor, memory->lanes);
+        *factor = progsg__max(*factor, memory->lanes);
     } else {
         memory->elements = array->elements;
         memory->copies = planner->parts[array->region].copies;

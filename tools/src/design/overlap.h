@@ -7,7 +7,7 @@
 #include "circuit.h"
 
 static void progsg__race_enter(progsg__race *race, double cycles) {
-    race->slowest = fmax(race->slowest, cycles);
+    race->slowest = progsg__max(race->slowest, cycles);
     race->weighted += cycles * cycles * cycles * cycles;
 }
 
@@ -67,7 +67,7 @@ static double progsg__overlap_stage(const progsg__planner *planner, int32_t r,
                                     const progsg__race *stages, double cycles) {
     const progsg__makeup *makeup = &planner->rules->makeups[r];
     const progsg__part *part = &planner->parts[r];
-    double rounds = fmax(1, part->iterations);
+    double rounds = progsg__max(1, part->iterations);
     if (planner->rules->target.flow == PROGSG__FLOW_MERLIN && stages->weighted > 0)
         return progsg__race_steps(
             stages, cycles, rounds,

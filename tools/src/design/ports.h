@@ -46,11 +46,11 @@ PROGSG__FN progsg__touch progsg__ports_reach(const progsg__planner *planner,
         reach.span += (double)stride * (width - 1);
         if (width > 1) reach.step = progsg__common_divisor(reach.step, stride);
         if (loop->tiles * loop->iterations > 1)
-            reach.moving =
-                progsg__common_divisor(reach.moving, stride * (int64_t)fmin(loop->unroll, 1e9));
+            reach.moving = progsg__common_divisor(reach.moving,
+                                                  stride * (int64_t)progsg__min(loop->unroll, 1e9));
     }
-    if (!reach.is_scattered && reach.step)
-        reach.count = fmin(reach.count, floor(reach.span / (double)reach.step) + 1);
+    if (!reach.is_scattered && reach.step && reach.count > 1)
+        reach.count = progsg__min(reach.count, floor(reach.span / (double)reach.step) + 1);
     return reach;
 }
 
@@ -65,11 +65,11 @@ static double progsg__ports_banks(const progsg__touch *reach, int32_t partition,
             progsg__common_divisor(is_split ? (int64_t)1 << 30 : (int64_t)factor, reach->moving);
         int64_t apart = known / progsg__common_divisor(known, reach->step);
         int64_t spread = (int64_t)factor;
-        return progsg__blend(fmin(reach->count, (double)apart), fmin(reach->count, (double)spread),
-                             1 - rotation_share);
+        return progsg__blend(progsg__min(reach->count, (double)apart),
+                             progsg__min(reach->count, (double)spread), 1 - rotation_share);
     }
     if (reach->moving) return 1;
-    return fmin(reach->count, floor(reach->span / ceil(extent / factor)) + 1);
+    return progsg__min(reach->count, floor(reach->span / ceil(extent / factor)) + 1);
 }
 
 /* Raises an array's cyclic factors until no two accesses of an iteration share a bank. */
@@ -88,24 +88,25 @@ PROGSG__FN void progsg__ports_partition(progsg__planner *planner, int32_t index,
             if (reach.is_scattered || reach.count <= 1) continue;
             int is_dense = reach.span < 2 * reach.count * (double)reach.step;
             double own = is_dense && reach.step == 1 && reach.moving > 1
-                             ? fmin(reach.count, (double)reach.moving)
+                             ? progsg__min(reach.count, (double)reach.moving)
                              : reach.count;
-            own = fmin(own, 1e9);
+            own = progsg__min(own, 1e9);
             double both = need * own / (double)progsg__common_divisor((int64_t)need, (int64_t)own);
-            need = rules->target.flow == PROGSG__FLOW_VITIS && both <= 4 * fmax(need, own)
+            need = rules->target.flow == PROGSG__FLOW_VITIS && both <= 4 * progsg__max(need, own)
                        ? both
-                       : fmax(need, own);
-            need = need > 0.9 * extent ? fmin(extent, 1e9) : fmin(need, 1e9);
+                       : progsg__max(need, own);
+            need = need > 0.9 * extent ? progsg__min(extent, 1e9) : progsg__min(need, 1e9);
         }
         memory->partition[d] = PROGSG__CYCLIC;
-        memory->factor[d] = fmax(1, fmin(fmin(need, extent), floor(most_banks / banks)));
+        memory->factor[d] =
+            progsg__max(1, progsg__min(progsg__min(need, extent), floor(most_banks / banks)));
         banks *= memory->factor[d];
     }
 }
 
 PROGSG__FN double progsg__memory_banks(const progsg__memory *memory, int32_t dims) {
     double banks = 1;
-    for (int32_t d = 0; d < dims; d++) banks *= fmax(1, memory->factor[d]);
+    for (int32_t d = 0; d < dims; d++) banks *= progsg__max(1, memory->factor[d]);
     return banks;
 }
 
@@ -125,7 +126,7 @@ static double progsg__ports_resolve(const progsg__planner *planner, const progsg
                    : progsg__blend(1, load, rules->traits.dispute_share);
     }
     int is_odd = 0;
-    for (int32_t d = 0; d < last; d++) {
+    for (int32_t d = 0; d < last && accesses > 3; d++) {
         progsg__touch rows = progsg__ports_reach(planner, group, d, 0);
         double window = rows.count - (double)rows.moving + 1;
         is_odd |= rows.moving && window > 1 && progsg__is_odd_factor(window);
@@ -149,9 +150,9 @@ static double progsg__ports_load(progsg__planner *planner, const progsg__group *
     int divides = 0, compares = 0; /* to find the bank, where no bits of the index name it */
     for (int32_t d = 0; d < array->dims; d++) {
         progsg__touch reach = progsg__ports_reach(planner, group, d, 0);
-        double factor = fmax(1, memory->factor[d]), extent = (double)array->extent[d];
+        double factor = progsg__max(1, memory->factor[d]), extent = (double)array->extent[d];
         if (memory->is_paired && d == array->dims - 1 && factor > 2)
-            factor = fmax(exp2(ceil(log2(factor)) - 1), memory->lanes);
+            factor = progsg__max(exp2(ceil(log2(factor)) - 1), memory->lanes);
         box *= reach.count;
         banks *= progsg__ports_banks(&reach, memory->partition[d], factor, extent,
                                      access->is_store || group->is_updated ? traits->store_share
@@ -168,7 +169,7 @@ static double progsg__ports_load(progsg__planner *planner, const progsg__group *
         compares |= !is_cyclic && progsg__is_odd_factor(ceil(extent / factor));
     }
     *accesses =
-        fmin(box, group->count * progsg__copies_of(planner, access->region, access->varies));
+        progsg__min(box, group->count * progsg__copies_of(planner, access->region, access->varies));
     progsg__part *scope = &planner->parts[planner->parts[access->region].scope];
     progsg__use *use = &planner->uses[group - planner->rules->groups];
     use->accesses = *accesses, use->choices = choices;
@@ -178,7 +179,7 @@ static double progsg__ports_load(progsg__planner *planner, const progsg__group *
     planner->waits[group - planner->rules->groups] +=
         divides ? traits->divider_cycles : 0.5 * compares;
     scope->has_dynamic_store |= choices > 1 && access->is_store;
-    return fmax(1, *accesses / banks);
+    return progsg__max(1, *accesses / banks);
 }
 
 static void progsg__ports_group(progsg__planner *planner, const progsg__group *group) {
@@ -196,18 +197,18 @@ static void progsg__ports_group(progsg__planner *planner, const progsg__group *g
         load = progsg__ports_resolve(planner, group, load, accesses);
     int is_pipelined = scope->style == PROGSG__STYLE_PIPELINED;
     if (memory->is_bus || array->kind == PROGSG__ARRAY_STREAM) {
-        load = accesses, ports = fmax(1, memory->lanes);
+        load = accesses, ports = progsg__max(1, memory->lanes);
         if (array->kind == PROGSG__ARRAY_STREAM)
-            load = ceil(accesses / fmin(array->elements, accesses));
+            load = ceil(accesses / progsg__min(array->elements, accesses));
     } else if (access->flat.irregular && rules->target.flow == PROGSG__FLOW_MERLIN) {
         ports = 1;
     } else if (is_pipelined && !access->is_store && !group->is_updated && !memory->is_external) {
         ports = rules->traits.read_ports;
-        memory->replicas = fmax(memory->replicas, fmin(load, ports) - 1);
+        memory->replicas = progsg__max(memory->replicas, progsg__min(load, ports) - 1);
     }
     uint32_t own = progsg__level_bit(&rules->facts->regions[s]);
     if (is_pipelined && own && !(access->varies & own) && array->kind != PROGSG__ARRAY_STREAM) {
-        scope->hoisted_cycles = fmax(scope->hoisted_cycles, ceil(load / 2));
+        scope->hoisted_cycles = progsg__max(scope->hoisted_cycles, ceil(load / 2));
         return;
     }
     int32_t bundle = memory->is_bus ? planner->design->arrays[access->array].bundle : 0;
@@ -218,14 +219,14 @@ static void progsg__ports_group(progsg__planner *planner, const progsg__group *g
     scope->stamp = stamp;
     *pressure += load / ports;
     scope->updates_bus |= memory->is_bus && group->update_cycles > 0;
-    scope->blind_port_cycles = fmax(scope->blind_port_cycles, accesses / 2);
-    memory->worst_pressure = fmax(memory->worst_pressure, *pressure);
+    scope->blind_port_cycles = progsg__max(scope->blind_port_cycles, accesses / 2);
+    memory->worst_pressure = progsg__max(memory->worst_pressure, *pressure);
     if (*pressure > scope->port_cycles) {
         scope->port_cycles = *pressure;
         scope->port_culprit = access->array;
     }
     if (own && access->subscripts[array->dims - 1].stride[rules->facts->regions[s].levels - 1])
-        scope->update_cycles = fmax(scope->update_cycles, group->update_cycles);
+        scope->update_cycles = progsg__max(scope->update_cycles, group->update_cycles);
     for (int32_t level = 0; group->update_cycles > 0 && level < rules->facts->regions[s].levels - 1;
          level++) {
         const progsg__part *outer = &planner->parts[rules->makeups[s].around[level]];

@@ -16,7 +16,7 @@ static double progsg__profile_path(const progsg__rules *rules, int32_t start, in
         double longest = -1;
         for (int k = 0; k < 4; k++) {
             int32_t from = k < 3 ? ops[i].in[k] : ops[i].after;
-            if (from >= start && from < i) longest = fmax(longest, reach[from - start]);
+            if (from >= start && from < i) longest = progsg__max(longest, reach[from - start]);
         }
         reach[i - start] = longest < 0 || is_memory ? longest : longest + rules->hardware[i].cycles;
     }
@@ -131,8 +131,8 @@ static void progsg__profile_array(progsg__rules *rules, int32_t index, double *r
         rules->group_of[array->accesses[i]] = (int32_t)(group - rules->groups);
         if (!group->count++) progsg__profile_sharing(rules, access);
         rules->footprints[index] =
-            fmax(rules->footprints[index],
-                 fmin(array->elements, progsg__profile_footprint(rules, access)));
+            progsg__max(rules->footprints[index],
+                        progsg__min(array->elements, progsg__profile_footprint(rules, access)));
         rules->pitches[index] =
             array->dims > 1
                 ? array->extent[array->dims - 1]
@@ -144,13 +144,14 @@ static void progsg__profile_array(progsg__rules *rules, int32_t index, double *r
             group->step[d] =
                 progsg__common_divisor(group->step[d], offset - group->first->subscripts[d].offset);
             double span = (double)(group->high[d] - group->low[d]);
-            group->distinct[d] = fmin(group->count, span / fmax(1, (double)group->step[d]) + 1);
+            group->distinct[d] =
+                progsg__min(group->count, span / progsg__max(1, (double)group->step[d]) + 1);
         }
         if (!access->is_store) last_load = access;
         if (!access->is_store || !last_load) continue;
         group->update_cycles =
-            fmax(group->update_cycles,
-                 1 + progsg__profile_path(rules, last_load->op, access->op, reach));
+            progsg__max(group->update_cycles,
+                        1 + progsg__profile_path(rules, last_load->op, access->op, reach));
         rules->groups[rules->group_of[last_load - rules->facts->accesses]].is_updated |=
             last_load->region == access->region;
     }
@@ -202,8 +203,8 @@ static double progsg__profile_alias(const progsg__rules *rules,
         const progsg__access *access = &facts->accesses[i];
         if (access->array == dependence->array && !access->is_store &&
             access->region == dependence->region && (access->varies & progsg__level_bit(loop)))
-            longest =
-                fmax(longest, progsg__profile_path(rules, access->op, dependence->from, reach));
+            longest = progsg__max(longest,
+                                  progsg__profile_path(rules, access->op, dependence->from, reach));
     }
     return longest;
 }
@@ -231,9 +232,9 @@ static void progsg__profile_critical_path(progsg__rules *rules, int32_t r, doubl
         ready[i] = 0;
         for (int k = 0; k < 3; k++)
             if (op->in[k] >= region->first_op && op->in[k] < i)
-                ready[i] = fmax(ready[i], ready[op->in[k]]);
+                ready[i] = progsg__max(ready[i], ready[op->in[k]]);
         ready[i] += op->is_index ? 0 : rules->hardware[i].cycles;
-        rules->makeups[r].path = fmax(rules->makeups[r].path, ready[i]);
+        rules->makeups[r].path = progsg__max(rules->makeups[r].path, ready[i]);
     }
 }
 

@@ -32,13 +32,13 @@ static double progsg__recurrence_branches(const progsg__planner *planner, int32_
     const progsg__part *part = &planner->parts[r], *scope = &planner->parts[part->scope];
     if (part->unroll <= 1 || scope->style == PROGSG__STYLE_PIPELINED) return chain;
     double share = scope->updates_bus;
-    if (part->is_uneven) share = fmax(share, traits->uneven_share);
-    if (makeup->guards_store) share = fmax(share, traits->guarded_store_share);
-    if (makeup->is_guarded) share = fmax(share, traits->guard_share);
+    if (part->is_uneven) share = progsg__max(share, traits->uneven_share);
+    if (makeup->guards_store) share = progsg__max(share, traits->guarded_store_share);
+    if (makeup->is_guarded) share = progsg__max(share, traits->guard_share);
     if (scope->divides &&
         (makeup->stores_rows || planner->rules->target.flow == PROGSG__FLOW_VITIS))
-        share = fmax(share, traits->divider_share);
-    if (scope->has_dynamic_store) share = fmax(share, traits->dynamic_share);
+        share = progsg__max(share, traits->divider_share);
+    if (scope->has_dynamic_store) share = progsg__max(share, traits->dynamic_share);
     double path = ceil(makeup->path) + (scope->updates_bus ? traits->bus_cycles / 2 : 0) +
                   (scope->divides ? traits->divider_cycles : 0);
     return progsg__blend(path + chain, path * part->unroll, share) - path;
@@ -71,7 +71,7 @@ static progsg__recurrence progsg__recurrence_of(const progsg__planner *planner, 
     int is_stored = is_aliased || (writer->code == PROGSG__OP_STORE &&
                                    rules->facts->accesses[writer->access].is_guarded);
     int is_plain = !is_stored && !part->is_uneven && writer->code != PROGSG__OP_SELECT;
-    double cycles = fmax(rules->chain_cycles[index], rules->alias_cycles[index]), memory = 0;
+    double cycles = progsg__max(rules->chain_cycles[index], rules->alias_cycles[index]), memory = 0;
     double links = ceil(part->unroll / dependence->distance);
     if (dependence->array >= 0 && !planner->memories[dependence->array].is_registers)
         memory =
@@ -92,7 +92,7 @@ static progsg__recurrence progsg__recurrence_of(const progsg__planner *planner, 
         double link = cycles + result.inner + (dependence->is_exact && !is_stored ? 0 : memory);
         result.chain = (links - 1) * link;
         result.interval = (result.inner + result.chain + cycles + memory) /
-                          fmax(1, floor(dependence->distance / part->unroll));
+                          progsg__max(1, floor(dependence->distance / part->unroll));
     }
     result.single_interval = cycles + result.inner + memory;
     return result;
@@ -109,9 +109,9 @@ PROGSG__FN void progsg__recurrences(progsg__planner *planner, int32_t r) {
             continue;
         progsg__recurrence own = progsg__recurrence_of(planner, i);
         part->is_chained |= !own.is_tree;
-        part->single_recurrence = fmax(part->single_recurrence, own.single_interval);
-        chain = fmax(chain, own.chain);
-        inner = fmax(inner, own.inner);
+        part->single_recurrence = progsg__max(part->single_recurrence, own.single_interval);
+        chain = progsg__max(chain, own.chain);
+        inner = progsg__max(inner, own.inner);
         if (own.interval <= part->recurrence) continue;
         part->recurrence = own.interval;
         planner->plan.rows[r].culprit = i;

@@ -62,9 +62,9 @@ static double progsg__schedule_unhinted(const progsg__planner *planner, int32_t 
     if (part->update_cycles <= 0) return interval;
     for (int32_t c = r + 1; c < rules->facts->regions[r].end; c = rules->facts->regions[c].end)
         if (planner->design->regions[c].reduction == PROGSG__ON || rules->makeups[c].scalar_flow)
-            interval = fmax(interval, ceil(planner->parts[c].chain));
-    return floor(
-        0.5 + progsg__blend(fmax(1, interval), part->update_cycles, rules->traits.unhinted_share));
+            interval = progsg__max(interval, ceil(planner->parts[c].chain));
+    return floor(0.5 + progsg__blend(progsg__max(1, interval), part->update_cycles,
+                                     rules->traits.unhinted_share));
 }
 
 static void progsg__schedule_interval(progsg__planner *planner, int32_t r) {
@@ -72,13 +72,13 @@ static void progsg__schedule_interval(progsg__planner *planner, int32_t r) {
     progsg__part *part = &planner->parts[r];
     progsg__row *row = &planner->plan.rows[r];
     double recurrence = ceil(part->recurrence - 0.05), ports = ceil(part->port_cycles - 0.05);
-    double asked = fmax(planner->design->regions[r].interval, part->callee_interval);
+    double asked = progsg__max(planner->design->regions[r].interval, part->callee_interval);
     if (rules->makeups[r].guards_store &&
         planner->parts[rules->facts->regions[r].parent].style == PROGSG__STYLE_FLATTENED)
-        ports = floor(0.5 +
-                      progsg__blend(fmax(1, ports), part->unroll, rules->traits.flat_guard_share));
+        ports = floor(0.5 + progsg__blend(progsg__max(1, ports), part->unroll,
+                                          rules->traits.flat_guard_share));
     if (part->is_unhinted) recurrence = progsg__schedule_unhinted(planner, r, recurrence);
-    part->interval = fmax(fmax(1, asked), fmax(recurrence, ports));
+    part->interval = progsg__max(progsg__max(1, asked), progsg__max(recurrence, ports));
     if (part->interval <= 1) return;
     if (part->interval == asked) {
         row->limit = PROGSG__LIMIT_REQUEST;
@@ -98,11 +98,11 @@ static double progsg__schedule_rest(const progsg__planner *planner, int32_t r, d
     double more = part->rest - 1, link = part->single_recurrence;
     if (!part->unrolls_rest)
         return path + traits->entry_cycles +
-               more * progsg__blend(fmax(1, link), path, traits->rest_share);
+               more * progsg__blend(progsg__max(1, link), path, traits->rest_share);
     int is_tree = !part->is_chained && !makeup->is_guarded && part->reorders;
     double share = makeup->guards_store ? traits->guarded_store_share
                                         : makeup->stores_rows * traits->row_store_share;
-    if (makeup->stores_rows && part->divides) share = fmax(share, traits->divider_share);
+    if (makeup->stores_rows && part->divides) share = progsg__max(share, traits->divider_share);
     return path +
            progsg__blend(1 + link * (is_tree ? ceil(log2(part->rest)) : more), more * path, share);
 }
@@ -113,10 +113,10 @@ static void progsg__schedule_scope(progsg__planner *planner, int32_t r) {
     progsg__clock clock = {r, {0, 0}, {0, 0}};
     progsg__schedule_region(planner, &clock, r);
     int is_straight = progsg__is_straight(planner, r);
-    double path = clock.latest[0], ports = fmax(0, part->port_cycles - 1);
+    double path = clock.latest[0], ports = progsg__max(0, part->port_cycles - 1);
     double steps = part->tiles * part->iterations;
     if (is_straight)
-        part->depth = ceil(fmax(path + part->path, clock.latest[1] + ports));
+        part->depth = ceil(progsg__max(path + part->path, clock.latest[1] + ports));
     else
         part->depth = ceil(path + ports / part->unroll);
     part->path = path;
@@ -133,7 +133,7 @@ static void progsg__schedule_scope(progsg__planner *planner, int32_t r) {
          up > 0 && planner->parts[up].style == PROGSG__STYLE_FLATTENED;
          up = rules->facts->regions[up].parent)
         starts = planner->parts[up].runs * planner->parts[up].tiles;
-    double fill = fmax(0, part->depth - part->interval) + rules->traits.entry_cycles;
+    double fill = progsg__max(0, part->depth - part->interval) + rules->traits.entry_cycles;
     part->own = part->runs * steps * part->interval + starts * (fill + part->hoisted_cycles);
     if (part->rest > 0) part->own += part->runs * progsg__schedule_rest(planner, r, path);
 }

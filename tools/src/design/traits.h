@@ -84,6 +84,15 @@ PROGSG__FN progsg__traits progsg__traits_of(progsg__tool tool) {
     return traits;
 }
 
+/* Unlike fmax and fmin, which must look for NaN, these take one instruction. */
+PROGSG__FN double progsg__max(double a, double b) {
+    return a > b ? a : b;
+}
+
+PROGSG__FN double progsg__min(double a, double b) {
+    return a < b ? a : b;
+}
+
 /* The geometric mean of two outcomes, weighted by a share. */
 PROGSG__FN double progsg__blend(double fast, double slow, double share) {
     if (slow <= fast || share <= 0) return fast;

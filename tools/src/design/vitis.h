@@ -18,7 +18,7 @@ static void progsg__vitis_region(progsg__planner *planner, int32_t r) {
         while (planner->parts[pipeline].in_pipeline) pipeline = facts->regions[pipeline].parent;
         if (region->kind == PROGSG__REGION_CALL && choice->inlined == PROGSG__OFF)
             planner->parts[pipeline].callee_interval =
-                fmax(planner->parts[pipeline].callee_interval, choice->interval);
+                progsg__max(planner->parts[pipeline].callee_interval, choice->interval);
         progsg__part_dissolve(part, region);
         return;
     }
@@ -73,7 +73,7 @@ static void progsg__vitis_array(progsg__planner *planner, int32_t index) {
             choice->partition[d] == PROGSG__SPLIT || (is_automatic && array->elements <= 4);
         if (!is_split && !choice->partition[d]) continue;
         memory->partition[d] = is_split ? PROGSG__SPLIT : choice->partition[d];
-        memory->factor[d] = is_split ? extent : fmin(extent, choice->factor[d]);
+        memory->factor[d] = is_split ? extent : progsg__min(extent, choice->factor[d]);
     }
     memory->is_registers = progsg__memory_banks(memory, array->dims) >= array->elements;
 }
