@@ -9,20 +9,29 @@
 /* Cycles that one instance of a scope needs for its accesses. */
 static double progsg__area_ports(const progsg__planner *planner, int32_t s) {
     const progsg__part *scope = &planner->parts[s];
-    return fmax(1, scope->port_cycles * planner->floor->regions[s].width / scope->unroll);
+    double cycles = scope->port_cycles * planner->floor->regions[s].width / scope->unroll;
+    return PROGSG__MAX(1, cycles);
 }
 
 /* Cycles over which one unit of a scope can serve different operations. */
 PROGSG__FN double progsg__area_reuse(const progsg__planner *planner, int32_t s) {
     const progsg__part *scope = &planner->parts[s];
+    const progsg__row *row = &planner->plan.rows[s];
+    /* A window that cannot be split among banks costs time, but shares few cores. */
+    if (row->limit == PROGSG__LIMIT_PORTS && planner->memories[row->culprit].has_window)
+        return progsg__blend(PROGSG__MAX(1, scope->recurrence), scope->interval,
+                             planner->rules->traits.stalled_core_share);
     if (scope->style == PROGSG__STYLE_PIPELINED) return scope->interval;
-    return fmax(progsg__area_ports(planner, s), scope->depth / planner->rules->traits.reuse_depth);
+    double ports = progsg__area_ports(planner, s);
+    return PROGSG__MAX(ports, scope->depth / planner->rules->traits.reuse_depth);
 }
 
 static void progsg__area_find_scalars(progsg__planner *planner, int32_t g) {
     const progsg__access *access = planner->rules->groups[g].first;
     int32_t s = planner->parts[access->region].scope;
-    if (!access->is_store || planner->uses[g].choices > 1 || planner->uses[g].accesses <= 1) return;
+    if (planner->rules->groups[g].update_cycles <= 0 || planner->uses[g].choices > 1 ||
+        planner->uses[g].accesses <= 1)
+        return;
     planner->floor->stores[access->array].is_scalars |=
         !planner->parts[s].is_cut && !progsg__is_odd_factor(planner->floor->regions[s].width);
 }
@@ -96,15 +105,16 @@ static void progsg__area_op(progsg__planner *planner, int32_t index) {
     double waves = planner->floor->regions[op->region].waves;
     logic->operations += copies;
     logic->luts += copies * unit->lut * rules->traits.logic_luts;
-    logic->ffs +=
-        copies / sqrt(waves) * op->bits * PROGSG__MIN(1, unit->cycles) * rules->traits.stage_ffs;
+    logic->ffs += (waves > 1 ? copies / sqrt(waves) : copies) * op->bits *
+                  PROGSG__MIN(1, unit->cycles) * rules->traits.stage_ffs;
     if (!op->is_index) logic->slices += copies * unit->dsp;
     if (unit->core < 0) return;
     /* Half the adders of a tree start together, and one of a chain. */
     const progsg__part *sum = &planner->parts[demand->sums_in];
     if (demand->sums_in && sum->unroll > 1) waves *= sum->path > 2 * sum->unroll ? sum->unroll : 2;
     logic->cores[unit->core] += copies;
-    logic->peaks[unit->core] = fmax(logic->peaks[unit->core], copies * demand->peers / waves);
+    logic->peaks[unit->core] =
+        PROGSG__MAX(logic->peaks[unit->core], copies * demand->peers / waves);
 }
 
 /* Turns a scope's operations into units, and returns how many share one. Operations start as soon
@@ -126,7 +136,8 @@ static double progsg__area_units(progsg__planner *planner, int32_t s, double reu
             units =
                 progsg__blend(units, peak * scope->rest / logic->width, traits->remainder_share);
         logic->cores[core] = units = ceil(units);
-        shared += fmax(0, operations / sqrt(logic->waves) - units);
+        double waiting = operations / sqrt(logic->waves) - units;
+        shared += PROGSG__MAX(0, waiting);
     }
     return shared;
 }
@@ -151,7 +162,7 @@ static void progsg__area_scope(progsg__planner *planner, int32_t s) {
     }
     cost[PROGSG__LUT] += logic->logic_copies * luts;
     cost[PROGSG__FF] += logic->logic_copies * ffs;
-    cost[PROGSG__DSP] += logic->logic_copies * logic->slices / fmin(reuse, 4);
+    cost[PROGSG__DSP] += logic->logic_copies * logic->slices / PROGSG__MIN(reuse, 4);
 }
 
 PROGSG__FN double progsg__core_slices(const progsg__target *target, int core) {

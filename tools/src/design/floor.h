@@ -27,7 +27,7 @@ typedef struct progsg__demand {
 } progsg__demand;
 
 typedef struct progsg__store {
-    int32_t is_scalars;          /* unrolled code stores to its elements by constant indices */
+    int32_t is_scalars;          /* unrolled code updates its elements by constant indices */
     int32_t is_ultra, is_deep;   /* one of its buffers is in UltraRAM, or too deep for it */
     double banks, smallest_bank; /* of all its buffers; in words */
 } progsg__store;
@@ -101,16 +101,19 @@ PROGSG__FN progsg__floor *progsg__floor_create(progsg__job *job, const progsg__r
 static double progsg__floor_instances(const progsg__planner *planner, int32_t r) {
     const progsg__traits *traits = &planner->rules->traits;
     const progsg__part *part = &planner->parts[r];
-    if (!part->is_jammed) {
-        double share = part->is_concurrent ? traits->parallel_share : traits->turn_share;
-        return fmax(part->unroll / part->turns, progsg__blend(1, part->unroll, share));
-    }
     int32_t inner = planner->rules->makeups[r].only_child;
-    if (planner->rules->facts->regions[inner].end > inner + 1 &&
-        planner->design->regions[inner].pipeline != PROGSG__FLATTEN)
-        return progsg__blend(1, part->unroll, traits->turn_share);
-    return progsg__blend(1, part->unroll,
-                         planner->review->hazards[r].collides ? traits->colliding_share : 1);
+    int is_sunk =
+        planner->rules->target.flow == PROGSG__FLOW_MERLIN &&
+        (progsg__review_sinks(planner, r) ||
+         (part->is_jammed && (planner->rules->facts->regions[inner].end == inner + 1 ||
+                              planner->design->regions[inner].pipeline == PROGSG__FLATTEN)));
+    if (is_sunk)
+        return progsg__blend(1, part->unroll,
+                             planner->review->hazards[r].overwrites ? traits->colliding_share
+                                                                    : traits->sunk_share);
+    if (part->is_jammed) return progsg__blend(1, part->unroll, traits->turn_share);
+    double share = part->is_concurrent ? traits->parallel_share : traits->turn_share;
+    return fmax(part->unroll / part->turns, progsg__blend(1, part->unroll, share));
 }
 
 static void progsg__floor_region(progsg__planner *planner, int32_t r) {

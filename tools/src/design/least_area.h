@@ -34,9 +34,9 @@ static void progsg__least_scope(const progsg__planner *planner, int32_t s, doubl
         ffs += logic->cores[core] * progsg__cores[core].ff;
         slices += logic->cores[core] * progsg__core_slices(&rules->target, core);
     }
-    least[PROGSG__LUT] = fmax(least[PROGSG__LUT], margin * luts / 2 + logic->operations);
-    least[PROGSG__FF] = fmax(least[PROGSG__FF], margin * ffs / 2 + logic->operations / 2);
-    least[PROGSG__DSP] = fmax(least[PROGSG__DSP], margin * slices);
+    least[PROGSG__LUT] = PROGSG__MAX(least[PROGSG__LUT], margin * luts / 2 + logic->operations);
+    least[PROGSG__FF] = PROGSG__MAX(least[PROGSG__FF], margin * ffs / 2 + logic->operations / 2);
+    least[PROGSG__DSP] = PROGSG__MAX(least[PROGSG__DSP], margin * slices);
 }
 
 /* Merlin's adapters always hold blocks. Under Vitis, so do banks that the user chose and that are
@@ -66,7 +66,7 @@ PROGSG__FN void progsg__least_area(progsg__planner *planner) {
         double estimate = 0;
         for (int32_t row = 0; row < progsg__row_count(facts); row++)
             estimate += PROGSG__MIN(planner->plan.rows[row].cost[cost], 1e30);
-        least[cost] = fmin(least[cost], estimate);
+        least[cost] = PROGSG__MIN(least[cost], estimate);
     }
 }
 

@@ -6,13 +6,14 @@
 #ifndef PROGSG__REFUSALS_H
 #define PROGSG__REFUSALS_H
 
-#include "circuit.h"
+#include "automatic.h"
 
 /* What Merlin's tests say of a loop, whatever the pragmas. They compare the intervals of flat
  * addresses that iterations cover, so the columns of a matrix collide although they share nothing.
  * To update an array is to read and write it. */
 typedef struct progsg__hazards {
     int32_t collides;     /* in an array that it writes */
+    int32_t overwrites;   /* the intervals that it writes collide by themselves */
     int32_t updates;      /* an array from outside */
     int32_t links_stages; /* two parts of its body use such an array */
     int32_t links_strips; /* the transfers of an argument that it updates overlap between strips */
@@ -79,6 +80,8 @@ static void progsg__review_extent(const progsg__array *array, const progsg__regi
     int collides = extent->is_skewed || width > pitch;
     hazards->moves_argument |= is_argument && stride != 0;
     hazards->collides |= extent->is_written && collides;
+    hazards->overwrites |=
+        extent->is_written && extent->written_high - extent->written_low >= pitch;
     if (!extent->is_written || !extent->is_read) return;
     hazards->updates = 1;
     hazards->links_stages |= extent->has_stages;
@@ -128,6 +131,18 @@ static int progsg__review_has_rest(const progsg__planner *planner, int32_t r) {
            fmod(planner->rules->facts->regions[r].trips, progsg__review_strip(planner, r)) > 0;
 }
 
+/* Whether a loop holds nothing but a flattened parallel loop. Its copies then sink into that one,
+ * and no dependence is tested. */
+PROGSG__FN int progsg__review_sinks(const progsg__planner *planner, int32_t r) {
+    const progsg__makeup *makeup = &planner->rules->makeups[r];
+    const progsg__part *inner = &planner->parts[makeup->only_child];
+    return makeup->only_child && progsg__is_perfect(makeup) &&
+           planner->design->regions[makeup->only_child].pipeline == PROGSG__FLATTEN &&
+           inner->style == PROGSG__STYLE_PIPELINED && inner->unroll > 1 && inner->rest <= 0 &&
+           planner->design->regions[makeup->only_child].tile <= 1 && planner->parts[r].unroll > 1 &&
+           planner->parts[r].unroll < planner->rules->facts->regions[r].trips;
+}
+
 /* A pipeline over the body needs two stages that update no array in common. A remainder is a stage
  * of its own, and so is the end of a reduction, except in a copy of the loop. */
 static void progsg__review_body(const progsg__planner *planner, int32_t r) {
@@ -143,7 +158,7 @@ static void progsg__review_body(const progsg__planner *planner, int32_t r) {
                          planner->rules->makeups[c].reductions && planner->parts[c].unroll > 1 &&
                          !planner->review->verdicts[c].is_coarse;
         stages -= regions[c].loop && regions[c].loop->init; /* it counts as a statement */
-        stages += has_rest + (is_reduced && !verdict->is_split);
+        stages += has_rest + (is_reduced && !progsg__review_has_rest(planner, r));
         verdict->linked_stages |= has_rest && hazards[c].updates;
     }
     verdict->one_stage = stages < 2;
@@ -185,15 +200,19 @@ static void progsg__review_loop(progsg__planner *planner, int32_t r) {
     int is_plain = region->is_canonical && !region->has_jump;
     int is_tiled =
         verdict->is_split && progsg__review_strip(planner, r) > choice->unroll && choice->tile > 1;
-    if (verdict->is_split && (verdict->is_coarse || is_tiled))
+    int sinks = progsg__review_sinks(planner, r);
+    if (verdict->is_split && ((verdict->is_coarse && !sinks) || is_tiled))
         progsg__review_strips(planner, r, is_tiled);
+    verdict->tiled_copies &= !sinks;
     if (verdict->is_coarse &&
-        (verdict->is_split ? progsg__review_has_rest(planner, r)
-                           : choice->pipeline == PROGSG__ON || verdict->in_split)) {
+        (verdict->is_split
+             ? progsg__review_has_rest(planner, r) ||
+                   (choice->pipeline == PROGSG__ON && (sinks || planner->parts[r].is_jammed))
+             : choice->pipeline == PROGSG__ON || verdict->in_split)) {
         progsg__review_body(planner, r);
         verdict->linked_stages |= choice->pipeline == PROGSG__ON && (!is_plain || region->step < 0);
     }
-    if (verdict->is_coarse && planner->parts[r].unroll > 1) {
+    if (verdict->is_coarse && planner->parts[r].unroll > 1 && !sinks) {
         is_plain &= region->is_constant;
         verdict->no_copies =
             !is_plain || makeup->scalar_flow || planner->review->hazards[r].collides;

@@ -12,15 +12,19 @@ enum { PROGSG__ULTRA_LEAST_BITS = 65536, PROGSG__ULTRA_WORDS = 4096 };
 /* One of Merlin's buffers for an argument. */
 typedef struct progsg__buffer {
     double widths[PROGSG__MAX_DIMS]; /* banks along each dimension */
+    double most_banks;               /* that one of its users needs */
     double copies;
     int32_t tile; /* the tiled loop that holds it, or 0 */
 } progsg__buffer;
 
 /* 18-kbit blocks are 512 words of 36 bits, 1,024 of 18, and so on down to 16,384 of one. */
 PROGSG__FN double progsg__storage_blocks(double words, double bits) {
-    double depth = 512, width = 36;
-    for (; depth < words && width > 1; depth *= 2) width = floor(width / 2);
-    return fmin(ceil(bits / width) * ceil(words / depth), ceil(bits / 36) * ceil(words / 512));
+    static const double widths[] = {36, 18, 9, 4, 2, 1};
+    double depth = 512, widest = ceil(bits / 36) * ceil(words / 512);
+    int shape = 0;
+    for (; depth < words && shape < 5; depth *= 2) shape++;
+    double deepest = ceil(bits / widths[shape]) * ceil(words / depth);
+    return PROGSG__MIN(widest, deepest);
 }
 
 /* The blocks that a report gives for one bank of a buffer. */
@@ -100,6 +104,8 @@ static void progsg__storage_buffer(progsg__planner *planner, int32_t index,
     double banks = 1, elements = planner->memories[index].elements, copies = buffer->copies;
     for (int32_t d = 0; d < array->dims; d++)
         banks *= PROGSG__MAX(buffer->widths[d], d == array->dims - 1 ? lanes : 1);
+    /* Merlin does not combine the partitions of several users beyond a limit. */
+    if (banks > traits->joint_banks) banks = PROGSG__MAX(buffer->most_banks, lanes);
     if (!array->is_written && array->elements * array->bits <= PROGSG__BUFFER_BITS)
         elements = progsg__blend(elements, array->elements, traits->entire_share);
     if (buffer->tile) copies *= array->is_written ? traits->written_buffers : traits->read_buffers;
@@ -113,7 +119,7 @@ static void progsg__storage_argument(progsg__planner *planner, int32_t index) {
     const progsg__rules *rules = planner->rules;
     const progsg__array *array = &rules->facts->arrays[index];
     double lanes = PROGSG__MAX(1, planner->memories[index].lanes);
-    progsg__buffer buffer = {{0}, 0, 0}, own = buffer;
+    progsg__buffer buffer = {{0}, 0, 0, 0}, own = buffer;
     for (int32_t g = rules->first_group[index]; g < rules->first_group[index + 1]; g++) {
         const progsg__group *group = &rules->groups[g];
         int32_t tile = planner->parts[group->first->region].scope;
@@ -125,9 +131,13 @@ static void progsg__storage_argument(progsg__planner *planner, int32_t index) {
         buffer.tile = tile;
         buffer.copies = array->is_written ? 1 : 1 + group->first->repeats;
         own.copies = buffer.copies * (progsg__storage_need(planner, group, own.widths) - 1);
-        if (own.copies > 0) progsg__storage_buffer(planner, index, &own, 1);
-        for (int32_t d = 0; d < array->dims; d++)
+        own.most_banks = 1;
+        for (int32_t d = 0; d < array->dims; d++) {
+            own.most_banks *= own.widths[d];
             buffer.widths[d] = PROGSG__MAX(buffer.widths[d], own.widths[d]);
+        }
+        buffer.most_banks = PROGSG__MAX(buffer.most_banks, own.most_banks);
+        if (own.copies > 0) progsg__storage_buffer(planner, index, &own, 1);
     }
     if (buffer.copies > 0) progsg__storage_buffer(planner, index, &buffer, lanes);
 }
