@@ -101,7 +101,8 @@ static double progsg__bursts_lanes(const progsg__planner *planner, int32_t index
     int64_t lanes = PROGSG__MAX(1, (bus ? bus : 512) / array->bits);
     lanes = progsg__common_divisor(lanes, rules->pitches[index]);
     /* A reshaped buffer has rows as long as the parallel factor. */
-    int is_reshaped = planner->memories[index].is_reshaped || progsg__has_own_buffers(rules, index);
+    int is_reshaped = rules->traits.does_reshape > 0 && (planner->memories[index].is_reshaped ||
+                                                         progsg__has_own_buffers(rules, index));
     for (int32_t g = rules->first_group[index];
          is_reshaped && lanes > 1 && g < rules->first_group[index + 1]; g++) {
         progsg__touch reach = progsg__ports_reach(planner, &rules->groups[g], last, 1);
@@ -222,7 +223,7 @@ PROGSG__FN void progsg__bursts_plan(progsg__planner *planner, int32_t index) {
             memset(&box, 0, sizeof box);
         }
         box.home = home;
-        box.buffers = is_apart ? 1 + access->repeats : 1;
+        box.buffers = is_apart && rules->traits.does_repeat > 0 ? 1 + access->repeats : 1;
         box.has_rest = is_apart && last > 0 && parts[r].rest > 0 && r != home &&
                        regions[r].kind == PROGSG__REGION_LOOP &&
                        access->subscripts[last].stride[regions[r].levels - 1];

@@ -37,12 +37,13 @@ static void progsg__merlin_expand(progsg__planner *planner, int32_t r) {
 
 /* One parallel reduction turns unsafe math on for the whole kernel. */
 static void progsg__merlin_reorder(progsg__planner *planner) {
-    int32_t count = planner->rules->facts->region_count;
+    const progsg__facts *facts = planner->rules->facts;
     int reorders = planner->rules->traits.does_reorder > 0;
-    for (int32_t r = 0; r < count; r++)
-        reorders |= planner->design->regions[r].reduction == PROGSG__ON &&
-                    planner->parts[r].unroll > 1 && !planner->parts[r].in_pipeline;
-    for (int32_t r = 0; r < count; r++) planner->parts[r].reorders = reorders;
+    for (int32_t i = 0; i < facts->dependence_count; i++) {
+        const progsg__part *loop = &planner->parts[facts->dependences[i].region];
+        reorders |= planner->design->reduced[i] && loop->unroll > 1 && !loop->in_pipeline;
+    }
+    for (int32_t r = 0; r < facts->region_count; r++) planner->parts[r].reorders = reorders;
 }
 
 /* Merlin's own measures of a loop body's size, which limit what it unrolls unasked. Of the

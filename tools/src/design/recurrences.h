@@ -54,7 +54,7 @@ typedef struct progsg__recurrence {
 static int progsg__recurrence_is_declared(const progsg__planner *planner, int32_t index) {
     const progsg__part *part = &planner->parts[planner->rules->facts->dependences[index].region];
     const progsg__part *scope = &planner->parts[part->scope];
-    return planner->design->reduced[index] && part->reorders && !part->in_pipeline &&
+    return planner->design->reduced[index] && !part->in_pipeline &&
            (scope == part || scope->unroll <= 1 || scope->style != PROGSG__STYLE_PIPELINED);
 }
 

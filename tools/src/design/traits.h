@@ -12,55 +12,57 @@
 /* Columns: Merlin 2018.3, 2020.2 and 2021.1, then Vitis 2021.1 and 2025.1. */
 /* clang-format off */
 #define PROGSG__TRAITS(T) \
-    T(float_scale,         2.5, 1.1, 1, 1, 1) /* on the latency of floating-point cores */ \
+    T(float_scale,         2.5, 1, 1, 1, 1) /* on the latency of floating-point cores */ \
     T(heavy_scale,         1.6, 1, 1.2, 1, 1) /* and again on division and functions */ \
     T(logic_scale,         1, 1.2, 0.5, 1, 1) /* on the delay of plain logic */ \
     T(load_cycles,         2, 4, 2, 1, 2) /* from a block RAM */ \
-    T(store_cycles,        1, 1, 1, 0, 0) /* beyond the cycle that gives the value */ \
+    T(store_cycles,        1, 2, 1, 0, 0) /* beyond the cycle that gives the value */ \
     T(bus_cycles,          70, 70, 70, 8, 8) /* of an AXI access outside a burst */ \
-    T(divider_cycles,      3, 0, 0, 12, 12) /* to find one of a number of banks that is no power of two */ \
-    T(memory_cycles,       4, 2, 4, 2, 2) /* added to a recurrence through memory */ \
-    T(promoted_cycles,     5.6, 0, 0, 4.2, 1) /* added to one on a single element */ \
-    T(tree_interval,       1.4, 0.2, 1, 1, 1) /* a reordered sum's II, in adder latencies */ \
-    T(split_interval,      0.88, 0.2, 1, 1, 1) /* the same, when Merlin splits it among parallel copies */ \
-    T(tree_cycles,         1, 1, 1.5, 0, 0) /* added to each level of its tree */ \
-    T(entry_cycles,        2, 0, 6, 3, 3) /* to start and drain a pipeline */ \
+    T(divider_cycles,      3, 3, 0, 12, 12) /* to find one of a number of banks that is no power of two */ \
+    T(memory_cycles,       4, 4, 4, 2, 2) /* added to a recurrence through memory */ \
+    T(promoted_cycles,     2, 0, 0, 4.2, 1) /* added to one on a single element */ \
+    T(tree_interval,       0.88, 0.25, 1, 1, 1) /* a reordered sum's II, in adder latencies */ \
+    T(split_interval,      0.97, 0.25, 1, 1, 1) /* the same, when Merlin splits it among parallel copies */ \
+    T(tree_cycles,         1, 0, 1.5, 0, 0) /* added to each level of its tree */ \
+    T(entry_cycles,        2, 3, 6, 3, 3) /* to start and drain a pipeline */ \
     T(step_cycles,         1, 1, 1, 1, 1) /* of control in a sequential iteration */ \
     T(read_ports,          2, 2, 6, 3.1, 10) /* of a bank that a pipeline may replicate */ \
     T(auto_trips,          0, 64, 64, 64, 64) /* the longest loop unrolled unasked */ \
-    T(burst_cycles,        50, 200, 95, 8, 8) /* before a burst's first word */ \
+    T(burst_cycles,        50, 120, 95, 8, 8) /* before a burst's first word */ \
     T(tile_cycles,         25, 100, 50, 0, 0) /* more, for a write inside a loop */ \
-    T(row_cycles,          32, 46, 8, 0, 0) /* between the rows of a transfer */ \
-    T(rest_row_cycles,     35, 18, 35, 0, 0) /* of the columns that a remainder loop reads */ \
-    T(write_row_cycles,    12, 40, 30, 0, 0) /* between the rows of a write */ \
+    T(row_cycles,          26, 50, 8, 0, 0) /* between the rows of a transfer */ \
+    T(rest_row_cycles,     18, 4.5, 35, 0, 0) /* of the columns that a remainder loop reads */ \
+    T(write_row_cycles,    12, 10, 30, 0, 0) /* between the rows of a write */ \
     T(narrow_row_cycles,   140, 140, 140, 0, 0) /* the same when a tile narrows the bus */ \
-    T(ragged_cycles,       2, 4, 7, 0, 0) /* an element, to write rows that end inside a bus word */ \
-    T(split_word_cycles,   16, 12, 125, 0, 0) /* a lane, to write a tile that starts inside one */ \
-    T(does_outline,        1, 0, 1, 1, 1) /* pipelines run beside each other */ \
+    T(ragged_cycles,       1, 4, 7, 0, 0) /* an element, to write rows that end inside a bus word */ \
+    T(split_word_cycles,   4, 14, 125, 0, 0) /* a lane, to write a tile that starts inside one */ \
+    T(does_outline,        0, 0, 1, 1, 1) /* pipelines run beside each other */ \
     T(does_flatten_loose,  0, 0, 0, 1, 1) /* despite statements between the loops */ \
     T(does_flatten_guard,  1, 1, 0, 1, 1) /* despite a branch in it */ \
-    T(does_flatten_sums,   0, 1, 0, 1, 1) /* despite an element that it accumulates */ \
+    T(does_flatten_sums,   0, 0, 0, 1, 1) /* despite an element that it accumulates */ \
     T(does_prefer_flat,    0, 0, 0, 1, 1) /* to unrolling a short inner loop */ \
     T(does_reorder,        0, 0, 1, 0, 0) /* floating-point sums, unasked */ \
     T(does_obey_off,       0, 0, 0, 1, 0) /* `pipeline off` stops automatic pipelining */ \
     T(does_pair_ports,     0, 0, 1, 0, 0) /* a window gets half the banks that it needs */ \
     T(does_copy,           1, 1, 0, 0, 0) /* the copies of part of a loop run side by side too */ \
     T(does_hoist_tiles,    0, 0, 1, 0, 0) /* a read that outer loops would repeat leaves its tile */ \
+    T(does_repeat,        1, 0, 1, 0, 0) /* each reference to an element has a transfer */ \
+    T(does_reshape,       0, 0, 1, 0, 0) /* a buffer's rows take the length of a parallel factor */ \
     T(rotation_share,      1, 0, 0.2, 0, 0.2) /* banks that rotate with a counter conflict */ \
     T(window_share,        1, 1, 0.5, 0.5, 0.2) /* the same, for a window of offsets */ \
-    T(store_share,         1, 0, 1, 0, 0.2) /* the same, for stores */ \
+    T(store_share,         1, 1, 1, 0, 0.2) /* the same, for stores */ \
     T(conflict_share,      1, 0.5, 0, 0, 0) /* reads conflict in the banks that Merlin chose */ \
-    T(stencil_share,       0.5, 0.5, 0, 0, 0) /* all do, when a wide window moves over odd rows */ \
-    T(dispute_share,       0.6, 0.6, 0.8, 0, 0) /* stores conflict where the loops that use a buffer disagree */ \
+    T(stencil_share,       0.3, 0.5, 0, 0, 0) /* all do, when a wide window moves over odd rows */ \
+    T(dispute_share,       0.6, 1, 0.8, 0, 0) /* stores conflict where the loops that use a buffer disagree */ \
     T(rest_share,          0.1, 0.1, 0, 0, 0) /* a remainder loop is not pipelined */ \
     T(queue_share,         0, 0, 0.6, 0, 0) /* the transfers of a tile take turns */ \
     T(unhinted_share,      1, 0, 0, 0, 0) /* an updated array stalls an automatic pipeline */ \
     T(whole_share,         0.3, 0.2, 0, 1, 1) /* copies that hold loops take turns */ \
-    T(jam_share,           0.6, 0, 0, 1, 1) /* so do copies that sink into a pipeline */ \
+    T(jam_share,           0.4, 0, 0, 1, 1) /* so do copies that sink into a pipeline */ \
     T(uneven_share,        0, 0, 0, 0.4, 0.6) /* exit tests order unrolled copies */ \
     T(guard_share,         0, 0, 0, 0, 0.6) /* so do guarded accesses */ \
     T(guarded_store_share, 1, 1, 1, 0, 0.8) /* so do guarded stores */ \
-    T(flat_guard_share,    1, 0, 0, 0, 1) /* even in a flattened pipeline */ \
+    T(flat_guard_share,    0.8, 0, 0, 0, 1) /* even in a flattened pipeline */ \
     T(row_store_share,     0.3, 1, 0.8, 0, 0) /* and the stores of a remainder to a matrix */ \
     T(dynamic_share,       0, 0, 0, 0.8, 0.6) /* so do stores to a bank chosen at run time */ \
     T(divider_share,       0, 0, 1, 0.6, 0.6) /* so do banks found by division */ \
