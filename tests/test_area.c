@@ -80,6 +80,17 @@ static void a_coarse_pipeline_needs_two_stages_that_update_nothing_in_common(voi
                    "update the same");
 }
 
+#define SCRATCH(parameter, local)                                             \
+    "void top(double a[96][80]" parameter                                     \
+    ") {" local PARALLEL(96) "for (int i = 0; i < 96; i++) {"                 \
+                             "for (int j = 0; j < 80; j++) row[j] = a[i][j];" \
+                             "for (int j = 0; j < 80; j++) a[i][j] = row[79 - j]; } }"
+
+static void a_scratch_array_is_private_unless_it_is_an_argument(void) {
+    CHECK_TEXT(refusal(SCRATCH("", "double row[80];")), "");
+    CHECK_CONTAINS(refusal(SCRATCH(", double row[80]", "")), "depend on each other");
+}
+
 static void strips_and_remainders_are_pipelined_unasked(void) {
     CHECK_TEXT(refusal(NEST(ACCEL("tile factor=8"), "", "", SCALE)), "");
     CHECK_CONTAINS(refusal(NEST(ACCEL("tile factor=7"), "", "", SCALE)), "single stage");
@@ -165,6 +176,7 @@ static void a_local_memory_bounds_the_blocks(void) {
 int main(void) {
     RUN(parallel_copies_need_separate_intervals_of_addresses);
     RUN(a_coarse_pipeline_needs_two_stages_that_update_nothing_in_common);
+    RUN(a_scratch_array_is_private_unless_it_is_an_argument);
     RUN(strips_and_remainders_are_pipelined_unasked);
     RUN(copies_have_cores_only_when_they_run_at_once);
     RUN(a_reordered_sum_multiplies_by_a_common_factor_once);

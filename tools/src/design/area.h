@@ -53,8 +53,8 @@ static double progsg__area_selectors(const progsg__planner *planner, const progs
         !planner->floor->stores[access->array].is_scalars || scope->is_cut ||
         scope->style != PROGSG__STYLE_PIPELINED)
         return 0;
-    return traits->register_muxes * fmin(scope->iterations, choices) * fmin(memory->elements, 512) *
-           array->bits / accesses;
+    return traits->register_muxes * progsg__min(scope->iterations, choices) *
+           progsg__min(memory->elements, 512) * array->bits / accesses;
 }
 
 static void progsg__area_group(progsg__planner *planner, int32_t g) {
@@ -91,7 +91,7 @@ static double progsg__area_copies(const progsg__planner *planner, int32_t index)
     if (!planner->parts[sum->region].reorders || rules->makeups[sum->region].is_guarded)
         return copies;
     uint32_t others = sum->varies & ~progsg__level_bit(&rules->facts->regions[sum->region]);
-    return fmin(copies, progsg__floor_copies(planner, sum->region, others));
+    return progsg__min(copies, progsg__floor_copies(planner, sum->region, others));
 }
 
 static void progsg__area_op(progsg__planner *planner, int32_t index) {

@@ -113,7 +113,7 @@ static double progsg__floor_instances(const progsg__planner *planner, int32_t r)
                                                                     : traits->sunk_share);
     if (part->is_jammed) return progsg__blend(1, part->unroll, traits->turn_share);
     double share = part->is_concurrent ? traits->parallel_share : traits->turn_share;
-    return fmax(part->unroll / part->turns, progsg__blend(1, part->unroll, share));
+    return progsg__max(part->unroll / part->turns, progsg__blend(1, part->unroll, share));
 }
 
 static void progsg__floor_region(progsg__planner *planner, int32_t r) {

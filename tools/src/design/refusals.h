@@ -61,11 +61,11 @@ static void progsg__review_access(const progsg__facts *facts, const progsg__acce
         extent->is_skewed |= access->flat.irregular || access->flat.unknown != first->unknown ||
                              memcmp(access->flat.stride, first->stride,
                                     (size_t)regions[r].levels * sizeof *first->stride) != 0;
-        extent->low = fmin(extent->low, low), extent->high = fmax(extent->high, high);
+        extent->low = progsg__min(extent->low, low), extent->high = progsg__max(extent->high, high);
         *(access->is_store ? &extent->is_written : &extent->is_read) = 1;
         if (access->is_store) {
-            extent->written_low = fmin(extent->written_low, low);
-            extent->written_high = fmax(extent->written_high, high);
+            extent->written_low = progsg__min(extent->written_low, low);
+            extent->written_high = progsg__max(extent->written_high, high);
         }
         double reach = (double)access->flat.stride[regions[r].levels - 1] * (regions[r].trips - 1);
         *(reach < 0 ? &low : &high) += reach;
@@ -95,6 +95,15 @@ static void progsg__review_extent(const progsg__array *array, const progsg__regi
         PROGSG__MAX(hazards->word_trips, lanes / progsg__common_divisor(lanes, stride % lanes));
 }
 
+/* A local array that only this loop uses, and whose iterations pass nothing on, moves into it. */
+static int progsg__review_is_private(const progsg__rules *rules, const progsg__array *array,
+                                     int32_t r) {
+    const progsg__region *loop = &rules->facts->regions[r];
+    return array->kind == PROGSG__ARRAY_LOCAL && !rules->makeups[r].array_flow &&
+           array->accesses[0] >= loop->first_access &&
+           array->accesses[array->access_count - 1] < loop->end_access;
+}
+
 PROGSG__FN progsg__review *progsg__review_create(progsg__job *job, const progsg__rules *rules) {
     const progsg__facts *facts = rules->facts;
     progsg__review *review = PROGSG__KEEP(job, progsg__review, 1);
@@ -109,7 +118,7 @@ PROGSG__FN progsg__review *progsg__review_create(progsg__job *job, const progsg_
         for (int32_t i = 0; i < array->access_count; i++) {
             const progsg__access *access = &facts->accesses[array->accesses[i]];
             for (int32_t r = access->region; r > 0; r = facts->regions[r].parent)
-                if (extents[r].first == access)
+                if (extents[r].first == access && !progsg__review_is_private(rules, array, r))
                     progsg__review_extent(array, &facts->regions[r], &extents[r],
                                           &review->hazards[r]);
         }
@@ -174,7 +183,6 @@ static void progsg__review_strips(const progsg__planner *planner, int32_t r, int
     verdict->linked_strips = hazards->links_strips;
     verdict->split_words = word > 1 && (is_tiled ? strip < word : fmod(strip, word) > 0);
     verdict->nested_strips = verdict->in_copies || (verdict->in_split && !is_tiled);
-    verdict->tiled_copies = is_tiled && verdict->is_coarse && planner->parts[r].unroll > 1;
 }
 
 static const char *progsg__review_reason(const progsg__verdict *verdict, int is_plain) {
@@ -192,62 +200,75 @@ static const char *progsg__review_reason(const progsg__verdict *verdict, int is_
     return NULL;
 }
 
+/* Whether a coarse pipeline is tried over the loop's own body, or over that of its remainder. */
+static int progsg__review_tries_body(const progsg__planner *planner, int32_t r, int sinks) {
+    const progsg__verdict *verdict = &planner->review->verdicts[r];
+    int is_asked = planner->design->regions[r].pipeline == PROGSG__ON;
+    if (!verdict->is_split) return is_asked || verdict->in_split;
+    return progsg__review_has_rest(planner, r) ||
+           (is_asked && (sinks || planner->parts[r].is_jammed));
+}
+
+/* Why Merlin goes on without a coarse loop's pragma, or NULL. */
+static const char *progsg__review_drop(const progsg__planner *planner, int32_t r) {
+    const progsg__makeup *makeup = &planner->rules->makeups[r];
+    if (planner->parts[r].unroll > 1 && makeup->holds_gather)
+        return "an array with an indirect index cannot be split among parallel copies";
+    if (planner->design->regions[r].pipeline == PROGSG__ON &&
+        (makeup->array_flow || makeup->scalar_flow))
+        return "a coarse pipeline needs independent iterations";
+    return NULL;
+}
+
 static void progsg__review_loop(progsg__planner *planner, int32_t r) {
     const progsg__region *region = &planner->rules->facts->regions[r];
-    const progsg__makeup *makeup = &planner->rules->makeups[r];
     const progsg__region_choice *choice = &planner->design->regions[r];
     progsg__verdict *verdict = &planner->review->verdicts[r];
     int is_plain = region->is_canonical && !region->has_jump;
     int is_tiled =
-        verdict->is_split && progsg__review_strip(planner, r) > choice->unroll && choice->tile > 1;
+        verdict->is_split && choice->tile > 1 && progsg__review_strip(planner, r) > choice->unroll;
     int sinks = progsg__review_sinks(planner, r);
-    if (verdict->is_split && ((verdict->is_coarse && !sinks) || is_tiled))
-        progsg__review_strips(planner, r, is_tiled);
-    verdict->tiled_copies &= !sinks;
-    if (verdict->is_coarse &&
-        (verdict->is_split
-             ? progsg__review_has_rest(planner, r) ||
-                   (choice->pipeline == PROGSG__ON && (sinks || planner->parts[r].is_jammed))
-             : choice->pipeline == PROGSG__ON || verdict->in_split)) {
+    int has_copies = verdict->is_coarse && planner->parts[r].unroll > 1 && !sinks;
+    if (is_tiled || (verdict->is_split && has_copies)) progsg__review_strips(planner, r, is_tiled);
+    verdict->tiled_copies = is_tiled && has_copies;
+    if (verdict->is_coarse && progsg__review_tries_body(planner, r, sinks)) {
         progsg__review_body(planner, r);
-        verdict->linked_stages |= choice->pipeline == PROGSG__ON && (!is_plain || region->step < 0);
+        is_plain &= has_copies || region->step > 0;
+        verdict->linked_stages |= choice->pipeline == PROGSG__ON && !is_plain;
     }
-    if (verdict->is_coarse && planner->parts[r].unroll > 1 && !sinks) {
+    if (has_copies) {
         is_plain &= region->is_constant;
-        verdict->no_copies =
-            !is_plain || makeup->scalar_flow || planner->review->hazards[r].collides;
-        if (!verdict->no_copies && makeup->holds_gather) {
-            planner->parts[r].is_dropped = 1;
-            planner->plan.rows[r].refusal =
-                "an array with an indirect index cannot be split among parallel copies";
-        }
+        verdict->no_copies = !is_plain || planner->rules->makeups[r].scalar_flow ||
+                             planner->review->hazards[r].collides;
     }
     const char *reason = progsg__review_reason(verdict, is_plain);
     verdict->is_refused = reason != NULL;
+    if (!reason && verdict->is_coarse) {
+        reason = progsg__review_drop(planner, r);
+        planner->parts[r].is_dropped |= reason != NULL;
+    }
     if (reason) planner->plan.rows[r].refusal = reason;
+}
+
+/* Finds the loops that are strip-mined, those inside them and those that stay coarse. */
+static void progsg__review_nest(progsg__planner *planner, int32_t r) {
+    const progsg__region *regions = planner->rules->facts->regions, *region = &regions[r];
+    progsg__verdict *verdicts = planner->review->verdicts, *parent = &verdicts[region->parent];
+    verdicts[r].in_split = parent->in_split || parent->is_split;
+    verdicts[r].in_copies = parent->in_copies || planner->parts[region->parent].unroll > 1;
+    if (planner->parts[r].in_pipeline || region->kind != PROGSG__REGION_LOOP) return;
+    verdicts[r].is_split = region->is_canonical && region->starts_constant && region->step == 1 &&
+                           progsg__review_strip(planner, r) < region->trips;
+    if (planner->parts[r].style == PROGSG__STYLE_UNROLLED && !verdicts[r].is_split) return;
+    for (int32_t up = region->parent; up > 0 && !verdicts[up].is_coarse; up = regions[up].parent)
+        verdicts[up].is_coarse = 1;
 }
 
 PROGSG__FN void progsg__review_design(progsg__planner *planner) {
     const progsg__facts *facts = planner->rules->facts;
-    progsg__verdict *verdicts = planner->review->verdicts;
     if (planner->rules->target.flow != PROGSG__FLOW_MERLIN) return;
-    memset(verdicts, 0, (size_t)facts->region_count * sizeof *verdicts);
-    for (int32_t r = 1; r < facts->region_count; r++) {
-        const progsg__region *region = &facts->regions[r];
-        const progsg__part *part = &planner->parts[r];
-        verdicts[r].in_split =
-            verdicts[region->parent].in_split || verdicts[region->parent].is_split;
-        verdicts[r].in_copies =
-            verdicts[region->parent].in_copies || planner->parts[region->parent].unroll > 1;
-        if (part->in_pipeline || region->kind != PROGSG__REGION_LOOP) continue;
-        verdicts[r].is_split = region->is_canonical && region->starts_constant &&
-                               region->step == 1 &&
-                               progsg__review_strip(planner, r) < region->trips;
-        if (part->style == PROGSG__STYLE_UNROLLED && !verdicts[r].is_split) continue;
-        for (int32_t up = region->parent; up > 0 && !verdicts[up].is_coarse;
-             up = facts->regions[up].parent)
-            verdicts[up].is_coarse = 1;
-    }
+    memset(planner->review->verdicts, 0, (size_t)facts->region_count * sizeof(progsg__verdict));
+    for (int32_t r = 1; r < facts->region_count; r++) progsg__review_nest(planner, r);
     for (int32_t r = 1; r < facts->region_count; r++)
         if (facts->regions[r].kind == PROGSG__REGION_LOOP && !planner->parts[r].in_pipeline)
             progsg__review_loop(planner, r);

@@ -160,7 +160,8 @@ PROGSG__FN void progsg__storage_array(progsg__planner *planner, int32_t index) {
     const progsg__array *array = &rules->facts->arrays[index];
     const progsg__memory *memory = &planner->memories[index];
     progsg__row *row = &planner->plan.rows[rules->facts->region_count + index];
-    row->banks = fmin(progsg__memory_banks(memory, array->dims), fmax(1, memory->elements));
+    row->banks =
+        progsg__min(progsg__memory_banks(memory, array->dims), progsg__max(1, memory->elements));
     row->bus_bits = memory->lanes * array->bits;
     row->buffer_elements = memory->is_external ? 0 : memory->elements;
     row->cost[PROGSG__LUT] = 10;
