@@ -50,7 +50,9 @@ static void progsg__bounds_find_rolled(progsg__planner *planner) {
         const progsg__region *region = &rules->facts->regions[r];
         progsg__part *part = &planner->parts[r];
         double steps = floor(region->trips / part->unroll);
-        int is_asked = part->style == PROGSG__STYLE_PIPELINED && !part->is_automatic;
+        const progsg__region_choice *choice = &planner->design->regions[r];
+        int is_asked = part->style == PROGSG__STYLE_PIPELINED && !part->is_automatic &&
+                       (choice->pipeline >= PROGSG__ON || choice->unroll > 0);
         part->stays_rolled |= steps > 64 || (steps > 1 && (is_asked || rules->target.no_auto));
         planner->parts[region->parent].stays_rolled |= part->stays_rolled;
     }

@@ -31,6 +31,16 @@ static int progsg__bursts_outgrow(const progsg__planner *planner, const progsg__
            (buffers * inner > PROGSG__LARGE_BUFFER_BITS && outer > 1.5 * inner);
 }
 
+/* Whether each parallel copy of a loop reads a column of a matrix for itself, as older tools do. */
+static int progsg__bursts_are_columns(const progsg__planner *planner, const progsg__access *access,
+                                      int32_t r) {
+    const progsg__rules *rules = planner->rules;
+    int32_t last = rules->facts->arrays[access->array].dims - 1;
+    return rules->traits.does_copy > 0 && planner->parts[r].is_stripped && last > 0 &&
+           progsg__has_own_buffers(rules, access->array) &&
+           access->subscripts[last].stride[rules->facts->regions[r].levels - 1];
+}
+
 /* Whether each tile of a loop has a transfer for this group. A read leaves a tile that does not
  * move it, or that an outer loop would repeat. What is written stays, unless code outside shares
  * it. */
@@ -41,7 +51,9 @@ static int progsg__bursts_stay(const progsg__planner *planner, const progsg__gro
     const progsg__array *array = &planner->rules->facts->arrays[access->array];
     uint32_t own = progsg__level_bit(loop);
     if (!planner->parts[r].is_cut) return 0;
-    if (planner->parts[r].is_stripped) return access->is_store && (access->varies & own);
+    if (planner->parts[r].is_stripped)
+        return (access->is_store && (access->varies & own)) ||
+               progsg__bursts_are_columns(planner, access, r);
     if (!array->is_written)
         return (access->varies & own) && (loop->levels == 1 || (access->varies & (own - 1)) ||
                                           planner->rules->traits.does_hoist_tiles <= 0);
@@ -192,6 +204,34 @@ static void progsg__bursts_emit(progsg__planner *planner, int32_t index, const p
         progsg__bursts_queue(planner, index, box, 1, box->buffers * runs * burst.cycles[1]);
 }
 
+/* Whether an argument gets no buffer, as not even its innermost loop's part would fit one. Then
+ * each access goes over the bus, where only consecutive elements share a word. */
+static int progsg__bursts_go_direct(progsg__planner *planner, int32_t index) {
+    const progsg__rules *rules = planner->rules;
+    const progsg__array *array = &rules->facts->arrays[index];
+    progsg__memory *memory = &planner->memories[index];
+    int is_consecutive = 1;
+    if (array->elements * array->bits <= PROGSG__BUFFER_BITS) return 0;
+    for (int32_t g = rules->first_group[index]; g < rules->first_group[index + 1]; g++) {
+        const progsg__access *access = rules->groups[g].first;
+        const progsg__region *region = &rules->facts->regions[access->region];
+        int32_t scope = planner->parts[access->region].scope;
+        int32_t home = scope && !planner->parts[scope].is_cut && progsg__is_straight(planner, scope)
+                           ? rules->facts->regions[scope].parent
+                           : scope;
+        memory->is_bus |=
+            progsg__bursts_bits(planner, &rules->groups[g], home) > PROGSG__BUFFER_BITS;
+        is_consecutive &= region->levels && !access->flat.irregular &&
+                          access->flat.stride[region->levels - 1] == 1;
+    }
+    if (!memory->is_bus) return 0;
+    for (int32_t g = rules->first_group[index]; g < rules->first_group[index + 1]; g++)
+        planner->waits[g] = rules->traits.bus_cycles;
+    if (!is_consecutive) memory->lanes = 1;
+    memory->is_external = planner->plan.extrapolated = 1;
+    return 1;
+}
+
 /* Plans the transfers of one argument, after its partition is known. */
 PROGSG__FN void progsg__bursts_plan(progsg__planner *planner, int32_t index) {
     const progsg__rules *rules = planner->rules;
@@ -200,6 +240,7 @@ PROGSG__FN void progsg__bursts_plan(progsg__planner *planner, int32_t index) {
     const progsg__group *end = &rules->groups[rules->first_group[index + 1]];
     progsg__part *parts = planner->parts;
     planner->memories[index].lanes = progsg__bursts_lanes(planner, index);
+    if (progsg__bursts_go_direct(planner, index)) return;
 
     /* A buffer cannot outlive another one of the same array further in, unless it is only read. */
     int is_apart = progsg__has_own_buffers(rules, index);
@@ -224,6 +265,7 @@ PROGSG__FN void progsg__bursts_plan(progsg__planner *planner, int32_t index) {
         }
         box.home = home;
         box.buffers = is_apart && rules->traits.does_repeat > 0 ? 1 + access->repeats : 1;
+        if (progsg__bursts_are_columns(planner, access, home)) box.buffers *= parts[home].unroll;
         box.has_rest = is_apart && last > 0 && parts[r].rest > 0 && r != home &&
                        regions[r].kind == PROGSG__REGION_LOOP &&
                        access->subscripts[last].stride[regions[r].levels - 1];

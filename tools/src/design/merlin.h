@@ -153,7 +153,8 @@ static void progsg__merlin_array(progsg__planner *planner, int32_t index) {
         memory->elements = array->elements;
         memory->copies = planner->parts[array->region].copies;
     }
-    memory->is_registers = progsg__memory_banks(memory, array->dims) >= memory->elements;
+    memory->is_registers =
+        !memory->is_bus && progsg__memory_banks(memory, array->dims) >= memory->elements;
     planner->plan.extrapolated |= array->kind == PROGSG__ARRAY_STREAM;
 }
 

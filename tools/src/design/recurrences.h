@@ -77,6 +77,10 @@ static progsg__recurrence progsg__recurrence_of(const progsg__planner *planner, 
         memory =
             dependence->is_fixed && !is_stored ? traits->promoted_cycles : traits->memory_cycles;
 
+    if (dependence->array >= 0 && planner->memories[dependence->array].is_bus &&
+        !dependence->is_fixed)
+        memory += 2 * traits->bus_cycles;
+
     progsg__recurrence result;
     result.inner = progsg__recurrence_inner(planner, dependence);
     result.is_tree = dependence->reduction >= 0 && !is_aliased &&

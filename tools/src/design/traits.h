@@ -21,21 +21,21 @@
     T(divider_cycles,      3, 3, 0, 12, 12) /* to find one of a number of banks that is no power of two */ \
     T(memory_cycles,       4, 4, 4, 2, 2) /* added to a recurrence through memory */ \
     T(promoted_cycles,     2, 0, 0, 4.2, 1) /* added to one on a single element */ \
-    T(tree_interval,       0.88, 0.25, 1, 1, 1) /* a reordered sum's II, in adder latencies */ \
+    T(tree_interval,       0.88, 0.12, 1, 1, 1) /* a reordered sum's II, in adder latencies */ \
     T(split_interval,      0.97, 0.25, 1, 1, 1) /* the same, when Merlin splits it among parallel copies */ \
     T(tree_cycles,         1, 0, 1.5, 0, 0) /* added to each level of its tree */ \
     T(entry_cycles,        2, 3, 6, 3, 3) /* to start and drain a pipeline */ \
     T(step_cycles,         1, 1, 1, 1, 1) /* of control in a sequential iteration */ \
     T(read_ports,          2, 2, 6, 3.1, 10) /* of a bank that a pipeline may replicate */ \
     T(auto_trips,          0, 64, 64, 64, 64) /* the longest loop unrolled unasked */ \
-    T(burst_cycles,        50, 120, 95, 8, 8) /* before a burst's first word */ \
-    T(tile_cycles,         25, 100, 50, 0, 0) /* more, for a write inside a loop */ \
+    T(burst_cycles,        50, 60, 95, 8, 8) /* before a burst's first word */ \
+    T(tile_cycles,         25, 200, 50, 0, 0) /* more, for a write inside a loop */ \
     T(row_cycles,          26, 50, 8, 0, 0) /* between the rows of a transfer */ \
     T(rest_row_cycles,     18, 4.5, 35, 0, 0) /* of the columns that a remainder loop reads */ \
     T(write_row_cycles,    12, 10, 30, 0, 0) /* between the rows of a write */ \
     T(narrow_row_cycles,   140, 140, 140, 0, 0) /* the same when a tile narrows the bus */ \
     T(ragged_cycles,       1, 4, 7, 0, 0) /* an element, to write rows that end inside a bus word */ \
-    T(split_word_cycles,   4, 14, 125, 0, 0) /* a lane, to write a tile that starts inside one */ \
+    T(split_word_cycles,   4, 7, 125, 0, 0) /* a lane, to write a tile that starts inside one */ \
     T(does_outline,        0, 0, 1, 1, 1) /* pipelines run beside each other */ \
     T(does_flatten_loose,  0, 0, 0, 1, 1) /* despite statements between the loops */ \
     T(does_flatten_guard,  1, 1, 0, 1, 1) /* despite a branch in it */ \
