@@ -98,7 +98,7 @@ static void progsg__area_op(progsg__planner *planner, int32_t index) {
     const progsg__rules *rules = planner->rules;
     const progsg__op *op = &rules->facts->ops[index];
     const progsg__hardware *unit = &rules->hardware[index];
-    const progsg__demand *demand = &planner->floor->demands[index];
+    const progsg__claim *demand = &planner->floor->demands[index];
     if (unit->cycles <= 0 && op->code != PROGSG__OP_STORE) return;
     progsg__logic *logic = &planner->floor->regions[planner->parts[op->region].scope];
     double copies = progsg__area_copies(planner, index);

@@ -20,11 +20,11 @@ typedef struct progsg__logic {
 } progsg__logic;
 
 /* An operation on a core, whatever the pragmas. */
-typedef struct progsg__demand {
+typedef struct progsg__claim {
     int32_t peers;   /* operations of its region that can start with it on such a core */
     int32_t sums_in; /* the loop whose reduction it accumulates, or 0 */
     int32_t scales;  /* the accumulating op of a sum of which it is a common factor, or 0 */
-} progsg__demand;
+} progsg__claim;
 
 typedef struct progsg__store {
     int32_t is_scalars;          /* unrolled code updates its elements by constant indices */
@@ -34,10 +34,10 @@ typedef struct progsg__store {
 
 typedef struct progsg__floor {
     progsg__logic *regions;
-    progsg__demand *demands; /* an op */
-    progsg__store *stores;   /* an array */
-    uint32_t cores;          /* a mask of those that the kernel uses */
-    double banks;            /* of all arrays */
+    progsg__claim *demands; /* an op */
+    progsg__store *stores;  /* an array */
+    uint32_t cores;         /* a mask of those that the kernel uses */
+    double banks;           /* of all arrays */
 } progsg__floor;
 
 enum { PROGSG__PEER_RANKS = 8 };
@@ -85,7 +85,7 @@ PROGSG__FN progsg__floor *progsg__floor_create(progsg__job *job, const progsg__r
     const progsg__facts *facts = rules->facts;
     progsg__floor *plan = PROGSG__KEEP(job, progsg__floor, 1);
     plan->regions = PROGSG__KEEP(job, progsg__logic, facts->region_count);
-    plan->demands = PROGSG__KEEP(job, progsg__demand, facts->op_count);
+    plan->demands = PROGSG__KEEP(job, progsg__claim, facts->op_count);
     plan->stores = PROGSG__KEEP(job, progsg__store, facts->array_count);
     for (int32_t i = 0; i < facts->op_count; i++)
         if (rules->hardware[i].core >= 0) plan->cores |= 1u << rules->hardware[i].core;
