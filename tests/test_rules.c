@@ -289,6 +289,13 @@ static void a_failed_pipeline_still_unrolls_what_it_can(void) {
     CHECK(plan->rows[2].style == PROGSG__STYLE_PIPELINED && plan->rows[3].unroll == 99);
 }
 
+static void merlin_leaves_what_no_buffer_holds_on_the_bus(void) {
+    const progsg__plan *plan = merlin("void top(float a[1 << 20], float b[1 << 20]) {"
+                                      "for (int i = 0; i < 1 << 20; i++) b[i] = a[i] * 3; }");
+    CHECK(plan->extrapolated && array_row("a")->buffer_elements == 0);
+    CHECK_NEAR(cycles(), (1 << 20) + 150, 20);
+}
+
 static double least(const progsg__plan *plan) {
     return plan->least[PROGSG__CYCLES] / PROGSG__BOUND_MARGIN;
 }
@@ -378,6 +385,7 @@ int main(void) {
     RUN(merlin_unrolls_only_light_loops_unasked);
     RUN(a_guarded_or_aliased_sum_goes_through_memory);
     RUN(a_failed_pipeline_still_unrolls_what_it_can);
+    RUN(merlin_leaves_what_no_buffer_holds_on_the_bus);
     RUN(ports_steps_and_recurrences_bound_the_cycles);
     RUN(random_designs_are_sane_and_repeat);
     progsg__arena_free(job.keep);

@@ -23,7 +23,7 @@ typedef struct progsg__makeup {
     int32_t children, only_child;
     int32_t first_is_free; /* it is a last child that shares no array with the first */
     int32_t wave;          /* the first of the siblings that it may run beside, or itself */
-    int32_t memory_ops, float_ops, heavy_ops, integer_ops, carried_scalars;
+    int32_t memory_ops, float_ops, heavy_ops, integer_ops;
     int32_t invariant_ops; /* loads and cores that its iterations do not change */
     int32_t array_flow, array_order, scalar_flow, reductions; /* dependences that it carries */
     int32_t invariant_stores; /* to an element that its iterations do not change */

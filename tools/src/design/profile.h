@@ -178,7 +178,6 @@ static void progsg__profile_op(progsg__rules *rules, int32_t index) {
             access->is_store && moves && rules->facts->arrays[access->array].dims > 1;
         makeup->invariant_stores += access->is_store && !moves;
     }
-    makeup->carried_scalars += op->code == PROGSG__OP_PHI && !op->is_index;
     makeup->float_ops += unit->core >= 0 && unit->core < PROGSG__CORE_DIV;
     makeup->heavy_ops += unit->core >= PROGSG__CORE_DIV;
     makeup->subtractions +=

@@ -46,8 +46,8 @@
     T(does_pair_ports,     0, 0, 1, 0, 0) /* a window gets half the banks that it needs */ \
     T(does_copy,           1, 1, 0, 0, 0) /* the copies of part of a loop run side by side too */ \
     T(does_hoist_tiles,    0, 0, 1, 0, 0) /* a read that outer loops would repeat leaves its tile */ \
-    T(does_repeat,        1, 0, 1, 0, 0) /* each reference to an element has a transfer */ \
-    T(does_reshape,       0, 0, 1, 0, 0) /* a buffer's rows take the length of a parallel factor */ \
+    T(does_repeat,         1, 0, 1, 0, 0) /* each reference to an element has a transfer */ \
+    T(does_reshape,        0, 0, 1, 0, 0) /* a buffer's rows take the length of a parallel factor */ \
     T(rotation_share,      1, 0, 0.2, 0, 0.2) /* banks that rotate with a counter conflict */ \
     T(window_share,        1, 1, 0.5, 0.5, 0.2) /* the same, for a window of offsets */ \
     T(store_share,         1, 1, 1, 0, 0.2) /* the same, for stores */ \
