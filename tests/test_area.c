@@ -163,6 +163,20 @@ static void a_multiplier_costs_by_its_type_and_its_constant(void) {
     }
 }
 
+#define ROUNDS(factor, body)                                                                      \
+    "static void step(int a[64][64], int i) { for (int j = 1; j < 64; j++) a[i][j] ^= a[i][0]; }" \
+    "void top(int a[64][64]) { for (int i = 0; i < 64; i++) {" HLS("unroll factor=" #factor) body \
+        "} }"
+#define STEP "for (int j = 1; j < 64; j++) a[i][j] ^= a[i][0];"
+
+static void unrolling_copies_an_inner_loop_but_not_a_function(void) {
+    double once = vitis(ROUNDS(1, STEP))->rows[2].cost[PROGSG__LUT];
+    CHECK_NEAR(vitis(ROUNDS(16, STEP))->rows[2].cost[PROGSG__LUT], 16 * once, once);
+    once = vitis(ROUNDS(1, "step(a, i);"))->rows[3].cost[PROGSG__LUT];
+    CHECK(once > 0);
+    CHECK_EQUAL(vitis(ROUNDS(16, "step(a, i);"))->rows[3].cost[PROGSG__LUT], once);
+}
+
 static void a_local_memory_bounds_the_blocks(void) {
     const progsg__plan *plan = vitis("void top(int a[2048], int b[2048]) { int held[2048];" HLS(
         "array_partition variable=held cyclic factor=4") "for (int i = 0; i < 2048; i++)"
@@ -182,6 +196,7 @@ int main(void) {
     RUN(a_reordered_sum_multiplies_by_a_common_factor_once);
     RUN(a_banks_depth_decides_where_it_goes);
     RUN(a_multiplier_costs_by_its_type_and_its_constant);
+    RUN(unrolling_copies_an_inner_loop_but_not_a_function);
     RUN(a_local_memory_bounds_the_blocks);
     progsg__arena_free(job.keep);
     progsg__arena_free(job.scratch);

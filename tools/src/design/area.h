@@ -73,6 +73,13 @@ static void progsg__area_group(progsg__planner *planner, int32_t g) {
     logic->mux_inputs += accesses * PROGSG__MIN(choices - 1, 256) * (access->is_store ? 0.3 : 1);
     double selectors = accesses * progsg__area_selectors(planner, access, accesses, choices);
     double dividers = memory->divides && choices > 1 ? accesses : 0;
+
+    if (accesses > 2 && !memory->is_bus && traits->patient_share < 1) {
+        double *busiest = &logic->bank_cycles[access->is_store != 0];
+        double banks =
+            progsg__memory_banks(memory, planner->rules->facts->arrays[access->array].dims);
+        *busiest = progsg__max(*busiest, progsg__max(1, accesses / banks / 2));
+    }
     logic->selectors += selectors;
     logic->luts += selectors + dividers * traits->divider_luts;
     logic->ffs += selectors / 10 + dividers * traits->divider_ffs;
@@ -98,7 +105,7 @@ static void progsg__area_op(progsg__planner *planner, int32_t index) {
     const progsg__rules *rules = planner->rules;
     const progsg__op *op = &rules->facts->ops[index];
     const progsg__hardware *unit = &rules->hardware[index];
-    const progsg__claim *demand = &planner->floor->demands[index];
+    const progsg__demand *demand = &planner->floor->demands[index];
     if (unit->cycles <= 0 && op->code != PROGSG__OP_STORE) return;
     progsg__logic *logic = &planner->floor->regions[planner->parts[op->region].scope];
     double copies = progsg__area_copies(planner, index);
@@ -117,6 +124,16 @@ static void progsg__area_op(progsg__planner *planner, int32_t index) {
         PROGSG__MAX(logic->peaks[unit->core], copies * demand->peers / waves);
 }
 
+/* Cycles over which operations that are ready together start. The scheduler may crowd them beside
+ * the quicker of the loads and the stores. */
+static double progsg__area_pace(const progsg__planner *planner, int32_t s) {
+    const double *cycles = planner->floor->regions[s].bank_cycles;
+    double ports = progsg__area_ports(planner, s), quickest = ports;
+    for (int is_store = 0; is_store < 2; is_store++)
+        if (cycles[is_store] > 0) quickest = progsg__min(quickest, cycles[is_store]);
+    return progsg__blend(quickest, ports, planner->rules->traits.patient_share);
+}
+
 /* Turns a scope's operations into units, and returns how many share one. Operations start as soon
  * as they are ready outside a pipeline, in one that a recurrence spans, and in a remainder. */
 static double progsg__area_units(progsg__planner *planner, int32_t s, double reuse) {
@@ -127,7 +144,7 @@ static double progsg__area_units(progsg__planner *planner, int32_t s, double reu
                    planner->plan.rows[s].limit != PROGSG__LIMIT_PORTS;
     double eagerness = scope->style != PROGSG__STYLE_PIPELINED ? traits->eager_share
                                                                : is_tight * traits->tight_share;
-    double ports = progsg__area_ports(planner, s), shared = 0;
+    double ports = progsg__area_pace(planner, s), shared = 0;
     for (int core = 0; planner->floor->cores >> core; core++) {
         double operations = logic->cores[core], peak = logic->peaks[core];
         if (operations <= 0) continue;

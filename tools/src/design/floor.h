@@ -15,16 +15,17 @@ typedef struct progsg__logic {
     /* Scopes: sums over one instance */
     int32_t is_guarded, reads_table;
     double operations, accesses, access_bits, mux_inputs, selectors, luts, ffs, slices;
+    double bank_cycles[2];       /* of its loads and of its stores, were all banks used evenly */
     double cores[PROGSG__CORES]; /* operations at first, and then the units that serve them */
     double peaks[PROGSG__CORES]; /* the most operations that are ready at once */
 } progsg__logic;
 
 /* An operation on a core, whatever the pragmas. */
-typedef struct progsg__claim {
+typedef struct progsg__demand {
     int32_t peers;   /* operations of its region that can start with it on such a core */
     int32_t sums_in; /* the loop whose reduction it accumulates, or 0 */
     int32_t scales;  /* the accumulating op of a sum of which it is a common factor, or 0 */
-} progsg__claim;
+} progsg__demand;
 
 typedef struct progsg__store {
     int32_t is_scalars;          /* unrolled code updates its elements by constant indices */
@@ -34,10 +35,10 @@ typedef struct progsg__store {
 
 typedef struct progsg__floor {
     progsg__logic *regions;
-    progsg__claim *demands; /* an op */
-    progsg__store *stores;  /* an array */
-    uint32_t cores;         /* a mask of those that the kernel uses */
-    double banks;           /* of all arrays */
+    progsg__demand *demands; /* an op */
+    progsg__store *stores;   /* an array */
+    uint32_t cores;          /* a mask of those that the kernel uses */
+    double banks;            /* of all arrays */
 } progsg__floor;
 
 enum { PROGSG__PEER_RANKS = 8 };
@@ -85,7 +86,7 @@ PROGSG__FN progsg__floor *progsg__floor_create(progsg__job *job, const progsg__r
     const progsg__facts *facts = rules->facts;
     progsg__floor *plan = PROGSG__KEEP(job, progsg__floor, 1);
     plan->regions = PROGSG__KEEP(job, progsg__logic, facts->region_count);
-    plan->demands = PROGSG__KEEP(job, progsg__claim, facts->op_count);
+    plan->demands = PROGSG__KEEP(job, progsg__demand, facts->op_count);
     plan->stores = PROGSG__KEEP(job, progsg__store, facts->array_count);
     for (int32_t i = 0; i < facts->op_count; i++)
         if (rules->hardware[i].core >= 0) plan->cores |= 1u << rules->hardware[i].core;
@@ -124,6 +125,11 @@ static void progsg__floor_region(progsg__planner *planner, int32_t r) {
     own->width = own->holds_loops ? 1 : part->unroll;
     own->instances = 1;
     own->logic_copies = parent->logic_copies;
+    /* Copies that take turns all call one module. */
+    if (planner->rules->facts->regions[r].kind == PROGSG__REGION_CALL && part->scope == r &&
+        planner->design->regions[r].inlined != PROGSG__ON)
+        own->logic_copies = progsg__blend(parent->core_copies, parent->logic_copies,
+                                          planner->rules->traits.callee_share);
     if (own->holds_loops && (part->unroll > 1 || part->rest > 0)) {
         own->instances = progsg__floor_instances(planner, r);
         own->logic_copies *= progsg__blend(own->instances, part->unroll + (part->rest > 0),
