@@ -90,7 +90,7 @@ static void progsg__area_group(progsg__planner *planner, int32_t g) {
 static double progsg__area_copies(const progsg__planner *planner, int32_t index) {
     const progsg__rules *rules = planner->rules;
     const progsg__op *op = &rules->facts->ops[index];
-    int32_t scales = planner->floor->demands[index].scales;
+    int32_t scales = planner->floor->roles[index].scales;
     double copies = progsg__floor_copies(planner, op->region, op->varies);
     if (op->is_index) return rules->traits.does_copy_indices > 0 ? copies : 1;
     if (!scales || rules->traits.does_factor <= 0) return copies;
@@ -105,7 +105,7 @@ static void progsg__area_op(progsg__planner *planner, int32_t index) {
     const progsg__rules *rules = planner->rules;
     const progsg__op *op = &rules->facts->ops[index];
     const progsg__hardware *unit = &rules->hardware[index];
-    const progsg__demand *demand = &planner->floor->demands[index];
+    const progsg__op_role *role = &planner->floor->roles[index];
     if (unit->cycles <= 0 && op->code != PROGSG__OP_STORE) return;
     progsg__logic *logic = &planner->floor->regions[planner->parts[op->region].scope];
     double copies = progsg__area_copies(planner, index);
@@ -117,11 +117,10 @@ static void progsg__area_op(progsg__planner *planner, int32_t index) {
     if (!op->is_index) logic->slices += copies * unit->dsp;
     if (unit->core < 0) return;
     /* Half the adders of a tree start together, and one of a chain. */
-    const progsg__part *sum = &planner->parts[demand->sums_in];
-    if (demand->sums_in && sum->unroll > 1) waves *= sum->path > 2 * sum->unroll ? sum->unroll : 2;
+    const progsg__part *sum = &planner->parts[role->sums_in];
+    if (role->sums_in && sum->unroll > 1) waves *= sum->path > 2 * sum->unroll ? sum->unroll : 2;
     logic->cores[unit->core] += copies;
-    logic->peaks[unit->core] =
-        PROGSG__MAX(logic->peaks[unit->core], copies * demand->peers / waves);
+    logic->peaks[unit->core] = PROGSG__MAX(logic->peaks[unit->core], copies * role->peers / waves);
 }
 
 /* Cycles over which operations that are ready together start. The scheduler may crowd them beside

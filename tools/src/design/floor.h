@@ -21,11 +21,11 @@ typedef struct progsg__logic {
 } progsg__logic;
 
 /* An operation on a core, whatever the pragmas. */
-typedef struct progsg__demand {
+typedef struct progsg__op_role {
     int32_t peers;   /* operations of its region that can start with it on such a core */
     int32_t sums_in; /* the loop whose reduction it accumulates, or 0 */
     int32_t scales;  /* the accumulating op of a sum of which it is a common factor, or 0 */
-} progsg__demand;
+} progsg__op_role;
 
 typedef struct progsg__store {
     int32_t is_scalars;          /* unrolled code updates its elements by constant indices */
@@ -35,10 +35,10 @@ typedef struct progsg__store {
 
 typedef struct progsg__floor {
     progsg__logic *regions;
-    progsg__demand *demands; /* an op */
-    progsg__store *stores;   /* an array */
-    uint32_t cores;          /* a mask of those that the kernel uses */
-    double banks;            /* of all arrays */
+    progsg__op_role *roles; /* an op */
+    progsg__store *stores;  /* an array */
+    uint32_t cores;         /* a mask of those that the kernel uses */
+    double banks;           /* of all arrays */
 } progsg__floor;
 
 enum { PROGSG__PEER_RANKS = 8 };
@@ -59,7 +59,7 @@ static void progsg__floor_peers(progsg__job *job, const progsg__rules *rules, pr
                     ranks[i] = PROGSG__MAX(ranks[i], ranks[op->in[k]]);
             if (rules->hardware[i].core != core) continue;
             int32_t rank = ranks[i]++ % PROGSG__PEER_RANKS;
-            plan->demands[i].peers = ++counts[op->region * PROGSG__PEER_RANKS + rank];
+            plan->roles[i].peers = ++counts[op->region * PROGSG__PEER_RANKS + rank];
         }
     }
 }
@@ -70,13 +70,13 @@ static void progsg__floor_reduction(const progsg__facts *facts, const progsg__de
     const progsg__op *ops = facts->ops, *add = &ops[sum->reduction];
     uint32_t level = progsg__level_bit(&facts->regions[sum->region]);
     if (add->region != sum->region) return;
-    plan->demands[sum->reduction].sums_in = sum->region;
+    plan->roles[sum->reduction].sums_in = sum->region;
     for (int k = 0; k < 2 && add->code == PROGSG__OP_ADD && add->is_float; k++) {
         int32_t i = add->in[k];
         for (int steps = 0; steps < 4 && i >= 0 && ops[i].code == PROGSG__OP_MUL; steps++) {
             int32_t left = ops[i].in[0], right = ops[i].in[1];
             if (left >= 0 && right >= 0 && ((ops[left].varies ^ ops[right].varies) & level))
-                plan->demands[i].scales = sum->reduction;
+                plan->roles[i].scales = sum->reduction;
             i = left;
         }
     }
@@ -86,7 +86,7 @@ PROGSG__FN progsg__floor *progsg__floor_create(progsg__job *job, const progsg__r
     const progsg__facts *facts = rules->facts;
     progsg__floor *plan = PROGSG__KEEP(job, progsg__floor, 1);
     plan->regions = PROGSG__KEEP(job, progsg__logic, facts->region_count);
-    plan->demands = PROGSG__KEEP(job, progsg__demand, facts->op_count);
+    plan->roles = PROGSG__KEEP(job, progsg__op_role, facts->op_count);
     plan->stores = PROGSG__KEEP(job, progsg__store, facts->array_count);
     for (int32_t i = 0; i < facts->op_count; i++)
         if (rules->hardware[i].core >= 0) plan->cores |= 1u << rules->hardware[i].core;
