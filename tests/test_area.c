@@ -187,7 +187,18 @@ static void a_local_memory_bounds_the_blocks(void) {
     CHECK_EQUAL(plan->least[PROGSG__BRAM], 2);
 }
 
+#define PASSES(width)                                                    \
+    "void top(float a[4][16][" #width "]) { for (int t = 0; t < 4; t++)" \
+    "for (int i = 0; i < 16; i++) for (int j = 0; j < " #width           \
+    "; j++) {" HLS("unroll") "a[t][i][j] *= 3; } }"
+
+static void a_short_loop_with_a_huge_body_is_not_unrolled_unasked(void) {
+    CHECK_EQUAL(plan_for(PASSES(8), "vitis-2025.1", 0)->rows[2].style, PROGSG__STYLE_UNROLLED);
+    CHECK_EQUAL(plan_for(PASSES(1024), "vitis-2025.1", 0)->rows[2].style, PROGSG__STYLE_PIPELINED);
+}
+
 int main(void) {
+    RUN(a_short_loop_with_a_huge_body_is_not_unrolled_unasked);
     RUN(parallel_copies_need_separate_intervals_of_addresses);
     RUN(a_coarse_pipeline_needs_two_stages_that_update_nothing_in_common);
     RUN(a_scratch_array_is_private_unless_it_is_an_argument);

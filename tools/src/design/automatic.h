@@ -31,6 +31,19 @@ PROGSG__FN int progsg__is_perfect(const progsg__makeup *makeup) {
     return !makeup->memory_ops && !makeup->float_ops && !makeup->heavy_ops;
 }
 
+/* The scheduler does not unroll a loop unasked into more operations than this. */
+#define PROGSG__MOST_UNROLLED 16384
+
+/* The operations in one iteration of a loop whose inner loops have all dissolved. */
+static double progsg__straight_operations(const progsg__planner *planner, int32_t r) {
+    const progsg__region *regions = planner->rules->facts->regions;
+    const progsg__makeup *makeup = &planner->rules->makeups[r];
+    double count = makeup->memory_ops + makeup->float_ops + makeup->heavy_ops;
+    for (int32_t c = r + 1; c < regions[r].end; c = regions[c].end)
+        count += progsg__straight_operations(planner, c);
+    return count * planner->parts[r].unroll;
+}
+
 /* A short loop is unrolled so that its parent can be pipelined, unless the two can flatten into a
  * loop that is long enough. */
 static int progsg__yields_to_parent(const progsg__planner *planner, int32_t r) {
@@ -49,7 +62,9 @@ static int progsg__yields_to_parent(const progsg__planner *planner, int32_t r) {
         progsg__is_perfect(outer) && parent->unroll <= 1 &&
         planner->parts[r].open_trips * rules->facts->regions[region->parent].trips > most;
     return planner->parts[r].open_trips <= most &&
-           !(flattens && rules->traits.does_prefer_flat > 0);
+           !(flattens && rules->traits.does_prefer_flat > 0) &&
+           progsg__straight_operations(planner, r) * planner->parts[r].iterations <=
+               PROGSG__MOST_UNROLLED;
 }
 
 /* Pipelines each innermost loop that is still open, or, while it is short, unrolls it for the

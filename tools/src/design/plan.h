@@ -7,7 +7,7 @@
 #include "design.h"
 
 /* Raise it whenever a rule or a feature changes: a blob corrects one version only. */
-enum { PROGSG__RULES_VERSION = 1 };
+enum { PROGSG__RULES_VERSION = 2 };
 
 enum { PROGSG__CYCLES, PROGSG__LUT, PROGSG__FF, PROGSG__DSP, PROGSG__BRAM, PROGSG__COSTS };
 
