@@ -420,6 +420,7 @@ class Space(Handle):
             **_file_fields("tcl", tcl),
         )
         super().__init__("progsg_space_create", "progsg_space_free", [kernel], byref(options))
+        self.kernel = kernel
         self.point_size: int = function("progsg_point_size", c_int, c_void_p)(self.address)
 
     def points(self, designs: Sequence[Design]) -> Any:

@@ -48,6 +48,11 @@ def source(data: Path, data_set: str, kernel: str) -> Source:
     return Source(path, path.read_bytes(), assume_trips=ASSUMED_TRIPS.get(kernel, 0))
 
 
+def config(data: Path, kernel: str) -> Path:
+    """AutoDSE's space for a Merlin kernel."""
+    return data / "hlsyn" / "configs" / f"{kernel}_ds_config.json"
+
+
 def amount(data_set: str, count: float, util: float, capacity: int) -> Amount:
     if data_set == VITIS:  # whose own fractions are of three quarters of the device, and clip
         return exactly(count, count / capacity)
