@@ -7,14 +7,18 @@ Labels are cached on disk. Graphs and features are not: they always come from th
 is built now.
 """
 
-from collections.abc import Sequence
+import multiprocessing
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
+from typing import TypeVar
 
 import corpus
 import exports
 import numpy as np
 from labels import Array, Labels
+
+Job = TypeVar("Job")
 
 
 @dataclass(eq=False, repr=False)
@@ -51,8 +55,15 @@ def build(labels: Labels) -> Group:
     )
 
 
+def in_parallel(make: Callable[[Job], Group], jobs: Sequence[Job], workers: int) -> list[Group]:
+    if workers <= 1:
+        return list(map(make, jobs))
+    with multiprocessing.get_context("fork").Pool(workers) as pool:
+        return pool.map(make, jobs)
+
+
 def load(
-    data: Path, sets: Sequence[str] = corpus.SETS, kernels: Sequence[str] = ("*",)
+    data: Path, sets: Sequence[str] = corpus.SETS, kernels: Sequence[str] = ("*",), workers: int = 1
 ) -> list[Group]:
     """Every split of the named data sets; kernels are shell patterns."""
-    return [build(labels) for labels in corpus.load(data, sets, kernels)]
+    return in_parallel(build, corpus.load(data, sets, kernels), workers)

@@ -7,7 +7,8 @@ from encoders import make_program
 from evaluate import scored
 from labels import Array
 from metrics import Scored
-from network import Designs, Network, relation_matrix
+from network import Network
+from stage import Designs, relation_matrix
 
 ROWS_AT_ONCE = 4096
 
@@ -19,7 +20,7 @@ def predict(
     """The estimates, and their spreads. The interval is that of a design on measured ground."""
     encoded = network.encoder(make_program(network.config, group.graph)) if encoders else None
     folded = network.fold(torch.from_numpy(group.fixed), encoded)
-    relations = relation_matrix(network.config, group.graph)
+    relations = relation_matrix(group.graph)
     parts = []
     for batch in np.array_split(
         chosen, min(len(chosen), 1 + len(chosen) * len(folded) // ROWS_AT_ONCE)
@@ -27,7 +28,7 @@ def predict(
         features, costs = (
             torch.from_numpy(a[batch]).float() for a in (group.features, group.costs)
         )
-        out = network([Designs(folded, relations, features, costs)])
+        out = network(Designs(folded, relations, features, costs))
         parts.append(torch.column_stack([out.totals, out.log_valid.exp(), out.spread]))
     outputs = torch.cat(parts).double().numpy()
     least, spread = group.least[chosen], outputs[:, -1]

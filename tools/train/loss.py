@@ -1,16 +1,19 @@
-"""The training loss, shaped after the metrics.
+"""The training losses, shaped after the metrics. Each term is [kernels, designs].
 
-It sees the totals before their lower bounds, which would otherwise stop the gradient.
+They see the totals before their lower bounds, which would otherwise stop the gradient.
 """
 
 import torch
-from network import Prediction
+from recipe import Recipe
 from sampling import Targets
+from stage import Prediction
 from torch import Tensor
 
 AREA_FLOOR = 0.002  # of the device: below it, ratios of resources stop mattering
 ORDER_MARGIN = 0.01  # of log cycles
 LARGEST_AREA = 20.0  # devices
+LESSON_KNEE = 0.2
+SPREAD_FLOOR = 0.002  # Laplace's likelihood has no bound at an exact fit
 
 
 def huber(error: Tensor, knee: float) -> Tensor:
@@ -20,7 +23,7 @@ def huber(error: Tensor, knee: float) -> Tensor:
     )
 
 
-def area_loss(counts: Tensor, targets: Targets) -> Tensor:
+def area_loss(counts: Tensor, targets: Targets, recipe: Recipe) -> Tensor:
     """A label is an interval, and only the distance to it counts.
 
     The second term stands for the absolute error, as the log ratio times the geometric mean: they
@@ -30,32 +33,58 @@ def area_loss(counts: Tensor, targets: Targets) -> Tensor:
     nearest = area.detach().clamp(targets.area_low, targets.area_high)
     error = ((area + AREA_FLOOR) / (nearest + AREA_FLOOR)).log()
     size = (nearest * area.detach()).sqrt().clamp(max=LARGEST_AREA)
-    return (0.25 * huber(error, 0.15) + 0.5 * huber(size * error, 0.2)).sum(1)
+    return (0.25 * huber(error, 0.15) + recipe.absolute_weight * huber(size * error, 0.2)).sum(-1)
 
 
 def order_loss(log_cycles: Tensor, targets: Targets) -> Tensor:
     """Pairs of one kernel's designs that are out of order, or closer than ORDER_MARGIN although
     their results are not."""
-    apart = targets.log_cycles[:, None] - targets.log_cycles
-    ahead = apart.sign() * (log_cycles[:, None] - log_cycles)
+    apart = targets.log_cycles[..., None] - targets.log_cycles[:, None]
+    ahead = apart.sign() * (log_cycles[..., None] - log_cycles[:, None])
     short = (apart.abs().clamp(max=ORDER_MARGIN) - ahead).relu()
-    return (targets.pairs * short).sum(1) / targets.pairs.sum(1).clamp(min=1)
+    others = (targets.has_latency * (targets.weight > 0))[:, None]
+    return (others * short).sum(-1) / others.sum(-1).clamp(min=1)
 
 
-def losses(prediction: Prediction, targets: Targets, knee: float) -> dict[str, Tensor]:
-    """Each is a mean over the batch's designs, before its weight."""
-    timed, log_valid = targets.has_latency, prediction.log_valid
-    log_cycles = prediction.totals[:, 0].clamp(min=1).log()
+def validity_loss(log_valid: Tensor, chance: Tensor) -> Tensor:
+    return -torch.lerp((1e-7 - log_valid.expm1()).log(), log_valid, chance)
+
+
+def label_losses(prediction: Prediction, targets: Targets, recipe: Recipe) -> dict[str, Tensor]:
+    """Against measured results, with the recipe's weights."""
+    timed = targets.has_latency
+    log_cycles = prediction.totals[..., 0].clamp(min=1).log()
     error = log_cycles - targets.log_cycles
-    log_failed = (1e-7 - log_valid.expm1()).log()
-    spread = prediction.spread + 0.002  # Laplace's likelihood has no bound at an exact fit
+    spread = prediction.spread + SPREAD_FLOOR
     miss = error.detach().abs().minimum(20 * spread.detach())
-    terms = {
-        "cycles": timed * huber(error, knee),
-        "order": order_loss(log_cycles, targets),
-        "area": timed * area_loss(prediction.totals[:, 1:], targets),
-        "validity": -targets.is_judged * torch.lerp(log_failed, log_valid, timed),
-        "spread": timed * (miss / spread + spread.log()),
-        "penalty": prediction.penalty,
+    area = area_loss(prediction.totals[..., 1:], targets, recipe)
+    return {
+        "cycles": timed * (huber(error, recipe.knee) + recipe.square_weight * huber(error, 1.0)),
+        "order": recipe.order_weight * timed * order_loss(log_cycles, targets),
+        "area": recipe.area_weight * timed * area,
+        "validity": recipe.validity_weight * validity_loss(prediction.log_valid, timed),
+        "spread": recipe.spread_weight * timed * (miss / spread + spread.log()),
+        "penalty": recipe.penalty_weight * prediction.penalty,
     }
-    return {name: term.mean() for name, term in terms.items()}
+
+
+def log_totals(totals: Tensor, targets: Targets) -> Tensor:
+    floors = torch.nn.functional.pad(AREA_FLOOR * targets.capacity, (1, 0), value=1.0)
+    return (totals + floors).log()
+
+
+def lesson_loss(
+    student: Prediction, lesson: Prediction, targets: Targets, recipe: Recipe
+) -> Tensor:
+    """Against another prediction."""
+    apart = log_totals(student.totals, targets) - log_totals(lesson.totals, targets)
+    cycles, area = huber(apart, LESSON_KNEE).split([1, apart.shape[-1] - 1], dim=-1)
+    # Only a design's distance from its kernel's others says how they rank.
+    common = (targets.weight * apart[..., 0]).sum(1, keepdim=True)
+    return (
+        cycles[..., 0]
+        + recipe.lesson_order * huber(apart[..., 0] - common, recipe.knee)
+        + 0.25 * recipe.area_weight * area.sum(-1)
+        + recipe.validity_weight * validity_loss(student.log_valid, lesson.log_valid.exp())
+        + 0.1 * huber((student.spread / lesson.spread).log(), LESSON_KNEE)
+    )

@@ -1,10 +1,11 @@
 """The Muon optimiser: momentum, made nearly orthogonal by Newton-Schulz iterations.
 
 torch.optim.Muon takes one matrix at a time, and for small ones its calls cost more than their
-arithmetic. This takes all matrices of one shape together.
+arithmetic. This pads them all with zeros to one shape, which changes no result, and takes them
+together.
 """
 
-from collections import defaultdict
+from collections.abc import Sequence
 from typing import Any
 
 import torch
@@ -17,32 +18,39 @@ ADAM_RMS = 0.2  # updates are as large as AdamW's, so that one learning rate ser
 
 
 def orthogonalise(stack: Tensor) -> Tensor:
-    tall = stack.shape[1] > stack.shape[2]
-    x = stack.mT if tall else stack
-    x = x / (x.norm(dim=(1, 2), keepdim=True) + 1e-12)
+    x: Tensor = stack / (stack.norm(dim=(1, 2), keepdim=True) + 1e-12)
     a, b, c = QUINTIC
     for _ in range(ITERATIONS):
         gram = x @ x.mT
         x = torch.baddbmm(x, torch.baddbmm(gram, gram, gram, beta=b, alpha=c), x, beta=a)
-    return x.mT if tall else x
+    return x
+
+
+def corners(stack: Tensor, matrices: Sequence[Tensor]) -> list[Tensor]:
+    """Views of the stack in the matrices' shapes. A tall matrix lies on its side."""
+    return [
+        (layer.T if rows > columns else layer)[:rows, :columns]
+        for layer, (rows, columns) in zip(stack, (m.shape for m in matrices), strict=True)
+    ]
 
 
 class Muon(torch.optim.Optimizer):
-    def __init__(self, groups: list[dict[str, Any]], decay: float) -> None:
-        super().__init__(groups, {"lr": 0.0, "weight_decay": decay})
+    def __init__(self, matrices: list[Tensor], rate: Tensor, decay: float) -> None:
+        """The rate is read at each step."""
+        super().__init__(matrices, {})
+        self.rate, self.decay = rate, decay
+        short, long = ([side(matrix.shape) for matrix in matrices] for side in (min, max))
+        self.sizes = ADAM_RMS * rate.new_tensor(long).sqrt()[:, None, None]
+        self.gradients = rate.new_zeros(len(matrices), max(short), max(long))
+        self.state[matrices[0]]["momentum"] = torch.zeros_like(self.gradients)
 
     @torch.no_grad()
     def step(self, closure: Any = None) -> Any:
-        for group in self.param_groups:
-            by_shape = defaultdict(list)
-            for matrix in group["params"]:
-                by_shape[matrix.shape].append(matrix)
-            for shape, matrices in by_shape.items():
-                gradients = torch.stack([matrix.grad for matrix in matrices])
-                state = self.state[matrices[0]]
-                momentum = state.setdefault("momentum", torch.zeros_like(gradients))
-                momentum.lerp_(gradients, 1 - MOMENTUM)
-                updates = orthogonalise(gradients.lerp(momentum, MOMENTUM))
-                size = group["lr"] * ADAM_RMS * max(shape) ** 0.5
-                for matrix, update in zip(matrices, updates, strict=True):
-                    matrix.mul_(1 - group["lr"] * group["weight_decay"]).sub_(update, alpha=size)
+        matrices = self.param_groups[0]["params"]
+        for corner, matrix in zip(corners(self.gradients, matrices), matrices, strict=True):
+            corner.copy_(matrix.grad)
+        momentum = self.state[matrices[0]]["momentum"].lerp_(self.gradients, 1 - MOMENTUM)
+        updates = orthogonalise(self.gradients.lerp(momentum, MOMENTUM)) * (-self.rate * self.sizes)
+        kept = 1 - self.rate * self.decay
+        for corner, matrix in zip(corners(updates, matrices), matrices, strict=True):
+            torch.addcmul(corner, matrix, kept, out=matrix)

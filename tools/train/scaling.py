@@ -1,32 +1,48 @@
 """Standardises a linear layer's inputs for training, which then goes much faster, and afterwards
 folds that into the layer, so that the checkpoint takes the library's features as they are."""
 
-from collections.abc import Iterable
+import functools
 
+import splits
 import torch
-from labels import Array
+from dataset import Group
 from torch import Tensor, nn
 
 DEVIATION_FLOOR = 0.15  # so that a rare feature is not magnified without limit
 
 
-class Scaling:
-    def __init__(self, samples: Iterable[Array]) -> None:
-        """Each sample is [..., inputs], and all count alike whatever their sizes."""
-        moments = []
-        for sample in samples:
-            x = torch.from_numpy(sample).flatten(end_dim=-2).float()
-            moments.append(torch.stack([x.mean(0), x.square().mean(0), x.amin(0), x.amax(0)]))
-        mean, square, low, high = torch.stack(moments).unbind(1)
-        self.mean = mean.mean(0)
-        deviation = (square.mean(0) - self.mean.square()).clamp(min=0).sqrt()
-        # An input that never varies teaches nothing, and is ignored.
-        self.gain = (high.amax(0) > low.amin(0)) / (deviation + DEVIATION_FLOOR)
+@functools.cache
+def moments(group: Group, is_fixed: bool) -> Tensor:
+    """The mean, mean square, least and greatest value of each feature."""
+    values = group.fixed if is_fixed else group.features[group.split == splits.TRAIN]
+    x = torch.from_numpy(values).flatten(end_dim=-2).float()
+    return torch.stack([x.mean(0), x.square().mean(0), x.amin(0), x.amax(0)])
 
-    def __call__(self, inputs: Array) -> Tensor:
-        return (torch.from_numpy(inputs).float() - self.mean) * self.gain
+
+class Scaling:
+    def __init__(self, layer: nn.Linear, groups: list[Group], is_fixed: bool) -> None:
+        """All groups count alike, whatever their sizes."""
+        found = torch.stack([moments(group, is_fixed) for group in groups])
+        mean, square, low, high = found.to(layer.weight.device).unbind(1)
+        self.layer, self.mean = layer, mean.mean(0)
+        deviation = (square.mean(0) - self.mean.square()).clamp(min=0).sqrt()
+        self.gain = 1 / (deviation + DEVIATION_FLOOR)
+        self.varies = high.amax(0) > low.amin(0)
+        self.varies_by_row = (high > low).any(0)
+
+    def __call__(self, inputs: Tensor) -> Tensor:
+        return (inputs - self.mean) * self.gain
 
     @torch.no_grad()
-    def fold_into(self, layer: nn.Linear) -> None:
-        layer.weight.copy_((layer.weight * self.gain).half())
-        layer.bias.sub_(layer.weight @ self.mean)
+    def start(self, is_trained: bool) -> None:
+        """A trained layer keeps its function. A new one ignores the inputs that never vary."""
+        if is_trained:
+            self.layer.bias.add_((self.layer.weight * self.mean).sum(1))
+            self.layer.weight.div_(self.gain)
+        else:
+            self.layer.weight.mul_(self.varies)
+
+    @torch.no_grad()
+    def finish(self) -> None:
+        self.layer.weight.copy_((self.layer.weight * self.gain).half())
+        self.layer.bias.sub_((self.layer.weight * self.mean).sum(1))
