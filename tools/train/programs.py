@@ -4,31 +4,9 @@ import math
 import random
 from dataclasses import dataclass, field
 
-SIZES = (
-    3,
-    4,
-    5,
-    8,
-    9,
-    12,
-    16,
-    20,
-    24,
-    30,
-    32,
-    48,
-    50,
-    64,
-    72,
-    96,
-    100,
-    128,
-    150,
-    200,
-    256,
-    512,
-    1024,
-)
+SHORT_SIZES = (3, 4, 5, 8)
+SIZES = (10, 12, 16, 20, 24, 28, 30, 32, 40, 48, 50, 60, 64, 70, 80, 96, 100, 116, 120, 128)
+LONG_SIZES = (150, 180, 200, 240, 256, 390, 400, 512, 1024)
 TYPES = ("double", "double", "double", "float", "float", "int", "short")
 MOST_ELEMENTS = 250_000
 MOST_COPIES = 4096  # of a statement, in a design
@@ -40,6 +18,9 @@ class Loop:
     trips: int
     around: list["Loop"]
     is_innermost: bool = True
+    start: str = "0"
+    end: str = ""  # if it is not the trips
+    is_open: bool = True  # it has a parallel factor to choose under Merlin
 
 
 @dataclass
@@ -56,12 +37,13 @@ class Program:
     def __post_init__(self) -> None:
         draw = self.draw
         self.type = draw.choice(TYPES)
-        self.sizes = [draw.choice(SIZES[4:]), draw.choice(SIZES[4:]), draw.choice(SIZES)]
+        self.sizes = [draw.choice(SIZES + LONG_SIZES + SHORT_SIZES * (i == 2)) for i in range(3)]
+        if draw.random() < 0.25:
+            self.sizes[1] = self.sizes[0]
         self.buffered = not self.merlin and draw.random() < 0.6
-        around = [self.new_loop([], draw.choice(SIZES[:12]))] if draw.random() < 0.35 else []
-        nests = [
-            self.nest(around, draw.choice((1, 2, 2, 2, 3, 3))) for _ in range(draw.randint(1, 3))
-        ]
+        around = self.new_loops([], [draw.choice(SHORT_SIZES + SIZES)] * (draw.random() < 0.3))
+        shapes = draw.choices((self.nest, self.window, self.sweep), (8, 1, 1), k=draw.randint(1, 3))
+        nests = [shape(around) for shape in shapes]
         body = self.copies(around, False) + "".join(nests) + self.copies(around, True)
         self.text = self.function(self.loop_text(around[0], body) if around else body)
 
@@ -72,13 +54,13 @@ class Program:
         return self.loops[-1]
 
     def loop_text(self, loop: Loop, body: str, clause: str = "") -> str:
-        name, counter = loop.name, loop.name.lower()
-        header = f"for (int {counter} = 0; {counter} < {loop.trips}; {counter}++) {{\n"
+        name, counter, end = loop.name, loop.name.lower(), loop.end or loop.trips
+        header = f"for (int {counter} = {loop.start}; {counter} < {end}; {counter}++) {{\n"
         if not self.merlin:
             pragmas = f"#pragma HLS pipeline auto{{PIPE_{name}}}\n"
             pragmas += f"#pragma HLS unroll factor=auto{{PARA_{name}}}\n"
             return f"{header}{pragmas}{body}}}\n"
-        pragmas = f"#pragma ACCEL parallel {clause} factor=auto{{PARA_{name}}}\n"
+        pragmas = f"#pragma ACCEL parallel {clause} factor=auto{{PARA_{name}}}\n" * loop.is_open
         if not loop.is_innermost:
             pragmas += f"#pragma ACCEL pipeline auto{{PIPE_{name}}}\n"
             pragmas += f"#pragma ACCEL tile factor=auto{{TILE_{name}}}\n"
@@ -113,15 +95,56 @@ class Program:
             terms.append(f"({' + '.join(self.element(used, spread=2 * (draw.random() < 0.2)))})")
         if draw.random() < 0.3:
             terms.append("scale")
+        if draw.random() < 0.05:
+            table = self.new_array(draw.choice(SIZES + LONG_SIZES))
+            terms.append(f"{table}[(int){self.element(loops[-2:])[0]}]")
         operators = draw.choices("*+-/", (10, 5, 2, 1), k=len(terms) - 1)
         text = terms[0] + "".join(f" {a} {b}" for a, b in zip(operators, terms[1:], strict=True))
         return f"sqrt({text})" if self.type == "double" and draw.random() < 0.05 else text
 
-    def nest(self, around: list[Loop], depth: int) -> str:
-        draw = self.draw
+    def new_loops(self, around: list[Loop], sizes: list[int]) -> list[Loop]:
         loops: list[Loop] = []
-        for trips in draw.sample(self.sizes, depth):
+        for trips in sizes:
             loops.append(self.new_loop([*around, *loops], trips))
+        return loops
+
+    def wrap(self, loops: list[Loop], body: str, clause: str = "") -> str:
+        for loop in reversed(loops):
+            body = self.loop_text(loop, body, clause)
+        return body
+
+    def new_array(self, *extents: int) -> str:
+        name = f"a{len(self.arrays)}"
+        self.arrays[name] = extents
+        return name
+
+    def window(self, around: list[Loop]) -> str:
+        """A convolution or a pooling: short loops that slide over the outer ones."""
+        draw, side = self.draw, self.draw.choice((2, 3, 3, 5, 7, 9))
+        outer = self.new_loops(around, draw.choices(SIZES, k=draw.randint(1, 2)))
+        inner = self.new_loops([*around, *outer], [side] * len(outer))
+        for loop in inner:
+            loop.is_open = draw.random() < 0.6
+        pairs = zip(outer, inner, strict=True)
+        source = self.new_array(*(loop.trips + side - 1 for loop in outer))
+        source += "".join(f"[{a.name.lower()} + {b.name.lower()}]" for a, b in pairs)
+        step = f"sum += {source} * {self.element(inner)[0]};\n"
+        step = f"if ({source} > sum) sum = {source};\n" if draw.random() < 0.2 else step
+        body = self.wrap(inner, step, "reduction=sum" * (draw.random() < 0.6))
+        result = self.element(outer, True)[0]
+        return self.wrap(outer, f"{self.type} sum = 0;\n{body}{result} = sum;\n")
+
+    def sweep(self, around: list[Loop]) -> str:
+        """A stencil that updates its array in place, or a recurrence along it."""
+        loops = self.new_loops(around, self.sizes[: self.draw.randint(1, 2)])
+        own, *others = self.element(loops, True, spread=self.draw.randint(1, 2))
+        factor = self.draw.choice(("scale", self.element(loops)[0]))
+        return self.wrap(loops, f"{own} = ({' + '.join(others)}) * {factor};\n")
+
+    def nest(self, around: list[Loop]) -> str:
+        draw = self.draw
+        depth = draw.choice((1, 2, 2, 2, 3, 3))
+        loops = self.new_loops(around, draw.sample(self.sizes, depth))
         before = after = clause = ""
         kind = draw.choice(("map", "sum", "sum", "update")) if depth > 1 else "map"
         if kind == "sum":
@@ -135,12 +158,23 @@ class Program:
             indexed = loops if kind == "map" else [*loops[:-2], loops[-1]]
             operator = "=" if kind == "map" and draw.random() < 0.7 else "+="
             body = f"{self.element(indexed, True)[0]} {operator} {self.value(loops)};\n"
+        if draw.random() < 0.2:
+            body += f"{self.element(loops[-1:], True)[0]} += {self.value(loops)};\n"
+        first, last = loops[0], loops[-1]
         if depth > 1 and draw.random() < 0.15:
-            body = f"if ({loops[-1].name.lower()} <= {loops[0].name.lower()}) {body}"
-        body = before + self.loop_text(loops[-1], body, clause) + after
-        for loop in reversed(loops[:-1]):
-            body = self.loop_text(loop, body)
-        return body
+            body = f"if ({last.name.lower()} <= {first.name.lower()}) {{\n{body}}}\n"
+        elif depth > 1 and last.trips >= first.trips and draw.random() < 0.15:
+            setattr(last, draw.choice(("start", "end")), first.name.lower())
+            last.is_open = False
+        body = before + self.loop_text(last, body, clause) + after
+        if depth > 1 and draw.random() < 0.25:
+            (second,) = self.new_loops([*around, *loops[:-1]], [last.trips])
+            both = [*loops[:-1], second]
+            update = (
+                f"{self.element(both[-draw.randint(1, 2) :], True)[0]} += {self.value(both)};\n"
+            )
+            body += self.loop_text(second, update)
+        return self.wrap(loops[:-1], body)
 
     def copies(self, around: list[Loop], outwards: bool) -> str:
         """Moves the local arrays' contents, by memcpy or by loops that have their own pragmas."""
@@ -182,11 +216,12 @@ class Program:
             name, trips = loop.name, loop.trips
             factors = [f for f in range(2, trips + 1) if trips % f == 0 or f in (2, 4, 8, 16, 32)]
             unrolls = draw.random() < (0.7 if loop.is_innermost else 0.3)
-            factor = draw.choice(factors[:8] + factors[-1:]) if unrolls else 1
+            factor = draw.choice(factors[:8] + factors[-2:]) if unrolls and loop.is_open else 1
             is_inside = any(outer.name in dissolving for outer in loop.around)
             outer_copies = copies[loop.around[-1].name] if loop.around else 1
             copies[name] = outer_copies * (trips if is_inside else factor)
-            values[f"PARA_{name}"] = str(1 if is_inside else factor)
+            if loop.is_open or not self.merlin:
+                values[f"PARA_{name}"] = str(1 if is_inside else factor)
             is_pipelined = not is_inside and draw.random() < (0.5 if loop.is_innermost else 0.25)
             if is_pipelined:
                 dissolving.add(name)
