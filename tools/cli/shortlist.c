@@ -89,7 +89,7 @@ static void print_merlin_steps(FILE *out, const session *run, const layout *plac
     fputs("tool=${HLS_TOOL:-merlincc}\n", out);
     if (strcmp(run->info.device, "U200") == 0)
         fprintf(out, "platform=${PLATFORM:-%s}\n",
-                strcmp(run->info.target, "merlin-2021.1") == 0
+                strcmp(run->info.target, "merlin-2021.1") >= 0
                     ? "xilinx_u200_gen3x16_xdma_2_202110_1"
                     : "xilinx_u200_xdma_201830_2");
     else
@@ -107,7 +107,7 @@ static void print_merlin_steps(FILE *out, const session *run, const layout *plac
 }
 
 static void print_vitis_steps(FILE *out, const session *run) {
-    int is_classic = strcmp(run->info.target, "vitis-2021.1") == 0;
+    int is_classic = strcmp(run->info.target, "vitis-2025.1") < 0;
     fprintf(out,
             "tool=${HLS_TOOL:-%s}\n"
             "synthesize() {\n"

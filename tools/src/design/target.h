@@ -90,14 +90,44 @@ static const progsg__device *progsg__target_device(progsg__job *job, const char 
                  "unknown device '%s'; choose the nearest of %s, and give a budget", name, known);
 }
 
-static progsg__tool progsg__target_tool(progsg__job *job, const char *name) {
-    for (int tool = 0; tool < PROGSG__TOOLS; tool++)
-        if (progsg__value_among(name, progsg__tool_names[tool])) return (progsg__tool)tool;
-    if (progsg__value_among(name, "merlin")) return PROGSG__MERLIN_2021_1;
-    if (progsg__value_among(name, "vitis")) return PROGSG__VITIS_2021_1;
-    progsg__fail(job, PROGSG_BAD_INPUT, NULL, "unknown target '%s'; choose %s, %s, %s, %s or %s",
-                 name, progsg__tool_names[0], progsg__tool_names[1], progsg__tool_names[2],
-                 progsg__tool_names[3], progsg__tool_names[4]);
+/* 20232 for "vitis-2023.2", if that starts with the flow of tool; otherwise 0. */
+static int progsg__target_version(const char *name, const char *tool) {
+    static const char shape[] = "-2000.0"; /* a zero stands for any digit */
+    size_t flow = strcspn(tool, "-");
+    int version = 0;
+    if (strlen(name) != flow + strlen(shape)) return 0;
+    for (size_t at = 0; at < flow; at++)
+        if (progsg__value_lower(*name++) != tool[at]) return 0;
+    for (const char *want = shape; *want; want++, name++) {
+        if (*want == '0' ? !progsg__target_is_digit(*name) : *name != *want) return 0;
+        if (progsg__target_is_digit(*name)) version = 10 * version + (*name - '0');
+    }
+    return version;
+}
+
+/* Sets the target's name, and its tool: the nearest version that has rules, or the earlier of two.
+ */
+static void progsg__target_tool(progsg__job *job, progsg__target *target, const char *name) {
+    if (progsg__value_among(name, "merlin")) name = progsg__tool_names[PROGSG__MERLIN_2021_1];
+    if (progsg__value_among(name, "vitis")) name = progsg__tool_names[PROGSG__VITIS_2021_1];
+    int nearest = -1;
+    for (int tool = 0; tool < PROGSG__TOOLS; tool++) {
+        const char *known = progsg__tool_names[tool];
+        int version = progsg__target_version(name, known);
+        int distance = abs(version - progsg__target_version(known, known));
+        if (!version || (nearest >= 0 && distance >= nearest)) continue;
+        nearest = distance;
+        target->tool = (progsg__tool)tool;
+    }
+    if (nearest < 0)
+        progsg__fail(job, PROGSG_BAD_INPUT, NULL,
+                     "unknown target '%s'; choose %s, %s, %s, %s or %s, or with weights tuned for "
+                     "it, another version of either tool",
+                     name, progsg__tool_names[0], progsg__tool_names[1], progsg__tool_names[2],
+                     progsg__tool_names[3], progsg__tool_names[4]);
+    char *spelled = progsg__keep_text(job, name, strlen(name));
+    for (char *at = spelled; *at; at++) *at = (char)progsg__value_lower(*at);
+    target->name = spelled;
 }
 
 /* Whether each pragma suits the flow is checked as it is read. */
@@ -106,10 +136,8 @@ PROGSG__FN progsg__target progsg__target_choose(progsg__job *job, progsg__flow f
                                                 const char **part) {
     progsg__target target;
     memset(&target, 0, sizeof target);
-    target.tool = options->target                    ? progsg__target_tool(job, options->target)
-                  : file_flow == PROGSG__FLOW_MERLIN ? PROGSG__MERLIN_2021_1
-                                                     : PROGSG__VITIS_2021_1;
-    target.name = progsg__tool_names[target.tool];
+    const char *usual = file_flow == PROGSG__FLOW_MERLIN ? "merlin" : "vitis";
+    progsg__target_tool(job, &target, options->target ? options->target : usual);
     target.flow = target.tool < PROGSG__VITIS_2021_1 ? PROGSG__FLOW_MERLIN : PROGSG__FLOW_VITIS;
     target.no_auto = options->no_auto != 0;
     target.unsafe_math = options->unsafe_math != 0;

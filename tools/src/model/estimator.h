@@ -103,7 +103,8 @@ static void progsg__estimator_build(progsg__job *job, void *context) {
     if (!progsg__model_knows(model, space->target.name))
         progsg__fail(
             job, PROGSG_BAD_INPUT, NULL,
-            "these weights were not trained for %s; choose another target or other weights",
+            "these weights were not trained for %s; choose another target, or tune weights for it "
+            "with tools/train/finetune.py",
             space->target.name);
 
     const progsg__facts *facts = space->kernel->facts;

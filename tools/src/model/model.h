@@ -44,7 +44,8 @@ static void progsg__model_read(progsg__job *job, void *context) {
         PROGSG__BLOB_FAIL(
             &blob,
             "these weights correct version %zu of the flow rules, and this library has version %d; "
-            "use the weights that came with it, or train for it with tools/train",
+            "use the weights that came with it, or upgrade these by fine-tuning, with "
+            "tools/train/finetune.py",
             version, PROGSG__RULES_VERSION);
 
     progsg_model *model = request->model = PROGSG__KEEP(job, progsg_model, 1);
