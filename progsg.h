@@ -145,7 +145,9 @@ PROGSG_API void progsg_model_free(progsg_model *model);
 typedef struct progsg_space progsg_space;
 
 typedef struct progsg_space_options {
-    const char *target; /* such as "merlin-2020.2"; zero: chosen by the file's pragmas */
+    /* Such as "merlin-2020.2"; zero: chosen by the file's pragmas. A version without flow rules of
+     * its own, such as "vitis-2023.2", takes the nearest's, and needs weights tuned for it. */
+    const char *target;
     const char *device; /* a part or board; zero: the Alveo U200 */
     double clock_ns;    /* zero: 4 */
     int no_auto;        /* Vitis: no automatic pipelining or partitioning */
@@ -413,6 +415,14 @@ typedef struct progsg_shortlist {
 PROGSG_API progsg_shortlist *progsg_explore(progsg_estimator *estimator,
                                             const progsg_explore_options *options,
                                             progsg_error *error);
+/* A search in two levels, for a ranker that is too slow to search with. The picker's search keeps
+ * its best candidates (at most 1,000; zero: that many), and the ranker's estimates of those make
+ * the shortlist. Both are estimators of one space, and both or neither have learned. The limits on
+ * time and evaluations are the picker's; `evaluated` counts both levels. */
+PROGSG_API progsg_shortlist *progsg_explore_reranked(progsg_estimator *picker,
+                                                     progsg_estimator *ranker, int candidates,
+                                                     const progsg_explore_options *options,
+                                                     progsg_error *error);
 PROGSG_API void progsg_shortlist_free(progsg_shortlist *shortlist);
 
 /* ---- Checks and baselines ---- */
@@ -18333,14 +18343,44 @@ static const progsg__device *progsg__target_device(progsg__job *job, const char 
                  "unknown device '%s'; choose the nearest of %s, and give a budget", name, known);
 }
 
-static progsg__tool progsg__target_tool(progsg__job *job, const char *name) {
-    for (int tool = 0; tool < PROGSG__TOOLS; tool++)
-        if (progsg__value_among(name, progsg__tool_names[tool])) return (progsg__tool)tool;
-    if (progsg__value_among(name, "merlin")) return PROGSG__MERLIN_2021_1;
-    if (progsg__value_among(name, "vitis")) return PROGSG__VITIS_2021_1;
-    progsg__fail(job, PROGSG_BAD_INPUT, NULL, "unknown target '%s'; choose %s, %s, %s, %s or %s",
-                 name, progsg__tool_names[0], progsg__tool_names[1], progsg__tool_names[2],
-                 progsg__tool_names[3], progsg__tool_names[4]);
+/* 20232 for "vitis-2023.2", if that starts with the flow of tool; otherwise 0. */
+static int progsg__target_version(const char *name, const char *tool) {
+    static const char shape[] = "-2000.0"; /* a zero stands for any digit */
+    size_t flow = strcspn(tool, "-");
+    int version = 0;
+    if (strlen(name) != flow + strlen(shape)) return 0;
+    for (size_t at = 0; at < flow; at++)
+        if (progsg__value_lower(*name++) != tool[at]) return 0;
+    for (const char *want = shape; *want; want++, name++) {
+        if (*want == '0' ? !progsg__target_is_digit(*name) : *name != *want) return 0;
+        if (progsg__target_is_digit(*name)) version = 10 * version + (*name - '0');
+    }
+    return version;
+}
+
+/* Sets the target's name, and its tool: the nearest version that has rules, or the earlier of two.
+ */
+static void progsg__target_tool(progsg__job *job, progsg__target *target, const char *name) {
+    if (progsg__value_among(name, "merlin")) name = progsg__tool_names[PROGSG__MERLIN_2021_1];
+    if (progsg__value_among(name, "vitis")) name = progsg__tool_names[PROGSG__VITIS_2021_1];
+    int nearest = -1;
+    for (int tool = 0; tool < PROGSG__TOOLS; tool++) {
+        const char *known = progsg__tool_names[tool];
+        int version = progsg__target_version(name, known);
+        int distance = abs(version - progsg__target_version(known, known));
+        if (!version || (nearest >= 0 && distance >= nearest)) continue;
+        nearest = distance;
+        target->tool = (progsg__tool)tool;
+    }
+    if (nearest < 0)
+        progsg__fail(job, PROGSG_BAD_INPUT, NULL,
+                     "unknown target '%s'; choose %s, %s, %s, %s or %s, or with weights tuned for "
+                     "it, another version of either tool",
+                     name, progsg__tool_names[0], progsg__tool_names[1], progsg__tool_names[2],
+                     progsg__tool_names[3], progsg__tool_names[4]);
+    char *spelled = progsg__keep_text(job, name, strlen(name));
+    for (char *at = spelled; *at; at++) *at = (char)progsg__value_lower(*at);
+    target->name = spelled;
 }
 
 /* Whether each pragma suits the flow is checked as it is read. */
@@ -18349,10 +18389,8 @@ PROGSG__FN progsg__target progsg__target_choose(progsg__job *job, progsg__flow f
                                                 const char **part) {
     progsg__target target;
     memset(&target, 0, sizeof target);
-    target.tool = options->target                    ? progsg__target_tool(job, options->target)
-                  : file_flow == PROGSG__FLOW_MERLIN ? PROGSG__MERLIN_2021_1
-                                                     : PROGSG__VITIS_2021_1;
-    target.name = progsg__tool_names[target.tool];
+    const char *usual = file_flow == PROGSG__FLOW_MERLIN ? "merlin" : "vitis";
+    progsg__target_tool(job, &target, options->target ? options->target : usual);
     target.flow = target.tool < PROGSG__VITIS_2021_1 ? PROGSG__FLOW_MERLIN : PROGSG__FLOW_VITIS;
     target.no_auto = options->no_auto != 0;
     target.unsafe_math = options->unsafe_math != 0;
@@ -23969,7 +24007,8 @@ static void progsg__model_read(progsg__job *job, void *context) {
         PROGSG__BLOB_FAIL(
             &blob,
             "these weights correct version %zu of the flow rules, and this library has version %d; "
-            "use the weights that came with it, or train for it with tools/train",
+            "use the weights that came with it, or upgrade these by fine-tuning, with "
+            "tools/train/finetune.py",
             version, PROGSG__RULES_VERSION);
 
     progsg_model *model = request->model = PROGSG__KEEP(job, progsg_model, 1);
@@ -24130,7 +24169,8 @@ static void progsg__estimator_build(progsg__job *job, void *context) {
     if (!progsg__model_knows(model, space->target.name))
         progsg__fail(
             job, PROGSG_BAD_INPUT, NULL,
-            "these weights were not trained for %s; choose another target or other weights",
+            "these weights were not trained for %s; choose another target, or tune weights for it "
+            "with tools/train/finetune.py",
             space->target.name);
 
     const progsg__facts *facts = space->kernel->facts;
@@ -28022,6 +28062,82 @@ PROGSG_API progsg_shortlist *progsg_explore(progsg_estimator *estimator,
 
 PROGSG_API void progsg_shortlist_free(progsg_shortlist *shortlist) {
     if (shortlist) progsg__arena_free(((progsg__shortlist *)shortlist)->arena);
+}
+
+#endif
+/* progsg_explore_reranked: one estimator's search picks candidates, and a search by another, among
+ * those alone, makes the shortlist. Both levels keep to the same budget, goal and locks. */
+#ifndef PROGSG__RERANK_H
+#define PROGSG__RERANK_H
+
+
+typedef struct progsg__rerank {
+    const progsg_estimator *picker, *ranker;
+    int candidates;
+    progsg_explore_options options;
+    int64_t evaluated; /* by the first level */
+} progsg__rerank;
+
+static void progsg__rerank_check(progsg__job *job, void *context) {
+    progsg__rerank *call = (progsg__rerank *)context;
+    if (!call->picker || !call->ranker || call->picker->space != call->ranker->space)
+        progsg__fail(job, PROGSG_BAD_INPUT, NULL, "reranking needs two estimators of one space");
+    if (!call->picker->learning != !call->ranker->learning)
+        progsg__fail(job, PROGSG_BAD_INPUT, NULL,
+                     "only one of the two estimators has learned; give both the measurements");
+    if (call->candidates < 0 || call->candidates > PROGSG__MAX_KEEP)
+        progsg__fail(job, PROGSG_BAD_INPUT, NULL, "candidates must be from 1 to %d, not %d",
+                     (int)PROGSG__MAX_KEEP, call->candidates);
+    progsg__explore_check(job, &call->options);
+}
+
+/* The caller sees one count, which goes on from the first level's. */
+static int progsg__rerank_progress(void *user, const progsg_progress *progress) {
+    const progsg__rerank *call = (const progsg__rerank *)user;
+    progsg_progress whole = *progress;
+    whole.evaluated += call->evaluated;
+    whole.max_evaluations += call->evaluated;
+    return call->options.progress(call->options.user, &whole);
+}
+
+/* When nothing fits by the first level's estimates, its nearest design is the one candidate. */
+static progsg_explore_options progsg__rerank_options(progsg__rerank *call,
+                                                     const progsg_shortlist *picked) {
+    progsg_explore_options options = call->options;
+    options.among = picked->nearest_point ? picked->nearest_point : picked->points;
+    options.among_count = picked->nearest_point ? 1 : (size_t)picked->count;
+    options.max_evaluations = (int64_t)options.among_count;
+    options.max_seconds = 0;
+    if (options.progress) options.progress = progsg__rerank_progress;
+    options.user = call;
+    return options;
+}
+
+PROGSG_API progsg_shortlist *progsg_explore_reranked(progsg_estimator *picker,
+                                                     progsg_estimator *ranker, int candidates,
+                                                     const progsg_explore_options *options,
+                                                     progsg_error *error) {
+    progsg__rerank call;
+    memset(&call, 0, sizeof call);
+    call.picker = picker;
+    call.ranker = ranker;
+    call.candidates = candidates;
+    if (options) call.options = *options;
+    if (!progsg__job_run(NULL, 0, progsg__rerank_check, &call, NULL, error)) return NULL;
+
+    progsg_explore_options level = call.options;
+    level.keep = candidates ? candidates : (int)PROGSG__MAX_KEEP;
+    progsg_shortlist *picked = progsg_explore(picker, &level, error);
+    if (!picked) return NULL;
+    call.evaluated = picked->evaluated;
+    level = progsg__rerank_options(&call, picked);
+    progsg_shortlist *ranked = progsg_explore(ranker, &level, error);
+    if (ranked) {
+        ranked->evaluated += picked->evaluated;
+        if (ranked->stop != PROGSG_STOP_CANCELLED) ranked->stop = picked->stop;
+    }
+    progsg_shortlist_free(picked);
+    return ranked;
 }
 
 #endif

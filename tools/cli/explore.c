@@ -52,7 +52,10 @@ static progsg_shortlist *search(const session *run, const options *given) {
     settings.progress = show_progress;
     settings.user = &line;
     catch_interrupt();
-    progsg_shortlist *found = progsg_explore(run->estimator, &settings, &error);
+    progsg_shortlist *found =
+        run->picker ? progsg_explore_reranked(run->picker, run->estimator, (int)given->candidates,
+                                              &settings, &error)
+                    : progsg_explore(run->estimator, &settings, &error);
     if (line.is_shown) fputs("\r\033[K", stderr);
     if (!found) fail_with(&error);
     return found;

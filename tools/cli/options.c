@@ -55,6 +55,10 @@ static const option table[] = {
     NUMBER("--time-limit", "SECONDS", EXPLORE, REAL, time_limit, 0.001, 1e9,
            "search for up to this long instead; results may then vary between runs"),
     NUMBER("--seed", "N", EXPLORE, WHOLE, seed, 0, UINT32_MAX, "of the greedy restarts (0)"),
+    OPTION("--rerank", "FILE", EXPLORE, TEXT, rerank,
+           "a second blob, which ranks the search's best designs and gives every estimate"),
+    NUMBER("--candidates", "N", EXPLORE, WHOLE, candidates, 1, 1000,
+           "with --rerank: how many designs it ranks (1000)"),
 
     HEADING("Checks", CHECK),
     NUMBER("--max-cycles", "N", CHECK, REAL, max_cycles, 1, 1e30,
@@ -95,7 +99,8 @@ static const option table[] = {
     HEADING("Target", TARGETED),
     OPTION("--target", "NAME", TARGETED, TEXT, target,
            "merlin-2018.3, merlin-2020.2, merlin-2021.1, vitis-2021.1 or vitis-2025.1\n"
-           "(the 2021.1 flow of the file's pragmas; Vitis if it has none)"),
+           "(the 2021.1 flow of the file's pragmas; Vitis if it has none).\n"
+           "Another version, such as vitis-2023.2, needs --weights tuned for it"),
     OPTION("--device", "PART", TARGETED, TEXT, device, "a part or board (the Alveo U200)"),
     NUMBER("--clock", "NS", TARGETED, REAL, clock_ns, 0.001, 1e6, "the period in nanoseconds (4)"),
     OPTION("--no-auto", NULL, TARGETED, FLAG, no_auto,
@@ -339,8 +344,8 @@ void check_input_survives(const options *given, const char *input) {
 }
 
 static void check_outputs(const options *given) {
-    const char *inputs[] = {given->file,    given->tcl,      given->space,   given->points,
-                            given->weights, given->baseline, given->measured};
+    const char *inputs[] = {given->file,    given->tcl,      given->space,    given->points,
+                            given->weights, given->baseline, given->measured, given->rerank};
     const char *outputs[] = OUTPUTS(given);
     for (int i = 0; i < COUNT(inputs); i++) check_input_survives(given, inputs[i]);
     for (int i = 0; i < COUNT(outputs); i++) {
@@ -363,6 +368,7 @@ static void check_together(const options *given, const command_info *info) {
         fail("--measured and --points cannot both read standard input");
     if (given->bold && (!given->measured || given->pareto || given->goal > 0))
         fail("--bold needs --measured, and goes with neither --pareto nor --goal");
+    if (given->candidates && !given->rerank) fail("--candidates needs --rerank");
     if (given->set && given->points) fail("give --set or --points, not both");
     if (given->search && strcmp(given->search, "greedy") != 0 &&
         strcmp(given->search, "exhaustive") != 0)

@@ -39,8 +39,8 @@ typedef struct options {
     const char *set, *points, *measured;
     int failed;
 
-    const char *search;
-    int64_t keep, max_evaluations, seed;
+    const char *search, *rerank;
+    int64_t keep, candidates, max_evaluations, seed;
     double time_limit, goal;
     budget_limit budget[RESOURCES];
     int pareto, bold;

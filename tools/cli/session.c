@@ -89,7 +89,9 @@ progsg_estimator *make_estimator(const session *run, const progsg_space *space) 
 
 static void learn(session *run) {
     progsg_error error;
-    if (progsg_learn(run->estimator, read_text(run->given->measured), &run->learned, &error))
+    progsg_text measured = read_text(run->given->measured);
+    if (progsg_learn(run->estimator, measured, &run->learned, &error) &&
+        (!run->picker || progsg_learn(run->picker, measured, NULL, &error)))
         return;
     if (!run->point_size && !run->settings.generate && strstr(error.message, "not a design"))
         fputs("progsg: the source is taken as written; to use explore's keys, give --set\n",
@@ -106,6 +108,12 @@ session open_session(const options *given) {
     if (given->command == SPACE || given->command == IMPORT) return run;
     run.model = load_model(given->weights);
     run.estimator = make_estimator(&run, run.space);
+    if (given->rerank) {
+        run.picker_model = run.model;
+        run.picker = run.estimator;
+        run.model = load_model(given->rerank);
+        run.estimator = make_estimator(&run, run.space);
+    }
     if (given->measured) learn(&run);
     return run;
 }
@@ -113,6 +121,8 @@ session open_session(const options *given) {
 void close_session(session *run) {
     progsg_estimator_free(run->estimator);
     progsg_model_free(run->model);
+    progsg_estimator_free(run->picker);
+    progsg_model_free(run->picker_model);
     progsg_space_free(run->space);
     progsg_kernel_free(run->kernel);
 }

@@ -13,6 +13,8 @@ typedef struct session {
     int point_size;
     progsg_model *model;
     progsg_estimator *estimator;
+    progsg_model *picker_model; /* with --rerank, these two search, and those above rank */
+    progsg_estimator *picker;
     progsg_learned learned; /* from --measured */
 } session;
 

@@ -22,6 +22,7 @@ import threading
 import weakref
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import ExitStack
 from ctypes import POINTER, byref, c_char_p, c_double, c_int, c_int32, c_int64, c_size_t, c_void_p
 from pathlib import Path
 from typing import Any, NamedTuple, Self
@@ -552,15 +553,22 @@ class Estimator(Handle):
         seed: int = 0,
         among: Iterable[Design] | None = None,
         bold: bool = False,
+        rerank: "Estimator | None" = None,
+        candidates: int = 0,
         progress: Callable[[int, int], object] | None = None,
     ) -> Shortlist:
         """Searches the space. budget holds counts of "lut", "ff", "dsp" or "bram".
 
+        rerank is another estimator of this space, which ranks the best `candidates` of the search.
         progress(evaluated, max_evaluations) is called on another thread; a true result cancels.
         """
         budget = budget or {}
         if unknown := set(budget) - set(_RESOURCES):
             raise Error(f"a budget may name {_RESOURCES}, not {sorted(unknown)}", "bad_input")
+        if candidates and not rerank:
+            raise Error("candidates needs rerank", "bad_input")
+        if c_int(candidates).value != candidates:
+            raise Error(f"candidates cannot be {candidates}", "bad_input")
         failures: list[BaseException] = []
         choices = [] if among is None else _several(among)
         points = self.space.points(choices)
@@ -591,17 +599,21 @@ class Estimator(Handle):
             bold=bold,
         )
         # The search runs on a thread of its own, so that this one can take a KeyboardInterrupt.
-        with self._turn, ThreadPoolExecutor(1) as pool:
+        with ExitStack() as turns, ThreadPoolExecutor(1) as pool:
+            for estimator in sorted({self, rerank or self}, key=id):  # one order, so no deadlock
+                turns.enter_context(estimator._turn)
             try:
-                shortlist = pool.submit(self._search, options).result()
+                shortlist = pool.submit(self._search, options, rerank, candidates).result()
             except BaseException as failure:
                 failures.append(failure)
         if failures:
             raise failures[0]
         return shortlist
 
-    def _search(self, options: Any) -> Shortlist:
-        address = _call("progsg_explore", c_void_p, self.address, byref(options))
+    def _search(self, options: Any, ranker: "Estimator | None", candidates: int) -> Shortlist:
+        name = "progsg_explore_reranked" if ranker else "progsg_explore"
+        second = (ranker.address, c_int(candidates)) if ranker else ()
+        address = _call(name, c_void_p, self.address, *second, byref(options))
         try:
             found = _Shortlist.from_address(address)
             stride = 4 * self.space.point_size

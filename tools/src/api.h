@@ -144,7 +144,9 @@ PROGSG_API void progsg_model_free(progsg_model *model);
 typedef struct progsg_space progsg_space;
 
 typedef struct progsg_space_options {
-    const char *target; /* such as "merlin-2020.2"; zero: chosen by the file's pragmas */
+    /* Such as "merlin-2020.2"; zero: chosen by the file's pragmas. A version without flow rules of
+     * its own, such as "vitis-2023.2", takes the nearest's, and needs weights tuned for it. */
+    const char *target;
     const char *device; /* a part or board; zero: the Alveo U200 */
     double clock_ns;    /* zero: 4 */
     int no_auto;        /* Vitis: no automatic pipelining or partitioning */
@@ -412,6 +414,14 @@ typedef struct progsg_shortlist {
 PROGSG_API progsg_shortlist *progsg_explore(progsg_estimator *estimator,
                                             const progsg_explore_options *options,
                                             progsg_error *error);
+/* A search in two levels, for a ranker that is too slow to search with. The picker's search keeps
+ * its best candidates (at most 1,000; zero: that many), and the ranker's estimates of those make
+ * the shortlist. Both are estimators of one space, and both or neither have learned. The limits on
+ * time and evaluations are the picker's; `evaluated` counts both levels. */
+PROGSG_API progsg_shortlist *progsg_explore_reranked(progsg_estimator *picker,
+                                                     progsg_estimator *ranker, int candidates,
+                                                     const progsg_explore_options *options,
+                                                     progsg_error *error);
 PROGSG_API void progsg_shortlist_free(progsg_shortlist *shortlist);
 
 /* ---- Checks and baselines ---- */

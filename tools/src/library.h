@@ -16,5 +16,6 @@
 #include "search/check.h"
 #include "search/choices.h"
 #include "search/explore.h"
+#include "search/rerank.h"
 
 #endif /* PROGSG_IMPLEMENTATION */
