@@ -3,3 +3,4 @@
 #include "../src/library.h"
 
 #include "../train/exports.c"
+#include "../train/tuning.c"
