@@ -11,9 +11,10 @@ from typing import Any
 import onnxruntime
 import torch
 from dataset import Group
-from encoders import make_program
-from network import Designs, Network, relation_matrix
+from inputs import make_program
+from network import Network
 from onnxruntime.quantization import QuantType, quantize_dynamic
+from stage import Designs, relation_matrix
 from torch import Tensor, nn
 
 Inputs = tuple[Tensor, ...]
@@ -24,16 +25,19 @@ AGREEMENT = 1e-3  # between ONNX Runtime's floats and PyTorch's
 class KernelStage(nn.Module):
     """Its inputs are arguments, or the exporter would fold the whole stage into a constant."""
 
-    FIELDS = ("node_kinds", "node_words", "magnitudes", "edges", "tokens", "pairs")
+    OF_NODES = ("kinds", "words", "magnitudes", "edges")
 
     def __init__(self, network: Network, group: Group) -> None:
         super().__init__()
         self.network, self.program = network, make_program(network.config, group.graph)
-        fields = (getattr(self.program, name) for name in self.FIELDS)
-        self.inputs = (torch.from_numpy(group.fixed), *fields)
+        fields = (getattr(self.program.nodes, name) for name in self.OF_NODES)
+        fixed = torch.from_numpy(group.fixed)
+        self.inputs = (fixed, self.program.text.words, self.program.pairs, *fields)
 
-    def forward(self, fixed: Tensor, *fields: Any) -> Tensor:
-        program = replace(self.program, **dict(zip(self.FIELDS, fields, strict=True)))
+    def forward(self, fixed: Tensor, words: Tensor, pairs: Tensor, *fields: Tensor) -> Tensor:
+        nodes = replace(self.program.nodes, **dict(zip(self.OF_NODES, fields, strict=True)))
+        text = replace(self.program.text, words=words)
+        program = replace(self.program, nodes=nodes, text=text, pairs=pairs)
         return self.network.fold(fixed, self.network.encoder(program))
 
 
@@ -43,7 +47,7 @@ class DesignStage(nn.Module):
         kernel = KernelStage(network, group)
         self.network, self.group = network, group
         self.folded = kernel(*kernel.inputs)
-        self.relations = relation_matrix(network.config, group.graph)
+        self.relations = relation_matrix(group.graph)
 
     def inputs(self, count: int) -> Inputs:
         chosen = [index % len(self.group.keys) for index in range(count)]
@@ -51,7 +55,7 @@ class DesignStage(nn.Module):
         return tuple(torch.from_numpy(array[chosen]).float() for array in arrays)
 
     def forward(self, features: Tensor, costs: Tensor) -> Tensor:
-        out = self.network([Designs(self.folded, self.relations, features, costs)])
+        out = self.network(Designs(self.folded, self.relations, features, costs))
         return torch.cat([out.totals, out.log_valid[:, None], out.spread[:, None]], dim=1)
 
 

@@ -1,11 +1,37 @@
 """The network's dimensions and vocabularies: the metadata of a checkpoint, and so of its blob."""
 
-from dataclasses import dataclass, fields
+from dataclasses import dataclass, field, fields
+from enum import Flag, auto
 from typing import Any
 
 import exports
 
 Names = tuple[str, ...]
+
+
+class Part(Flag):
+    """What a variant's encoders are made of."""
+
+    GRAPH = auto()
+    BLOCKS = auto()  # HARP's block nodes, and its pragma MLPs on them
+    SOURCE = auto()
+    SUMMARY = auto()  # the graph's opens each chunk of tokens
+    EXCHANGE = auto()  # between block nodes and summary tokens
+    QUERIES = auto()  # MORPH's
+    CAPTION = auto()
+
+
+_BOTH = Part.GRAPH | Part.BLOCKS | Part.SOURCE
+VARIANTS = {
+    "gnn-dse": Part.GRAPH,
+    "harp": Part.GRAPH | Part.BLOCKS,
+    "source": Part.SOURCE,
+    "progsg-ca": _BOTH,
+    "progsg-si": _BOTH | Part.SUMMARY,
+    "progsg": _BOTH | Part.SUMMARY | Part.EXCHANGE,
+    "morph2": _BOTH | Part.QUERIES,
+    "morph3": _BOTH | Part.QUERIES | Part.CAPTION,
+}
 
 
 def library_names() -> dict[str, Any]:
@@ -28,6 +54,7 @@ class Config:
     token_words: Names
     node_kinds: Names
     edge_kinds: Names
+    extra_words: Names = field(default_factory=lambda: exports.vocabulary().extra_words)
 
     width: int = 64  # this and the next three: the design stage
     hidden: int = 128
@@ -42,13 +69,37 @@ class Config:
     chunk: int = 64  # tokens, the summary among them
     reach: int = 32  # a block exchanges with the chunks at most this far from its own
 
+    variant: str = "progsg"
+    pragmas: bool = False  # the encoders read pragma values, and so run for every design
+    decoders: bool = False  # MLPs on pooled summaries, in place of the design stage
+    queries: int = 8  # MORPH's
+    decoder_width: int = 64  # of the first hidden layer; each further one has half, or 16
+    decoder_layers: int = 3  # hidden ones
+
     def __post_init__(self) -> None:
-        sizes = (self.hidden, self.encoder_hidden, self.chunk)
+        sizes = (self.hidden, self.encoder_hidden, self.chunk, self.decoder_width)
         per_head = (self.width / self.heads, self.encoder_width / self.encoder_heads)
         if any(size <= 0 or size % 16 for size in (*sizes, *per_head)):
             raise ValueError("hidden widths, chunks and each head's width must be multiples of 16")
-        if min(self.layers, self.graph_layers, self.joint_layers) < 1:
+        if min(self.layers, self.graph_layers, self.joint_layers, self.decoder_layers) < 1:
             raise ValueError("each stage needs at least one layer")
+        if self.queries < 1:
+            raise ValueError("there must be at least one query")
+        if self.variant not in VARIANTS:
+            raise ValueError(f"the variant is one of {', '.join(VARIANTS)}, not {self.variant!r}")
+
+    def has(self, part: Part) -> bool:
+        return part in VARIANTS[self.variant]
+
+    @property
+    def reads_designs(self) -> bool:
+        """Whether the encoders' output depends on the design."""
+        return self.pragmas or self.decoders
+
+    @property
+    def blank(self) -> int:
+        """The word that fills up a chunk. Token words come before it, and extra words after."""
+        return len(self.token_words)
 
     @classmethod
     def for_library(cls, targets: Names, **dimensions: Any) -> "Config":
@@ -56,14 +107,18 @@ class Config:
 
     def to_metadata(self) -> dict[str, str]:
         return {
-            name: str(value) if isinstance(value, int) else "\n".join(value)
+            name: "\n".join(value) if isinstance(value, tuple) else str(value).lower()
             for name, value in vars(self).items()
         }
 
     @classmethod
     def from_metadata(cls, metadata: dict[str, str]) -> "Config":
-        values: dict[str, Any] = {}
-        for field in fields(cls):
-            text = metadata[field.name]
-            values[field.name] = int(text) if field.type is int else tuple(text.splitlines())
-        return cls(**values)
+        """What the metadata leaves out takes its default."""
+        readers: dict[Any, Any] = {
+            int: int,
+            str: str,
+            bool: lambda text: bool(("false", "true").index(text)),
+            Names: lambda text: tuple(text.splitlines()),
+        }
+        stated = (item for item in fields(cls) if item.name in metadata)
+        return cls(**{item.name: readers[item.type](metadata[item.name]) for item in stated})

@@ -9,6 +9,7 @@
 #include "../src/design/point.h"
 #include "../src/design/features.h"
 #include "../src/model/relations.h"
+#include "../src/model/streams.h"
 
 typedef struct progsg_export_region {
     int32_t is_loop; /* one that the source spells out */
@@ -24,6 +25,8 @@ typedef struct progsg_export {
     const progsg__link *relations;
     float *fixed;
     progsg_export_region *regions;
+    const int32_t *slot_nodes;
+    progsg__stream marked, caption;
     progsg_area capacity;
     int32_t node_count, edge_count, token_count, relation_count, region_count, row_count;
 
@@ -40,10 +43,10 @@ PROGSG_API const char *progsg_export_word(int table, int index) {
     static const struct {
         const char *const *words;
         int count;
-    } tables[] = {PROGSG__TABLE(progsg__node_words),     PROGSG__TABLE(progsg__token_words),
-                  PROGSG__TABLE(progsg__fixed_names),    PROGSG__TABLE(progsg__feature_names),
-                  PROGSG__TABLE(progsg__relation_names), PROGSG__TABLE(progsg__node_kind_names),
-                  PROGSG__TABLE(progsg__edge_kind_names)};
+    } tables[] = {PROGSG__TABLE(progsg__node_words),      PROGSG__TABLE(progsg__token_words),
+                  PROGSG__TABLE(progsg__fixed_names),     PROGSG__TABLE(progsg__feature_names),
+                  PROGSG__TABLE(progsg__relation_names),  PROGSG__TABLE(progsg__node_kind_names),
+                  PROGSG__TABLE(progsg__edge_kind_names), PROGSG__TABLE(progsg__extra_words)};
     return index < tables[table].count ? tables[table].words[index] : NULL;
 }
 
@@ -60,6 +63,9 @@ static void progsg__export_kernel(progsg__job *job, progsg_export *view) {
     view->tokens = graph->tokens, view->token_count = graph->token_count;
     view->relations = relations.items, view->relation_count = relations.count;
     view->row_count = progsg__row_count(facts);
+    view->slot_nodes = progsg__slot_nodes(job, facts);
+    view->marked = progsg__stream_marked(job, facts, graph);
+    view->caption = progsg__stream_caption(job, facts);
     view->region_count = facts->region_count;
     view->regions = PROGSG__KEEP(job, progsg_export_region, facts->region_count);
     for (int32_t i = 0; i < facts->region_count; i++) {
@@ -123,6 +129,16 @@ PROGSG_API void progsg_export_plan(progsg_export *view, const int32_t *points, f
             progsg__row_features(view->planner, &view->design, row, features);
             features += PROGSG__FEATURES;
         }
+    }
+}
+
+/* Fills slots [count, rows, 3]. */
+PROGSG_API void progsg_export_slots(progsg_export *view, const int32_t *points, progsg__term *slots,
+                                    size_t count) {
+    for (size_t index = 0; index < count; index++, points += view->space->parameter_count) {
+        progsg__design_set(&view->design, view->space, points);
+        progsg__slots_fill(view->space->facts, &view->design, slots);
+        slots += view->row_count * PROGSG__ROW_SLOTS;
     }
 }
 

@@ -6,17 +6,19 @@ import itertools
 import sys
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, fields
 from pathlib import Path
 from typing import Any
 
 import numpy as np
-from labels import Array, Setting, Source
+from labels import Array, Labels, Setting, Source
 
 sys.path.insert(0, str(Path(__file__).resolve().parents[1] / "python"))
 import progsg as progsg  # for the other modules too, which then need no path of their own
 
 COSTS = 5
+SLOTS = 3  # of a row
+_TERM = np.dtype([("word", "i4"), ("magnitude", "f4")])
 _NODE = np.dtype(
     [("kind", "i4"), ("word", "i4"), ("magnitude", "f4"), ("token", "i4"), ("line", "i4")]
 )
@@ -27,10 +29,15 @@ _BATCH = 256  # designs whose features exist as float32 at one time
 _address = ctypes.c_void_p
 
 
+class _Stream(ctypes.Structure):
+    _fields_ = (("terms", _address), ("slots", _address), ("count", ctypes.c_int32))
+
+
 class _View(ctypes.Structure):
     _fields_ = (
         *((name, _address) for name in ("nodes", "edges", "tokens", "relations", "fixed")),
-        ("regions", _address),
+        *((name, _address) for name in ("regions", "slot_nodes")),
+        *((name, _Stream) for name in ("marked", "caption")),
         ("capacity", ctypes.c_double * 4),
         *((f"{name}_count", ctypes.c_int32) for name in ("node", "edge", "token", "relation")),
         *((f"{name}_count", ctypes.c_int32) for name in ("region", "row")),
@@ -41,6 +48,7 @@ class _View(ctypes.Structure):
 class Vocabulary:
     """The names that a blob binds its inputs by, in the library's order."""
 
+    rules_version: int
     node_words: tuple[str, ...]
     token_words: tuple[str, ...]
     fixed_names: tuple[str, ...]
@@ -48,7 +56,7 @@ class Vocabulary:
     relation_names: tuple[str, ...]
     node_kinds: tuple[str, ...]
     edge_kinds: tuple[str, ...]
-    rules_version: int
+    extra_words: tuple[str, ...]  # of pragma slots and captions
 
 
 @functools.cache
@@ -60,12 +68,16 @@ def vocabulary() -> Vocabulary:
         return tuple(text.decode() for text in found)
 
     version = progsg.function("progsg_export_rules_version", ctypes.c_int)()
-    return Vocabulary(words(0), words(1), words(2), words(3), words(4), words(5), words(6), version)
+    return Vocabulary(version, *map(words, range(len(fields(Vocabulary)) - 1)))
 
 
 @dataclass(eq=False)
 class Graph:
-    """What the encoders read. Node r is the block node of row r."""
+    """What the encoders read. Node r is the block node of row r.
+
+    A term is a word and a magnitude, both as float32. Its word counts through the token words, a
+    blank, and then the extra words. Slots hold the terms of no pragma.
+    """
 
     node_kind: Array  # [nodes] int32, as are all but the magnitudes
     node_word: Array  # [nodes]
@@ -74,6 +86,12 @@ class Graph:
     edges: Array  # [edges, 3] from, to, kind; each stored once
     tokens: Array  # [tokens]
     relations: Array  # [relations, 3] row, source, kind; sorted by row
+    heads: Array  # [regions] the node that opens each: a loop's test, a call or a branch
+    slot_nodes: Array  # [rows, 3] the node of each pragma slot
+    marked: Array  # [terms, 2] the tokens, with the slots among them
+    marked_slots: Array  # [rows, 3] positions in it
+    caption: Array  # [terms, 2]
+    caption_slots: Array  # [rows, 3]
 
     def __eq__(self, other: object) -> bool:
         return isinstance(other, Graph) and all(
@@ -98,6 +116,15 @@ def _copy(address: int | None, kind: Any, *shape: int) -> Array:
     return array
 
 
+def _as_floats(terms: Array) -> Array:
+    return np.stack([terms["word"], terms["magnitude"]], axis=-1, dtype=np.float32)
+
+
+def _stream(stream: _Stream, rows: int) -> tuple[Array, Array]:
+    slots = _copy(stream.slots, np.int32, rows, 1) + np.arange(SLOTS, dtype=np.int32)
+    return _as_floats(_copy(stream.terms, _TERM, stream.count)), slots
+
+
 @contextmanager
 def open_space(source: Source, setting: Setting) -> Iterator[progsg.Space]:
     with progsg.Kernel(
@@ -114,6 +141,8 @@ class View(progsg.Handle):
         self.space = space
         view = _View.from_address(self.address.value or 0)
         nodes = _copy(view.nodes, _NODE, view.node_count)
+        marked, marked_slots = _stream(view.marked, view.row_count)
+        caption, caption_slots = _stream(view.caption, view.row_count)
         self.graph = Graph(
             node_kind=nodes["kind"].copy(),
             node_word=nodes["word"].copy(),
@@ -122,6 +151,12 @@ class View(progsg.Handle):
             edges=_copy(view.edges, np.int32, view.edge_count, 3),
             tokens=_copy(view.tokens, np.int32, view.token_count),
             relations=_copy(view.relations, np.int32, view.relation_count, 3),
+            heads=view.row_count + np.arange(view.region_count, dtype=np.int32),
+            slot_nodes=_copy(view.slot_nodes, np.int32, view.row_count, SLOTS),
+            marked=marked,
+            marked_slots=marked_slots,
+            caption=caption,
+            caption_slots=caption_slots,
         )
         self.fixed = _copy(view.fixed, np.float32, view.row_count, len(vocabulary().fixed_names))
         self.regions = _copy(view.regions, _REGION, view.region_count)
@@ -133,6 +168,13 @@ class View(progsg.Handle):
         read = progsg.function("progsg_export_pragmas", None, *[_address] * 3)
         read(self.address, self.space.points([key]), pragmas.ctypes.data)
         return pragmas
+
+    def slots(self, keys: Sequence[str]) -> Array:
+        """[designs, rows, 3, 2]: the term that each design puts in each pragma slot."""
+        terms = np.empty((len(keys), len(self.fixed), SLOTS), _TERM)
+        fill = progsg.function("progsg_export_slots", None, *[_address] * 3, ctypes.c_size_t)
+        fill(self.address, self.space.points(keys), terms.ctypes.data, len(keys))
+        return _as_floats(terms)
 
     def plan(
         self, keys: Sequence[str], features: bool = False, precision: Any = np.float16
@@ -158,3 +200,12 @@ class View(progsg.Handle):
             )
             plans.features[start : start + _BATCH] = wide[: len(batch)]
         return plans
+
+
+def design_slots(labels: Labels) -> Array:
+    """View.slots for all of a group's designs."""
+    parts = []
+    for source, keys in labels.runs(np.arange(len(labels.keys))):
+        with open_space(source, labels.setting) as space:
+            parts.append(View(space).slots(keys))
+    return np.concatenate(parts)

@@ -1,36 +1,50 @@
-"""Runs the network on designs of the data, and finishes its outputs as the library does."""
+"""Runs a network on designs of the data, and finishes its outputs as the library does."""
 
+import exports
 import numpy as np
 import torch
 from dataset import Group
-from encoders import make_program
 from evaluate import scored
+from inputs import Shelf
 from labels import Array
 from metrics import Scored
-from network import Network
-from stage import Designs, relation_matrix
+from network import AnyNetwork, DecodedNetwork
+from stage import Designs, Prediction, relation_matrix
+from torch import Tensor
 
 ROWS_AT_ONCE = 4096
 
 
+def run_network(
+    network: AnyNetwork, group: Group, designs: Array, shelf: Shelf, encoders: bool
+) -> Prediction:
+    def tensor(array: Array) -> Tensor:
+        return torch.from_numpy(array).float().to(shelf.device)
+
+    fixed, is_each = tensor(group.fixed), network.config.reads_designs
+    batch = shelf.batch(np.zeros_like(designs), designs) if is_each else shelf.batch([0])
+    if isinstance(network, DecodedNetwork):
+        return network.forward(batch, fixed[0])
+    encoded = network.encoder(batch).unflatten(0, (batch.count, -1)) if encoders else None
+    relations = relation_matrix(group.graph).to(shelf.device)
+    features, costs = tensor(group.features[designs]), tensor(group.costs[designs])
+    return network.forward(Designs(network.fold(fixed, encoded), relations, features, costs))
+
+
 @torch.no_grad()
 def predict(
-    network: Network, group: Group, chosen: Array, encoders: bool = True
+    network: AnyNetwork, group: Group, chosen: Array, encoders: bool = True
 ) -> tuple[Scored, Array]:
     """The estimates, and their spreads. The interval is that of a design on measured ground."""
-    encoded = network.encoder(make_program(network.config, group.graph)) if encoders else None
-    folded = network.fold(torch.from_numpy(group.fixed), encoded)
-    relations = relation_matrix(group.graph)
+    slots = [exports.design_slots(group)] if network.config.reads_designs else None
+    shelf = Shelf(network.config, [group.graph], slots, network.bound.device)
     parts = []
-    for batch in np.array_split(
-        chosen, min(len(chosen), 1 + len(chosen) * len(folded) // ROWS_AT_ONCE)
+    for designs in np.array_split(
+        chosen, min(len(chosen), 1 + len(chosen) * len(group.fixed) // ROWS_AT_ONCE)
     ):
-        features, costs = (
-            torch.from_numpy(a[batch]).float() for a in (group.features, group.costs)
-        )
-        out = network(Designs(folded, relations, features, costs))
+        out = run_network(network, group, designs, shelf, encoders)
         parts.append(torch.column_stack([out.totals, out.log_valid.exp(), out.spread]))
-    outputs = torch.cat(parts).double().numpy()
+    outputs = torch.cat(parts).cpu().double().numpy()
     least, spread = group.least[chosen], outputs[:, -1]
     result = scored(group, chosen, np.maximum(outputs[:, :-2], least), outputs[:, -2])
     factor = np.exp(float(network.interval[0]) * spread)
