@@ -7,9 +7,9 @@ that have it, so that one can start from another's weights.
 from dataclasses import dataclass
 
 import torch
-from inputs import Inputs, Nodes, Text
 from config import Config, Part
 from exports import SLOTS
+from inputs import Inputs, Nodes, Text
 from torch import Tensor, nn
 from torch.nn import functional
 

@@ -59,7 +59,7 @@ class Inputs:
 def in_chunks(config: Config, terms: Array) -> Array:
     """[chunks, chunk - 1, 2]"""
     content = config.chunk - 1
-    filling = np.tile(np.float32([config.blank, 0]), (-len(terms) % content, 1))
+    filling = np.tile(np.array([config.blank, 0], np.float32), (-len(terms) % content, 1))
     return np.concatenate([terms, filling]).reshape(-1, content, 2)
 
 
@@ -155,7 +155,7 @@ class Shelf:
         first: dict[str, Tensor],
         slots: Tensor,
     ) -> Inputs:
-        """For each kind of item: its programs, its places in the shelf, and each program's first."""
+        """For each kind: its programs, its places in the tables, and each program's first."""
         nodes, edges, rows, chunks, pairs = (self.tables[kind][found[kind]] for kind in self.KINDS)
         first_token = first["chunks"] * (self.config.chunk - 1)
         edges[:, :2] += first["nodes"][owners["edges"], None]
