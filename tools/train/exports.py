@@ -128,9 +128,16 @@ def _stream(stream: _Stream, rows: int) -> tuple[Array, Array]:
 @contextmanager
 def open_space(source: Source, setting: Setting) -> Iterator[progsg.Space]:
     with progsg.Kernel(
-        source.path, text=source.text, top=source.top, assume_trips=source.assume_trips
+        source.path,
+        text=source.text,
+        top=source.top,
+        include_dirs=source.include_dirs,
+        defines=dict(source.defines),
+        params=dict(source.params),
+        assume_trips=source.assume_trips,
+        tcl=source.tcl,
     ) as kernel:
-        yield progsg.Space(kernel, **asdict(setting))
+        yield progsg.Space(kernel, tcl=source.tcl, **asdict(setting))
 
 
 class View(progsg.Handle):

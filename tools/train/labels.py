@@ -3,6 +3,7 @@
 Resources are always in the order LUT, FF, DSP, BRAM. Nothing here needs the C library.
 """
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -26,6 +27,10 @@ class Source:
     text: bytes
     top: str | None = None
     assume_trips: int = 0
+    include_dirs: tuple[Path, ...] = ()
+    defines: tuple[tuple[str, str], ...] = ()
+    params: tuple[tuple[str, int], ...] = ()
+    tcl: Path | None = None
 
 
 @dataclass(frozen=True)
@@ -37,6 +42,7 @@ class Setting:
     clock_ns: float = 4.0
     no_auto: bool = False
     unsafe_math: bool = False
+    generate: bool = False
 
 
 class Amount(NamedTuple):
@@ -108,8 +114,14 @@ class Labels:
 
 
 def gather(
-    data_set: str, kernel: str, setting: Setting, sources: list[Source], designs: list[Design]
+    data_set: str,
+    kernel: str,
+    setting: Setting,
+    sources: list[Source],
+    designs: list[Design],
+    capacity: Sequence[float] | None = None,
 ) -> Labels:
+    """capacity is for a device that no data set has."""
     cycles = np.array([design.cycles for design in designs], np.float64)
     area = np.array([design.area for design in designs], np.float64).reshape(-1, len(RESOURCES), 3)
     return Labels(
@@ -119,7 +131,7 @@ def gather(
         sources=sources,
         fold=splits.fold_of(kernel),
         held_out=data_set == "gnosis" and splits.is_held_out(kernel),
-        capacity=np.array(CAPACITY[setting.device], np.float64),
+        capacity=np.array(capacity or CAPACITY[setting.device], np.float64),
         keys=[design.key for design in designs],
         split=np.array([design.split for design in designs], np.int8),
         has_latency=cycles > 0,
