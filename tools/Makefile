@@ -50,7 +50,7 @@ header: $(BUILD)/pack
 
 library: $(BUILD)/libprogsg.so
 
-$(BUILD)/libprogsg.so: python/library.c $(wildcard python/*.h) $(PARTS)
+$(BUILD)/libprogsg.so: python/library.c $(wildcard train/*.c train/*.h) $(PARTS)
 	@mkdir -p $(@D)
 	$(COMPILE) $(OPENMP) -shared -fPIC $(LDFLAGS) -o $@ $< -lm
 
