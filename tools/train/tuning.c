@@ -76,8 +76,12 @@ static void progsg__export_records(progsg__job *job, void *context) {
 }
 
 PROGSG_API int progsg_export_records(const progsg_space *space, const char *data, size_t size,
-                                     const char *name, progsg_export_record_fn visit,
-                                     progsg_error *error) {
-    progsg__export_records_call call = {space, {data, size, name}, visit};
+                                     progsg_export_record_fn visit, progsg_error *error) {
+    progsg__export_records_call call = {space, {data, size, NULL}, visit};
     return progsg__job_run(NULL, 0, progsg__export_records, &call, NULL, error);
+}
+
+/* The version whose flow rules and features the space's target has. */
+PROGSG_API const char *progsg_export_tool(const progsg_space *space) {
+    return progsg__tool_names[space->target.tool];
 }
