@@ -257,7 +257,7 @@ typedef struct progsg_estimate {
     progsg_outcome measured; /* see progsg_learn */
 } progsg_estimate;
 
-/* Runs the model's encoders on the kernel, once. */
+/* Runs the model's encoders on the kernel, once. A paper form's run again for each design. */
 PROGSG_API progsg_estimator *progsg_estimator_create(const progsg_model *model,
                                                      const progsg_space *space,
                                                      const progsg_estimator_options *options,
@@ -333,7 +333,8 @@ typedef struct progsg_part {
 } progsg_part;
 
 /* Writes up to capacity parts: the kernel, its loops, calls and branches, each before those inside
- * it, then its arrays. Returns how many there are, which is the same for every point. */
+ * it, then its arrays. Returns how many there are, which is the same for every point. A model with
+ * decoders estimates only totals, which the parts then share as the flow rules' costs do. */
 PROGSG_API int progsg_explain(progsg_estimator *estimator, const int32_t *point, progsg_part *parts,
                               int capacity, progsg_error *error);
 
@@ -351,6 +352,35 @@ typedef struct progsg_choice {
 /* index is below progsg_point_size. */
 PROGSG_API progsg_choice progsg_point_choice(const progsg_space *space, const int32_t *point,
                                              int index);
+
+/* ---- Embeddings ---- */
+
+/* One word of what the source encoder reads: the canonical tokens; among them the pragmas, if the
+ * model reads those; and then the caption, if it reads one. */
+typedef struct progsg_token {
+    const char *word;
+    double number;    /* a pragma's factor, or a size in the caption; otherwise 1 */
+    double attention; /* the share that its chunk's summary pays it: a mean over layers and heads */
+    const float *embedding;
+    int line; /* the nearest that is known; 0 in the caption */
+} progsg_token;
+
+/* What the model lacks is NULL or has a count of 0. The default model's encoders read no pragma,
+ * so that only its `design` differs between the designs of a kernel. */
+typedef struct progsg_embeddings {
+    const float *design; /* what the estimate is read from, as a mean over the design's parts */
+    int design_width;
+    int width;                   /* of all the other vectors */
+    const float *graph, *source; /* the two encoders' summaries */
+    const float *nodes;          /* one after another, in the order of progsg_kernel_graph */
+    const progsg_token *tokens;
+    int node_count, token_count;
+} progsg_embeddings;
+
+/* Runs the encoders anew. The result borrows nothing, and measurements do not change it. */
+PROGSG_API progsg_embeddings *progsg_embed(progsg_estimator *estimator, const int32_t *point,
+                                           progsg_error *error);
+PROGSG_API void progsg_embeddings_free(progsg_embeddings *embeddings);
 
 /* ---- Search ---- */
 
@@ -19875,20 +19905,109 @@ PROGSG_API void progsg_baseline_free(progsg_baseline *baseline) {
 /* A model and a space in; then points in and estimates out, with no allocation.
  *
  * Each thread has a worker, which takes as many points as a vector has lanes, plans each by the
- * flow rules, runs the design stage once on them all, and sums each one's corrected rows. Lanes
- * never mix, so an estimate depends on neither its batch nor the number of threads. */
+ * flow rules, runs the design stage or the decoders once on them all, and sums each one's corrected
+ * rows. Lanes never mix, so an estimate depends on neither its batch nor the number of threads. */
 #ifndef PROGSG__ESTIMATOR_H
 #define PROGSG__ESTIMATOR_H
 
-/* A blob in, a model out: the encoders, the design stage and the constants of the readout, bound to
- * this library's feature names and this CPU's kernels. A model is read-only. */
+/* For a model whose encoders or decoders read pragma values: a design in; out, in one lane, what
+ * the design stage or the decoders start from. After the first, no design allocates. */
+#ifndef PROGSG__READER_H
+#define PROGSG__READER_H
+
+/* Runs a job again and again without allocating, in memory that a rehearsal has measured.
+ *
+ * Every run must push the same sizes in the same order as the rehearsal did, and then none can
+ * fail. An arena releases its blocks in reverse order, so each of a job's two takes them from a
+ * stack. */
+#ifndef PROGSG__REPLAY_H
+#define PROGSG__REPLAY_H
+
+
+typedef struct progsg__pile {
+    progsg_allocator heap; /* for the rehearsal */
+    char *room;            /* NULL in it */
+    size_t used, peak;
+} progsg__pile;
+
+typedef struct progsg__replay {
+    progsg__job_fn body;
+    void *context;
+    size_t limit;
+    progsg__pile scratch, keep;
+} progsg__replay;
+
+static size_t progsg__pile_share(size_t size) {
+    return (size + PROGSG__ALIGN - 1) / PROGSG__ALIGN * PROGSG__ALIGN;
+}
+
+static void *progsg__pile_take(void *user, size_t size) {
+    progsg__pile *pile = (progsg__pile *)user;
+    size_t start = pile->used;
+    pile->used += progsg__pile_share(size);
+    if (pile->room) return pile->used <= pile->peak ? pile->room + start : NULL;
+    pile->peak = PROGSG__MAX(pile->peak, pile->used);
+    return pile->heap.alloc ? pile->heap.alloc(pile->heap.user, size) : malloc(size);
+}
+
+static void progsg__pile_return(void *user, void *block, size_t size) {
+    progsg__pile *pile = (progsg__pile *)user;
+    pile->used -= progsg__pile_share(size);
+    if (pile->room) return;
+    if (!pile->heap.alloc)
+        free(block);
+    else if (pile->heap.release)
+        pile->heap.release(pile->heap.user, block, size);
+}
+
+static void progsg__replay_body(progsg__job *job, void *context) {
+    progsg__replay *replay = (progsg__replay *)context;
+    job->keep.allocator.user = &replay->keep;
+    replay->body(job, replay->context);
+}
+
+/* Nothing that the body allocates outlasts the run. error may be NULL. */
+PROGSG__FN int progsg__replay_run(progsg__replay *replay, void *context, progsg_error *error) {
+    progsg_allocator piles = {progsg__pile_take, progsg__pile_return, &replay->scratch};
+    replay->context = context;
+    return progsg__job_run(&piles, replay->limit, progsg__replay_body, replay, NULL, error);
+}
+
+/* Runs body once, with the job's allocator and limit. If it fails, so does the job. */
+PROGSG__FN progsg__replay progsg__replay_rehearse(progsg__job *job, progsg__job_fn body,
+                                                  void *context) {
+    progsg__pile pile = {job->scratch.allocator, NULL, 0, 0};
+    progsg__replay replay = {body, NULL, job->scratch.limit, pile, pile};
+    if (!progsg__replay_run(&replay, context, &job->error)) progsg__job_raise(job);
+    return replay;
+}
+
+/* A copy of a rehearsed replay with memory of its own, in job->keep, for one thread. */
+PROGSG__FN progsg__replay progsg__replay_equip(progsg__job *job, progsg__replay replay) {
+    replay.scratch.room = PROGSG__KEEP(job, char, replay.scratch.peak);
+    replay.keep.room = PROGSG__KEEP(job, char, replay.keep.peak);
+    return replay;
+}
+
+#endif
+/* A blob in, a model out: the encoders, the design stage or the decoders, and the constants of the
+ * readout, bound to this library's feature names and this CPU's kernels. A model is read-only. */
 #ifndef PROGSG__MODEL_H
 #define PROGSG__MODEL_H
+
+/* The papers' decoders: the encoders' pooled output in, for one design in each lane; out, its
+ * totals, its odds of failing and its spread, each from an MLP of its own.
+ *
+ * They give no breakdown, so each total is shared among the rows as the flow rules share theirs,
+ * and takes the form of the design stage's outputs. tools/train/decoders.py is the same in PyTorch.
+ */
+#ifndef PROGSG__DECODERS_H
+#define PROGSG__DECODERS_H
 
 /* The design stage: each row's features in, its corrections out, for one design in each lane.
  *
  * All that does not depend on pragmas is folded into one vector a row, which is the bias of that
- * row's input layer. The input and readout layers are always float. tools/train/network.py is the
+ * row's input layer. The input and readout layers are always float. tools/train/stage.py is the
  * same in PyTorch. */
 #ifndef PROGSG__STAGE_H
 #define PROGSG__STAGE_H
@@ -22112,15 +22231,29 @@ PROGSG__FN void progsg__row_features(const progsg__planner *planner, const progs
 }
 
 #endif
-/* The kernel stage: a graph and its tokens in; out, for each row of the design stage, its block
- * node's embedding, the graph summary and the source summary.
+/* The kernel stage of every variant: a graph and its tokens in; out, for each row of the design
+ * stage, its block node's embedding, the graph summary and the source summary.
  *
- * Graph layers come first, and their summary opens every chunk of tokens. Then each joint layer
- * runs a transformer on the chunks, lets block nodes and summary tokens exchange messages, and
- * runs a graph layer. Nodes are plain rows of floats; chunks stand side by side in the lanes.
- * Time and memory are linear in the graph. tools/train/encoders.py is the same in PyTorch. */
+ * Graph layers come first. Then each joint layer runs a transformer on the chunks of tokens, lets
+ * block nodes and summary tokens exchange messages, and runs a graph layer, as far as the variant
+ * has these. MORPH finishes the graph before its queries read it. Time and memory are linear in the
+ * graph, and what is allocated does not depend on the pragmas. tools/train/encoders.py is the same
+ * in PyTorch. */
 #ifndef PROGSG__ENCODERS_H
 #define PROGSG__ENCODERS_H
+
+/* The source encoder: a kernel's texts in, cut into chunks that stand side by side in the lanes,
+ * and a transformer on each chunk.
+ *
+ * A chunk opens with a summary token. MORPH's queries stand before that, in every chunk, and are
+ * averaged over the chunks after each layer, which keeps the time linear in the text. */
+#ifndef PROGSG__CHUNKS_H
+#define PROGSG__CHUNKS_H
+
+/* One run of the encoders: its state, and the steps that work on plain rows of floats, whether they
+ * are nodes, summaries or queries. All of its memory is the job's. */
+#ifndef PROGSG__ENCODING_H
+#define PROGSG__ENCODING_H
 
 /* Attention along the links of a graph, on plain rows of floats whose width is a multiple of 16.
  * The links may stand in any order and may repeat. Time is linear in their number. */
@@ -22339,13 +22472,35 @@ PROGSG__FN progsg__blob progsg__blob_open(progsg__job *job, const progsg__place 
     return blob;
 }
 
-PROGSG__FN const char *progsg__blob_text(const progsg__blob *blob, const char *name) {
+/* NULL if the metadata lacks it. */
+PROGSG__FN const char *progsg__blob_entry(const progsg__blob *blob, const char *name) {
     for (const char *key = blob->metadata; key < blob->metadata_end;) {
         const char *value = key + strlen(key) + 1;
         if (strcmp(key, name) == 0) return value;
         key = value + strlen(value) + 1;
     }
-    PROGSG__BLOB_FAIL(blob, "the weights blob does not state its '%s'", name);
+    return NULL;
+}
+
+PROGSG__FN const char *progsg__blob_text(const progsg__blob *blob, const char *name) {
+    const char *value = progsg__blob_entry(blob, name);
+    if (!value) PROGSG__BLOB_FAIL(blob, "the weights blob does not state its '%s'", name);
+    return value;
+}
+
+/* The entry's place among choices, which ", " separates. Without the entry, it is the first. */
+PROGSG__FN unsigned progsg__blob_choice(const progsg__blob *blob, const char *name,
+                                        const char *choices) {
+    const char *value = progsg__blob_entry(blob, name), *at = choices;
+    for (unsigned place = 0; *at; place++, at += strspn(at, ", ")) {
+        size_t size = strcspn(at, ",");
+        if (!value || (strncmp(value, at, size) == 0 && !value[size])) return place;
+        at += size;
+    }
+    PROGSG__BLOB_FAIL(blob,
+                      "the weights blob's '%s' is '%.*s', and this library knows only %s; use the "
+                      "weights that came with it",
+                      name, (int)PROGSG__MIN(strlen(value), 64), value, choices);
 }
 
 /* A whole number from 1 to most. */
@@ -23158,6 +23313,17 @@ PROGSG__FN const float *progsg__load_table(const progsg__blob *blob, const char 
     return progsg__weights_decode(blob, tensor, NULL, NULL, 0);
 }
 
+/* A vector at the top level, whose numbers must lie from least to most. */
+PROGSG__FN const float *progsg__load_constants(const progsg__blob *blob, const char *name,
+                                               size_t count, int least, int most) {
+    const float *values = progsg__load_table(blob, "", name, 1, count);
+    for (size_t i = 0; i < count; i++)
+        if (values[i] < (float)least || values[i] > (float)most)
+            PROGSG__BLOB_FAIL(blob, "the weights blob's '%s' must be from %d to %d", name, least,
+                              most);
+    return values;
+}
+
 /* A row for each of the library's names; zeros for those that the blob lacks. */
 PROGSG__FN const float *progsg__load_named_table(const progsg__blob *blob, const char *parent,
                                                  const char *child, const progsg__binding *rows,
@@ -23191,6 +23357,22 @@ static void progsg__weights_bytes(const progsg__blob *blob, const progsg__tensor
     matrix->totals = totals;
 }
 
+static progsg__matrix progsg__weights_matrix(const progsg__blob *blob, const progsg__tensor *weight,
+                                             const progsg__tensor *bias,
+                                             const progsg__binding *inputs) {
+    progsg__matrix matrix;
+    memset(&matrix, 0, sizeof matrix);
+    matrix.rows = (weight->rows + PROGSG__TILE - 1) / PROGSG__TILE * PROGSG__TILE;
+    matrix.columns = inputs ? inputs->known : weight->columns;
+    matrix.bias = progsg__weights_decode(blob, bias, NULL, NULL, matrix.rows);
+    if (weight->type == PROGSG__INT8 && !inputs)
+        progsg__weights_bytes(blob, weight, &matrix);
+    else
+        matrix.weights =
+            progsg__weights_decode(blob, weight, NULL, inputs, matrix.rows * matrix.columns);
+    return matrix;
+}
+
 /* A linear layer, padded with zero rows to whole tiles. With a binding it is float16, and takes
  * the library's inputs, ignoring those that the blob lacks; columns is then the binding's count. */
 PROGSG__FN progsg__matrix progsg__load_matrix(const progsg__blob *blob, const char *parent,
@@ -23199,17 +23381,19 @@ PROGSG__FN progsg__matrix progsg__load_matrix(const progsg__blob *blob, const ch
     progsg__tensor_name name = progsg__name_in(parent, child, -1);
     const progsg__tensor *bias = progsg__weights_tensor(blob, name.text, "bias", 1, rows);
     const progsg__tensor *weight = progsg__weights_tensor(blob, name.text, "weight", rows, columns);
-    progsg__matrix matrix;
-    memset(&matrix, 0, sizeof matrix);
-    matrix.rows = (rows + PROGSG__TILE - 1) / PROGSG__TILE * PROGSG__TILE;
-    matrix.columns = inputs ? inputs->known : columns;
-    matrix.bias = progsg__weights_decode(blob, bias, NULL, NULL, matrix.rows);
-    if (weight->type == PROGSG__INT8 && !inputs)
-        progsg__weights_bytes(blob, weight, &matrix);
-    else
-        matrix.weights =
-            progsg__weights_decode(blob, weight, NULL, inputs, matrix.rows * matrix.columns);
-    return matrix;
+    return progsg__weights_matrix(blob, weight, bias, inputs);
+}
+
+/* count float16 layers of one shape, which the blob holds as one, each one's rows after another's.
+ */
+PROGSG__FN void progsg__load_matrices(const progsg__blob *blob, const char *name, size_t rows,
+                                      size_t columns, progsg__matrix *matrices, size_t count) {
+    progsg__tensor bias = *progsg__weights_tensor(blob, name, "bias", 1, count * rows);
+    progsg__tensor weight = *progsg__weights_tensor(blob, name, "weight", count * rows, columns);
+    progsg__weights_require(blob, &weight, weight.type == PROGSG__FLOAT16);
+    bias.columns = weight.rows = rows;
+    for (size_t i = 0; i < count; i++, bias.data += 2 * rows, weight.data += 2 * rows * columns)
+        matrices[i] = progsg__weights_matrix(blob, &weight, &bias, NULL);
 }
 
 #endif
@@ -23461,8 +23645,155 @@ PROGSG__FN void progsg__pass_messages(progsg__job *job, const progsg__kernels *k
 }
 
 #endif
+/* A blob in; out, the weights of its encoders. Every variant is a choice of the same parts, and a
+ * tensor has the same name in all that have it. */
+#ifndef PROGSG__VARIANTS_H
+#define PROGSG__VARIANTS_H
 
-enum { PROGSG__MAX_LAYERS = 64, PROGSG__MAX_CHUNK = 512 };
+/* A design in; out, its pragma values as words that the encoders can read.
+ *
+ * Every row has three slots, whatever its pragmas: a region's say how it is pipelined, how it is
+ * replicated and how it is restructured; an array's how its last dimension is split, how the others
+ * are, and how it is connected. A slot holds a word and a magnitude. */
+#ifndef PROGSG__SLOTS_H
+#define PROGSG__SLOTS_H
+
+
+enum { PROGSG__ROW_SLOTS = 3 };
+
+/* The words of slots and captions, which the source's own tokens never are. */
+/* clang-format off */
+static const char *const progsg__extra_words[] = {
+    /* Regions' slots */
+    "no_pipeline", "pipeline.off", "pipeline", "pipeline.flatten", "dataflow",
+    "no_parallel", "parallel", "parallel.reduction", "inline.off", "inline",
+    "no_tile", "loop_flatten.off", "loop_flatten", "tile",
+    /* Arrays' slots */
+    "no_partition", "cyclic", "block", "complete",
+    "no_outer_partition", "outer.cyclic", "outer.block", "outer.complete",
+    "no_interface", "m_axi", "fifo",
+    /* Captions: by progsg__region_kind, then by progsg__array_kind */
+    "kernel", "loop", "call", "branch", "port", "local", "static", "table", "stream",
+    "varying", "recurrence", "reduction", "operations", "accesses", "bits", "end"};
+
+enum {
+    PROGSG__EXTRA_PIPELINE, PROGSG__EXTRA_DATAFLOW = PROGSG__EXTRA_PIPELINE + 4,
+    PROGSG__EXTRA_NO_PARALLEL, PROGSG__EXTRA_PARALLEL, PROGSG__EXTRA_PARALLEL_REDUCTION,
+    PROGSG__EXTRA_INLINE_OFF, PROGSG__EXTRA_INLINE,
+    PROGSG__EXTRA_NO_TILE, PROGSG__EXTRA_TILE = PROGSG__EXTRA_NO_TILE + 3,
+    PROGSG__EXTRA_PARTITION, PROGSG__EXTRA_OUTER = PROGSG__EXTRA_PARTITION + 4,
+    PROGSG__EXTRA_NO_INTERFACE = PROGSG__EXTRA_OUTER + 4, PROGSG__EXTRA_AXI, PROGSG__EXTRA_FIFO,
+    PROGSG__EXTRA_REGION, PROGSG__EXTRA_ARRAY = PROGSG__EXTRA_REGION + 4,
+    PROGSG__EXTRA_VARYING = PROGSG__EXTRA_ARRAY + 5, PROGSG__EXTRA_RECURRENCE,
+    PROGSG__EXTRA_REDUCTION, PROGSG__EXTRA_OPERATIONS, PROGSG__EXTRA_ACCESSES, PROGSG__EXTRA_BITS,
+    PROGSG__EXTRA_END
+};
+/* clang-format on */
+
+/* A term's word is one of progsg__token_words, or the blank after them, or an extra one. */
+enum { PROGSG__BLANK = PROGSG__COUNT(progsg__token_words), PROGSG__FIRST_EXTRA };
+
+typedef struct progsg__term {
+    int32_t word;
+    float magnitude; /* of an extra word: log2(its number) / 4, or 0 if it has none */
+} progsg__term;
+
+PROGSG__FN progsg__term progsg__term_extra(int32_t extra, double number) {
+    progsg__term term = {PROGSG__FIRST_EXTRA + extra, 0};
+    if (number > 1) term.magnitude = (float)(log2(PROGSG__MIN(number, 4294967296.0)) / 4);
+    return term;
+}
+
+static void progsg__slots_of_region(const progsg__region *region,
+                                    const progsg__region_choice *choice, progsg__term *slots) {
+    int is_dataflow = choice->dataflow && choice->pipeline < PROGSG__ON;
+    int32_t copies = PROGSG__EXTRA_NO_PARALLEL;
+    if (choice->inlined)
+        copies = choice->inlined == PROGSG__ON ? PROGSG__EXTRA_INLINE : PROGSG__EXTRA_INLINE_OFF;
+    if (choice->unroll)
+        copies = choice->reduction ? PROGSG__EXTRA_PARALLEL_REDUCTION : PROGSG__EXTRA_PARALLEL;
+    slots[0] = progsg__term_extra(is_dataflow ? (int32_t)PROGSG__EXTRA_DATAFLOW
+                                              : PROGSG__EXTRA_PIPELINE + choice->pipeline,
+                                  choice->interval);
+    slots[1] = progsg__term_extra(copies, choice->unroll == PROGSG__COMPLETE ? region->trips
+                                                                             : choice->unroll);
+    slots[2] = progsg__term_extra(choice->tile ? (int32_t)PROGSG__EXTRA_TILE
+                                               : PROGSG__EXTRA_NO_TILE + choice->flatten,
+                                  choice->tile);
+}
+
+/* The dimensions from first up to end share a slot: the last one's kind, and all their banks. */
+static progsg__term progsg__slot_partition(const progsg__array *array,
+                                           const progsg__array_choice *choice, int32_t word,
+                                           int32_t first, int32_t end) {
+    int32_t kind = PROGSG__UNSET;
+    double banks = 1;
+    for (int32_t d = first; d < end; d++) {
+        if (!choice->partition[d]) continue;
+        kind = choice->partition[d];
+        banks *= kind == PROGSG__SPLIT ? (double)array->extent[d] : choice->factor[d];
+    }
+    return progsg__term_extra(word + kind, banks);
+}
+
+static void progsg__slots_of_array(const progsg__array *array, const progsg__array_choice *choice,
+                                   progsg__term *slots) {
+    int32_t last = array->dims - 1;
+    int32_t port = choice->bundle ? PROGSG__EXTRA_AXI : PROGSG__EXTRA_NO_INTERFACE;
+    slots[0] = progsg__slot_partition(array, choice, PROGSG__EXTRA_PARTITION, last, last + 1);
+    slots[1] = progsg__slot_partition(array, choice, PROGSG__EXTRA_OUTER, 0, last);
+    slots[2] =
+        progsg__term_extra(choice->is_fifo ? (int32_t)PROGSG__EXTRA_FIFO : port, choice->bus_bits);
+}
+
+/* Fills slots[row][PROGSG__ROW_SLOTS]. Without a design, they are those of no pragma. */
+PROGSG__FN void progsg__slots_fill(const progsg__facts *facts, const progsg__design *design,
+                                   progsg__term *slots) {
+    progsg__region_choice plain_region;
+    progsg__array_choice plain_array;
+    memset(&plain_region, 0, sizeof plain_region);
+    memset(&plain_array, 0, sizeof plain_array);
+    for (int32_t i = 0; i < facts->region_count; i++, slots += PROGSG__ROW_SLOTS)
+        progsg__slots_of_region(&facts->regions[i], design ? &design->regions[i] : &plain_region,
+                                slots);
+    for (int32_t i = 0; i < facts->array_count; i++, slots += PROGSG__ROW_SLOTS)
+        progsg__slots_of_array(&facts->arrays[i], design ? &design->arrays[i] : &plain_array,
+                               slots);
+}
+
+/* The node of each slot, in job->keep: its pragma node, or the head of a region that has none. */
+PROGSG__FN const int32_t *progsg__slot_nodes(progsg__job *job, const progsg__facts *facts) {
+    int32_t rows = progsg__row_count(facts);
+    int32_t next = rows + facts->region_count + facts->op_count;
+    int32_t *nodes = PROGSG__KEEP(job, int32_t, rows * PROGSG__ROW_SLOTS);
+    for (int32_t i = 0; i < rows * PROGSG__ROW_SLOTS; i++) {
+        int32_t row = i / PROGSG__ROW_SLOTS;
+        if (row >= facts->region_count)
+            nodes[i] = next + row - facts->region_count;
+        else
+            nodes[i] = facts->regions[row].kind == PROGSG__REGION_LOOP ? next++ : rows + row;
+    }
+    return nodes;
+}
+
+#endif
+
+enum { PROGSG__MAX_LAYERS = 64, PROGSG__MAX_CHUNK = 512, PROGSG__MAX_QUERIES = 128 };
+
+enum {
+    PROGSG__WITH_GRAPH = 1,
+    PROGSG__WITH_BLOCKS = 2, /* HARP's block nodes, and its pragma MLPs on them */
+    PROGSG__WITH_SOURCE = 4,
+    PROGSG__WITH_SUMMARY = 8,   /* the graph's opens each chunk of tokens */
+    PROGSG__WITH_EXCHANGE = 16, /* between block nodes and summary tokens */
+    PROGSG__WITH_QUERIES = 32,  /* MORPH's */
+    PROGSG__WITH_CAPTION = 64,
+    PROGSG__WITH_BOTH = PROGSG__WITH_GRAPH | PROGSG__WITH_BLOCKS | PROGSG__WITH_SOURCE,
+
+    /* The two switches */
+    PROGSG__WITH_PRAGMAS = 128, /* the encoders read pragma values, and so run for every design */
+    PROGSG__WITH_DECODERS = 256 /* in place of the design stage */
+};
 
 typedef struct progsg__graph_layer {
     progsg__matrix project; /* to a query, a key, a value and a skip */
@@ -23473,25 +23804,50 @@ typedef struct progsg__exchange {
     progsg__matrix query, offer, merge;
 } progsg__exchange;
 
+/* HARP's pragma MLPs: one for each of a row's slots, and one that merges their outputs. */
+typedef struct progsg__pragma_layer {
+    progsg__matrix slots[PROGSG__ROW_SLOTS], merge, down;
+} progsg__pragma_layer;
+
 typedef struct progsg__joint_layer {
     progsg__transformer source;
-    progsg__exchange to_blocks, to_chunks;
+    progsg__exchange to_blocks, to_chunks, to_queries; /* the last in every other layer */
     progsg__graph_layer graph;
 } progsg__joint_layer;
 
+/* What the variant lacks is zero. */
 typedef struct progsg__encoder {
+    unsigned parts;
     progsg__shape shape;
-    size_t graph_count, joint_count;
+    size_t graph_count, joint_count, query_count;
     size_t chunk; /* tokens, the summary among them */
     size_t reach; /* a block exchanges with the chunks at most this far from its own */
-    const float *node_kinds, *node_words, *magnitude, *token_words, *positions, *gates;
+    const float *node_kinds, *node_words, *magnitude, *token_words, *positions, *gates, *queries;
+    const float *extra_words; /* [word][a vector, and one that its magnitude scales][width] */
     progsg__graph_layer *graph;
     progsg__joint_layer *joint;
+    progsg__pragma_layer pragmas;
 } progsg__encoder;
 
-/* ---- Loading ---- */
-
 #define PROGSG__BIND(blob, key, names) progsg__bind_names(blob, key, names, PROGSG__COUNT(names))
+
+/* The parts and switches that the metadata asks for. */
+PROGSG__FN unsigned progsg__variant_parts(const progsg__blob *blob) {
+    static const char names[] =
+        "progsg, progsg-si, progsg-ca, source, harp, gnn-dse, morph2, morph3";
+    static const unsigned parts[] = {
+        PROGSG__WITH_BOTH | PROGSG__WITH_SUMMARY | PROGSG__WITH_EXCHANGE,
+        PROGSG__WITH_BOTH | PROGSG__WITH_SUMMARY,
+        PROGSG__WITH_BOTH,
+        PROGSG__WITH_SOURCE,
+        PROGSG__WITH_GRAPH | PROGSG__WITH_BLOCKS,
+        PROGSG__WITH_GRAPH,
+        PROGSG__WITH_BOTH | PROGSG__WITH_QUERIES,
+        PROGSG__WITH_BOTH | PROGSG__WITH_QUERIES | PROGSG__WITH_CAPTION};
+    return parts[progsg__blob_choice(blob, "variant", names)] |
+           progsg__blob_choice(blob, "pragmas", "false, true") * PROGSG__WITH_PRAGMAS |
+           progsg__blob_choice(blob, "decoders", "false, true") * PROGSG__WITH_DECODERS;
+}
 
 static progsg__graph_layer progsg__graph_layer_load(const progsg__blob *blob,
                                                     progsg__tensor_name name, size_t width,
@@ -23502,8 +23858,30 @@ static progsg__graph_layer progsg__graph_layer_load(const progsg__blob *blob,
     return layer;
 }
 
-static progsg__exchange progsg__exchange_load(const progsg__blob *blob, progsg__tensor_name name,
-                                              size_t width) {
+static void progsg__encoder_load_graph(progsg__encoder *encoder, const progsg__blob *blob) {
+    size_t width = encoder->shape.width;
+    progsg__binding kinds = PROGSG__BIND(blob, "node_kinds", progsg__node_kind_names);
+    progsg__binding words = PROGSG__BIND(blob, "node_words", progsg__node_words);
+    progsg__binding edges = PROGSG__BIND(blob, "edge_kinds", progsg__edge_kind_names);
+    encoder->node_kinds = progsg__load_named_table(blob, "encoder", "node_kinds", &kinds, width);
+    encoder->node_words = progsg__load_named_table(blob, "encoder", "node_words", &words, width);
+    encoder->magnitude = progsg__load_table(blob, "encoder", "magnitude", 1, width);
+    encoder->gates = progsg__load_table(blob, "encoder", "gates", 2, width);
+    encoder->graph_count = progsg__blob_number(blob, "graph_layers", PROGSG__MAX_LAYERS);
+    encoder->graph = PROGSG__KEEP(blob->job, progsg__graph_layer, encoder->graph_count);
+    for (int i = 0; i < (int)encoder->graph_count; i++)
+        encoder->graph[i] =
+            progsg__graph_layer_load(blob, progsg__name_in("encoder", "graph", i), width, &edges);
+    for (int i = 0; i < (int)encoder->joint_count; i++) {
+        progsg__tensor_name name = progsg__name_in("encoder", "joint", i);
+        encoder->joint[i].graph =
+            progsg__graph_layer_load(blob, progsg__name_in(name.text, "graph", -1), width, &edges);
+    }
+}
+
+static progsg__exchange progsg__exchange_load(const progsg__blob *blob, const char *parent,
+                                              const char *child, size_t width) {
+    progsg__tensor_name name = progsg__name_in(parent, child, -1);
     progsg__exchange exchange;
     exchange.query = progsg__load_matrix(blob, name.text, "query", width, width, NULL);
     exchange.offer = progsg__load_matrix(blob, name.text, "offer", 2 * width, width, NULL);
@@ -23511,102 +23889,456 @@ static progsg__exchange progsg__exchange_load(const progsg__blob *blob, progsg__
     return exchange;
 }
 
-static void progsg__encoder_load_layers(progsg__encoder *encoder, const progsg__blob *blob) {
+static void progsg__encoder_load_source(progsg__encoder *encoder, const progsg__blob *blob) {
     size_t width = encoder->shape.width;
-    progsg__binding kinds = PROGSG__BIND(blob, "edge_kinds", progsg__edge_kind_names);
+    progsg__binding words = PROGSG__BIND(blob, "token_words", progsg__token_words);
     const float *no_biases = PROGSG__KEEP(blob->job, float, encoder->shape.heads);
-    encoder->graph = PROGSG__KEEP(blob->job, progsg__graph_layer, encoder->graph_count);
-    encoder->joint = PROGSG__KEEP(blob->job, progsg__joint_layer, encoder->joint_count);
-    for (int i = 0; i < (int)encoder->graph_count; i++)
-        encoder->graph[i] =
-            progsg__graph_layer_load(blob, progsg__name_in("encoder", "graph", i), width, &kinds);
+    encoder->chunk = progsg__blob_number(blob, "chunk", PROGSG__MAX_CHUNK);
+    encoder->reach = progsg__blob_number(blob, "reach", 1024);
+    if (encoder->chunk < 2) PROGSG__BLOB_FAIL(blob, "the weights blob's 'chunk' holds no token");
+    encoder->token_words = progsg__load_named_table(blob, "encoder", "token_words", &words, width);
+    encoder->positions = progsg__load_table(blob, "encoder", "positions", encoder->chunk, width);
+    if (encoder->parts & PROGSG__WITH_QUERIES) {
+        encoder->query_count = progsg__blob_number(blob, "queries", PROGSG__MAX_QUERIES);
+        encoder->queries =
+            progsg__load_table(blob, "encoder", "queries", encoder->query_count, width);
+    }
     for (int i = 0; i < (int)encoder->joint_count; i++) {
         progsg__joint_layer *layer = &encoder->joint[i];
         progsg__tensor_name name = progsg__name_in("encoder", "joint", i);
         progsg__tensor_name source = progsg__name_in(name.text, "source", -1);
         layer->source = progsg__load_transformer(blob, source.text, encoder->shape, no_biases);
-        layer->to_blocks =
-            progsg__exchange_load(blob, progsg__name_in(name.text, "to_blocks", -1), width);
-        layer->to_chunks =
-            progsg__exchange_load(blob, progsg__name_in(name.text, "to_chunks", -1), width);
-        layer->graph =
-            progsg__graph_layer_load(blob, progsg__name_in(name.text, "graph", -1), width, &kinds);
+        if (encoder->queries && i % 2 == 0)
+            layer->to_queries = progsg__exchange_load(blob, name.text, "to_queries", width);
+        if (!(encoder->parts & PROGSG__WITH_EXCHANGE)) continue;
+        layer->to_blocks = progsg__exchange_load(blob, name.text, "to_blocks", width);
+        layer->to_chunks = progsg__exchange_load(blob, name.text, "to_chunks", width);
     }
 }
 
-PROGSG__FN const progsg__encoder *progsg__encoder_load(const progsg__blob *blob) {
+static void progsg__pragma_layer_load(progsg__pragma_layer *layer, const progsg__blob *blob,
+                                      size_t width) {
+    const char *name = "encoder.pragmas";
+    for (int i = 0; i < PROGSG__ROW_SLOTS; i++) {
+        progsg__tensor_name slot = progsg__name_in("", "slots", i);
+        layer->slots[i] = progsg__load_matrix(blob, name, slot.text, width, 2 * width, NULL);
+    }
+    layer->merge = progsg__load_matrix(blob, name, "merge", width, PROGSG__ROW_SLOTS * width, NULL);
+    layer->down = progsg__load_matrix(blob, name, "down", width, width, NULL);
+}
+
+PROGSG__FN const progsg__encoder *progsg__encoder_load(const progsg__blob *blob, unsigned parts) {
     progsg__encoder *encoder = PROGSG__KEEP(blob->job, progsg__encoder, 1);
+    encoder->parts = parts;
     encoder->shape = progsg__load_shape(blob, "encoder_width", "encoder_hidden", "encoder_heads");
-    encoder->graph_count = progsg__blob_number(blob, "graph_layers", PROGSG__MAX_LAYERS);
     encoder->joint_count = progsg__blob_number(blob, "joint_layers", PROGSG__MAX_LAYERS);
-    encoder->chunk = progsg__blob_number(blob, "chunk", PROGSG__MAX_CHUNK);
-    encoder->reach = progsg__blob_number(blob, "reach", 1024);
-    if (encoder->chunk < 2) PROGSG__BLOB_FAIL(blob, "the weights blob's 'chunk' holds no token");
-    size_t width = encoder->shape.width;
-    progsg__binding kinds = PROGSG__BIND(blob, "node_kinds", progsg__node_kind_names);
-    progsg__binding nodes = PROGSG__BIND(blob, "node_words", progsg__node_words);
-    progsg__binding tokens = PROGSG__BIND(blob, "token_words", progsg__token_words);
-    encoder->node_kinds = progsg__load_named_table(blob, "encoder", "node_kinds", &kinds, width);
-    encoder->node_words = progsg__load_named_table(blob, "encoder", "node_words", &nodes, width);
-    encoder->token_words = progsg__load_named_table(blob, "encoder", "token_words", &tokens, width);
-    encoder->magnitude = progsg__load_table(blob, "encoder", "magnitude", 1, width);
-    encoder->positions = progsg__load_table(blob, "encoder", "positions", encoder->chunk, width);
-    encoder->gates = progsg__load_table(blob, "encoder", "gates", 2, width);
-    progsg__encoder_load_layers(encoder, blob);
+    encoder->joint = PROGSG__KEEP(blob->job, progsg__joint_layer, encoder->joint_count);
+    if (parts & PROGSG__WITH_GRAPH) progsg__encoder_load_graph(encoder, blob);
+    if (parts & PROGSG__WITH_SOURCE) progsg__encoder_load_source(encoder, blob);
+    if (parts & (PROGSG__WITH_PRAGMAS | PROGSG__WITH_DECODERS | PROGSG__WITH_CAPTION)) {
+        progsg__binding words = PROGSG__BIND(blob, "extra_words", progsg__extra_words);
+        encoder->extra_words = progsg__load_named_table(blob, "encoder", "extra_words", &words,
+                                                        2 * encoder->shape.width);
+    }
+    /* Decoders need pragma values. If the encoders read none, these MLPs follow them. */
+    if (parts & (parts & PROGSG__WITH_PRAGMAS ? PROGSG__WITH_BLOCKS : PROGSG__WITH_DECODERS))
+        progsg__pragma_layer_load(&encoder->pragmas, blob, encoder->shape.width);
     return encoder;
 }
 
-/* ---- Running ---- */
+#endif
 
 typedef struct progsg__encoding {
     progsg__job *job;
     const progsg__encoder *encoder;
-    const progsg__graph *graph;
+    const progsg_kernel *kernel;
+    const progsg__term *slots; /* the design's; NULL if the encoders read none */
     progsg__workspace work;
-    size_t width, rows, node_count, chunk_count;
+    size_t width, rows;
+
+    size_t node_count, first_node; /* the nodes before it are left out: they have no edge */
     float *nodes;
-    float *known;  /* jumping knowledge: each node's maximum over the layers so far */
-    float *chunks; /* [chunk / lanes][position][width][lane] */
-    float *summaries;
-    progsg__links edges, to_blocks, to_chunks, positions;
+    float *known; /* jumping knowledge: each node's maximum over the layers so far */
+    progsg__links edges;
+
+    size_t chunk_count, length; /* a chunk's positions: the queries, its summary, its terms */
+    progsg__term *terms;        /* [chunk][encoder->chunk - 1], filled up with blanks */
+    const int32_t *slot_places; /* each row's among the terms; NULL if the source has none */
+    float *chunks;              /* [chunk / lanes][position][width][lane] */
+    float *summaries, *queries;
+    progsg__links positions, to_blocks, to_chunks, to_queries;
+
+    /* If wants_tokens is set, the last layer computes every token and not the summaries alone. */
+    int wants_tokens;
+    float *attention; /* then, for each term: its summary's, as a mean over heads and layers */
 } progsg__encoding;
 
-static float *progsg__encode_rows(const progsg__encoding *run, size_t count, size_t width) {
+PROGSG__FN progsg__encoding progsg__encoding_begin(progsg__job *job, const progsg__kernels *kernels,
+                                                   const progsg__encoder *encoder,
+                                                   const progsg_kernel *kernel,
+                                                   const progsg__term *slots) {
+    progsg__encoding run;
+    memset(&run, 0, sizeof run);
+    run.job = job;
+    run.encoder = encoder;
+    run.kernel = kernel;
+    run.slots = slots;
+    run.width = encoder->shape.width;
+    run.rows = (size_t)progsg__row_count(kernel->facts);
+    run.length = encoder->query_count + encoder->chunk;
+    run.work = progsg__workspace_make(job, &job->scratch, kernels, encoder->shape, run.length,
+                                      4 * run.width);
+    return run;
+}
+
+PROGSG__FN float *progsg__encode_rows(const progsg__encoding *run, size_t count, size_t width) {
     return (float *)progsg__push(run->job, &run->job->scratch, count, width * sizeof(float));
 }
 
-static float *progsg__encode_linear(const progsg__encoding *run, const progsg__matrix *matrix,
-                                    const float *x, size_t count, progsg__intake intake) {
+PROGSG__FN float *progsg__encode_linear(const progsg__encoding *run, const progsg__matrix *matrix,
+                                        const float *x, size_t count, progsg__intake intake) {
     float *out = progsg__encode_rows(run, count, matrix->rows);
     progsg__linear_rows(&run->work, out, matrix, x, count, intake);
     return out;
 }
 
-/* The first float of one token; the others follow a lane count apart. */
-static float *progsg__encode_token(const progsg__encoding *run, size_t chunk, size_t position) {
+static float *progsg__encode_rectify(float *x, size_t count) {
+    for (size_t i = 0; i < count; i++) x[i] = PROGSG__MAX(x[i], 0.0f);
+    return x;
+}
+
+/* Adds the term's vector to x. The blank's is zero. */
+PROGSG__FN void progsg__encode_term(const progsg__encoding *run, float *x, progsg__term term) {
+    size_t width = run->width;
+    if (term.word < PROGSG__BLANK)
+        progsg__row_add(x, 1, run->encoder->token_words + (size_t)term.word * width, width);
+    if (term.word < PROGSG__FIRST_EXTRA) return;
+    const float *pair =
+        run->encoder->extra_words + (size_t)(term.word - PROGSG__FIRST_EXTRA) * 2 * width;
+    progsg__row_add(x, 1, pair, width);
+    progsg__row_add(x, term.magnitude, pair + width, width);
+}
+
+/* Cross-attention along links, as in ProgSG's equation 3: what count rows x gain from the others.
+ */
+PROGSG__FN float *progsg__encode_exchange(const progsg__encoding *run,
+                                          const progsg__exchange *exchange, const float *x,
+                                          size_t count, const float *others, size_t other_count,
+                                          progsg__links links) {
+    size_t width = run->width;
+    float *sums = progsg__encode_rows(run, count, width);
+    float *queries = progsg__encode_linear(run, &exchange->query, x, count, PROGSG__NORMALISED);
+    float *offers =
+        progsg__encode_linear(run, &exchange->offer, others, other_count, PROGSG__NORMALISED);
+    progsg__messages messages = {run->encoder->shape, sums, queries, width, count, offers,
+                                 2 * width,           NULL};
+    progsg__pass_messages(run->job, run->work.kernels, &messages, links);
+    return progsg__encode_linear(run, &exchange->merge, progsg__encode_rectify(sums, count * width),
+                                 count, PROGSG__AS_IS);
+}
+
+/* Adds to each row's block what HARP's pragma MLPs make of it and its slots. */
+PROGSG__FN void progsg__encode_pragmas(const progsg__encoding *run, float *blocks) {
+    const progsg__pragma_layer *layer = &run->encoder->pragmas;
+    progsg__mark mark = progsg__arena_mark(&run->job->scratch);
+    size_t width = run->width, rows = run->rows, bytes = width * sizeof(float);
+    float *normalised = progsg__encode_rows(run, rows, width);
+    float *hidden = progsg__encode_rows(run, rows, PROGSG__ROW_SLOTS * width);
+    progsg__normalise_rows(&run->work, normalised, blocks, rows, width);
+    for (size_t slot = 0; slot < PROGSG__ROW_SLOTS; slot++) {
+        float *inputs = progsg__encode_rows(run, rows, 2 * width);
+        for (size_t row = 0; row < rows; row++) {
+            memcpy(inputs + 2 * row * width, normalised + row * width, bytes);
+            progsg__encode_term(run, inputs + (2 * row + 1) * width,
+                                run->slots[row * PROGSG__ROW_SLOTS + slot]);
+        }
+        float *out = progsg__encode_linear(run, &layer->slots[slot], inputs, rows, PROGSG__AS_IS);
+        for (size_t row = 0; row < rows; row++)
+            memcpy(hidden + (row * PROGSG__ROW_SLOTS + slot) * width, out + row * width, bytes);
+    }
+    progsg__encode_rectify(hidden, rows * PROGSG__ROW_SLOTS * width);
+    float *merged = progsg__encode_linear(run, &layer->merge, hidden, rows, PROGSG__AS_IS);
+    progsg__encode_rectify(merged, rows * width);
+    progsg__row_add(blocks, 1,
+                    progsg__encode_linear(run, &layer->down, merged, rows, PROGSG__AS_IS),
+                    rows * width);
+    progsg__arena_rewind(&run->job->scratch, mark);
+}
+
+/* In place. */
+PROGSG__FN void progsg__encode_softmax(float *scores, size_t count) {
+    float top = -1e30f, total = 0;
+    for (size_t n = 0; n < count; n++) top = PROGSG__MAX(top, scores[n]);
+    for (size_t n = 0; n < count; n++) total += scores[n] = expf(scores[n] - top);
+    for (size_t n = 0; n < count; n++) scores[n] /= total;
+}
+
+/* The mean of count rows, normalised, under the softmax of their products with gate, if any. */
+PROGSG__FN const float *progsg__encode_pool(const progsg__encoding *run, const float *x,
+                                            size_t count, const float *gate) {
+    size_t width = run->width;
+    float *mean = progsg__encode_rows(run, 1, width);
+    progsg__mark mark = progsg__arena_mark(&run->job->scratch);
+    float *normalised = progsg__encode_rows(run, count, width);
+    float *shares = progsg__encode_rows(run, count, 1);
+    progsg__normalise_rows(&run->work, normalised, x, count, width);
+    for (size_t n = 0; gate && n < count; n++)
+        shares[n] = progsg__row_dot(normalised + n * width, gate, width);
+    progsg__encode_softmax(shares, count);
+    for (size_t n = 0; n < count; n++)
+        progsg__row_add(mean, shares[n], normalised + n * width, width);
+    progsg__arena_rewind(&run->job->scratch, mark);
+    return mean;
+}
+
+#endif
+/* A kernel in; out, the texts that the source encoder can read: its tokens, with or without the
+ * pragma slots among them, and its caption.
+ *
+ * A stream's length does not depend on the design, which only fills the slots. */
+#ifndef PROGSG__STREAMS_H
+#define PROGSG__STREAMS_H
+
+
+/* In job->keep. */
+typedef struct progsg__stream {
+    progsg__term *terms;
+    int32_t *slots; /* the position of each row's first slot; NULL if it has none */
+    int32_t count;
+} progsg__stream;
+
+PROGSG__FN void progsg__stream_fill(const progsg__stream *stream, const progsg__term *slots,
+                                    int32_t rows) {
+    for (int32_t row = 0; stream->slots && row < rows; row++)
+        memcpy(stream->terms + stream->slots[row], slots + row * PROGSG__ROW_SLOTS,
+               PROGSG__ROW_SLOTS * sizeof *slots);
+}
+
+static void progsg__stream_clear(progsg__job *job, const progsg__stream *stream,
+                                 const progsg__facts *facts) {
+    int32_t rows = progsg__row_count(facts);
+    progsg__term *slots = PROGSG__TEMP(job, progsg__term, rows * PROGSG__ROW_SLOTS);
+    progsg__slots_fill(facts, NULL, slots);
+    progsg__stream_fill(stream, slots, rows);
+}
+
+PROGSG__FN progsg__stream progsg__stream_plain(progsg__job *job, const progsg__graph *graph) {
+    progsg__stream stream = {PROGSG__KEEP(job, progsg__term, graph->token_count), NULL,
+                             graph->token_count};
+    for (int32_t i = 0; i < stream.count; i++) stream.terms[i].word = graph->tokens[i];
+    return stream;
+}
+
+/* Each row's slots stand before the token of its block. A function that is called twice has the
+ * slots of both calls. */
+PROGSG__FN progsg__stream progsg__stream_marked(progsg__job *job, const progsg__facts *facts,
+                                                const progsg__graph *graph) {
+    int32_t rows = progsg__row_count(facts), count = graph->token_count + rows * PROGSG__ROW_SLOTS;
+    progsg__stream stream = {PROGSG__KEEP(job, progsg__term, count),
+                             PROGSG__KEEP(job, int32_t, rows), count};
+    int32_t *places = PROGSG__TEMP(job, int32_t, graph->token_count);
+    for (int32_t row = 0; row < rows; row++) places[graph->nodes[row].token] += PROGSG__ROW_SLOTS;
+    for (int32_t i = 0; i < graph->token_count; i++) {
+        if (i) places[i] += places[i - 1] + 1;
+        stream.terms[places[i]].word = graph->tokens[i];
+    }
+    for (int32_t row = rows - 1; row >= 0; row--)
+        stream.slots[row] = places[graph->nodes[row].token] -= PROGSG__ROW_SLOTS;
+    progsg__stream_clear(job, &stream, facts);
+    return stream;
+}
+
+/* ---- Captions ---- */
+
+enum { PROGSG__CAPTION_ROW = 7 + PROGSG__ROW_SLOTS }; /* the most terms that a row takes */
+
+static void progsg__caption_say(progsg__stream *caption, int32_t extra, double number) {
+    caption->terms[caption->count++] = progsg__term_extra(extra, number);
+}
+
+static void progsg__caption_open(progsg__stream *caption, int32_t row, int32_t extra, double size) {
+    progsg__caption_say(caption, extra, size);
+    caption->slots[row] = caption->count;
+    caption->count += PROGSG__ROW_SLOTS;
+}
+
+/* kind(trips) slots [varying] [recurrence] [reduction] operations(n) accesses(n) */
+static void progsg__caption_region(progsg__stream *caption, const progsg__facts *facts,
+                                   int32_t row) {
+    const progsg__region *region = &facts->regions[row];
+    int32_t recurrences = 0, reductions = 0;
+    for (int32_t i = region->first_dependence; i < region->end_dependence; i++) {
+        const progsg__dependence *carried = &facts->dependences[i];
+        if (carried->kind != PROGSG__DEPENDENCE_FLOW || carried->is_covered) continue;
+        ++*(carried->reduction < 0 ? &recurrences : &reductions);
+    }
+    progsg__caption_open(caption, row, PROGSG__EXTRA_REGION + (int32_t)region->kind, region->trips);
+    if (region->kind == PROGSG__REGION_LOOP && !region->is_constant)
+        progsg__caption_say(caption, PROGSG__EXTRA_VARYING, region->trips_mean);
+    if (recurrences) progsg__caption_say(caption, PROGSG__EXTRA_RECURRENCE, recurrences);
+    if (reductions) progsg__caption_say(caption, PROGSG__EXTRA_REDUCTION, reductions);
+    progsg__caption_say(caption, PROGSG__EXTRA_OPERATIONS, region->end_op - region->first_op);
+    progsg__caption_say(caption, PROGSG__EXTRA_ACCESSES, region->end_access - region->first_access);
+}
+
+/* What the analysis says of the kernel: each region, the regions in it, and "end"; then for each
+ * array, kind(elements) slots bits(n) accesses(n). */
+PROGSG__FN progsg__stream progsg__stream_caption(progsg__job *job, const progsg__facts *facts) {
+    int32_t rows = progsg__row_count(facts);
+    progsg__stream caption = {PROGSG__KEEP(job, progsg__term, rows * PROGSG__CAPTION_ROW),
+                              PROGSG__KEEP(job, int32_t, rows), 0};
+    for (int32_t row = 0; row < facts->region_count; row++) {
+        progsg__caption_region(&caption, facts, row);
+        for (int32_t open = row; open >= 0 && facts->regions[open].end == row + 1;
+             open = facts->regions[open].parent)
+            progsg__caption_say(&caption, PROGSG__EXTRA_END, 0);
+    }
+    for (int32_t row = facts->region_count; row < rows; row++) {
+        const progsg__array *array = &facts->arrays[row - facts->region_count];
+        progsg__caption_open(&caption, row, PROGSG__EXTRA_ARRAY + (int32_t)array->kind,
+                             array->elements);
+        progsg__caption_say(&caption, PROGSG__EXTRA_BITS, array->bits);
+        progsg__caption_say(&caption, PROGSG__EXTRA_ACCESSES, array->access_count);
+    }
+    progsg__stream_clear(job, &caption, facts);
+    return caption;
+}
+
+#endif
+
+/* The first float of one position; the others follow a lane count apart. */
+static float *progsg__chunk_at(const progsg__encoding *run, size_t chunk, size_t position) {
     size_t lanes = run->work.kernels->lanes;
-    return run->chunks + (chunk / lanes * run->encoder->chunk + position) * run->width * lanes +
+    return run->chunks + (chunk / lanes * run->length + position) * run->width * lanes +
            chunk % lanes;
 }
 
-static void progsg__encode_links(progsg__encoding *run) {
+/* Between count plain rows and a chunk's positions from first on. */
+PROGSG__FN void progsg__chunk_get(const progsg__encoding *run, float *x, size_t chunk, size_t first,
+                                  size_t count) {
+    progsg__lane_get(x, progsg__chunk_at(run, chunk, first), run->work.kernels->lanes,
+                     count * run->width);
+}
+
+PROGSG__FN void progsg__chunk_put(const progsg__encoding *run, const float *x, size_t chunk,
+                                  size_t first, size_t count) {
+    progsg__lane_put(progsg__chunk_at(run, chunk, first), run->work.kernels->lanes, x,
+                     count * run->width);
+}
+
+/* The source's terms, and then the caption's, each starting a chunk. */
+static void progsg__chunks_cut(progsg__encoding *run) {
     progsg__job *job = run->job;
-    const progsg__graph *graph = run->graph;
-    int32_t chunk = (int32_t)run->encoder->chunk, reach = (int32_t)run->encoder->reach;
+    const progsg_kernel *kernel = run->kernel;
+    size_t content = run->encoder->chunk - 1, starts[2];
+    progsg__stream streams[2] = {{NULL, NULL, 0}, {NULL, NULL, 0}};
+    streams[0] = run->slots ? progsg__stream_marked(job, kernel->facts, kernel->graph)
+                            : progsg__stream_plain(job, kernel->graph);
+    if (run->encoder->parts & PROGSG__WITH_CAPTION)
+        streams[1] = progsg__stream_caption(job, kernel->facts);
+    for (int i = 0; i < 2; i++) {
+        if (run->slots) progsg__stream_fill(&streams[i], run->slots, (int32_t)run->rows);
+        starts[i] = run->chunk_count * content;
+        run->chunk_count += ((size_t)streams[i].count + content - 1) / content;
+    }
+    run->slot_places = streams[0].slots;
+    run->terms = PROGSG__TEMP(job, progsg__term, run->chunk_count * content);
+    for (size_t i = 0; i < run->chunk_count * content; i++) run->terms[i].word = PROGSG__BLANK;
+    for (int i = 0; i < 2 && streams[i].count; i++)
+        memcpy(run->terms + starts[i], streams[i].terms,
+               (size_t)streams[i].count * sizeof *run->terms);
+}
+
+/* opening is added to every summary token, and may be NULL. */
+PROGSG__FN void progsg__chunks_start(progsg__encoding *run, const float *opening) {
+    const progsg__encoder *encoder = run->encoder;
+    size_t width = run->width, lanes = run->work.kernels->lanes;
+    int32_t length = (int32_t)run->length;
+    progsg__chunks_cut(run);
+    size_t groups = (run->chunk_count + lanes - 1) / lanes;
+    float *x = progsg__encode_rows(run, encoder->chunk, width);
+    const progsg__term *term = run->terms;
+    run->chunks =
+        progsg__push_vectors(run->job, &run->job->scratch, groups * run->length, width * lanes);
+    run->summaries = progsg__encode_rows(run, run->chunk_count, width);
+    if (run->wants_tokens)
+        run->attention = progsg__encode_rows(run, run->chunk_count, encoder->chunk - 1);
+    for (size_t chunk = 0; chunk < run->chunk_count; chunk++) {
+        memcpy(x, encoder->positions, encoder->chunk * width * sizeof *x);
+        if (opening) progsg__row_add(x, 1, opening, width);
+        for (size_t position = 1; position < encoder->chunk; position++)
+            progsg__encode_term(run, x + position * width, *term++);
+        progsg__chunk_put(run, x, chunk, encoder->query_count, encoder->chunk);
+    }
+    for (int32_t i = 0; i < length * length; i++)
+        progsg__links_add(run->job, &run->positions, i / length, i % length, 0);
+}
+
+/* Adds this layer's part of the attention that a chunk's summary token pays each of its terms. */
+static void progsg__chunk_watch(progsg__encoding *run, const progsg__transformer *layer,
+                                size_t chunk) {
+    const progsg__encoder *encoder = run->encoder;
+    progsg__mark mark = progsg__arena_mark(&run->job->scratch);
+    size_t width = run->width, size = width / encoder->shape.heads, content = encoder->chunk - 1;
+    float *x = progsg__encode_rows(run, run->length, width);
+    float *shares = progsg__encode_rows(run, run->length, 1);
+    progsg__chunk_get(run, x, chunk, 0, run->length);
+    const float *projected =
+        progsg__encode_linear(run, &layer->project, x, run->length, PROGSG__NORMALISED);
+    const float *query = projected + encoder->query_count * 3 * width, *keys = projected + width;
+    for (size_t at = 0; at < width; at += size) {
+        for (size_t i = 0; i < run->length; i++)
+            shares[i] =
+                progsg__row_dot(query + at, keys + i * 3 * width + at, size) / sqrtf((float)size);
+        progsg__encode_softmax(shares, run->length);
+        for (size_t i = 0; i < content; i++)
+            run->attention[chunk * content + i] +=
+                shares[run->length - content + i] /
+                (float)(encoder->shape.heads * encoder->joint_count);
+    }
+    progsg__arena_rewind(&run->job->scratch, mark);
+}
+
+/* Runs the transformer of joint layer index, and copies out the summaries. */
+PROGSG__FN void progsg__chunks_transform(progsg__encoding *run, size_t index) {
+    const progsg__encoder *encoder = run->encoder;
+    const progsg__transformer *layer = &encoder->joint[index].source;
+    progsg__links links = run->positions;
+    if (index + 1 == encoder->joint_count && !run->wants_tokens)
+        links.count = (int32_t)((encoder->query_count + 1) * run->length);
+    for (size_t chunk = 0; run->wants_tokens && chunk < run->chunk_count; chunk++)
+        progsg__chunk_watch(run, layer, chunk);
+    for (size_t chunk = 0; chunk < run->chunk_count; chunk += run->work.kernels->lanes)
+        progsg__transform(&run->work, layer, progsg__chunk_at(run, chunk, 0), run->length, links);
+    for (size_t chunk = 0; chunk < run->chunk_count; chunk++)
+        progsg__chunk_get(run, run->summaries + chunk * run->width, chunk, encoder->query_count, 1);
+}
+
+/* The same layer on the queries and each chunk together. */
+PROGSG__FN void progsg__chunks_transform_with_queries(progsg__encoding *run, size_t index) {
+    size_t count = run->encoder->query_count, floats = count * run->width;
+    float *own = progsg__encode_rows(run, 1, floats);
+    for (size_t chunk = 0; chunk < run->chunk_count; chunk++)
+        progsg__chunk_put(run, run->queries, chunk, 0, count);
+    progsg__chunks_transform(run, index);
+    memset(run->queries, 0, floats * sizeof(float));
+    for (size_t chunk = 0; chunk < run->chunk_count; chunk++) {
+        progsg__chunk_get(run, own, chunk, 0, count);
+        progsg__row_add(run->queries, 1 / (float)run->chunk_count, own, floats);
+    }
+}
+
+#endif
+
+/* ---- The graph ---- */
+
+static void progsg__encode_edges(progsg__encoding *run) {
+    const progsg__graph *graph = run->kernel->graph;
     for (const progsg__edge *edge = graph->edges; edge < graph->edges + graph->edge_count; edge++) {
-        progsg__links_add(job, &run->edges, edge->to, edge->from, 2 * (int32_t)edge->kind);
-        progsg__links_add(job, &run->edges, edge->from, edge->to, 2 * (int32_t)edge->kind + 1);
+        if ((size_t)PROGSG__MIN(edge->from, edge->to) < run->first_node) continue;
+        progsg__links_add(run->job, &run->edges, edge->to, edge->from, 2 * (int32_t)edge->kind);
+        progsg__links_add(run->job, &run->edges, edge->from, edge->to, 2 * (int32_t)edge->kind + 1);
     }
-    for (int32_t block = 0; block < (int32_t)run->rows; block++) {
-        int32_t home = PROGSG__MAX(graph->nodes[block].token, 0) / (chunk - 1);
-        int32_t last = PROGSG__MIN(home + reach, (int32_t)run->chunk_count - 1);
-        for (int32_t nearby = PROGSG__MAX(home - reach, 0); nearby <= last; nearby++) {
-            progsg__links_add(job, &run->to_blocks, block, nearby, 0);
-            progsg__links_add(job, &run->to_chunks, nearby, block, 0);
-        }
-    }
-    for (int32_t i = 0; i < chunk * chunk; i++)
-        progsg__links_add(job, &run->positions, i / chunk, i % chunk, 0);
 }
 
 static void progsg__encode_nodes(progsg__encoding *run) {
@@ -23615,35 +24347,16 @@ static void progsg__encode_nodes(progsg__encoding *run) {
     run->nodes = progsg__encode_rows(run, run->node_count, width);
     run->known = progsg__encode_rows(run, run->node_count, width);
     for (size_t n = 0; n < run->node_count; n++) {
-        const progsg__node *node = &run->graph->nodes[n];
+        const progsg__node *node = &run->kernel->graph->nodes[n];
         float *x = run->nodes + n * width;
         progsg__row_add(x, 1, encoder->node_kinds + (size_t)node->kind * width, width);
         progsg__row_add(x, 1, encoder->node_words + (size_t)node->word * width, width);
         progsg__row_add(x, node->magnitude, encoder->magnitude, width);
     }
+    const int32_t *homes = run->slots ? progsg__slot_nodes(run->job, run->kernel->facts) : NULL;
+    for (size_t i = 0; homes && i < run->rows * PROGSG__ROW_SLOTS; i++)
+        progsg__encode_term(run, run->nodes + (size_t)homes[i] * width, run->slots[i]);
     memcpy(run->known, run->nodes, run->node_count * width * sizeof(float));
-}
-
-/* The last chunk is filled up with tokens that have a position and no word. */
-static void progsg__encode_chunks(progsg__encoding *run, const float *graph_summary) {
-    const progsg__encoder *encoder = run->encoder;
-    size_t width = run->width, lanes = run->work.kernels->lanes, next = 0;
-    size_t groups = (run->chunk_count + lanes - 1) / lanes;
-    float *x = progsg__encode_rows(run, 1, width);
-    run->chunks =
-        progsg__push_vectors(run->job, &run->job->scratch, groups * encoder->chunk, width * lanes);
-    run->summaries = progsg__encode_rows(run, run->chunk_count, width);
-    for (size_t chunk = 0; chunk < run->chunk_count; chunk++) {
-        for (size_t position = 0; position < encoder->chunk; position++) {
-            memcpy(x, encoder->positions + position * width, width * sizeof *x);
-            if (position == 0)
-                progsg__row_add(x, 1, graph_summary, width);
-            else if (next < (size_t)run->graph->token_count)
-                progsg__row_add(
-                    x, 1, encoder->token_words + (size_t)run->graph->tokens[next++] * width, width);
-            progsg__lane_put(progsg__encode_token(run, chunk, position), lanes, x, width);
-        }
-    }
 }
 
 /* TransformerConv, as a residual. The messages gather on top of the skip. */
@@ -23667,105 +24380,120 @@ static void progsg__encode_graph_layer(progsg__encoding *run, const progsg__grap
     progsg__arena_rewind(&run->job->scratch, mark);
 }
 
-/* One direction of ProgSG's equation 3: what count rows x gain from the others. */
-static float *progsg__encode_exchange(const progsg__encoding *run, const progsg__exchange *exchange,
-                                      const float *x, size_t count, const float *others,
-                                      size_t other_count, progsg__links links) {
-    size_t width = run->width;
-    float *sums = progsg__encode_rows(run, count, width);
-    float *queries = progsg__encode_linear(run, &exchange->query, x, count, PROGSG__NORMALISED);
-    float *offers =
-        progsg__encode_linear(run, &exchange->offer, others, other_count, PROGSG__NORMALISED);
-    progsg__messages messages = {run->encoder->shape, sums, queries, width, count, offers,
-                                 2 * width,           NULL};
-    progsg__pass_messages(run->job, run->work.kernels, &messages, links);
-    for (size_t i = 0; i < count * width; i++) sums[i] = PROGSG__MAX(sums[i], 0.0f);
-    return progsg__encode_linear(run, &exchange->merge, sums, count, PROGSG__AS_IS);
+/* The first graph layers, and the pragma MLPs. Without block nodes, those of arrays stay, as the
+ * variables that loads and stores name. */
+static void progsg__encode_graph_start(progsg__encoding *run) {
+    const progsg__encoder *encoder = run->encoder;
+    int has_blocks = (encoder->parts & PROGSG__WITH_BLOCKS) != 0;
+    run->node_count = (size_t)run->kernel->graph->node_count;
+    run->first_node = has_blocks ? 0 : (size_t)run->kernel->facts->region_count;
+    progsg__encode_edges(run);
+    progsg__encode_nodes(run);
+    for (size_t i = 0; i < encoder->graph_count; i++)
+        progsg__encode_graph_layer(run, &encoder->graph[i]);
+    if (!run->slots || !has_blocks) return;
+    progsg__encode_pragmas(run, run->nodes);
+    for (size_t i = 0; i < run->rows * run->width; i++)
+        run->known[i] = PROGSG__MAX(run->known[i], run->nodes[i]);
 }
 
-/* Nothing reads the last layer's tokens but for the summaries, so it computes only those. */
-static void progsg__encode_joint_layer(progsg__encoding *run, const progsg__joint_layer *layer,
-                                       int is_last) {
-    size_t width = run->width, lanes = run->work.kernels->lanes, length = run->encoder->chunk;
-    size_t rows = run->rows, chunks = run->chunk_count;
-    progsg__links links = run->positions;
-    if (is_last) links.count = (int32_t)length;
-    for (size_t chunk = 0; chunk < chunks; chunk += lanes)
-        progsg__transform(&run->work, &layer->source, progsg__encode_token(run, chunk, 0), length,
-                          links);
-    for (size_t chunk = 0; chunk < chunks; chunk++)
-        progsg__lane_get(run->summaries + chunk * width, progsg__encode_token(run, chunk, 0), lanes,
-                         width);
+static const float *progsg__encode_graph_summary(const progsg__encoding *run, size_t gate) {
+    return progsg__encode_pool(run, run->known + run->first_node * run->width,
+                               run->node_count - run->first_node,
+                               run->encoder->gates + gate * run->width);
+}
 
+/* ---- Where graph and text meet ---- */
+
+static void progsg__encode_pairs(progsg__encoding *run) {
+    int32_t content = (int32_t)run->encoder->chunk - 1, reach = (int32_t)run->encoder->reach;
+    for (int32_t block = 0; block < (int32_t)run->rows; block++) {
+        int32_t token =
+            run->slot_places ? run->slot_places[block] : run->kernel->graph->nodes[block].token;
+        int32_t home = token / content;
+        int32_t last = PROGSG__MIN(home + reach, (int32_t)run->chunk_count - 1);
+        for (int32_t nearby = PROGSG__MAX(home - reach, 0); nearby <= last; nearby++) {
+            progsg__links_add(run->job, &run->to_blocks, block, nearby, 0);
+            progsg__links_add(run->job, &run->to_chunks, nearby, block, 0);
+        }
+    }
+}
+
+static void progsg__encode_trade(progsg__encoding *run, const progsg__joint_layer *layer) {
     progsg__mark mark = progsg__arena_mark(&run->job->scratch);
+    size_t width = run->width, rows = run->rows, chunks = run->chunk_count;
     const float *for_blocks = progsg__encode_exchange(run, &layer->to_blocks, run->nodes, rows,
                                                       run->summaries, chunks, run->to_blocks);
     const float *for_chunks = progsg__encode_exchange(run, &layer->to_chunks, run->summaries,
                                                       chunks, run->nodes, rows, run->to_chunks);
     progsg__row_add(run->nodes, 1, for_blocks, rows * width);
     progsg__row_add(run->summaries, 1, for_chunks, chunks * width);
-    progsg__arena_rewind(&run->job->scratch, mark);
-
     for (size_t chunk = 0; chunk < chunks; chunk++)
-        progsg__lane_put(progsg__encode_token(run, chunk, 0), lanes, run->summaries + chunk * width,
-                         width);
-    progsg__encode_graph_layer(run, &layer->graph);
-}
-
-/* The mean of count rows, normalised, under the softmax of their products with gate, if any. */
-static const float *progsg__encode_pool(const progsg__encoding *run, const float *x, size_t count,
-                                        const float *gate) {
-    size_t width = run->width;
-    float *mean = progsg__encode_rows(run, 1, width), top = -1e30f, total = 0;
-    progsg__mark mark = progsg__arena_mark(&run->job->scratch);
-    float *normalised = progsg__encode_rows(run, count, width);
-    float *scores = progsg__encode_rows(run, count, 1);
-    progsg__normalise_rows(&run->work, normalised, x, count, width);
-    for (size_t n = 0; n < count; n++) {
-        if (gate) scores[n] = progsg__row_dot(normalised + n * width, gate, width);
-        top = PROGSG__MAX(top, scores[n]);
-    }
-    for (size_t n = 0; n < count; n++) total += scores[n] = expf(scores[n] - top);
-    for (size_t n = 0; n < count; n++)
-        progsg__row_add(mean, scores[n] / total, normalised + n * width, width);
+        progsg__chunk_put(run, run->summaries + chunk * width, chunk, 0, 1);
     progsg__arena_rewind(&run->job->scratch, mark);
-    return mean;
 }
 
-/* Returns [rows][3 * width], in the job's scratch. */
-PROGSG__FN const float *progsg__encode(progsg__job *job, const progsg__kernels *kernels,
-                                       const progsg__encoder *encoder, const progsg__graph *graph,
-                                       size_t rows) {
-    progsg__encoding run;
-    size_t width = encoder->shape.width, content = encoder->chunk - 1,
-           bytes = width * sizeof(float);
-    memset(&run, 0, sizeof run);
-    run.job = job;
-    run.encoder = encoder;
-    run.graph = graph;
-    run.work = progsg__workspace_make(job, &job->scratch, kernels, encoder->shape, encoder->chunk,
-                                      4 * width);
-    run.width = width;
-    run.rows = rows;
-    run.node_count = (size_t)graph->node_count;
-    run.chunk_count = ((size_t)PROGSG__MAX(graph->token_count, 1) + content - 1) / content;
-    progsg__encode_links(&run);
+/* MORPH's transformer: in every other layer, the queries first attend to all nodes. */
+static void progsg__encode_queries(progsg__encoding *run) {
+    const progsg__encoder *encoder = run->encoder;
+    size_t count = encoder->query_count;
+    run->queries = progsg__encode_rows(run, count, run->width);
+    memcpy(run->queries, encoder->queries, count * run->width * sizeof(float));
+    progsg__chunks_start(run, NULL);
+    for (int32_t query = 0; query < (int32_t)count; query++)
+        for (int32_t node = 0; node < (int32_t)run->node_count; node++)
+            progsg__links_add(run->job, &run->to_queries, query, node, 0);
+    for (size_t i = 0; i < encoder->joint_count; i++) {
+        progsg__mark mark = progsg__arena_mark(&run->job->scratch);
+        if (i % 2 == 0) {
+            const float *gain =
+                progsg__encode_exchange(run, &encoder->joint[i].to_queries, run->queries, count,
+                                        run->known, run->node_count, run->to_queries);
+            progsg__row_add(run->queries, 1, gain, count * run->width);
+        }
+        progsg__chunks_transform_with_queries(run, i);
+        progsg__arena_rewind(&run->job->scratch, mark);
+    }
+}
 
-    progsg__encode_nodes(&run);
-    for (size_t i = 0; i < encoder->graph_count; i++)
-        progsg__encode_graph_layer(&run, &encoder->graph[i]);
-    progsg__encode_chunks(&run,
-                          progsg__encode_pool(&run, run.known, run.node_count, encoder->gates));
-    for (size_t i = 0; i < encoder->joint_count; i++)
-        progsg__encode_joint_layer(&run, &encoder->joint[i], i + 1 == encoder->joint_count);
+/* ---- The whole ---- */
 
-    const float *of_graph =
-        progsg__encode_pool(&run, run.known, run.node_count, encoder->gates + width);
-    const float *of_source = progsg__encode_pool(&run, run.summaries, run.chunk_count, NULL);
-    float *out = progsg__encode_rows(&run, rows, 3 * width);
-    progsg__normalise_rows(&run.work, run.known, run.known, rows, width);
+static void progsg__encode_layers(progsg__encoding *run) {
+    const progsg__encoder *encoder = run->encoder;
+    unsigned parts = encoder->parts;
+    int is_joint = (parts & PROGSG__WITH_SOURCE) && !encoder->queries;
+    if (parts & PROGSG__WITH_GRAPH) progsg__encode_graph_start(run);
+    if (is_joint)
+        progsg__chunks_start(
+            run, parts & PROGSG__WITH_SUMMARY ? progsg__encode_graph_summary(run, 0) : NULL);
+    if (parts & PROGSG__WITH_EXCHANGE) progsg__encode_pairs(run);
+    for (size_t i = 0; i < encoder->joint_count; i++) {
+        if (is_joint) progsg__chunks_transform(run, i);
+        if (parts & PROGSG__WITH_EXCHANGE) progsg__encode_trade(run, &encoder->joint[i]);
+        if (parts & PROGSG__WITH_GRAPH) progsg__encode_graph_layer(run, &encoder->joint[i].graph);
+    }
+    if (encoder->queries) progsg__encode_queries(run);
+}
+
+/* Returns [rows][3 * width], in the job's scratch. A part that the variant lacks is zero. */
+PROGSG__FN const float *progsg__encode(progsg__encoding *run) {
+    size_t width = run->width, rows = run->rows, bytes = width * sizeof(float);
+    float *blocks = progsg__encode_rows(run, rows, width);
+    const float *of_graph = progsg__encode_rows(run, 1, width), *of_source = of_graph;
+    progsg__encode_layers(run);
+    if (run->queries)
+        of_graph = progsg__encode_pool(run, run->queries, run->encoder->query_count, NULL);
+    else if (run->known)
+        of_graph = progsg__encode_graph_summary(run, 1);
+    if (run->chunks) of_source = progsg__encode_pool(run, run->summaries, run->chunk_count, NULL);
+    /* A region's head stands in for a block node that is left out. */
+    for (size_t row = 0; run->known && row < rows; row++)
+        memcpy(blocks + row * width,
+               run->known + (row < run->first_node ? rows + row : row) * width, bytes);
+    progsg__normalise_rows(&run->work, blocks, blocks, rows, width);
+    float *out = progsg__encode_rows(run, rows, 3 * width);
     for (size_t row = 0; row < rows; row++) {
-        memcpy(out + 3 * row * width, run.known + row * width, bytes);
+        memcpy(out + 3 * row * width, blocks + row * width, bytes);
         memcpy(out + (3 * row + 1) * width, of_graph, bytes);
         memcpy(out + (3 * row + 2) * width, of_source, bytes);
     }
@@ -23898,9 +24626,7 @@ PROGSG__FN progsg__stage progsg__stage_load(const progsg__blob *blob, size_t enc
     stage.fixed = progsg__load_matrix(blob, "", "fixed", width, fixed.count, &fixed);
     stage.input = progsg__load_matrix(blob, "", "input", width, features.count, &features);
     stage.readout = progsg__load_matrix(blob, "", "readout", PROGSG__OUTPUTS, width, NULL);
-    stage.bound = *progsg__load_table(blob, "", "bound", 1, 1);
-    if (stage.bound < 1 || stage.bound > 16)
-        PROGSG__BLOB_FAIL(blob, "the weights blob's 'bound' must be from 1 to 16");
+    stage.bound = *progsg__load_constants(blob, "bound", 1, 1, 16);
     stage.layer_count = progsg__blob_number(blob, "layers", PROGSG__MAX_LAYERS);
     stage.layers = PROGSG__KEEP(blob->job, progsg__transformer, stage.layer_count);
     for (int i = 0; i < (int)stage.layer_count; i++) {
@@ -23932,20 +24658,23 @@ PROGSG__FN const float *progsg__stage_fold(progsg__job *job, const progsg__kerne
     return folded;
 }
 
-/* In job->keep. */
+/* In job->keep, for layers of this shape on `attending` of the rows, and so many states. */
 PROGSG__FN progsg__lanes progsg__lanes_make(progsg__job *job, const progsg__kernels *kernels,
-                                            const progsg__stage *stage, size_t rows) {
+                                            progsg__shape shape, size_t rows, size_t attending,
+                                            size_t states) {
     progsg__lanes lanes;
-    lanes.work = progsg__workspace_make(job, &job->keep, kernels, stage->shape, rows, 0);
+    lanes.work = progsg__workspace_make(job, &job->keep, kernels, shape, attending, 0);
     lanes.features = progsg__push_vectors(job, &job->keep, rows, PROGSG__FEATURES * kernels->lanes);
-    lanes.states = progsg__push_vectors(job, &job->keep, rows, stage->shape.width * kernels->lanes);
+    lanes.states = progsg__push_vectors(job, &job->keep, states, kernels->lanes);
     lanes.outputs = progsg__push_vectors(job, &job->keep, rows, PROGSG__TILE * kernels->lanes);
     return lanes;
 }
 
-/* From lanes->features to lanes->outputs. */
+/* From lanes->features to lanes->outputs. With PROGSG__ACCUMULATE, the input layer adds to what
+ * lanes->states holds. */
 PROGSG__FN void progsg__stage_run(const progsg__stage *stage, const progsg__lanes *lanes,
-                                  const float *folded, size_t rows, progsg__links relations) {
+                                  const float *folded, progsg__ending start, size_t rows,
+                                  progsg__links relations) {
     const progsg__workspace *work = &lanes->work;
     const progsg__kernels *kernels = work->kernels;
     size_t count = kernels->lanes, span = stage->shape.width * count;
@@ -23953,7 +24682,7 @@ PROGSG__FN void progsg__stage_run(const progsg__stage *stage, const progsg__lane
     for (size_t row = 0; row < rows; row++) {
         input.bias = folded + row * stage->shape.width;
         kernels->product(lanes->states + row * span, &input,
-                         lanes->features + row * PROGSG__FEATURES * count, PROGSG__SET);
+                         lanes->features + row * PROGSG__FEATURES * count, start);
     }
     for (size_t i = 0; i < stage->layer_count; i++)
         progsg__transform(work, &stage->layers[i], lanes->states, rows, relations);
@@ -23969,10 +24698,98 @@ PROGSG__FN void progsg__stage_run(const progsg__stage *stage, const progsg__lane
 
 #endif
 
+#define PROGSG__LARGEST_ACTIVATION 1e6f /* nothing normalises them, and they must stay finite */
+
+typedef struct progsg__decoders {
+    progsg__matrix fixed, readout;
+    progsg__matrix *layers; /* [layer][output] */
+    size_t layer_count, width, widest;
+    const float *typical; /* the log costs that zero stands for */
+    float bound;
+} progsg__decoders;
+
+/* encoded is the width of what the encoders give each row. */
+PROGSG__FN const progsg__decoders *progsg__decoders_load(const progsg__blob *blob, size_t encoded) {
+    progsg__decoders *decoders = PROGSG__KEEP(blob->job, progsg__decoders, 1);
+    progsg__binding fixed = PROGSG__BIND(blob, "fixed_features", progsg__fixed_names);
+    size_t first = progsg__blob_number(blob, "decoder_width", PROGSG__MAX_WIDTH), inputs = encoded;
+    decoders->width = encoded;
+    decoders->widest = PROGSG__MAX(first, encoded);
+    decoders->fixed = progsg__load_matrix(blob, "", "fixed", encoded, fixed.count, &fixed);
+    decoders->layer_count = progsg__blob_number(blob, "decoder_layers", 16);
+    decoders->layers =
+        PROGSG__KEEP(blob->job, progsg__matrix, decoders->layer_count * PROGSG__OUTPUTS);
+    for (size_t i = 0; i < decoders->layer_count; i++) {
+        size_t outputs = PROGSG__MAX((first >> i) / 16, 1) * 16;
+        progsg__load_matrices(blob, progsg__name_in("", "decoders", (int)i).text, outputs, inputs,
+                              decoders->layers + i * PROGSG__OUTPUTS, PROGSG__OUTPUTS);
+        inputs = outputs;
+    }
+    decoders->readout = progsg__load_matrix(blob, "", "readout", PROGSG__OUTPUTS, inputs, NULL);
+    decoders->typical = progsg__load_constants(blob, "typical", PROGSG__COSTS, 0, 32);
+    decoders->bound = *progsg__load_constants(blob, "bound", 1, 1, 16);
+    return decoders;
+}
+
+/* In job->keep. The states are [width][lane]. */
+PROGSG__FN progsg__lanes progsg__decoders_lanes(progsg__job *job, const progsg__kernels *kernels,
+                                                const progsg__decoders *decoders, size_t rows) {
+    progsg__shape shape = {decoders->widest, 0, 1};
+    return progsg__lanes_make(job, kernels, shape, rows, 0, decoders->width);
+}
+
+static void progsg__decoders_elu(float *x, size_t count) {
+    for (size_t i = 0; i < count; i++)
+        x[i] = x[i] > 0 ? PROGSG__MIN(x[i], PROGSG__LARGEST_ACTIVATION) : expf(x[i]) - 1;
+}
+
+/* From lanes->states to the first row of lanes->outputs, where the costs are totals. */
+PROGSG__FN void progsg__decoders_run(const progsg__decoders *decoders, const progsg__lanes *lanes) {
+    const progsg__workspace *work = &lanes->work;
+    size_t count = work->kernels->lanes;
+    float *buffers[2] = {work->input, work->output}, *out = lanes->outputs;
+    for (size_t output = 0; output < PROGSG__OUTPUTS; output++) {
+        const float *x = lanes->states;
+        for (size_t i = 0; i < decoders->layer_count; i++) {
+            const progsg__matrix *layer = &decoders->layers[i * PROGSG__OUTPUTS + output];
+            progsg__linear(work, buffers[i % 2], PROGSG__SET, layer, x, PROGSG__AS_IS);
+            progsg__decoders_elu(buffers[i % 2], layer->rows * count);
+            x = buffers[i % 2];
+        }
+        float *read = buffers[decoders->layer_count % 2];
+        progsg__linear(work, read, PROGSG__SET, &decoders->readout, x, PROGSG__AS_IS);
+        memcpy(out + output * count, read + output * count, count * sizeof *out);
+    }
+    work->kernels->soften(out, PROGSG__COSTS, decoders->bound);
+    work->kernels->soften(out + PROGSG__OUT_SPREAD * count, 1, decoders->bound);
+    for (size_t i = 0; i < PROGSG__COSTS * count; i++) out[i] += decoders->typical[i / count];
+    work->kernels->exponentiate(out, PROGSG__OUT_SPREAD);
+}
+
+/* Turns one lane's totals into a factor on each row's costs by the rules. Where these are all but
+ * nothing, the kernel's row gets some. The other rows' odds stay zero. */
+PROGSG__FN void progsg__decoders_share(const progsg__lanes *lanes, size_t lane, double *costs,
+                                       size_t rows) {
+    size_t count = lanes->work.kernels->lanes, stride = PROGSG__TILE * count;
+    float *out = lanes->outputs + lane;
+    for (size_t i = 0; i < PROGSG__COSTS; i++) {
+        double sum = 0;
+        for (size_t row = 0; row < rows; row++) sum += costs[row * PROGSG__COSTS + i];
+        if (sum < 1e-3) costs[i]++, sum++;
+        float factor = (float)fmax(out[i * count] / sum, 1e-30);
+        for (size_t row = 0; row < rows; row++) out[row * stride + i * count] = factor;
+    }
+    for (size_t row = 1; row < rows; row++)
+        out[row * stride + PROGSG__OUT_SPREAD * count] = out[PROGSG__OUT_SPREAD * count];
+}
+
+#endif
+
 struct progsg_model {
     progsg__arena arena;
     const progsg__kernels *kernels;
-    const progsg__encoder *encoder; /* NULL in a blob without encoders: their output is zero */
+    const progsg__encoder *encoder;   /* NULL in a blob without encoders: their output is zero */
+    const progsg__decoders *decoders; /* NULL if it has a design stage */
     progsg__stage stage;
     const char *targets;     /* those that it was trained for, one a line */
     const float *seed_costs; /* added to each row's costs, so that a factor can raise a zero */
@@ -23988,12 +24805,19 @@ typedef struct progsg__model_request {
     progsg_model *model;
 } progsg__model_request;
 
-static const float *progsg__model_constants(const progsg__blob *blob, const char *name,
-                                            size_t count) {
-    const float *values = progsg__load_table(blob, "", name, 1, count);
-    for (size_t i = 0; i < count; i++)
-        if (values[i] < 0) PROGSG__BLOB_FAIL(blob, "the weights blob's '%s' is negative", name);
-    return values;
+static void progsg__model_load_network(progsg_model *model, const progsg__blob *blob) {
+    unsigned parts = progsg__variant_parts(blob);
+    size_t encoded = 3 * progsg__blob_number(blob, "encoder_width", PROGSG__MAX_WIDTH);
+    if ((parts & PROGSG__WITH_DECODERS) || progsg__blob_find(blob, "encoder.gates") ||
+        progsg__blob_find(blob, "encoder.positions"))
+        model->encoder = progsg__encoder_load(blob, parts);
+    if (parts & PROGSG__WITH_DECODERS) {
+        model->decoders = progsg__decoders_load(blob, encoded);
+        model->seed_costs = PROGSG__KEEP(blob->job, float, PROGSG__COSTS);
+    } else {
+        model->stage = progsg__stage_load(blob, encoded);
+        model->seed_costs = progsg__load_constants(blob, "seed_costs", PROGSG__COSTS, 0, 65504);
+    }
 }
 
 static void progsg__model_read(progsg__job *job, void *context) {
@@ -24014,13 +24838,10 @@ static void progsg__model_read(progsg__job *job, void *context) {
     progsg_model *model = request->model = PROGSG__KEEP(job, progsg_model, 1);
     model->kernels =
         progsg__kernels_up_to(request->options.portable ? PROGSG__LEVEL_PORTABLE : PROGSG__LEVELS);
-    if (progsg__blob_find(&blob, "encoder.gates")) model->encoder = progsg__encoder_load(&blob);
-    size_t encoder_width = progsg__blob_number(&blob, "encoder_width", PROGSG__MAX_WIDTH);
-    model->stage = progsg__stage_load(&blob, 3 * encoder_width);
+    progsg__model_load_network(model, &blob);
     const char *targets = progsg__blob_text(&blob, "targets");
     model->targets = progsg__keep_text(job, targets, strlen(targets));
-    model->seed_costs = progsg__model_constants(&blob, "seed_costs", PROGSG__COSTS);
-    const float *interval = progsg__model_constants(&blob, "interval", 2);
+    const float *interval = progsg__load_constants(&blob, "interval", 2, 0, 65504);
     model->interval_scale = interval[0];
     model->interval_step = interval[1];
 }
@@ -24076,6 +24897,107 @@ PROGSG__FN int progsg__model_knows(const progsg_model *model, const char *target
 
 #endif
 
+/* One thread's. */
+typedef struct progsg__reader {
+    const progsg_model *model;
+    const progsg_kernel *kernel;
+    const float *fixed;   /* [row][PROGSG__FIXED_FEATURES] */
+    const float *encoded; /* the encoders' output, if they read no pragma; otherwise NULL */
+    progsg__term *slots;  /* of the last design */
+    float *lane;          /* where its states go; NULL in the rehearsal */
+    progsg__replay replay;
+} progsg__reader;
+
+PROGSG__FN int progsg__model_reads_designs(const progsg_model *model) {
+    return model->encoder &&
+           (model->encoder->parts & (PROGSG__WITH_PRAGMAS | PROGSG__WITH_DECODERS));
+}
+
+/* The mean over the rows of the encoders' output for the reader's design, in the job's scratch.
+ * Pragma values that the encoders did not read enter the blocks here. */
+PROGSG__FN float *progsg__reader_pool(const progsg__reader *reader, const progsg__encoding *run,
+                                      const float *encoded) {
+    size_t width = run->width, rows = run->rows;
+    float *pooled = progsg__encode_rows(run, 3, width);
+    float *blocks = progsg__encode_rows(run, rows, width);
+    for (size_t row = 0; row < rows; row++)
+        memcpy(blocks + row * width, encoded + 3 * row * width, width * sizeof *blocks);
+    if (reader->encoded) {
+        progsg__encoding late = *run;
+        late.slots = reader->slots;
+        progsg__encode_pragmas(&late, blocks);
+        progsg__normalise_rows(&run->work, blocks, blocks, rows, width);
+    }
+    for (size_t row = 0; row < rows; row++)
+        progsg__row_add(pooled, 1 / (float)rows, blocks + row * width, width);
+    memcpy(pooled + width, encoded + width, 2 * width * sizeof *pooled);
+    return pooled;
+}
+
+static void progsg__reader_body(progsg__job *job, void *context) {
+    const progsg__reader *reader = (const progsg__reader *)context;
+    const progsg_model *model = reader->model;
+    const progsg__decoders *decoders = model->decoders;
+    progsg__encoding run =
+        progsg__encoding_begin(job, model->kernels, model->encoder, reader->kernel, reader->slots);
+    const float *encoded = reader->encoded ? reader->encoded : progsg__encode(&run), *states;
+    size_t count = decoders ? decoders->width : run.rows * model->stage.shape.width;
+    if (decoders) {
+        progsg__workspace work =
+            progsg__workspace_make(job, &job->scratch, model->kernels, model->encoder->shape, 0,
+                                   PROGSG__MAX(count, PROGSG__FIXED_FEATURES));
+        float *sum = progsg__encode_rows(&run, 1, count);
+        progsg__linear_rows(&work, sum, &decoders->fixed, reader->fixed, 1, PROGSG__AS_IS);
+        progsg__row_add(sum, 1, progsg__reader_pool(reader, &run, encoded), count);
+        states = sum;
+    } else {
+        states = progsg__stage_fold(job, model->kernels, &model->stage, reader->fixed, encoded,
+                                    run.rows);
+    }
+    if (reader->lane) progsg__lane_put(reader->lane, model->kernels->lanes, states, count);
+}
+
+/* Rehearses a design without pragmas. The result, in job->keep, is for progsg__reader_copy. */
+PROGSG__FN const progsg__reader *progsg__reader_make(progsg__job *job, const progsg_model *model,
+                                                     const progsg_kernel *kernel,
+                                                     const float *fixed) {
+    size_t rows = (size_t)progsg__row_count(kernel->facts);
+    progsg__reader *reader = PROGSG__KEEP(job, progsg__reader, 1);
+    reader->model = model;
+    reader->kernel = kernel;
+    reader->fixed = fixed;
+    reader->slots = PROGSG__TEMP(job, progsg__term, rows * PROGSG__ROW_SLOTS);
+    progsg__slots_fill(kernel->facts, NULL, reader->slots);
+    if (!(model->encoder->parts & PROGSG__WITH_PRAGMAS)) {
+        progsg__encoding run =
+            progsg__encoding_begin(job, model->kernels, model->encoder, kernel, NULL);
+        float *encoded = PROGSG__KEEP(job, float, rows * 3 * run.width);
+        memcpy(encoded, progsg__encode(&run), rows * 3 * run.width * sizeof *encoded);
+        reader->encoded = encoded;
+    }
+    reader->replay = progsg__replay_rehearse(job, progsg__reader_body, reader);
+    return reader;
+}
+
+/* In job->keep. */
+PROGSG__FN progsg__reader *progsg__reader_copy(progsg__job *job, const progsg__reader *original) {
+    int32_t rows = progsg__row_count(original->kernel->facts);
+    progsg__reader *reader = PROGSG__KEEP(job, progsg__reader, 1);
+    *reader = *original;
+    reader->slots = PROGSG__KEEP(job, progsg__term, rows * PROGSG__ROW_SLOTS);
+    reader->replay = progsg__replay_equip(job, original->replay);
+    return reader;
+}
+
+PROGSG__FN void progsg__reader_read(progsg__reader *reader, const progsg__design *design,
+                                    float *lane) {
+    progsg__slots_fill(reader->kernel->facts, design, reader->slots);
+    reader->lane = lane;
+    progsg__replay_run(&reader->replay, reader, NULL);
+}
+
+#endif
+
 #ifdef _OPENMP
 #include <omp.h>
 #endif
@@ -24086,6 +25008,7 @@ PROGSG__FN int progsg__model_knows(const progsg_model *model, const char *target
 typedef struct progsg__worker {
     progsg__design design;
     progsg__planner *planner;
+    progsg__reader *reader; /* NULL unless the model reads designs */
     progsg__lanes lanes;
     double *costs;       /* [lane][row][PROGSG__COSTS]: the rules', and then the corrected ones */
     progsg__plan *plans; /* [lane]; only the last one planned still has its own rows */
@@ -24103,7 +25026,7 @@ struct progsg_estimator {
     size_t rows;
     size_t lanes; /* points that cost the network no more than one does */
     progsg__links relations;
-    const float *folded;
+    const float *folded; /* zeros, if each design has its own */
     progsg__worker *workers;
     int worker_count;
 
@@ -24122,39 +25045,53 @@ typedef struct progsg__estimator_request {
     progsg_estimator *estimator;
 } progsg__estimator_request;
 
-static void progsg__estimator_fold(progsg__job *job, progsg_estimator *estimator,
-                                   const progsg__rules *rules) {
+/* Computes what all designs share. Returns a reader for the rest, or NULL if none is needed. */
+static const progsg__reader *progsg__estimator_fold(progsg__job *job, progsg_estimator *estimator,
+                                                    const progsg__rules *rules) {
     const progsg_model *model = estimator->model;
+    const progsg_kernel *kernel = estimator->space->kernel;
     size_t rows = estimator->rows;
-    float *fixed = PROGSG__TEMP(job, float, rows *PROGSG__FIXED_FEATURES);
+    float *fixed = PROGSG__KEEP(job, float, rows *PROGSG__FIXED_FEATURES);
     const float *encoded = NULL;
     for (size_t row = 0; row < rows; row++)
         progsg__fixed_features(rules, (int32_t)row, fixed + row * PROGSG__FIXED_FEATURES);
-    if (model->encoder)
-        encoded = progsg__encode(job, model->kernels, model->encoder,
-                                 estimator->space->kernel->graph, rows);
+    if (progsg__model_reads_designs(model)) {
+        estimator->folded = PROGSG__KEEP(job, float, rows * model->stage.shape.width);
+        return progsg__reader_make(job, model, kernel, fixed);
+    }
+    if (model->encoder) {
+        progsg__encoding run =
+            progsg__encoding_begin(job, model->kernels, model->encoder, kernel, NULL);
+        encoded = progsg__encode(&run);
+    }
     estimator->folded =
         progsg__stage_fold(job, model->kernels, &model->stage, fixed, encoded, rows);
+    return NULL;
 }
 
 static void progsg__estimator_hire(progsg__job *job, progsg_estimator *estimator,
-                                   const progsg__rules *rules, int threads) {
+                                   const progsg__rules *rules, const progsg__reader *reader,
+                                   int threads) {
 #ifdef _OPENMP
     threads = threads ? PROGSG__MIN(threads, 1024) : omp_get_max_threads();
 #else
     threads = 1;
 #endif
     const progsg_model *model = estimator->model;
+    size_t rows = estimator->rows;
     estimator->workers = PROGSG__KEEP(job, progsg__worker, threads);
     do {
         progsg__worker *worker = &estimator->workers[estimator->worker_count++];
         worker->design = progsg__design_create(job, estimator->space);
         worker->planner = progsg__planner_create(job, rules);
-        worker->costs =
-            PROGSG__KEEP(job, double, estimator->lanes * estimator->rows * PROGSG__COSTS);
+        worker->costs = PROGSG__KEEP(job, double, estimator->lanes *rows *PROGSG__COSTS);
         worker->plans = PROGSG__KEEP(job, progsg__plan, estimator->lanes);
         worker->features = PROGSG__KEEP(job, float, PROGSG__FEATURES);
-        worker->lanes = progsg__lanes_make(job, model->kernels, &model->stage, estimator->rows);
+        worker->reader = reader ? progsg__reader_copy(job, reader) : NULL;
+        worker->lanes = model->decoders
+                            ? progsg__decoders_lanes(job, model->kernels, model->decoders, rows)
+                            : progsg__lanes_make(job, model->kernels, model->stage.shape, rows,
+                                                 rows, rows * model->stage.shape.width);
     } while (estimator->worker_count < threads && job->keep.held < PROGSG__WORKER_MEMORY);
 }
 
@@ -24182,9 +25119,9 @@ static void progsg__estimator_build(progsg__job *job, void *context) {
     estimator->lanes = model->kernels->lanes;
     estimator->relations = progsg__relations_build(job, facts);
     progsg__mark mark = progsg__arena_mark(&job->scratch);
-    progsg__estimator_fold(job, estimator, rules);
+    const progsg__reader *reader = progsg__estimator_fold(job, estimator, rules);
     progsg__arena_rewind(&job->scratch, mark);
-    progsg__estimator_hire(job, estimator, rules, request->threads);
+    progsg__estimator_hire(job, estimator, rules, reader, request->threads);
 }
 
 PROGSG_API progsg_estimator *progsg_estimator_create(const progsg_model *model,
@@ -24215,6 +25152,8 @@ static void progsg__worker_plan(const progsg_estimator *estimator, progsg__worke
     progsg__design_set(&worker->design, estimator->space, point);
     const progsg__plan *plan = progsg__planner_run(worker->planner, &worker->design);
     worker->plans[lane] = *plan;
+    if (worker->reader)
+        progsg__reader_read(worker->reader, &worker->design, worker->lanes.states + lane);
     for (size_t row = 0; row < estimator->rows; row++) {
         memcpy(costs + row * PROGSG__COSTS, plan->rows[row].cost, sizeof plan->rows[row].cost);
         progsg__row_features(worker->planner, &worker->design, (int32_t)row, worker->features);
@@ -24269,17 +25208,37 @@ static void progsg__worker_sum(const progsg_estimator *estimator, progsg__worker
     estimate->measured = PROGSG_RUN_NONE;
 }
 
+/* From the planned lanes to their outputs. Those beyond them are computed too, and ignored. */
+static void progsg__worker_run(const progsg_estimator *estimator, progsg__worker *worker,
+                               size_t used) {
+    const progsg_model *model = estimator->model;
+    size_t rows = estimator->rows;
+    if (!model->decoders) {
+        progsg__stage_run(&model->stage, &worker->lanes, estimator->folded,
+                          worker->reader ? PROGSG__ACCUMULATE : PROGSG__SET, rows,
+                          estimator->relations);
+        return;
+    }
+    progsg__decoders_run(model->decoders, &worker->lanes);
+    for (size_t lane = 0; lane < used; lane++)
+        progsg__decoders_share(&worker->lanes, lane, worker->costs + lane * rows * PROGSG__COSTS,
+                               rows);
+}
+
 /* Scores points[first] and those after it, up to a vector of them or to count. */
 static void progsg__worker_score(const progsg_estimator *estimator, progsg__worker *worker,
                                  const int32_t *points, size_t first, size_t count,
                                  progsg_estimate *estimates) {
     size_t size = (size_t)estimator->space->parameter_count;
     size_t used = PROGSG__MIN(estimator->lanes, count - first);
+    if (worker->reader) /* or unused lanes would grow with every call */
+        memset(worker->lanes.states, 0,
+               estimator->rows * estimator->model->stage.shape.width * estimator->lanes *
+                   sizeof(float));
     for (size_t lane = 0; lane < used; lane++)
         progsg__worker_plan(estimator, worker, lane,
                             size ? points + (first + lane) * size : points);
-    progsg__stage_run(&estimator->model->stage, &worker->lanes, estimator->folded, estimator->rows,
-                      estimator->relations);
+    progsg__worker_run(estimator, worker, used);
     for (size_t lane = 0; lane < used; lane++)
         progsg__worker_sum(estimator, worker, lane, &estimates[first + lane]);
     for (size_t lane = 0; estimator->correct && lane < used; lane++)
@@ -24314,6 +25273,139 @@ PROGSG__FN const progsg__plan *progsg__estimator_explain(progsg_estimator *estim
     progsg__worker_score(estimator, worker, point, 0, 1, estimate);
     memcpy(row_costs, worker->costs, estimator->rows * PROGSG__COSTS * sizeof *row_costs);
     return worker->plans;
+}
+
+#endif
+/* progsg_embed: a design in; out, what the network makes of it inside. The encoders run again,
+ * this time for every token. */
+#ifndef PROGSG__EMBED_H
+#define PROGSG__EMBED_H
+
+
+typedef struct progsg__embedded {
+    progsg_embeddings shown; /* first, so that the caller's pointer leads back here */
+    progsg__arena arena;
+} progsg__embedded;
+
+typedef struct progsg__embed_call {
+    progsg_estimator *estimator;
+    const int32_t *point;
+    progsg__embedded *result;
+} progsg__embed_call;
+
+static const float *progsg__embed_keep(progsg__job *job, const float *values, size_t count) {
+    return (const float *)memcpy(PROGSG__KEEP(job, float, count), values, count * sizeof *values);
+}
+
+static const float *progsg__embed_nodes(const progsg__encoding *run) {
+    size_t skipped = run->first_node * run->width;
+    float *nodes = PROGSG__KEEP(run->job, float, run->node_count * run->width);
+    progsg__normalise_rows(&run->work, nodes + skipped, run->known + skipped,
+                           run->node_count - run->first_node, run->width);
+    return nodes;
+}
+
+/* The line of each of the source's own tokens: that of its first node, or of the token before. */
+static const int32_t *progsg__embed_lines(progsg__job *job, const progsg__graph *graph) {
+    int32_t *lines = PROGSG__TEMP(job, int32_t, graph->token_count);
+    for (int32_t n = graph->node_count - 1; n >= 0; n--)
+        lines[graph->nodes[n].token] = graph->nodes[n].line;
+    for (int32_t i = 0; i < graph->token_count; i++)
+        if (!lines[i]) lines[i] = i ? lines[i - 1] : graph->nodes[0].line;
+    return lines;
+}
+
+/* A slot has the line of the token after it, and the caption has none. */
+static void progsg__embed_tokens(const progsg__encoding *run, progsg_embeddings *shown) {
+    const progsg__graph *graph = run->kernel->graph;
+    const int32_t *lines = progsg__embed_lines(run->job, graph);
+    size_t content = run->encoder->chunk - 1, room = run->chunk_count * content, count = 0;
+    progsg_token *tokens = PROGSG__KEEP(run->job, progsg_token, room);
+    float *states = PROGSG__KEEP(run->job, float, room * run->width);
+    int32_t own = 0;
+    for (size_t i = 0; i < room; i++) {
+        progsg__term term = run->terms[i];
+        if (term.word == PROGSG__BLANK) continue;
+        progsg_token *token = &tokens[count];
+        token->line = own < graph->token_count ? lines[own] : 0;
+        own += term.word < PROGSG__BLANK;
+        token->word = term.word < PROGSG__BLANK
+                          ? progsg__token_words[term.word]
+                          : progsg__extra_words[term.word - PROGSG__FIRST_EXTRA];
+        token->number = floor(exp2(4.0 * term.magnitude) + 0.5);
+        token->attention = run->attention[i];
+        token->embedding = states + count * run->width;
+        progsg__chunk_get(run, states + count++ * run->width, i / content,
+                          run->length - content + i % content, 1);
+    }
+    progsg__normalise_rows(&run->work, states, states, count, run->width);
+    shown->tokens = tokens;
+    shown->token_count = (int)count;
+}
+
+/* The mean of the design stage's last states, normalised, for the design in the first lane. */
+static const float *progsg__embed_stage(progsg__job *job, const progsg_estimator *estimator) {
+    const progsg__lanes *lanes = &estimator->workers->lanes;
+    size_t width = estimator->model->stage.shape.width, rows = estimator->rows;
+    float *states = PROGSG__TEMP(job, float, rows *width), *mean = PROGSG__KEEP(job, float, width);
+    progsg__lane_get(states, lanes->states, estimator->lanes, rows * width);
+    progsg__normalise_rows(&lanes->work, states, states, rows, width);
+    for (size_t row = 0; row < rows; row++)
+        progsg__row_add(mean, 1 / (float)rows, states + row * width, width);
+    return mean;
+}
+
+static void progsg__embed_encoders(progsg__job *job, const progsg_estimator *estimator,
+                                   progsg_embeddings *shown) {
+    const progsg_model *model = estimator->model;
+    const progsg__reader *reader = estimator->workers->reader;
+    progsg__encoding run =
+        progsg__encoding_begin(job, model->kernels, model->encoder, estimator->space->kernel,
+                               reader && !reader->encoded ? reader->slots : NULL);
+    run.wants_tokens = 1;
+    const float *encoded = progsg__encode(&run);
+    shown->width = (int)run.width;
+    if (run.known) {
+        shown->graph = progsg__embed_keep(job, encoded + run.width, run.width);
+        shown->nodes = progsg__embed_nodes(&run);
+        shown->node_count = (int)run.node_count;
+    }
+    if (run.chunks) {
+        shown->source = progsg__embed_keep(job, encoded + 2 * run.width, run.width);
+        progsg__embed_tokens(&run, shown);
+    }
+    if (!reader || !model->decoders) return;
+    shown->design_width = 3 * shown->width;
+    shown->design =
+        progsg__embed_keep(job, progsg__reader_pool(reader, &run, encoded), 3 * run.width);
+}
+
+static void progsg__embed_run(progsg__job *job, void *context) {
+    progsg__embed_call *call = (progsg__embed_call *)context;
+    const progsg_estimator *estimator = call->estimator;
+    progsg_estimate estimate;
+    call->result = PROGSG__KEEP(job, progsg__embedded, 1);
+    progsg_embeddings *shown = &call->result->shown;
+    progsg__worker_score(estimator, estimator->workers, call->point, 0, 1, &estimate);
+    if (estimator->model->encoder) progsg__embed_encoders(job, estimator, shown);
+    if (estimator->model->decoders) return;
+    shown->design_width = (int)estimator->model->stage.shape.width;
+    shown->design = progsg__embed_stage(job, estimator);
+}
+
+PROGSG_API progsg_embeddings *progsg_embed(progsg_estimator *estimator, const int32_t *point,
+                                           progsg_error *error) {
+    const progsg__arena *heap = &estimator->space->arena;
+    progsg__embed_call call = {estimator, point, NULL};
+    progsg__arena kept;
+    if (!progsg__job_run(&heap->allocator, heap->limit, progsg__embed_run, &call, &kept, error))
+        return NULL;
+    call.result->arena = kept;
+    return &call.result->shown;
+}
+
+PROGSG_API void progsg_embeddings_free(progsg_embeddings *embeddings) {
+    if (embeddings) progsg__arena_free(((progsg__embedded *)embeddings)->arena);
 }
 
 #endif

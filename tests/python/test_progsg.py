@@ -52,6 +52,8 @@ class Layout(unittest.TestCase):
             "info": progsg._Info,
             "emit_options": progsg._EmitOptions,
             "part": progsg._Part,
+            "token": progsg._Token,
+            "embeddings": progsg._Embeddings,
             "progress": progsg._Progress,
             "explore_options": progsg._ExploreOptions,
             "shortlist": progsg._Shortlist,

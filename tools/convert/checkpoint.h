@@ -72,7 +72,7 @@ static void checkpoint_sort(progsg__job *job, void *items, int32_t count, size_t
 }
 
 /* The format: the header's size in 8 bytes, the header in JSON, then the tensors' data. */
-static checkpoint checkpoint_read(progsg__job *job, const void *file, size_t size) {
+PROGSG__FN checkpoint checkpoint_read(progsg__job *job, const void *file, size_t size) {
     const uint8_t *bytes = (const uint8_t *)file;
     if (size < 10 || progsg__blob_u32(bytes + 4) || bytes[8] != '{' ||
         progsg__blob_u32(bytes) > size - 8)

@@ -61,6 +61,9 @@ static progsg__tensor export_quantise(progsg__job *job, const progsg__tensor *te
 /* Changes the checkpoint's list of tensors into the blob's. */
 static void export_choose(progsg__job *job, checkpoint *weights, export_options options) {
     int32_t kept = 0;
+    for (int32_t i = 0; options.no_encoders && i < weights->tensor_count; i++)
+        if (export_starts(weights->tensors[i].name, "decoders."))
+            CHECKPOINT_FAIL(job, "its decoders read the encoders alone; leave out --no-encoders");
     for (int32_t i = 0; i < weights->tensor_count; i++) {
         progsg__tensor tensor = weights->tensors[i];
         if (options.no_encoders && export_starts(tensor.name, "encoder.")) continue;

@@ -65,6 +65,24 @@ class Shortlist(NamedTuple):
     measured: Estimate | None  # the best measured design that fits
 
 
+class Token(NamedTuple):
+    word: str
+    number: float  # a pragma's factor, or a size in the caption; otherwise 1
+    attention: float
+    embedding: list[float]
+    line: int
+
+
+class Embeddings(NamedTuple):
+    """As progsg_embeddings. What the model lacks is empty."""
+
+    design: list[float]
+    graph: list[float]
+    source: list[float]
+    nodes: list[list[float]]  # in the order of Kernel.graph
+    tokens: list[Token]
+
+
 class Error(Exception):
     """A failure of the library. status is progsg_status in lower case, such as "bad_source"."""
 
@@ -146,6 +164,19 @@ _Part = _structure(
     ),
     **dict.fromkeys(_RESOURCES, c_double),
     **dict.fromkeys(("limit", "culprit", "refusal"), c_char_p),
+)
+_Floats = POINTER(ctypes.c_float)
+_Token = _structure(
+    word=c_char_p, number=c_double, attention=c_double, embedding=_Floats, line=c_int
+)
+_Embeddings = _structure(
+    design=_Floats,
+    design_width=c_int,
+    width=c_int,
+    **dict.fromkeys(("graph", "source", "nodes"), _Floats),
+    tokens=POINTER(_Token),
+    node_count=c_int,
+    token_count=c_int,
 )
 _ExploreOptions = _structure(
     exhaustive=c_int,
@@ -499,6 +530,20 @@ def _estimates(keys: Iterable[str], packed: bytes) -> list[Estimate]:
     ]
 
 
+def _embeddings(seen: Any) -> Embeddings:
+    width = seen.width
+    return Embeddings(
+        design=seen.design[: seen.design_width],
+        graph=seen.graph[:width] if seen.graph else [],
+        source=seen.source[:width] if seen.source else [],
+        nodes=[seen.nodes[i * width : (i + 1) * width] for i in range(seen.node_count)],
+        tokens=[
+            Token(**{**_fields(token), "embedding": token.embedding[:width]})
+            for token in seen.tokens[: seen.token_count]
+        ],
+    )
+
+
 class Estimator(Handle):
     """A model bound to a space. Calls from several threads take turns."""
 
@@ -538,6 +583,26 @@ class Estimator(Handle):
             parts = (_Part * count)()
             _call("progsg_explain", c_int, self.address, point, parts, c_int(count))
         return [_fields(part) for part in parts]
+
+    def embed(self, designs: Iterable[Design] = ("",)) -> list[list[float]]:
+        """Each design's own embedding."""
+        return [
+            self._embed(design, lambda seen: seen.design[: seen.design_width])
+            for design in _several(designs)
+        ]
+
+    def embeddings(self, design: Design = "") -> Embeddings:
+        """Those of one design, its graph, nodes, source and tokens, and the tokens' attention."""
+        return Embeddings._make(self._embed(design, _embeddings))
+
+    def _embed(self, design: Design, copy: Callable[[Any], Any]) -> Any:
+        point = self.space.points([design])
+        with self._turn:
+            address = _call("progsg_embed", c_void_p, self.address, point)
+        try:
+            return copy(_Embeddings.from_address(address))
+        finally:
+            function("progsg_embeddings_free", None, c_void_p)(address)
 
     def explore(
         self,

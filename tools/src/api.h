@@ -256,7 +256,7 @@ typedef struct progsg_estimate {
     progsg_outcome measured; /* see progsg_learn */
 } progsg_estimate;
 
-/* Runs the model's encoders on the kernel, once. */
+/* Runs the model's encoders on the kernel, once. A paper form's run again for each design. */
 PROGSG_API progsg_estimator *progsg_estimator_create(const progsg_model *model,
                                                      const progsg_space *space,
                                                      const progsg_estimator_options *options,
@@ -332,7 +332,8 @@ typedef struct progsg_part {
 } progsg_part;
 
 /* Writes up to capacity parts: the kernel, its loops, calls and branches, each before those inside
- * it, then its arrays. Returns how many there are, which is the same for every point. */
+ * it, then its arrays. Returns how many there are, which is the same for every point. A model with
+ * decoders estimates only totals, which the parts then share as the flow rules' costs do. */
 PROGSG_API int progsg_explain(progsg_estimator *estimator, const int32_t *point, progsg_part *parts,
                               int capacity, progsg_error *error);
 
@@ -350,6 +351,35 @@ typedef struct progsg_choice {
 /* index is below progsg_point_size. */
 PROGSG_API progsg_choice progsg_point_choice(const progsg_space *space, const int32_t *point,
                                              int index);
+
+/* ---- Embeddings ---- */
+
+/* One word of what the source encoder reads: the canonical tokens; among them the pragmas, if the
+ * model reads those; and then the caption, if it reads one. */
+typedef struct progsg_token {
+    const char *word;
+    double number;    /* a pragma's factor, or a size in the caption; otherwise 1 */
+    double attention; /* the share that its chunk's summary pays it: a mean over layers and heads */
+    const float *embedding;
+    int line; /* the nearest that is known; 0 in the caption */
+} progsg_token;
+
+/* What the model lacks is NULL or has a count of 0. The default model's encoders read no pragma,
+ * so that only its `design` differs between the designs of a kernel. */
+typedef struct progsg_embeddings {
+    const float *design; /* what the estimate is read from, as a mean over the design's parts */
+    int design_width;
+    int width;                   /* of all the other vectors */
+    const float *graph, *source; /* the two encoders' summaries */
+    const float *nodes;          /* one after another, in the order of progsg_kernel_graph */
+    const progsg_token *tokens;
+    int node_count, token_count;
+} progsg_embeddings;
+
+/* Runs the encoders anew. The result borrows nothing, and measurements do not change it. */
+PROGSG_API progsg_embeddings *progsg_embed(progsg_estimator *estimator, const int32_t *point,
+                                           progsg_error *error);
+PROGSG_API void progsg_embeddings_free(progsg_embeddings *embeddings);
 
 /* ---- Search ---- */
 

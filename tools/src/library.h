@@ -10,6 +10,7 @@
 #include "design/emit.h"
 #include "design/baseline.h"
 #include "model/estimator.h"
+#include "model/embed.h"
 #include "measure/import.h"
 #include "measure/learn.h"
 #include "search/explain.h"

@@ -2,11 +2,13 @@
 
     parity.py DATA                    random weights, which exercise every layer
     parity.py DATA CHECKPOINT         trained ones; also compares the int8 blob's total RMSE
+    parity.py DATA --dimensions variant=morph3 pragmas=true decoders=true
 
 A difference is that of log cycles and log counts, or of p_valid. Needs `make -C tools all library`.
 """
 
 import argparse
+import os
 import subprocess
 import sys
 import tempfile
@@ -27,28 +29,34 @@ from exports import progsg
 from inference import predict
 from labels import Array
 from metrics import Scored
-from network import Network, load_checkpoint, save_checkpoint
+from network import AnyNetwork, load_any_checkpoint, make_network, save_checkpoint
 from train import TARGETS
 
-CONVERT = Path(__file__).resolve().parents[1] / "build" / "progsg-convert"
+TOOLS = Path(os.environ.get("PROGSG_TOOLS") or Path(__file__).resolve().parents[1] / "build")
 FLOAT_TOLERANCE = 1e-4
 INT8_COST = 0.02  # of the total RMSE
 DESIGNS = 20  # of each group
 
 
-def random_network(dimensions: list[str]) -> Network:
-    """Each dimension is NAME=N."""
-    sizes = {name: int(size) for name, size in (text.split("=") for text in dimensions)}
+def random_network(dimensions: list[str]) -> AnyNetwork:
+    """Each dimension is NAME=VALUE, as in the metadata. No layer is zero or all but deaf."""
+    stated = dict(text.split("=") for text in dimensions)
+    metadata = Config.for_library(TARGETS).to_metadata()
+    if unknown := stated.keys() - metadata.keys():
+        raise ValueError(f"a network has no {', '.join(sorted(unknown))}")
     torch.manual_seed(0)
-    network = Network(Config.for_library(TARGETS, **sizes))
+    network = make_network(Config.from_metadata(metadata | stated))
     with torch.no_grad():
-        for parameter in (network.context.weight, network.readout.weight, network.encoder.gates):
-            parameter.normal_(std=0.5 * parameter.shape[1] ** -0.5)
+        for name, parameter in network.named_parameters():
+            if name in ("context.weight", "readout.weight", "encoder.gates"):
+                parameter.normal_(std=0.5 * parameter.shape[1] ** -0.5)
+            elif name.startswith("decoders."):
+                parameter *= 2
     return network
 
 
 def convert(checkpoint: Path, blob: Path, *options: str) -> Path:
-    subprocess.run([CONVERT, *options, checkpoint, blob], check=True)
+    subprocess.run([TOOLS / "progsg-convert", *options, checkpoint, blob], check=True)
     return blob
 
 
@@ -71,33 +79,39 @@ def difference(group: Group, ours: Scored, theirs: Scored) -> float:
     return float(np.abs(figures(ours) - figures(theirs)).max())
 
 
-def interval_difference(network: Network, ours: Scored, theirs: Scored) -> float:
+def interval_difference(network: AnyNetwork, ours: Scored, theirs: Scored) -> float:
     """Of the upper ends, which the library raises by a known step when it extrapolates."""
     assert ours.interval is not None and theirs.interval is not None
     gap = np.log(theirs.interval[:, 1] / ours.interval[:, 1])
     return float(np.minimum(abs(gap), abs(gap - float(network.interval[1]))).max())
 
 
+def estimate_difference(
+    network: AnyNetwork, model: progsg.Model, group: Group, chosen: Array, encoders: bool = True
+) -> float:
+    ours = predict(network, with_exact_features(group, chosen), chosen, encoders)[0]
+    theirs = by_model(model, group, chosen)
+    return float(
+        np.max([difference(group, ours, theirs), interval_difference(network, ours, theirs)])
+    )
+
+
 def check_floats(checkpoint: Path, groups: list[Group], folder: Path) -> bool:
-    network = load_checkpoint(checkpoint)
+    network = load_any_checkpoint(checkpoint)
     whole = convert(checkpoint, folder / "float.bin", "--float")
-    bare = convert(checkpoint, folder / "bare.bin", "--float", "--no-encoders")
     forms = {
         "SIMD": (progsg.Model(whole), True),
         "portable": (progsg.Model(whole, portable=True), True),
-        "no encoders": (progsg.Model(bare), False),
     }
+    if not network.config.decoders:
+        bare = convert(checkpoint, folder / "bare.bin", "--float", "--no-encoders")
+        forms["no encoders"] = progsg.Model(bare), False
     worst = dict.fromkeys(forms, 0.0)
     for group in groups:
         chosen = np.random.default_rng(0).permutation(len(group.keys))[:DESIGNS]
-        exact = with_exact_features(group, chosen)
         for name, (model, encoders) in forms.items():
-            ours, theirs = (
-                predict(network, exact, chosen, encoders)[0],
-                by_model(model, group, chosen),
-            )
-            gaps = difference(group, ours, theirs), interval_difference(network, ours, theirs)
-            worst[name] = float(np.max([worst[name], *gaps]))
+            gap = estimate_difference(network, model, group, chosen, encoders)
+            worst[name] = float(np.max([worst[name], gap]))
     for name, found in worst.items():
         print(f"float, {name}: at most {found:.1e} from PyTorch, in {len(groups)} groups")
     return all(found <= FLOAT_TOLERANCE for found in worst.values())
@@ -131,7 +145,7 @@ def main() -> int:
     parser.add_argument("--sets", nargs="+", choices=corpus.SETS, default=["v21", "hlsyn-vitis"])
     parser.add_argument("--kernels", nargs="+", default=["*"], metavar="PATTERN")
     parser.add_argument(
-        "--dimensions", nargs="+", default=[], metavar="NAME=N", help="of the random network"
+        "--dimensions", nargs="+", default=[], metavar="NAME=VALUE", help="of the random network"
     )
     arguments = parser.parse_args()
     torch.set_num_threads(1)

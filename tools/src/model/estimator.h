@@ -1,14 +1,13 @@
 /* A model and a space in; then points in and estimates out, with no allocation.
  *
  * Each thread has a worker, which takes as many points as a vector has lanes, plans each by the
- * flow rules, runs the design stage once on them all, and sums each one's corrected rows. Lanes
- * never mix, so an estimate depends on neither its batch nor the number of threads. */
+ * flow rules, runs the design stage or the decoders once on them all, and sums each one's corrected
+ * rows. Lanes never mix, so an estimate depends on neither its batch nor the number of threads. */
 #ifndef PROGSG__ESTIMATOR_H
 #define PROGSG__ESTIMATOR_H
 
 #include "../design/space.h"
-#include "../graph/kernel.h"
-#include "model.h"
+#include "reader.h"
 
 #ifdef _OPENMP
 #include <omp.h>
@@ -20,6 +19,7 @@
 typedef struct progsg__worker {
     progsg__design design;
     progsg__planner *planner;
+    progsg__reader *reader; /* NULL unless the model reads designs */
     progsg__lanes lanes;
     double *costs;       /* [lane][row][PROGSG__COSTS]: the rules', and then the corrected ones */
     progsg__plan *plans; /* [lane]; only the last one planned still has its own rows */
@@ -37,7 +37,7 @@ struct progsg_estimator {
     size_t rows;
     size_t lanes; /* points that cost the network no more than one does */
     progsg__links relations;
-    const float *folded;
+    const float *folded; /* zeros, if each design has its own */
     progsg__worker *workers;
     int worker_count;
 
@@ -56,39 +56,53 @@ typedef struct progsg__estimator_request {
     progsg_estimator *estimator;
 } progsg__estimator_request;
 
-static void progsg__estimator_fold(progsg__job *job, progsg_estimator *estimator,
-                                   const progsg__rules *rules) {
+/* Computes what all designs share. Returns a reader for the rest, or NULL if none is needed. */
+static const progsg__reader *progsg__estimator_fold(progsg__job *job, progsg_estimator *estimator,
+                                                    const progsg__rules *rules) {
     const progsg_model *model = estimator->model;
+    const progsg_kernel *kernel = estimator->space->kernel;
     size_t rows = estimator->rows;
-    float *fixed = PROGSG__TEMP(job, float, rows *PROGSG__FIXED_FEATURES);
+    float *fixed = PROGSG__KEEP(job, float, rows *PROGSG__FIXED_FEATURES);
     const float *encoded = NULL;
     for (size_t row = 0; row < rows; row++)
         progsg__fixed_features(rules, (int32_t)row, fixed + row * PROGSG__FIXED_FEATURES);
-    if (model->encoder)
-        encoded = progsg__encode(job, model->kernels, model->encoder,
-                                 estimator->space->kernel->graph, rows);
+    if (progsg__model_reads_designs(model)) {
+        estimator->folded = PROGSG__KEEP(job, float, rows * model->stage.shape.width);
+        return progsg__reader_make(job, model, kernel, fixed);
+    }
+    if (model->encoder) {
+        progsg__encoding run =
+            progsg__encoding_begin(job, model->kernels, model->encoder, kernel, NULL);
+        encoded = progsg__encode(&run);
+    }
     estimator->folded =
         progsg__stage_fold(job, model->kernels, &model->stage, fixed, encoded, rows);
+    return NULL;
 }
 
 static void progsg__estimator_hire(progsg__job *job, progsg_estimator *estimator,
-                                   const progsg__rules *rules, int threads) {
+                                   const progsg__rules *rules, const progsg__reader *reader,
+                                   int threads) {
 #ifdef _OPENMP
     threads = threads ? PROGSG__MIN(threads, 1024) : omp_get_max_threads();
 #else
     threads = 1;
 #endif
     const progsg_model *model = estimator->model;
+    size_t rows = estimator->rows;
     estimator->workers = PROGSG__KEEP(job, progsg__worker, threads);
     do {
         progsg__worker *worker = &estimator->workers[estimator->worker_count++];
         worker->design = progsg__design_create(job, estimator->space);
         worker->planner = progsg__planner_create(job, rules);
-        worker->costs =
-            PROGSG__KEEP(job, double, estimator->lanes * estimator->rows * PROGSG__COSTS);
+        worker->costs = PROGSG__KEEP(job, double, estimator->lanes *rows *PROGSG__COSTS);
         worker->plans = PROGSG__KEEP(job, progsg__plan, estimator->lanes);
         worker->features = PROGSG__KEEP(job, float, PROGSG__FEATURES);
-        worker->lanes = progsg__lanes_make(job, model->kernels, &model->stage, estimator->rows);
+        worker->reader = reader ? progsg__reader_copy(job, reader) : NULL;
+        worker->lanes = model->decoders
+                            ? progsg__decoders_lanes(job, model->kernels, model->decoders, rows)
+                            : progsg__lanes_make(job, model->kernels, model->stage.shape, rows,
+                                                 rows, rows * model->stage.shape.width);
     } while (estimator->worker_count < threads && job->keep.held < PROGSG__WORKER_MEMORY);
 }
 
@@ -116,9 +130,9 @@ static void progsg__estimator_build(progsg__job *job, void *context) {
     estimator->lanes = model->kernels->lanes;
     estimator->relations = progsg__relations_build(job, facts);
     progsg__mark mark = progsg__arena_mark(&job->scratch);
-    progsg__estimator_fold(job, estimator, rules);
+    const progsg__reader *reader = progsg__estimator_fold(job, estimator, rules);
     progsg__arena_rewind(&job->scratch, mark);
-    progsg__estimator_hire(job, estimator, rules, request->threads);
+    progsg__estimator_hire(job, estimator, rules, reader, request->threads);
 }
 
 PROGSG_API progsg_estimator *progsg_estimator_create(const progsg_model *model,
@@ -149,6 +163,8 @@ static void progsg__worker_plan(const progsg_estimator *estimator, progsg__worke
     progsg__design_set(&worker->design, estimator->space, point);
     const progsg__plan *plan = progsg__planner_run(worker->planner, &worker->design);
     worker->plans[lane] = *plan;
+    if (worker->reader)
+        progsg__reader_read(worker->reader, &worker->design, worker->lanes.states + lane);
     for (size_t row = 0; row < estimator->rows; row++) {
         memcpy(costs + row * PROGSG__COSTS, plan->rows[row].cost, sizeof plan->rows[row].cost);
         progsg__row_features(worker->planner, &worker->design, (int32_t)row, worker->features);
@@ -203,17 +219,37 @@ static void progsg__worker_sum(const progsg_estimator *estimator, progsg__worker
     estimate->measured = PROGSG_RUN_NONE;
 }
 
+/* From the planned lanes to their outputs. Those beyond them are computed too, and ignored. */
+static void progsg__worker_run(const progsg_estimator *estimator, progsg__worker *worker,
+                               size_t used) {
+    const progsg_model *model = estimator->model;
+    size_t rows = estimator->rows;
+    if (!model->decoders) {
+        progsg__stage_run(&model->stage, &worker->lanes, estimator->folded,
+                          worker->reader ? PROGSG__ACCUMULATE : PROGSG__SET, rows,
+                          estimator->relations);
+        return;
+    }
+    progsg__decoders_run(model->decoders, &worker->lanes);
+    for (size_t lane = 0; lane < used; lane++)
+        progsg__decoders_share(&worker->lanes, lane, worker->costs + lane * rows * PROGSG__COSTS,
+                               rows);
+}
+
 /* Scores points[first] and those after it, up to a vector of them or to count. */
 static void progsg__worker_score(const progsg_estimator *estimator, progsg__worker *worker,
                                  const int32_t *points, size_t first, size_t count,
                                  progsg_estimate *estimates) {
     size_t size = (size_t)estimator->space->parameter_count;
     size_t used = PROGSG__MIN(estimator->lanes, count - first);
+    if (worker->reader) /* or unused lanes would grow with every call */
+        memset(worker->lanes.states, 0,
+               estimator->rows * estimator->model->stage.shape.width * estimator->lanes *
+                   sizeof(float));
     for (size_t lane = 0; lane < used; lane++)
         progsg__worker_plan(estimator, worker, lane,
                             size ? points + (first + lane) * size : points);
-    progsg__stage_run(&estimator->model->stage, &worker->lanes, estimator->folded, estimator->rows,
-                      estimator->relations);
+    progsg__worker_run(estimator, worker, used);
     for (size_t lane = 0; lane < used; lane++)
         progsg__worker_sum(estimator, worker, lane, &estimates[first + lane]);
     for (size_t lane = 0; estimator->correct && lane < used; lane++)

@@ -1,15 +1,16 @@
-/* A blob in, a model out: the encoders, the design stage and the constants of the readout, bound to
- * this library's feature names and this CPU's kernels. A model is read-only. */
+/* A blob in, a model out: the encoders, the design stage or the decoders, and the constants of the
+ * readout, bound to this library's feature names and this CPU's kernels. A model is read-only. */
 #ifndef PROGSG__MODEL_H
 #define PROGSG__MODEL_H
 
 #include "../base/file.h"
-#include "stage.h"
+#include "decoders.h"
 
 struct progsg_model {
     progsg__arena arena;
     const progsg__kernels *kernels;
-    const progsg__encoder *encoder; /* NULL in a blob without encoders: their output is zero */
+    const progsg__encoder *encoder;   /* NULL in a blob without encoders: their output is zero */
+    const progsg__decoders *decoders; /* NULL if it has a design stage */
     progsg__stage stage;
     const char *targets;     /* those that it was trained for, one a line */
     const float *seed_costs; /* added to each row's costs, so that a factor can raise a zero */
@@ -25,12 +26,19 @@ typedef struct progsg__model_request {
     progsg_model *model;
 } progsg__model_request;
 
-static const float *progsg__model_constants(const progsg__blob *blob, const char *name,
-                                            size_t count) {
-    const float *values = progsg__load_table(blob, "", name, 1, count);
-    for (size_t i = 0; i < count; i++)
-        if (values[i] < 0) PROGSG__BLOB_FAIL(blob, "the weights blob's '%s' is negative", name);
-    return values;
+static void progsg__model_load_network(progsg_model *model, const progsg__blob *blob) {
+    unsigned parts = progsg__variant_parts(blob);
+    size_t encoded = 3 * progsg__blob_number(blob, "encoder_width", PROGSG__MAX_WIDTH);
+    if ((parts & PROGSG__WITH_DECODERS) || progsg__blob_find(blob, "encoder.gates") ||
+        progsg__blob_find(blob, "encoder.positions"))
+        model->encoder = progsg__encoder_load(blob, parts);
+    if (parts & PROGSG__WITH_DECODERS) {
+        model->decoders = progsg__decoders_load(blob, encoded);
+        model->seed_costs = PROGSG__KEEP(blob->job, float, PROGSG__COSTS);
+    } else {
+        model->stage = progsg__stage_load(blob, encoded);
+        model->seed_costs = progsg__load_constants(blob, "seed_costs", PROGSG__COSTS, 0, 65504);
+    }
 }
 
 static void progsg__model_read(progsg__job *job, void *context) {
@@ -51,13 +59,10 @@ static void progsg__model_read(progsg__job *job, void *context) {
     progsg_model *model = request->model = PROGSG__KEEP(job, progsg_model, 1);
     model->kernels =
         progsg__kernels_up_to(request->options.portable ? PROGSG__LEVEL_PORTABLE : PROGSG__LEVELS);
-    if (progsg__blob_find(&blob, "encoder.gates")) model->encoder = progsg__encoder_load(&blob);
-    size_t encoder_width = progsg__blob_number(&blob, "encoder_width", PROGSG__MAX_WIDTH);
-    model->stage = progsg__stage_load(&blob, 3 * encoder_width);
+    progsg__model_load_network(model, &blob);
     const char *targets = progsg__blob_text(&blob, "targets");
     model->targets = progsg__keep_text(job, targets, strlen(targets));
-    model->seed_costs = progsg__model_constants(&blob, "seed_costs", PROGSG__COSTS);
-    const float *interval = progsg__model_constants(&blob, "interval", 2);
+    const float *interval = progsg__load_constants(&blob, "interval", 2, 0, 65504);
     model->interval_scale = interval[0];
     model->interval_step = interval[1];
 }

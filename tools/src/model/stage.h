@@ -1,7 +1,7 @@
 /* The design stage: each row's features in, its corrections out, for one design in each lane.
  *
  * All that does not depend on pragmas is folded into one vector a row, which is the bias of that
- * row's input layer. The input and readout layers are always float. tools/train/network.py is the
+ * row's input layer. The input and readout layers are always float. tools/train/stage.py is the
  * same in PyTorch. */
 #ifndef PROGSG__STAGE_H
 #define PROGSG__STAGE_H
@@ -41,9 +41,7 @@ PROGSG__FN progsg__stage progsg__stage_load(const progsg__blob *blob, size_t enc
     stage.fixed = progsg__load_matrix(blob, "", "fixed", width, fixed.count, &fixed);
     stage.input = progsg__load_matrix(blob, "", "input", width, features.count, &features);
     stage.readout = progsg__load_matrix(blob, "", "readout", PROGSG__OUTPUTS, width, NULL);
-    stage.bound = *progsg__load_table(blob, "", "bound", 1, 1);
-    if (stage.bound < 1 || stage.bound > 16)
-        PROGSG__BLOB_FAIL(blob, "the weights blob's 'bound' must be from 1 to 16");
+    stage.bound = *progsg__load_constants(blob, "bound", 1, 1, 16);
     stage.layer_count = progsg__blob_number(blob, "layers", PROGSG__MAX_LAYERS);
     stage.layers = PROGSG__KEEP(blob->job, progsg__transformer, stage.layer_count);
     for (int i = 0; i < (int)stage.layer_count; i++) {
@@ -75,20 +73,23 @@ PROGSG__FN const float *progsg__stage_fold(progsg__job *job, const progsg__kerne
     return folded;
 }
 
-/* In job->keep. */
+/* In job->keep, for layers of this shape on `attending` of the rows, and so many states. */
 PROGSG__FN progsg__lanes progsg__lanes_make(progsg__job *job, const progsg__kernels *kernels,
-                                            const progsg__stage *stage, size_t rows) {
+                                            progsg__shape shape, size_t rows, size_t attending,
+                                            size_t states) {
     progsg__lanes lanes;
-    lanes.work = progsg__workspace_make(job, &job->keep, kernels, stage->shape, rows, 0);
+    lanes.work = progsg__workspace_make(job, &job->keep, kernels, shape, attending, 0);
     lanes.features = progsg__push_vectors(job, &job->keep, rows, PROGSG__FEATURES * kernels->lanes);
-    lanes.states = progsg__push_vectors(job, &job->keep, rows, stage->shape.width * kernels->lanes);
+    lanes.states = progsg__push_vectors(job, &job->keep, states, kernels->lanes);
     lanes.outputs = progsg__push_vectors(job, &job->keep, rows, PROGSG__TILE * kernels->lanes);
     return lanes;
 }
 
-/* From lanes->features to lanes->outputs. */
+/* From lanes->features to lanes->outputs. With PROGSG__ACCUMULATE, the input layer adds to what
+ * lanes->states holds. */
 PROGSG__FN void progsg__stage_run(const progsg__stage *stage, const progsg__lanes *lanes,
-                                  const float *folded, size_t rows, progsg__links relations) {
+                                  const float *folded, progsg__ending start, size_t rows,
+                                  progsg__links relations) {
     const progsg__workspace *work = &lanes->work;
     const progsg__kernels *kernels = work->kernels;
     size_t count = kernels->lanes, span = stage->shape.width * count;
@@ -96,7 +97,7 @@ PROGSG__FN void progsg__stage_run(const progsg__stage *stage, const progsg__lane
     for (size_t row = 0; row < rows; row++) {
         input.bias = folded + row * stage->shape.width;
         kernels->product(lanes->states + row * span, &input,
-                         lanes->features + row * PROGSG__FEATURES * count, PROGSG__SET);
+                         lanes->features + row * PROGSG__FEATURES * count, start);
     }
     for (size_t i = 0; i < stage->layer_count; i++)
         progsg__transform(work, &stage->layers[i], lanes->states, rows, relations);

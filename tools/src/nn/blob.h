@@ -161,13 +161,35 @@ PROGSG__FN progsg__blob progsg__blob_open(progsg__job *job, const progsg__place 
     return blob;
 }
 
-PROGSG__FN const char *progsg__blob_text(const progsg__blob *blob, const char *name) {
+/* NULL if the metadata lacks it. */
+PROGSG__FN const char *progsg__blob_entry(const progsg__blob *blob, const char *name) {
     for (const char *key = blob->metadata; key < blob->metadata_end;) {
         const char *value = key + strlen(key) + 1;
         if (strcmp(key, name) == 0) return value;
         key = value + strlen(value) + 1;
     }
-    PROGSG__BLOB_FAIL(blob, "the weights blob does not state its '%s'", name);
+    return NULL;
+}
+
+PROGSG__FN const char *progsg__blob_text(const progsg__blob *blob, const char *name) {
+    const char *value = progsg__blob_entry(blob, name);
+    if (!value) PROGSG__BLOB_FAIL(blob, "the weights blob does not state its '%s'", name);
+    return value;
+}
+
+/* The entry's place among choices, which ", " separates. Without the entry, it is the first. */
+PROGSG__FN unsigned progsg__blob_choice(const progsg__blob *blob, const char *name,
+                                        const char *choices) {
+    const char *value = progsg__blob_entry(blob, name), *at = choices;
+    for (unsigned place = 0; *at; place++, at += strspn(at, ", ")) {
+        size_t size = strcspn(at, ",");
+        if (!value || (strncmp(value, at, size) == 0 && !value[size])) return place;
+        at += size;
+    }
+    PROGSG__BLOB_FAIL(blob,
+                      "the weights blob's '%s' is '%.*s', and this library knows only %s; use the "
+                      "weights that came with it",
+                      name, (int)PROGSG__MIN(strlen(value), 64), value, choices);
 }
 
 /* A whole number from 1 to most. */

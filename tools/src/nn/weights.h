@@ -104,6 +104,17 @@ PROGSG__FN const float *progsg__load_table(const progsg__blob *blob, const char 
     return progsg__weights_decode(blob, tensor, NULL, NULL, 0);
 }
 
+/* A vector at the top level, whose numbers must lie from least to most. */
+PROGSG__FN const float *progsg__load_constants(const progsg__blob *blob, const char *name,
+                                               size_t count, int least, int most) {
+    const float *values = progsg__load_table(blob, "", name, 1, count);
+    for (size_t i = 0; i < count; i++)
+        if (values[i] < (float)least || values[i] > (float)most)
+            PROGSG__BLOB_FAIL(blob, "the weights blob's '%s' must be from %d to %d", name, least,
+                              most);
+    return values;
+}
+
 /* A row for each of the library's names; zeros for those that the blob lacks. */
 PROGSG__FN const float *progsg__load_named_table(const progsg__blob *blob, const char *parent,
                                                  const char *child, const progsg__binding *rows,
@@ -137,6 +148,22 @@ static void progsg__weights_bytes(const progsg__blob *blob, const progsg__tensor
     matrix->totals = totals;
 }
 
+static progsg__matrix progsg__weights_matrix(const progsg__blob *blob, const progsg__tensor *weight,
+                                             const progsg__tensor *bias,
+                                             const progsg__binding *inputs) {
+    progsg__matrix matrix;
+    memset(&matrix, 0, sizeof matrix);
+    matrix.rows = (weight->rows + PROGSG__TILE - 1) / PROGSG__TILE * PROGSG__TILE;
+    matrix.columns = inputs ? inputs->known : weight->columns;
+    matrix.bias = progsg__weights_decode(blob, bias, NULL, NULL, matrix.rows);
+    if (weight->type == PROGSG__INT8 && !inputs)
+        progsg__weights_bytes(blob, weight, &matrix);
+    else
+        matrix.weights =
+            progsg__weights_decode(blob, weight, NULL, inputs, matrix.rows * matrix.columns);
+    return matrix;
+}
+
 /* A linear layer, padded with zero rows to whole tiles. With a binding it is float16, and takes
  * the library's inputs, ignoring those that the blob lacks; columns is then the binding's count. */
 PROGSG__FN progsg__matrix progsg__load_matrix(const progsg__blob *blob, const char *parent,
@@ -145,17 +172,19 @@ PROGSG__FN progsg__matrix progsg__load_matrix(const progsg__blob *blob, const ch
     progsg__tensor_name name = progsg__name_in(parent, child, -1);
     const progsg__tensor *bias = progsg__weights_tensor(blob, name.text, "bias", 1, rows);
     const progsg__tensor *weight = progsg__weights_tensor(blob, name.text, "weight", rows, columns);
-    progsg__matrix matrix;
-    memset(&matrix, 0, sizeof matrix);
-    matrix.rows = (rows + PROGSG__TILE - 1) / PROGSG__TILE * PROGSG__TILE;
-    matrix.columns = inputs ? inputs->known : columns;
-    matrix.bias = progsg__weights_decode(blob, bias, NULL, NULL, matrix.rows);
-    if (weight->type == PROGSG__INT8 && !inputs)
-        progsg__weights_bytes(blob, weight, &matrix);
-    else
-        matrix.weights =
-            progsg__weights_decode(blob, weight, NULL, inputs, matrix.rows * matrix.columns);
-    return matrix;
+    return progsg__weights_matrix(blob, weight, bias, inputs);
+}
+
+/* count float16 layers of one shape, which the blob holds as one, each one's rows after another's.
+ */
+PROGSG__FN void progsg__load_matrices(const progsg__blob *blob, const char *name, size_t rows,
+                                      size_t columns, progsg__matrix *matrices, size_t count) {
+    progsg__tensor bias = *progsg__weights_tensor(blob, name, "bias", 1, count * rows);
+    progsg__tensor weight = *progsg__weights_tensor(blob, name, "weight", count * rows, columns);
+    progsg__weights_require(blob, &weight, weight.type == PROGSG__FLOAT16);
+    bias.columns = weight.rows = rows;
+    for (size_t i = 0; i < count; i++, bias.data += 2 * rows, weight.data += 2 * rows * columns)
+        matrices[i] = progsg__weights_matrix(blob, &weight, &bias, NULL);
 }
 
 #endif
