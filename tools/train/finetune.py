@@ -33,22 +33,22 @@ from network import AnyNetwork, save_checkpoint
 from recipe import Recipe
 from sampling import Bank
 from train import prepare_torch
-from tuner import Tuner, common_factors, replay_programs
+from tuner import Tuner, replay_programs
 
 SHIPPED = Path(__file__).resolve().parents[2] / "weights" / "progsg-fast.bin"
 SOURCES = (".c", ".cc", ".cpp", ".cxx", ".c++", ".h", ".hpp")
 STEPS, UPGRADE_STEPS = 400, 2000
-PROBES = 40  # generated programs that are never replayed
+PROBES = 60  # generated programs that are never replayed
 # Errors on results that were trained on would teach too narrow an interval, so only replay sets it.
 RECIPE = Recipe(
     kernels=6,
     sheets=1,
     lesson_share=0.5,
-    rate=5e-4,
+    rate=1e-3,
     decay=0.0,
     spread_weight=0.0,
     penalty_weight=0.0,
-    lesson_weight=1.0,
+    lesson_weight=3.0,
 )
 
 
@@ -186,9 +186,12 @@ def report(start: AnyNetwork, tuner: Tuner, measured: Sequence[Group], probes: l
             print("The error of cycles has grown. Try more results, or a lower --rate.")
     elif measured:
         print("\nNo result with a latency was held back, so the gain is not measured.")
-    moved = metrics.median_error(*(all_cycles(n, probes) for n in (tuner.teacher, tuner.network)))
-    whose = "the starting" if tuner.teacher is start else "the shipped"
-    print(f"On other, generated kernels, cycles are a median {moved:.1f}% from {whose} model's.")
+    whose = "starting" if tuner.teacher is start else "shipped"
+    print(f"On other, generated kernels, the median change of cycles from the {whose} model's:")
+    for target in tuner.network.config.targets:
+        if own := [group for group in probes if group.setting.target == target]:
+            old, new = (all_cycles(one, own) for one in (tuner.teacher, tuner.network))
+            print(f"    {target:<16}{metrics.median_error(old, new):5.1f}%")
 
 
 def finetune(arguments: argparse.Namespace) -> None:
@@ -213,18 +216,12 @@ def finetune(arguments: argparse.Namespace) -> None:
     network = copy.deepcopy(start)
     targets = tuned_targets(stored.targets, measured)
     network.config = replace(network.config, targets=targets)
-    factors = {
-        target: common_factors(teacher, own)
-        for target in targets
-        if target not in teacher.config.targets
-        and (own := [group for group in measured if group.setting.target == target])
-    }
     steps = arguments.steps or (UPGRADE_STEPS if is_upgrade else STEPS)
     programs = replay_programs(
         targets, measured, PROBES + min(steps, UPGRADE_STEPS), arguments.seed
     )
     recipe = replace(RECIPE, rate=arguments.rate, seed=arguments.seed)
-    tuner = Tuner(network, teacher, Bank([*measured, *programs[PROBES:]], "cpu"), factors, recipe)
+    tuner = Tuner(network, teacher, Bank([*measured, *programs[PROBES:]], "cpu"), recipe)
     lots = np.concatenate([[], *(group.split for group in measured)])
     print(
         f"{np.sum(lots == splits.TRAIN)} results train, {np.sum(lots == splits.TEST)} are held back"

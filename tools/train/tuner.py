@@ -6,17 +6,16 @@ answers. That *replay* keeps what the network knows of all other kernels.
 
 import functools
 import random
-from collections import defaultdict
-from collections.abc import Mapping, Sequence
+from collections import Counter
+from collections.abc import Sequence
 
 import exports
 import numpy as np
-import splits
 import torch
 import weak
 from dataset import Group
 from descent import Descent
-from inference import predict, run_network
+from inference import run_network
 from inputs import Shelf
 from labels import U200, ZU7EV, Array, Setting
 from loss import label_losses, lesson_loss
@@ -52,22 +51,22 @@ def replay_programs(
     ]
 
 
-def common_factors(teacher: AnyNetwork, groups: Sequence[Group]) -> Array:
-    """By how much a new tool version's costs differ from the teacher's on every kernel.
+def replay_chances(groups: Sequence[Group], known: Sequence[str]) -> Tensor:
+    """The teacher only guesses at a target that it does not know. The more kernels have results
+    for that, the less it is replayed, so that what they have in common spreads to the others."""
+    kernels = {
+        (group.setting.target, group.graph.tokens.tobytes())
+        for group in groups
+        if group.data_set != weak.NAME and group.setting.target not in known
+    }
+    counts = Counter(target for target, _ in kernels)
+    return torch.tensor(
+        [(group.data_set == weak.NAME) / counts.get(group.setting.target, 1) for group in groups]
+    )
 
-    The error on one kernel is mostly its own, so the factors grow with the number of kernels.
-    """
-    errors: dict[bytes, list[Array]] = defaultdict(list)
-    for group in groups:
-        chosen = np.flatnonzero(group.has_latency & (group.split == splits.TRAIN))
-        if len(chosen):
-            result, _ = predict(teacher, group, chosen)
-            guessed = np.column_stack([result.predicted, result.predicted_util * group.capacity])
-            area = guessed[:, 1:].clip(group.area_low[chosen], group.area_high[chosen])
-            ratios = (np.column_stack([result.cycles, area]) + 1) / (guessed + 1)
-            errors[group.graph.tokens.tobytes()] += list(np.log(ratios))
-    medians = [np.median(some, axis=0) for some in errors.values()] or [np.zeros(exports.COSTS)]
-    return np.asarray(np.exp(np.median(medians, axis=0) * (len(medians) - 1) / (len(medians) + 1)))
+
+def part(prediction: Prediction, designs: Array) -> Prediction:
+    return Prediction(**{name: tensor[designs] for name, tensor in vars(prediction).items()})
 
 
 def stacked(predictions: Sequence[Prediction]) -> Prediction:
@@ -83,15 +82,12 @@ class Tuner(Descent):
         network: AnyNetwork,
         teacher: AnyNetwork,
         bank: Bank,
-        factors: Mapping[str, Array],
         recipe: Recipe,
     ) -> None:
-        """factors has, for each new target, those by which the teacher's costs are multiplied."""
         network.encoder.requires_grad_(False)
         super().__init__(network, recipe)
-        self.network, self.teacher, self.bank, self.factors = network, teacher, bank, factors
-        is_generated = np.array([group.data_set == weak.NAME for group in bank.groups])
-        self.generated = torch.from_numpy(is_generated).float()
+        self.network, self.teacher, self.bank = network, teacher, bank
+        self.replay_chances = replay_chances(bank.groups, teacher.config.targets)
         measured = {group: 1.0 for group in bank.groups if group.data_set != weak.NAME}
         self.replayed = round(recipe.kernels * recipe.lesson_share) if measured else recipe.kernels
         if measured:
@@ -109,10 +105,7 @@ class Tuner(Descent):
     @torch.no_grad()
     def make_lesson(self, group: Group) -> Prediction:
         """The teacher's answers for all of a group's designs."""
-        lesson = self.run(self.teacher, group, np.arange(len(group.keys)))
-        if group.setting.target in self.factors:
-            lesson.totals *= torch.from_numpy(self.factors[group.setting.target]).float()
-        return lesson
+        return self.run(self.teacher, group, np.arange(len(group.keys)))
 
     def draw(self, chances: Tensor, count: int) -> tuple[Batch, Prediction]:
         """A batch, and the network's answers for it."""
@@ -131,8 +124,8 @@ class Tuner(Descent):
             batch, answers = self.draw(self.chances, count)
             for name, term in label_losses(answers, batch.targets, recipe).items():
                 sums[name] = (batch.targets.weight * term).sum() / count
-        batch, answers = self.draw(self.generated, self.replayed)
-        lessons = [self.lesson(group)[designs] for group, designs in self.designs_of(batch)]
+        batch, answers = self.draw(self.replay_chances, self.replayed)
+        lessons = [part(self.lesson(group), designs) for group, designs in self.designs_of(batch)]
         term = lesson_loss(answers, stacked(lessons), batch.targets, recipe)
         sums["replay"] = recipe.lesson_weight * (batch.targets.weight * term).sum() / self.replayed
         return sums
