@@ -129,7 +129,7 @@ def audit_kernel(
         return gain
 
 
-def read_arguments() -> argparse.Namespace:
+def read_arguments(words: Sequence[str] | None = None) -> argparse.Namespace:
     parser = argparse.ArgumentParser(
         description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter
     )
@@ -142,7 +142,7 @@ def read_arguments() -> argparse.Namespace:
     folds = range(splits.NO_FOLD, len(splits.FOLDS))
     add("--folds", nargs="+", type=int, choices=folds, default=folds, help="-1: those in no fold")
     add("--parts", action="store_true", help="list the loops and arrays of each claim")
-    return parser.parse_args()
+    return parser.parse_args(words)
 
 
 def audit(arguments: argparse.Namespace) -> None:

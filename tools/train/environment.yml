@@ -8,6 +8,8 @@ dependencies:
   - numpy
   - scipy
   - safetensors
+  - matplotlib-base # this and the next are for evaluate.py --plots alone
+  - scikit-learn
   - onnx # this and the next are for tools/bench alone
   - onnxruntime
   - ruff

@@ -47,15 +47,28 @@ def tau(cycles: Array, predicted: Array) -> float:
     return float(np.sum(true * guessed, dtype=np.int64) / np.sqrt(pairs)) if pairs else 0.0
 
 
-def regret(cycles: Array, util: Array, predicted: Array, predicted_util: Array) -> float:
+def ranking(predicted: Array, predicted_util: Array) -> Array:
+    """Indices by predicted cycles, those predicted to fit first."""
+    return np.lexsort((predicted, predicted_util.max(axis=1) >= FIT))
+
+
+def regret(
+    cycles: Array,
+    util: Array,
+    predicted: Array,
+    predicted_util: Array,
+    is_candidate: Array | None = None,
+) -> float:
     """For one kernel: the best design that fits among the ten ranked first, over the best of all.
 
-    When none of the ten fits, the slowest design that fits stands in.
+    When none of the ten fits, the slowest design that fits stands in. is_candidate marks the
+    designs that the first of two levels passed on, which alone are then ranked.
     """
     fits = util.max(axis=1) < FIT
     if not fits.any():
         return np.nan
-    first = np.lexsort((predicted, predicted_util.max(axis=1) >= FIT))[:SHORTLIST]
+    order = ranking(predicted, predicted_util)
+    first = (order if is_candidate is None else order[is_candidate[order]])[:SHORTLIST]
     found = cycles[first][fits[first]].min(initial=cycles[fits].max())
     return float(found / cycles[fits].min())
 
@@ -107,10 +120,16 @@ class Scored:
     predicted_util: Array
     p_valid: Array
     interval: Array | None = None  # [designs, 2]
+    is_candidate: Array | None = None  # see regret
 
     def __getitem__(self, chosen: Array) -> "Scored":
         kept = {name: array[chosen] for name, array in vars(self).items() if array is not None}
         return Scored(**kept)
+
+    def candidates(self, count: int) -> Array:
+        """Marks the designs with a latency that these predictions rank first."""
+        order = ranking(self.predicted, self.predicted_util)
+        return np.isin(np.arange(len(order)), order[self.has_latency[order]][:count])
 
 
 def summarise(kernels: Sequence[Scored]) -> dict[str, float]:
@@ -121,7 +140,9 @@ def summarise(kernels: Sequence[Scored]) -> dict[str, float]:
     util_errors = np.concatenate([kernel.predicted_util - kernel.util for kernel in timed])
     errors = {"latency": latency_rmse(cycles, predicted)}
     errors.update(zip(RESOURCES, map(rmse, util_errors.T), strict=True))
-    regrets = [regret(k.cycles, k.util, k.predicted, k.predicted_util) for k in timed]
+    regrets = [
+        regret(k.cycles, k.util, k.predicted, k.predicted_util, k.is_candidate) for k in timed
+    ]
     covered = [
         (k.interval[:, 0] <= k.cycles) & (k.cycles <= k.interval[:, 1])
         for k in timed
