@@ -94,6 +94,8 @@ def read_arguments(words: Sequence[str] | None = None) -> argparse.Namespace:
     arguments = parser.parse_intermixed_args(words)
     if not 0 <= arguments.hold_back < 1:
         parser.error("--hold-back is a share, from 0 to under 1")
+    if arguments.target and not arguments.files:
+        parser.error("--target names the tool that the results come from, and there are none")
     steps = 1 if arguments.steps is None else arguments.steps
     if min(steps, arguments.threads) < 1 or not 0 < arguments.rate < 1 or arguments.seed < 0:
         parser.error("--steps, --threads and --rate must be above zero, and --seed not below it")
