@@ -30,6 +30,7 @@ class Group(Labels):
     features: Array  # [designs, rows, features] float16
     costs: Array  # [designs, rows, 5] float32: the flow rules' first estimate of each row
     least: Array  # [designs, 5] float32: lower bounds on the totals
+    refused: Array  # [designs] bool: by the rules, the tool will refuse or drop a pragma
 
 
 def build(labels: Labels) -> Group:
@@ -52,6 +53,7 @@ def build(labels: Labels) -> Group:
         features=np.concatenate([plan.features for plan in plans]),
         costs=np.concatenate([plan.costs for plan in plans]),
         least=np.concatenate([plan.least for plan in plans]),
+        refused=np.concatenate([plan.refused for plan in plans]),
     )
 
 

@@ -73,7 +73,9 @@ class Descent:
             fused=True,
             capturable=self.device.type == "cuda",
         )
-        return [adam, Muon(inner, self.rate, self.recipe.decay)] if inner else [adam]
+        if not inner:
+            return [adam]
+        return [adam, Muon(inner, self.rate, self.recipe.decay, self.recipe.bfloat16)]
 
     def uniform(self, *shape: int) -> Tensor:
         return torch.rand(shape, generator=self.random, device=self.device)

@@ -58,11 +58,12 @@ def label_losses(prediction: Prediction, targets: Targets, recipe: Recipe) -> di
     spread = prediction.spread + SPREAD_FLOOR
     miss = error.detach().abs().minimum(20 * spread.detach())
     area = area_loss(prediction.totals[..., 1:], targets, recipe)
+    validity = targets.is_judged * validity_loss(prediction.log_valid, timed)
     return {
         "cycles": timed * (huber(error, recipe.knee) + recipe.square_weight * huber(error, 1.0)),
         "order": recipe.order_weight * timed * order_loss(log_cycles, targets),
         "area": recipe.area_weight * timed * area,
-        "validity": recipe.validity_weight * validity_loss(prediction.log_valid, timed),
+        "validity": recipe.validity_weight * validity,
         "spread": recipe.spread_weight * timed * (miss / spread + spread.log()),
         "penalty": recipe.penalty_weight * prediction.penalty,
     }

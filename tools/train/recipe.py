@@ -28,7 +28,7 @@ class Recipe:
     rate: float = option(3e-3, "the peak learning rate")
     decay: float = option(0.1, "weight decay")
     encoder_rate: float = option(0.25, "where the encoders learn: their share of the rate")
-    bfloat16: bool = option(True, "for a CPU's inner products; slow on one that lacks it")
+    bfloat16: bool = option(True, "for some inner products; slow on a CPU that lacks it")
 
     knee: float = option(0.05, "the error of log cycles up to which the loss is quadratic")
     square_weight: float = option(0.0, "of a further loss on log cycles, quadratic up to 1")

@@ -29,6 +29,7 @@ class Targets:
 
     weight: Tensor  # adds up to one for each kernel; zero where a sheet has no design
     is_safe: Tensor  # a generated design that is taken to be valid
+    is_judged: Tensor  # has_latency says whether it is valid
     has_latency: Tensor
     log_cycles: Tensor
     capacity: Tensor  # this and the next two have a last dimension of resources
@@ -69,8 +70,11 @@ def training_designs(group: Group) -> tuple[Array, Array]:
 
 
 def label_table(group: Group, chosen: Array) -> Array:
+    # Results with no failure at all come from a flow that goes on after a refusal.
+    records_failures = not group.has_latency[chosen].all()
     columns = [
         np.array(group.status)[chosen] == weak.SAFE,
+        records_failures | ~group.refused[chosen],
         group.has_latency[chosen],
         np.log(np.maximum(group.cycles[chosen], 1)),
         np.broadcast_to(group.capacity, (len(chosen), len(group.capacity))),
@@ -149,8 +153,8 @@ class Bank:
         entries = (first_row + rows)[:, None] + owner * count[..., None]
 
         labels, weight = self.labels[first + chosen], is_filled.repeat(1, sheets).float()
-        safe, has_latency, log_cycles = labels[..., :3].unbind(-1)
-        capacity, low, high = labels[..., 3:].chunk(3, dim=-1)
+        safe, judged, has_latency, log_cycles = labels[..., :4].unbind(-1)
+        capacity, low, high = labels[..., 4:].chunk(3, dim=-1)
         weight = weight / weight.sum(1, keepdim=True)
         return Batch(
             groups=groups,
@@ -163,5 +167,5 @@ class Bank:
             fixed=self.fixed[first_place + rows],
             features=self.features[entries],
             costs=self.costs[entries],
-            targets=Targets(weight, safe, has_latency, log_cycles, capacity, low, high),
+            targets=Targets(weight, safe, judged, has_latency, log_cycles, capacity, low, high),
         )

@@ -11,18 +11,21 @@ from torch import Tensor, nn
 DEVIATION_FLOOR = 0.15  # so that a rare feature is not magnified without limit
 
 
-@functools.cache
-def moments(group: Group, is_fixed: bool) -> Tensor:
-    """The mean, mean square, least and greatest value of each feature."""
-    values = group.fixed if is_fixed else group.features[group.split == splits.TRAIN]
-    x = torch.from_numpy(values).flatten(end_dim=-2).float()
+def moments(values: Tensor) -> Tensor:
+    """The mean, mean square, least and greatest value of each input."""
+    x = values.flatten(end_dim=-2).float()
     return torch.stack([x.mean(0), x.square().mean(0), x.amin(0), x.amax(0)])
 
 
-class Scaling:
-    def __init__(self, layer: nn.Linear, groups: list[Group], is_fixed: bool) -> None:
-        """All groups count alike, whatever their sizes."""
-        found = torch.stack([moments(group, is_fixed) for group in groups])
+@functools.cache
+def feature_moments(group: Group, is_fixed: bool) -> Tensor:
+    values = group.fixed if is_fixed else group.features[group.split == splits.TRAIN]
+    return moments(torch.from_numpy(values))
+
+
+class Standard:
+    def __init__(self, layer: nn.Linear, found: Tensor) -> None:
+        """found has the moments of several samples, which count alike whatever their sizes."""
         mean, square, low, high = found.to(layer.weight.device).unbind(1)
         self.layer, self.mean = layer, mean.mean(0)
         deviation = (square.mean(0) - self.mean.square()).clamp(min=0).sqrt()
@@ -46,3 +49,10 @@ class Scaling:
     def finish(self) -> None:
         self.layer.weight.copy_((self.layer.weight * self.gain).half())
         self.layer.bias.sub_((self.layer.weight * self.mean).sum(1))
+
+
+class Scaling(Standard):
+    """Of the groups' features."""
+
+    def __init__(self, layer: nn.Linear, groups: list[Group], is_fixed: bool) -> None:
+        super().__init__(layer, torch.stack([feature_moments(group, is_fixed) for group in groups]))

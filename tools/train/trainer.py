@@ -26,7 +26,7 @@ from network import Network, encode_all
 from recipe import Recipe
 from safetensors.torch import save
 from sampling import Bank, Batch
-from scaling import Scaling
+from scaling import Scaling, Standard, moments
 from stage import Prediction
 from torch import Tensor
 
@@ -55,13 +55,15 @@ class Trainer(Descent):
         if is_generated.any():
             share = recipe.generated_share
             lesson_chances = (1 - share) * chances + share * is_generated / is_generated.sum()
-        self.cumulative = [self.tensor(np.cumsum(some)) for some in (chances, lesson_chances)]
+        self.chances = chances, lesson_chances
+        self.cumulative = [self.tensor(np.cumsum(some)) for some in self.chances]
         self.is_generated = self.tensor(is_generated)
 
         seen = [group for group, chance in zip(bank.groups, chances, strict=True) if chance > 0]
         self.scale_features = Scaling(network.input, seen, is_fixed=False)
         self.scale_fixed = Scaling(network.fixed, seen, is_fixed=True)
-        for scaling in (self.scale_features, self.scale_fixed):
+        self.scalings: list[Standard] = [self.scale_features, self.scale_fixed]
+        for scaling in self.scalings:
             scaling.start(is_trained)
         self.identity = {
             **asdict(recipe),
@@ -84,9 +86,15 @@ class Trainer(Descent):
             self.bank.encodings[key] = encode_all(self.network, self.bank.groups)
         return self.bank.encodings[key]
 
+    @functools.cached_property
+    def scale_context(self) -> Standard:
+        scaling = Standard(self.network.context, moments(self.encoded)[None])
+        self.scalings.append(scaling)
+        return scaling
+
     def context(self, batch: Batch) -> Tensor:
         """The encoders' output: [kernels, 1 or sheets, rows, 3 * encoder width]."""
-        return self.encoded[batch.places][:, None]
+        return self.scale_context(self.encoded[batch.places])[:, None]
 
     def draw(self) -> Batch:
         """The measured kernels come first."""
@@ -158,7 +166,7 @@ class Trainer(Descent):
     def finish(self) -> None:
         """Leaves the network on the CPU, as a checkpoint will hold it."""
         self.wait()
-        for scaling in (self.scale_features, self.scale_fixed):
+        for scaling in self.scalings:
             scaling.finish()
         self.network.calibrate(self.recipe.spread_power, self.recipe.interval)
         self.network.cpu().half().float()

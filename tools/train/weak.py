@@ -20,7 +20,7 @@ from programs import Program
 
 NAME = "generated"
 SAFE = "safe"  # the status of a design that is taken to be valid
-RISKS = ("wants_stages", "wants_copies", "tiled", "refused", "dropped")  # features that deny it
+RISKS = ("wants_stages", "wants_copies", "tiled")  # features that deny it
 SMALL = 0.02  # of the device; a larger design may time out
 DESIGNS = 32  # of a program
 
@@ -32,7 +32,7 @@ def make_group(seed: int, job: tuple[int, Setting]) -> Group:
     designs = [Design(program.design(), splits.TRAIN, 1) for _ in range(DESIGNS)]
     group = dataset.build(labels.gather(NAME, f"program {index}", setting, [source], designs))
     risks = [exports.vocabulary().feature_names.index(name) for name in RISKS]
-    is_plain = ~group.features[:, :, risks].any((1, 2))
+    is_plain = ~group.features[:, :, risks].any((1, 2)) & ~group.refused
     is_small = (group.costs.sum(1)[:, 1:] < SMALL * group.capacity).all(1)
     group.status = [SAFE * bool(safe) for safe in is_plain & is_small]
     return group
