@@ -124,8 +124,11 @@ class Parity(unittest.TestCase):
             self.assert_close(seen.source, states.source[0])
             self.assert_close([t.embedding for t in seen.tokens], states.tokens[:, 1:][used])
             self.assert_close([t.attention for t in seen.tokens], attention[used])
-        if config.decoders:
-            self.assert_close(seen.design, states.rows(batch).mean(0))
+        rows = [states.rows(batch)]
+        if not config.decoders:
+            network.readout.register_forward_pre_hook(lambda _, inputs: rows.append(inputs[0]))
+            parity.estimate_difference(network, model, group, np.array([1]))
+        self.assert_close(seen.design, rows[-1].flatten(0, -2).mean(0))
 
     def test_every_variant_under_both_switches(self):
         for variant, pragmas, decoders in FORMS:

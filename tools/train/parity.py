@@ -51,7 +51,7 @@ def random_network(dimensions: list[str]) -> AnyNetwork:
             if name in ("context.weight", "readout.weight", "encoder.gates"):
                 parameter.normal_(std=0.5 * parameter.shape[1] ** -0.5)
             elif name.startswith("decoders."):
-                parameter *= 2
+                parameter.mul_(2)
     return network
 
 

@@ -54,7 +54,7 @@ static void progsg__reader_body(progsg__job *job, void *context) {
     if (decoders) {
         progsg__workspace work =
             progsg__workspace_make(job, &job->scratch, model->kernels, model->encoder->shape, 0,
-                                   PROGSG__MAX(count, PROGSG__FIXED_FEATURES));
+                                   PROGSG__MAX(count, decoders->fixed.columns));
         float *sum = progsg__encode_rows(&run, 1, count);
         progsg__linear_rows(&work, sum, &decoders->fixed, reader->fixed, 1, PROGSG__AS_IS);
         progsg__row_add(sum, 1, progsg__reader_pool(reader, &run, encoded), count);
