@@ -43,7 +43,7 @@ static inline int try_key(sample *s, const char *key) {
 
 static inline int try_load(sample *s, const char *source, progsg_space_options options) {
     progsg_parse_options parsing = {0};
-    parsing.name = "k.c";
+    parsing.name = strncmp(source, "// C++", 6) == 0 ? "k.cpp" : "k.c";
     parsing.top = "top";
     if (options.config) options.config_size = strlen(options.config);
     if (options.tcl) options.tcl_size = strlen(options.tcl);

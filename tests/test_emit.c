@@ -125,6 +125,45 @@ static void test_tcl_moves_into_the_source(void) {
         CHECK(same_design(&s, &again) && !strstr(emitted, "factor=2"));
 }
 
+/* Two instances of one loop and one array, with regions 2 and 4. */
+#define INSTANCES(pragma)                                                                          \
+    "// C++\ntemplate <int N> void f(int *a) {\n    int t[N];\n    L: for (int i = 0; i < N; "     \
+    "i++) {\n" pragma "        t[a[i]] = a[i];\n        a[i] = t[i];\n    }\n}\nvoid top(int *a) " \
+    "{ f<8>(a), f<16>(a); }\n"
+
+static void test_instances_share_their_text(void) {
+    if (LOAD(&s, INSTANCES("#pragma HLS unroll factor=N/2\n"), plain))
+        CHECK(s.regions[2].unroll == 4 && s.regions[4].unroll == 8);
+    if (LOAD(&s, INSTANCES("#pragma HLS unroll factor=auto{U}\n"), plain) && SET(&s, "U-2")) {
+        CHECK_TEXT(emit(PROGSG_FORM_SOURCE), INSTANCES("#pragma HLS unroll factor=2\n"));
+        CHECK_TEXT(emit(PROGSG_FORM_LABELLED), INSTANCES("#pragma HLS unroll factor=2\n"));
+    }
+    if (!LOAD(&s, INSTANCES(""), generated("vitis")) ||
+        !SET(&s, "__PARA__L0-4.__PART__A0_D1-cyclic2.__PIPE__L0-on"))
+        return;
+    CHECK_EQUAL(s.space->parameter_count, 3);
+    CHECK(s.regions[4].unroll == 4 && s.arrays[1].factor[0] == 2 && s.arrays[2].factor[0] == 2);
+    if (LOAD(&again, emit(PROGSG_FORM_SOURCE), plain)) CHECK(same_design(&s, &again));
+    progsg_space_options scripted = plain;
+    scripted.tcl = "set_directive_unroll -factor 4 f/L; set_directive_pipeline f/L\n"
+                   "set_directive_array_partition -type cyclic -factor 2 f t";
+    if (LOAD(&again, INSTANCES(""), scripted)) CHECK(same_design(&s, &again));
+}
+
+static void test_constructors_partition_fields(void) {
+    if (!LOAD(&s,
+              "// C++\nstruct rows { int a[8], b[8]; rows() {\n"
+              "#pragma HLS array_partition variable=b complete\n} };\nrows far;\n"
+              "void top(int *p) { rows near; near.a[*p] = near.b[*p] = far.a[*p] = far.b[*p]++;\n"
+              "*p = near.a[p[1]] + near.b[p[2]]; }",
+              plain))
+        return;
+    CHECK_EQUAL(s.space->facts->array_count, 5);
+    for (int32_t a = 0; a < s.space->facts->array_count; a++)
+        CHECK_EQUAL(s.arrays[a].partition[0],
+                    strstr(s.space->facts->arrays[a].name, ".b") ? PROGSG__SPLIT : PROGSG__UNSET);
+}
+
 static void test_script(void) {
     static const char *const folders[] = {"my [inc]", NULL}, *const defines[] = {"N=$4", NULL};
     progsg_space_options settings = generated("vitis");
@@ -309,6 +348,8 @@ int main(void) {
     RUN(test_braces_stay_outside_conditionals);
     RUN(test_macros_are_left_alone);
     RUN(test_tcl_moves_into_the_source);
+    RUN(test_instances_share_their_text);
+    RUN(test_constructors_partition_fields);
     RUN(test_script);
     RUN(test_random_kernels);
     unload(&s);

@@ -206,6 +206,31 @@ static void test_vitis_spellings(void) {
         CHECK(s.regions[0].pipeline == PROGSG__ON && count_flags(s.design.waived) == 0);
 }
 
+static int32_t least_distance(const progsg__facts *facts) {
+    int32_t least = INT32_MAX;
+    for (int32_t d = 0; d < facts->dependence_count; d++)
+        if (facts->dependences[d].kind == PROGSG__DEPENDENCE_FLOW)
+            least = PROGSG__MIN(least, facts->dependences[d].distance);
+    return least;
+}
+
+static void test_promised_distances(void) {
+#define BINS(pragma, index)                                                                      \
+    "void top(int k[64], float h[64]) { L: for (int i = 1; i < 64; i++) {\n" pragma "\nh[" index \
+    "] += h[i - 1] + 1; } }"
+    progsg_space_options scripted = {0};
+    scripted.tcl = "set_directive_dependence -variable h -type inter -distance 6 top/L";
+    if (LOAD(&s, BINS("#pragma HLS dependence variable=h RAW distance=8 true", "k[i]"), plain)) {
+        CHECK_EQUAL(least_distance(s.space->facts), 8);
+        CHECK_EQUAL(least_distance(s.kernel->facts), 1);
+        CHECK_EQUAL(s.space->note_count, 0);
+    }
+    if (LOAD(&s, BINS("", "k[i]"), scripted)) CHECK_EQUAL(least_distance(s.space->facts), 6);
+    if (LOAD(&s, BINS("", "i"), scripted)) CHECK_EQUAL(least_distance(s.space->facts), 1);
+    if (LOAD(&s, BINS("#pragma HLS dependence variable=h WAR distance=8", "k[i]"), plain))
+        CHECK_EQUAL(least_distance(s.space->facts), 1);
+}
+
 static void test_bad_pragmas(void) {
     static const char *const cases[][2] = {
         {"ACCEL pipeline fg", "k.c:3:24: 'pipeline' has no clause 'fg'"},
@@ -223,7 +248,7 @@ static void test_bad_pragmas(void) {
         {"HLS array_partition variable=a dim=3", "no such dimension"},
         {"HLS array_partition variable=a type=round", "cyclic, block or complete"},
         {"HLS interface port=a", "known mode"},
-        {"HLS performance target_ti=100", "cannot be modelled"}};
+        {"HLS pipelined", "cannot be modelled"}};
     for (int i = 0; i < PROGSG__COUNT(cases); i++) {
         char pragma[128];
         snprintf(pragma, sizeof pragma, "#pragma %s", cases[i][0]);
@@ -550,6 +575,7 @@ int main(void) {
     RUN(test_devices);
     RUN(test_merlin_spellings);
     RUN(test_vitis_spellings);
+    RUN(test_promised_distances);
     RUN(test_bad_pragmas);
     RUN(test_call_sites);
     RUN(test_tcl);

@@ -91,7 +91,7 @@ static void progsg__export_build(progsg__job *job, void *context) {
     view->space = space;
     view->capacity = space->target.capacity;
     progsg__export_kernel(job, view);
-    const progsg__rules *rules = progsg__rules_prepare(job, space->kernel->facts, &space->target);
+    const progsg__rules *rules = progsg__rules_prepare(job, space->facts, &space->target);
     view->design = progsg__design_create(job, space);
     view->planner = progsg__planner_create(job, rules);
     int32_t fixed_count = view->row_count * PROGSG__FIXED_FEATURES;

@@ -110,8 +110,8 @@ PROGSG__FN progsg__draft progsg__draft_begin(progsg__job *job, progsg_space *spa
     draft.variable_alias = progsg__draft_list_ends(job, facts->unit->variable_count);
     draft.next_alias = progsg__draft_list_ends(job, facts->alias_count);
     for (int32_t a = facts->alias_count - 1; a >= 0; a--) {
-        draft.next_alias[a] = draft.variable_alias[facts->aliases[a].variable->id];
-        draft.variable_alias[facts->aliases[a].variable->id] = a;
+        draft.next_alias[a] = draft.variable_alias[facts->aliases[a].variable->origin];
+        draft.variable_alias[facts->aliases[a].variable->origin] = a;
     }
     draft.loop_owners = (int32_t(*)[PROGSG__LOOP_KINDS])progsg__push(
         job, &job->scratch, (size_t)facts->region_count, sizeof *draft.loop_owners);
@@ -140,6 +140,9 @@ PROGSG__FN const char *progsg__draft_text(progsg__job *job, const char *format, 
 PROGSG__FN progsg_note *progsg__draft_note(progsg__draft *draft, progsg__place place,
                                            const char *text) {
     progsg_space *space = draft->space;
+    for (int32_t i = PROGSG__MAX(space->note_count - 64, 0); i < space->note_count; i++)
+        if (space->notes[i].line == place.line && strcmp(space->notes[i].text, text) == 0)
+            return &space->notes[i];
     progsg_note *note =
         PROGSG__APPEND(draft->job, &draft->job->keep, progsg_note, space->notes, space->note_count);
     note->file = place.file ? place.file->name : "";
@@ -250,15 +253,26 @@ PROGSG__FN void progsg__draft_target(progsg__draft *draft, progsg__directive *di
                     directive->target_count) = target;
 }
 
+/* Whether a directive holds in a function. A pragma in a template is read once for each instance;
+ * any other directive holds in all of them. */
+static int progsg__draft_holds_in(const progsg__directive *directive,
+                                  const progsg__function *function) {
+    const progsg__function *own = directive->function;
+    return function == own ||
+           (directive->origin != PROGSG__ORIGIN_SOURCE && own->is_generic &&
+            function->place.file == own->place.file && function->place.offset == own->place.offset);
+}
+
 /* Makes its targets the regions of loop, or with NULL those of its function, at every call site. */
 PROGSG__FN void progsg__draft_target_regions(progsg__draft *draft, progsg__directive *directive,
                                              const progsg__stmt *loop) {
     const progsg__facts *facts = draft->facts;
     for (int32_t r = loop ? draft->loop_region[loop->loop_id] : -1; r >= 0;
          r = draft->next_region[r])
-        progsg__draft_target(draft, directive, r);
+        if (progsg__draft_holds_in(directive, facts->regions[r].function))
+            progsg__draft_target(draft, directive, r);
     for (int32_t r = 0; !loop && r < facts->region_count; r++)
-        if (facts->regions[r].function == directive->function &&
+        if (progsg__draft_holds_in(directive, facts->regions[r].function) &&
             (r == 0 || facts->regions[r].kind == PROGSG__REGION_CALL))
             progsg__draft_target(draft, directive, r);
 }
@@ -279,7 +293,8 @@ PROGSG__FN const progsg__variable *progsg__draft_variable(progsg__draft *draft,
 static int progsg__draft_other_field(const progsg__clause *clause, const progsg__array *array) {
     const char *field = clause->text + strlen(clause->text);
     while (field > clause->text && field[-1] != '.' && field[-1] != '>') field--;
-    if (field == clause->text || !array->in_struct) return 0;
+    int is_implied = clause->value && clause->value->kind == PROGSG__EXPR_MEMBER; /* this-> */
+    if ((field == clause->text && !is_implied) || !array->in_struct) return 0;
     size_t size = strcspn(field, "[ ");
     for (const char *at = array->name; (at = strchr(at, '.')) != NULL;)
         if (strncmp(++at, field, size) == 0 && (!at[size] || at[size] == '.')) return 0;
@@ -291,9 +306,10 @@ PROGSG__FN int32_t progsg__draft_next_alias(const progsg__draft *draft,
                                             const progsg__variable *variable,
                                             const progsg__clause *clause, int32_t alias) {
     const progsg__facts *facts = draft->facts;
-    do alias = alias < 0 ? draft->variable_alias[variable->id] : draft->next_alias[alias];
+    do alias = alias < 0 ? draft->variable_alias[variable->origin] : draft->next_alias[alias];
     while (alias >= 0 &&
-           progsg__draft_other_field(clause, &facts->arrays[facts->aliases[alias].array]));
+           ((clause->value && facts->aliases[alias].variable != variable) ||
+            progsg__draft_other_field(clause, &facts->arrays[facts->aliases[alias].array])));
     return alias;
 }
 

@@ -125,12 +125,13 @@ static void progsg__emit_kernel_mark(progsg__emitter *emitter) {
 /* ---- Tcl ---- */
 
 /* Whether the directive goes into Tcl: one that came from there, or an open one that Tcl can name.
- * An overloaded function or a shadowed variable keeps its pragma in the source. */
+ * A template, a method, an overloaded function or a shadowed variable keeps its pragma in the
+ * source. */
 static int progsg__emit_suits_tcl(const progsg__emitter *emitter,
                                   const progsg__directive *directive) {
     const progsg__facts *facts = emitter->space->facts;
     if (directive->origin == PROGSG__ORIGIN_TCL) return 1;
-    if (directive->gate < 0) return 0;
+    if (directive->gate < 0 || directive->function->is_generic) return 0;
     const progsg__outline *outline =
         progsg__outline_find(emitter->outlines, facts->unit, directive->function->name);
     return outline->function == directive->function &&

@@ -145,7 +145,7 @@ static int progsg__generate_can_partition(const progsg__draft *draft, int32_t in
     const progsg__variable *variable = array->variable;
     const progsg__array_choice *fixed = &draft->space->fixed.arrays[index];
     if (!variable || array->in_struct || array->kind == PROGSG__ARRAY_STREAM || fixed->bundle ||
-        fixed->is_fifo || draft->variable_alias[variable->id] < 0 ||
+        fixed->is_fifo || draft->variable_alias[variable->origin] < 0 ||
         variable->after.file != draft->facts->unit->file)
         return 0;
     const progsg__type *type = variable->declared ? variable->declared : variable->type;
@@ -162,7 +162,7 @@ static int progsg__generate_array(progsg__draft *draft, int32_t index, int numbe
     if (!progsg__generate_can_partition(draft, index) || !homes[variable->id]) return 0;
     for (int32_t d = 0; d < array->dims; d++) {
         int is_taken = array->extent[d] < 2;
-        for (int32_t a = draft->variable_alias[variable->id]; a >= 0; a = draft->next_alias[a])
+        for (int32_t a = draft->variable_alias[variable->origin]; a >= 0; a = draft->next_alias[a])
             is_taken |= draft->array_owners[draft->facts->aliases[a].array][d] != 0;
         if (is_taken) continue;
         progsg__clause *clauses;
@@ -182,6 +182,11 @@ static int progsg__generate_array(progsg__draft *draft, int32_t index, int numbe
     return draft->space->directive_count > count;
 }
 
+/* Whether the program spells a loop out, which a constructor or the library does not. */
+static int progsg__generate_is_written(const progsg__region *loop) {
+    return loop->loop->span.end && strcmp(loop->place.file->name, "<built-in>") != 0;
+}
+
 PROGSG__FN void progsg__generate(progsg__draft *draft) {
     const progsg__facts *facts = draft->facts;
     int loops = 0, arrays = 0;
@@ -193,7 +198,7 @@ PROGSG__FN void progsg__generate(progsg__draft *draft) {
                 continue;
             if (region->loop->span.editable && region->loop->place.file == facts->unit->file)
                 loops += progsg__generate_loop(draft, region, loops);
-            else
+            else if (progsg__generate_is_written(region))
                 progsg__draft_note(
                     draft, region->place,
                     "this loop gets no parameters: it is in a macro or another file");

@@ -70,6 +70,28 @@ static void progsg__hls_partition(progsg__draft *draft, progsg__directive *direc
         progsg__draft_note(draft, pragma->place, "'array_reshape' is modelled as a partition");
 }
 
+/* Takes the user's word for the distances that the analysis could not prove. */
+static void progsg__hls_distance(progsg__draft *draft, const progsg__directive *directive,
+                                 int kinds, int32_t distance) {
+    progsg__job *job = draft->job;
+    int32_t count = draft->facts->dependence_count;
+    if (draft->facts == draft->space->kernel->facts) {
+        progsg__facts *own = PROGSG__KEEP(job, progsg__facts, 1);
+        *own = *draft->facts;
+        own->dependences = PROGSG__KEEP(job, progsg__dependence, count);
+        for (int32_t d = 0; d < count; d++) own->dependences[d] = draft->facts->dependences[d];
+        draft->facts = draft->space->facts = own;
+    }
+    uint8_t *named = PROGSG__TEMP(job, uint8_t, count);
+    progsg__draft_mark(draft, directive, progsg__clause_find(directive->pragma, "variable"), kinds,
+                       named);
+    for (int32_t d = 0; d < count; d++) {
+        progsg__dependence *dependence = &draft->facts->dependences[d];
+        if (named[d] && !dependence->is_exact)
+            dependence->distance = PROGSG__MAX(dependence->distance, distance);
+    }
+}
+
 /* dependence [variable=v | class=c] [[type=] inter | intra] [[direction=] RAW | WAR | WAW]
  *            [[dependent=] true | false] [distance=n] */
 static void progsg__hls_dependence(progsg__draft *draft, progsg__directive *directive) {
@@ -83,13 +105,15 @@ static void progsg__hls_dependence(progsg__draft *draft, progsg__directive *dire
                 : progsg__value_among(direction, "war") ? 1 << PROGSG__DEPENDENCE_ANTI
                 : progsg__value_among(direction, "waw") ? 1 << PROGSG__DEPENDENCE_OUTPUT
                                                         : ~0;
+    const progsg__clause *distance = progsg__clause_find(pragma, "distance");
+    int is_false = *progsg__clause_word(pragma, "dependent", "false 0") != 0;
     progsg__draft_target_regions(draft, directive, directive->loop);
-    if (*progsg__clause_word(pragma, "type", "intra") ||
-        *progsg__clause_word(pragma, "dependent", "true 1") ||
-        (progsg__clause_find(pragma, "distance") &&
-         !*progsg__clause_word(pragma, "dependent", "false 0")))
-        progsg__draft_ignore(draft, directive, "only a false one between iterations is modelled");
-    else
+    if (*progsg__clause_word(pragma, "type", "intra"))
+        progsg__draft_ignore(draft, directive, "only one between iterations is modelled");
+    else if (distance && !is_false)
+        progsg__hls_distance(draft, directive, kinds,
+                             progsg__clause_value(draft, distance, PROGSG__ROLE_DIMENSION));
+    else if (!*progsg__clause_word(pragma, "dependent", "true 1"))
         progsg__draft_mark(draft, directive, progsg__clause_find(pragma, "variable"), kinds,
                            draft->waived);
 }
@@ -197,7 +221,8 @@ PROGSG__FN void progsg__hls_read(progsg__draft *draft, progsg__directive *direct
         progsg__hls_tripcount(draft, directive);
     else if (progsg__value_among(name, "bind_storage bind_op resource latency allocation aggregate "
                                        "disaggregate data_pack expression_balance array_map alias "
-                                       "loop_merge function_instantiate occurrence protocol cache"))
+                                       "loop_merge function_instantiate occurrence protocol cache "
+                                       "performance array_stencil"))
         progsg__draft_ignore(draft, directive, "its effect is not modelled");
     else if (!progsg__value_among(name, "top stable reset shared"))
         progsg__fail(

@@ -202,6 +202,7 @@ PROGSG__FN void progsg__rewrite_write(progsg__rewrite *rewrite, progsg__writer *
           progsg__rewrite_compare);
     for (const progsg__edit *edit = rewrite->edits; edit < rewrite->edits + rewrite->edit_count;
          edit++) {
+        if (edit->begin < edit->end && edit->end <= at) continue; /* again, for another instance */
         int32_t next = progsg__rewrite_skip(file, at, " \t");
         if (open_line && !(edit->is_line && edit->begin <= next)) {
             if (!progsg__rewrite_is_break(file->text[next])) {

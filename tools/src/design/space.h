@@ -78,7 +78,7 @@ typedef struct progsg__directive {
 struct progsg_space {
     progsg__arena arena;
     const progsg_kernel *kernel;
-    const progsg__facts *facts;
+    const progsg__facts *facts; /* the kernel's, with the distances that directives promise */
     progsg__target target;
     const char *part; /* as Vitis's set_part takes it */
     progsg__parameter *parameters;

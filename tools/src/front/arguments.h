@@ -74,7 +74,8 @@ static void progsg__arguments_count_writes(progsg__parser *p, const progsg__enti
     const progsg__lexeme *lent = caller->body; /* names before it may be bound to references */
     for (progsg__lexeme *at = caller->name + 1; at < caller->end; at++) {
         if (!progsg__lex_is_name(at) || progsg__lex_among(at - 1, ". -> ::")) continue;
-        progsg__name_use use = progsg__lookup(p, at, 0);
+        progsg__name_use use = progsg__lookup_begin(at);
+        progsg__lookup_find(p, &use, 0);
         if (at >= lent && progsg__lex_is(at + 1, "(") && at->word != p->top->name->word &&
             progsg__arguments_takes_reference(at))
             lent = progsg__parse_after(p, at + 1);

@@ -99,7 +99,8 @@ static progsg__stmt *progsg__build_emit(progsg__parser *p, progsg__stmt *stmt) {
     return stmt;
 }
 
-/* Its id is negative, and unique, until the finished tree is numbered. */
+/* Until the finished tree is numbered, its id is negative and unique, and its origin is the index
+ * of its name's lexeme or -1. So is a loop's id. */
 static progsg__variable *progsg__build_variable(progsg__parser *p, const char *name,
                                                 const progsg__type *type, progsg__storage storage,
                                                 const progsg__place *place) {
@@ -108,6 +109,7 @@ static progsg__variable *progsg__build_variable(progsg__parser *p, const char *n
     variable->type = variable->declared = type;
     variable->storage = storage;
     variable->id = -++p->variables;
+    variable->origin = -1;
     variable->place = *place;
     return variable;
 }
@@ -258,6 +260,7 @@ static const progsg__expr *progsg__build_zero(progsg__parser *p, const progsg__t
 
 /* A subscript, a length or the like. */
 static const progsg__expr *progsg__build_index(progsg__parser *p, const progsg__expr *expr) {
+    expr = progsg__objects_number(p, expr, progsg__type_int(p));
     if (expr->type->kind == PROGSG__TYPE_FIXED)
         return progsg__build_cast(p, expr, progsg__type_int(p));
     if (expr->type->kind != PROGSG__TYPE_INT)
@@ -281,7 +284,8 @@ static void progsg__build_check(progsg__parser *p, progsg__operator op, const pr
     if (progsg__type_class(type) == PROGSG__CLASS_VECTOR)
         progsg__parse_refuse(p, place, "this operation on a vector", "apply it to each lane");
     if (type->kind == PROGSG__TYPE_STRUCT)
-        progsg__parse_refuse(p, place, "an operator on a struct", "call a plain function instead");
+        progsg__parse_refuse(p, place, "this operator on a struct",
+                             "define one for these operands, or call a function");
     if (!progsg__type_is_number(type) || (wants_bits && type->kind == PROGSG__TYPE_FLOAT))
         progsg__fail(p->job, PROGSG_BAD_SOURCE, place, "%s cannot be an operand here",
                      progsg__type_describe(type));
@@ -302,6 +306,7 @@ static const progsg__expr *progsg__build_unary(progsg__parser *p, progsg__operat
     if (op == PROGSG__DO_NOT) {
         a = progsg__build_truth(p, a);
     } else {
+        a = progsg__objects_number(p, a, NULL);
         progsg__build_check(p, op, a, place);
         int grows = op == PROGSG__DO_NEGATE && progsg__type_is_ap(a->type);
         a = progsg__build_cast(p, a,
@@ -352,8 +357,8 @@ static const progsg__expr *progsg__build_binary(progsg__parser *p, progsg__opera
                                                 const progsg__expr *a, const progsg__expr *b,
                                                 const progsg__place *place) {
     if (op >= PROGSG__DO_AND_THEN) return progsg__build_logical(p, op, a, b, place);
-    a = progsg__build_decay(p, a);
-    b = progsg__build_decay(p, b);
+    a = progsg__build_decay(p, progsg__objects_number(p, a, b->type));
+    b = progsg__build_decay(p, progsg__objects_number(p, b, a->type));
     if (a->type->kind == PROGSG__TYPE_POINTER || b->type->kind == PROGSG__TYPE_POINTER)
         return progsg__build_on_pointer(p, op, a, b, place);
     progsg__build_check(p, op, a, place);
@@ -381,6 +386,7 @@ static const progsg__expr *progsg__build_assign(progsg__parser *p, progsg__expr_
     } else if (a->type->kind == PROGSG__TYPE_POINTER && op <= PROGSG__DO_SUB) {
         b = progsg__build_index(p, b);
     } else {
+        b = progsg__objects_number(p, b, a->type);
         progsg__build_check(p, op, a, place);
         progsg__build_check(p, op, b, place);
         b = progsg__build_cast(p, b, progsg__type_common(p, op, a->type, b->type));
@@ -452,22 +458,34 @@ static const progsg__expr *progsg__build_address(progsg__parser *p, const progsg
                               NULL);
 }
 
-/* The pointer that stands for a reference to type. */
-static const progsg__expr *progsg__build_reference(progsg__parser *p, const progsg__expr *a,
-                                                   const progsg__type *type, int is_const) {
-    if (is_const && !progsg__build_is_object(a))
-        a = progsg__build_temporary(p, type, progsg__build_convert(p, a, type), &a->place);
-    if (!progsg__type_same(a->type, type))
-        progsg__parse_fail(p, &a->place, "a reference must be bound to a variable of its own type");
-    return progsg__build_address(p, a, &a->place);
-}
-
 static const progsg__expr *progsg__build_field(progsg__parser *p, const progsg__expr *a,
                                                int32_t index) {
     progsg__expr *member =
         progsg__build_node(p, PROGSG__EXPR_MEMBER, a->type->fields[index].type, &a->place, a, NULL);
     member->integer = index;
     return member;
+}
+
+/* An object, or that of one of its bases, if it has this type; otherwise NULL. */
+static const progsg__expr *progsg__build_base(progsg__parser *p, const progsg__expr *a,
+                                              const progsg__type *type) {
+    while (!progsg__type_same(a->type, type)) {
+        const progsg__namespace *scope = progsg__type_details(a->type)->scope;
+        if (!scope || !scope->base || !a->type->field_count) return NULL;
+        a = progsg__build_field(p, a, 0);
+    }
+    return a;
+}
+
+/* The pointer that stands for a reference to type. */
+static const progsg__expr *progsg__build_reference(progsg__parser *p, const progsg__expr *a,
+                                                   const progsg__type *type, int is_const) {
+    const progsg__expr *part = progsg__build_base(p, a, type);
+    if (is_const && !(part && progsg__build_is_object(part)))
+        part = progsg__build_temporary(p, type, progsg__build_convert(p, a, type), &a->place);
+    if (!part)
+        progsg__parse_fail(p, &a->place, "a reference must be bound to a variable of its own type");
+    return progsg__build_address(p, part, &a->place);
 }
 
 static const progsg__expr *progsg__build_member(progsg__parser *p, const progsg__expr *a,
@@ -477,9 +495,9 @@ static const progsg__expr *progsg__build_member(progsg__parser *p, const progsg_
         if (index < 0)
             progsg__fail(p->job, PROGSG_BAD_SOURCE, &name->place, "this is %s with no field '%s'",
                          progsg__type_describe(a->type), name->word->text);
-        const char *found = a->type->fields[index].name;
+        const progsg__field *found = &a->type->fields[index];
         a = progsg__build_field(p, a, index);
-        if (*found) return a;
+        if (*found->name) return found->is_reference ? progsg__build_deref(p, a, &a->place) : a;
     }
 }
 
@@ -493,6 +511,26 @@ static const progsg__expr *progsg__build_size(progsg__parser *p, const progsg__t
     if (!length) length = progsg__build_integer(p, size_type, type->length, place);
     return progsg__build_binary(p, PROGSG__DO_MUL, length,
                                 progsg__build_size(p, type->element, place), place);
+}
+
+/* Makes a loop count from 0 to length, and gives its counter. */
+static const progsg__expr *progsg__build_counter(progsg__parser *p, progsg__stmt *loop,
+                                                 const char *name, int64_t length,
+                                                 const progsg__place *place) {
+    const progsg__type *type = progsg__type_integer(p, length > INT32_MAX ? 64 : 32, 0);
+    progsg__variable *counter = progsg__build_variable(p, name, type, PROGSG__STORAGE_LOCAL, place);
+    progsg__stmt *init = progsg__build_statement(p, PROGSG__STMT_BLOCK, place),
+                 *start = progsg__build_statement(p, PROGSG__STMT_DECLARE, place);
+    const progsg__expr *index = progsg__build_use(p, counter, place);
+    counter->init = progsg__build_integer(p, type, 0, place);
+    start->variable = counter;
+    init->body = start;
+    loop->init = init;
+    loop->expr = progsg__build_binary(p, PROGSG__DO_LT, index,
+                                      progsg__build_integer(p, type, length, place), place);
+    loop->step = progsg__build_assign(p, PROGSG__EXPR_POSTFIX, PROGSG__DO_ADD, index,
+                                      progsg__build_int(p, 1, place), place);
+    return index;
 }
 
 /* MEMCPY or MEMSET, of count elements. */

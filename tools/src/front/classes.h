@@ -210,6 +210,8 @@ static const progsg__expr *progsg__classes_binary(progsg__parser *p, progsg__ope
 static const progsg__expr *progsg__classes_convert(progsg__parser *p, const progsg__expr *a,
                                                    const progsg__type *type) {
     progsg__class from = progsg__type_class(a->type), to = progsg__type_class(type);
+    if (progsg__type_details(a->type)->scope || progsg__type_details(type)->scope)
+        return progsg__objects_convert(p, a, type);
     if (!to) {
         const progsg__expr *text = progsg__type_is_ap(type) ? progsg__bits_string(a) : NULL;
         return text ? progsg__bits_number(p, text, 10, type) : NULL;

@@ -16,6 +16,8 @@ typedef struct progsg__pragma_line {
     progsg__lexeme **values; /* one a clause, ending with END; NULL when it has none */
     int32_t position;        /* the index of the lexeme that follows it */
     int32_t is_loose;        /* at file level and about no one function: the top one takes it */
+    int32_t is_taken;
+    struct progsg__pragma_line *again; /* its copies, for further instances of a template */
 } progsg__pragma_line;
 
 static const char *progsg__clauses_lower(progsg__job *job, const progsg__lexeme *lexeme) {

@@ -6,7 +6,7 @@
 #define PROGSG__DECLARATION_H
 
 #include "initialiser.h"
-#include "specifiers.h"
+#include "templates.h"
 
 /* Whether the `(` at the cursor opens parameters, and not an initialiser. */
 static int progsg__declare_at_parameters(progsg__parser *p) {
@@ -14,7 +14,7 @@ static int progsg__declare_at_parameters(progsg__parser *p) {
     progsg__lexeme *first = p->now.at + 1;
     if (progsg__lex_among(first, ") ...")) return 1;
     if (progsg__lex_is_name(first) && progsg__lex_is_name(first + 1)) return 1;
-    return progsg__parse_type_follows(p) && !progsg__lex_is(first + 1, "(");
+    return progsg__parse_type_follows(p) && !progsg__lex_among(first + 1, "( {");
 }
 
 static void progsg__declare_simplify(progsg__declared *declared) {
@@ -40,6 +40,8 @@ static progsg__meaning *progsg__declare_variable(progsg__parser *p,
         declared->is_reference ? progsg__type_pointer(p, type) : type, storage,
         declared->name ? &declared->name->place : &p->now.at->place);
     meaning->variable->is_const = declared->is_const && !declared->is_reference;
+    if (declared->name && progsg__names_instance(p) && !p->now.in_pragma)
+        meaning->variable->origin = progsg__parse_index(p, declared->name);
     return meaning;
 }
 
@@ -78,6 +80,15 @@ static const progsg__expr *progsg__declare_initialiser(progsg__parser *p,
     if (close) progsg__parse_expect(p, close);
     if (init->kind == PROGSG__EXPR_LIST) declared->type = init->type;
     return init;
+}
+
+/* The arguments of an object's constructor, if they follow; otherwise NULL. */
+static const progsg__expr *progsg__declare_construction(progsg__parser *p,
+                                                        const progsg__declared *declared) {
+    if (!declared->type || declared->is_reference || !progsg__type_has_constructor(declared->type))
+        return NULL;
+    p->now.at += progsg__parse_at(p, "=") && progsg__lex_is(p->now.at + 1, "{");
+    return progsg__lex_among(p->now.at, "( {") ? progsg__parse_arguments(p) : NULL;
 }
 
 /* Reads the initialiser of a variable, which a block's can already name, as in `sizeof *x`. */
@@ -133,7 +144,7 @@ static progsg__variable *progsg__declare_local(progsg__parser *p, progsg__declar
         p->now.at = progsg__parse_past_attributes(p, progsg__parse_after(p, p->now.at));
         return NULL;
     }
-    progsg__name_use outer = {declared.name, NULL, 0, NULL, NULL};
+    progsg__name_use outer = progsg__lookup_begin(declared.name);
     if (declared.is_extern) progsg__lookup_at_file(p, &outer, 0);
     if (outer.entity) {
         const progsg__meaning *meaning = progsg__lookup_meaning(p, &outer);
@@ -144,11 +155,14 @@ static progsg__variable *progsg__declare_local(progsg__parser *p, progsg__declar
         progsg__fail(p->job, PROGSG_BAD_SOURCE, &declared.name->place,
                      "'%s' is declared twice in this block", name->text);
     int is_static = declared.is_static || declared.is_extern;
+    const progsg__expr *arguments = progsg__declare_construction(p, &declared);
     progsg__variable *variable =
         progsg__declare_object(p, &declared,
                                is_static ? PROGSG__STORAGE_STATIC : PROGSG__STORAGE_LOCAL)
             ->variable;
     if (variable) progsg__build_declare(p, variable);
+    if (variable && !variable->init && !is_static && progsg__type_is_built(variable->type))
+        progsg__objects_construct(p, progsg__build_use(p, variable, &variable->place), arguments);
     return variable;
 }
 
@@ -171,10 +185,7 @@ static const progsg__parse_context *
 progsg__declare_open(progsg__parser *p, const progsg__entity *entity, progsg__lexeme *at) {
     if (!entity->owner || entity->kind == PROGSG__ENTITY_ENUMERATOR)
         return progsg__context_open(p, at, entity->space);
-    progsg__namespace *space = PROGSG__TEMP(p->job, progsg__namespace, 1);
-    space->name = entity->owner;
-    space->parent = entity->space;
-    return progsg__context_open(p, at, space);
+    return progsg__context_open(p, at, progsg__names_scope(p, entity->owner, entity->space));
 }
 
 /* Whether a pragma at the start of the top function can name a global. */
@@ -191,8 +202,10 @@ static progsg__meaning *progsg__declare_global(progsg__parser *p, const progsg__
     if (entity->declarator) p->now.at = entity->declarator;
     progsg__declare_named(p, &declared);
     if (declared.name != entity->name) progsg__parse_expected(p, "';'");
+    if (progsg__parse_at(p, "<")) p->now.at = progsg__parse_angles(p, p->now.at);
     if (declared.is_typedef) return progsg__declare_meaning(p, &declared);
     if (progsg__declare_at_parameters(p)) return NULL;
+    progsg__declare_construction(p, &declared);
     progsg__meaning *meaning = progsg__declare_object(p, &declared, PROGSG__STORAGE_STATIC);
     if (!progsg__lex_among(p->now.at, ", ;")) progsg__parse_expected(p, "';'");
     if (meaning->variable && progsg__declare_is_seen_by_top(p, entity))
@@ -255,8 +268,7 @@ static void progsg__declare_parameters(progsg__parser *p, progsg__routine *routi
                                  "name each parameter");
         progsg__declared declared = progsg__parse_specifiers(p);
         progsg__parse_declarator(p, &declared);
-        if (declared.type == p->void_type && !declared.name && !routine->function.parameter_count)
-            return;
+        if (declared.type == p->void_type && !declared.name && progsg__parse_at(p, ")")) return;
         progsg__formal *formal =
             progsg__declare_add_formal(p, routine, progsg__declare_parameter(p, declared));
         if (!progsg__parse_accept(p, "=")) continue;
@@ -288,17 +300,56 @@ static void progsg__declare_old_parameters(progsg__parser *p, progsg__routine *r
     } while (progsg__parse_accept(p, ","));
 }
 
+static int progsg__declare_has_this(const progsg__entity *function) {
+    return function->member_of && !function->is_static;
+}
+
+static int progsg__declare_is_constructor(const progsg__entity *function) {
+    return function->member_of && function->name->word == function->member_of->name;
+}
+
+/* `this` is a reference that takes a temporary too. */
+static void progsg__declare_this(progsg__parser *p, progsg__routine *routine) {
+    progsg__declared self = {routine->entity->member_of->type, NULL, 1, 1, 0, 0, 0, 0};
+    progsg__meaning *meaning = progsg__declare_variable(p, &self, PROGSG__STORAGE_PARAMETER);
+    meaning->variable->name = "this";
+    progsg__declare_add_formal(p, routine, meaning);
+}
+
+/* Reads up to a function's parameters. The type of a lambda's result is NULL, as auto's is. */
+static progsg__declared progsg__declare_result(progsg__parser *p, const progsg__entity *function) {
+    progsg__declared result = {progsg__type_int(p), NULL, 0, 0, 0, 0, 0, 0};
+    if (progsg__declare_is_constructor(function)) {
+        result.type = p->void_type;
+    } else if (progsg__lex_is(function->begin, "[") && function->member_of) {
+        result.type = NULL;
+    } else if (progsg__lex_is(function->name, "operator type")) {
+        p->now.at = function->name + 1;
+        result = progsg__parse_abstract(p);
+    } else {
+        p->now.at += function->member_of && progsg__parse_at(p, "friend");
+        if (p->now.at != function->name) result = progsg__parse_specifiers(p);
+        progsg__parse_pointers(p, &result);
+        if (!function->member_of && function->parameters == function->name + 1) {
+            progsg__parse_declarator(p, &result);
+            return result;
+        }
+    }
+    if (function->parameters) p->now.at = function->parameters;
+    return result;
+}
+
 /* Takes default arguments from a prototype with as many parameters. */
 static void progsg__declare_defaults(progsg__parser *p, progsg__routine *routine,
                                      progsg__lexeme *open) {
     int32_t count = routine->function.parameter_count;
     for (int takes = 0; takes < 2; takes++) {
-        int32_t index = 0;
+        int32_t index = progsg__declare_has_this(routine->entity);
         for (progsg__lexeme *at = open + 1;
              progsg__lex_among(at = progsg__parse_until(p, at, ", = <"), ", = <");) {
             if (progsg__lex_is(at, "=") && takes) routine->formals[index].fallback = at + 1;
             index += progsg__lex_is(at, ",");
-            at = progsg__lex_is(at, "<") ? progsg__scan_angles(p, at) : at + 1;
+            at = progsg__lex_is(at, "<") ? progsg__parse_angles(p, at) : at + 1;
         }
         if (index + 1 != count) return;
     }
@@ -306,18 +357,20 @@ static void progsg__declare_defaults(progsg__parser *p, progsg__routine *routine
 
 static void progsg__declare_signature(progsg__parser *p, progsg__routine *routine) {
     const progsg__entity *entity = routine->entity;
-    progsg__declared result = {progsg__type_int(p), NULL, 0, 0, 0, 0, 0, 0};
-    if (p->now.at != entity->name) result = progsg__parse_specifiers(p);
-    progsg__parse_declarator(p, &result);
+    progsg__declared result = progsg__declare_result(p, entity);
     if (p->now.at != entity->parameters) progsg__parse_expected(p, "';'");
     p->now.at++;
-    if (progsg__lex_is(entity->body - 1, ";") ||
-        (progsg__lex_is_name(p->now.at) && progsg__lex_among(p->now.at + 1, ", )") &&
-         !progsg__parse_at_type(p)))
+    if (progsg__declare_has_this(entity)) progsg__declare_this(p, routine);
+    if (entity->is_shell)
+        p->now.at = progsg__parse_after(p, entity->parameters) - 1;
+    else if (progsg__lex_is(entity->body - 1, ";") ||
+             (progsg__lex_is_name(p->now.at) && progsg__lex_among(p->now.at + 1, ", )") &&
+              !progsg__parse_at_type(p)))
         progsg__declare_old_parameters(p, routine);
     else if (!progsg__parse_at(p, ")"))
         progsg__declare_parameters(p, routine);
     progsg__parse_expect(p, ")");
+    routine->is_const = progsg__parse_accept(p, "const");
     progsg__parse_accept(p, "noexcept");
     routine->is_constexpr = result.is_constexpr;
     if (progsg__parse_accept(p, "->")) result = progsg__parse_abstract(p);
@@ -330,16 +383,20 @@ static void progsg__declare_signature(progsg__parser *p, progsg__routine *routin
 /* The function that an entity defines, with its signature read but not its body. */
 static progsg__routine *progsg__parse_routine(progsg__parser *p, progsg__entity *entity) {
     if (entity->routine) return entity->routine;
-    if (entity->is_template) progsg__lookup_refuse_template(p, entity->name);
+    if (entity->header)
+        progsg__parse_refuse(p, &entity->name->place, "a top function that is a template",
+                             "call it from a plain one");
     const progsg__parse_context *outer = progsg__declare_open(p, entity, entity->begin);
     progsg__routine *routine = PROGSG__KEEP(p->job, progsg__routine, 1);
     progsg__function *function = &routine->function;
     routine->entity = entity;
     progsg__declare_signature(p, routine);
-    for (const progsg__entity *other = entity->name->word->entities; other; other = other->next)
-        if (other->kind == PROGSG__ENTITY_OBJECT && other->parameters)
+    for (const progsg__entity *other = progsg__lookup_namesakes(entity); other; other = other->next)
+        if (other->kind == PROGSG__ENTITY_OBJECT && other->parameters &&
+            other->name->word == entity->name->word)
             progsg__declare_defaults(p, routine, other->parameters);
     function->name = progsg__parse_keep(p, entity->name);
+    function->is_generic = entity->member_of || progsg__names_instance(p);
     function->place = entity->name->place;
     function->begin = progsg__parse_is_gap(entity->begin) ? entity->begin->place.offset : -1;
     const progsg__place *open = &entity->body->place;

@@ -2,12 +2,15 @@
 #ifndef PROGSG__EXPRESSION_H
 #define PROGSG__EXPRESSION_H
 
-#include "call.h"
+#include "objects.h"
 
 static const progsg__expr *progsg__parse_unary(progsg__parser *p);
 
 static const progsg__expr *progsg__parse_literal(progsg__parser *p) {
     progsg__literal literal = progsg__literal_read(p->job, p->now.at);
+    if (p->cpp->is_cplusplus && *p->now.at->word->text == '\'' &&
+        literal.integer == (int8_t)literal.integer)
+        literal.bits = 8;
     progsg__folded value = {literal.is_real
                                 ? progsg__type_real(p, literal.bits)
                                 : progsg__type_integer(p, literal.bits, literal.is_unsigned),
@@ -59,6 +62,9 @@ static const progsg__expr *progsg__parse_construction(progsg__parser *p) {
         progsg__parse_fail(p, place, "expected a value here, not a type");
     if (progsg__parse_at(p, "{")) return progsg__parse_object(p, type);
     const progsg__expr *arguments = progsg__parse_arguments(p);
+    if (progsg__type_is_built(type) &&
+        (!arguments->item_count || progsg__type_has_constructor(type)))
+        return progsg__objects_make(p, type, arguments);
     if (arguments->item_count == 2)
         return progsg__classes_construct(p, type, arguments->items[0], arguments->items[1]);
     if (arguments->item_count > 2)
@@ -101,7 +107,9 @@ static const progsg__expr *progsg__parse_free_name(progsg__parser *p, const prog
     if (progsg__lex_is(name, "numeric_limits")) return progsg__parse_numeric_limit(p);
     if (progsg__lex_among(name, "new delete") && !progsg__lex_among(p->now.at, "; , ) ="))
         progsg__call_refuse_allocation(p, &name->place);
-    if (progsg__lex_among(name, "throw try this asm __asm__") &&
+    if (progsg__lex_is(name, "this") && p->now.self)
+        return progsg__build_address(p, p->now.self, &name->place);
+    if (progsg__lex_among(name, "throw try asm __asm__") &&
         (p->cpp->is_cplusplus || *name->word->text == '_'))
         progsg__fail(p->job, PROGSG_UNSUPPORTED, &name->place,
                      "'%s' cannot be modelled; use plain C statements", name->word->text);
@@ -111,42 +119,43 @@ static const progsg__expr *progsg__parse_free_name(progsg__parser *p, const prog
         progsg__vendor_close_angle(p);
     }
     if (!progsg__parse_at(p, "(")) progsg__lookup_fail(p, use);
-    const progsg__expr *call = progsg__parse_call(p, use);
+    const progsg__expr *call = progsg__call_library(p, use);
     return type ? progsg__build_cast(p, call, type) : call;
 }
 
-/* T::width, where T names one of the vendor's types; otherwise NULL. */
-static const progsg__expr *progsg__parse_type_constant(progsg__parser *p, progsg__lexeme *name) {
-    progsg__name_use owner = {name - 2, NULL, 0, NULL, NULL};
-    progsg__lookup_find(p, &owner, 0);
-    if (!progsg__lookup_is_type(&owner)) return NULL;
-    return progsg__vendor_constant(p, progsg__lookup_meaning(p, &owner)->type, name);
+/* What a declared name gives. self is the object whose member it may be, or NULL. */
+static const progsg__expr *progsg__parse_meaning(progsg__parser *p, const progsg__name_use *use,
+                                                 const progsg__expr *self) {
+    const progsg__place *place = &use->name->place;
+    if (use->is_field && !self) progsg__parse_fail(p, place, "this field needs an object");
+    if (use->is_field) return progsg__build_member(p, self, use->name);
+    if (use->entity && use->entity->body) return progsg__call_defined(p, use, self);
+    /* A prototype need not be readable when the function is the library's, as printf's is. */
+    int is_called = progsg__parse_at(p, "(");
+    if (is_called && use->entity && use->entity->parameters && !use->entity->binding &&
+        (progsg__system_prints(use->name) || progsg__system_allocates(use->name)))
+        return progsg__call_library(p, use);
+    progsg__meaning *meaning = progsg__lookup_meaning(p, use);
+    if (!meaning && !is_called) progsg__parse_refuse_function_pointer(p, place);
+    if (!meaning) return progsg__call_library(p, use);
+    if (meaning->constant)
+        return progsg__build_literal(p, progsg__fold_of(meaning->constant), place);
+    if (!meaning->variable) progsg__parse_fail(p, place, "expected a value here, not a type");
+    const progsg__expr *variable = progsg__build_use(p, meaning->variable, place);
+    if (meaning->variable->storage == PROGSG__STORAGE_STATIC && p->now.tail && !p->now.in_pragma &&
+        !meaning->is_adorned++)
+        progsg__objects_adorn(p, variable);
+    return meaning->is_reference ? progsg__build_deref(p, variable, place) : variable;
 }
 
 static const progsg__expr *progsg__parse_name(progsg__parser *p) {
     progsg__name_use use = progsg__lookup(p, p->now.at, 0);
     if (!use.name) progsg__parse_expected(p, "an expression");
-    const progsg__place *place = &use.name->place;
     p->now.at = use.name + 1;
     if (progsg__lookup_is_free(&use)) return progsg__parse_free_name(p, &use);
-    if (use.qualifier && !progsg__lookup_is_found(&use) &&
-        progsg__lex_among(use.name, "width iwidth")) {
-        const progsg__expr *constant = progsg__parse_type_constant(p, use.name);
-        if (constant) return constant;
-    }
-    int is_called = progsg__parse_at(p, "(");
-    /* A prototype need not be readable when the function is the library's, as printf's is. */
-    if (is_called && use.entity && use.entity->parameters && !use.entity->binding &&
-        (use.entity->body || progsg__system_prints(use.name) || progsg__system_allocates(use.name)))
-        return progsg__parse_call(p, &use);
-    const progsg__meaning *meaning = progsg__lookup_meaning(p, &use);
-    if (!meaning && !is_called) progsg__parse_refuse_function_pointer(p, place);
-    if (!meaning) return progsg__parse_call(p, &use);
-    if (meaning->constant)
-        return progsg__build_literal(p, progsg__fold_of(meaning->constant), place);
-    if (!meaning->variable) progsg__parse_fail(p, place, "expected a value here, not a type");
-    const progsg__expr *variable = progsg__build_use(p, meaning->variable, place);
-    return meaning->is_reference ? progsg__build_deref(p, variable, place) : variable;
+    const progsg__expr *constant =
+        use.owner ? progsg__vendor_constant(p, use.owner, use.name) : NULL;
+    return constant ? constant : progsg__parse_meaning(p, &use, p->now.self);
 }
 
 /* primary: literal | string | name | "(" expression ")" | a C++ cast */
@@ -155,8 +164,7 @@ static const progsg__expr *progsg__parse_primary(progsg__parser *p) {
     progsg__lex_kind kind = first->word->kind;
     if (kind == PROGSG__LEX_NUMBER || kind == PROGSG__LEX_CHAR) return progsg__parse_literal(p);
     if (kind == PROGSG__LEX_STRING) return progsg__parse_string(p);
-    if (progsg__lex_is(first, "[") && p->cpp->is_cplusplus)
-        progsg__parse_refuse(p, &first->place, "a lambda", "make it a function");
+    if (progsg__lex_is(first, "[") && p->cpp->is_cplusplus) return progsg__objects_lambda(p);
     if (progsg__parse_accept(p, "(")) {
         const progsg__expr *inner =
             progsg__parse_at(p, "{") ? progsg__parse_statements(p) : progsg__parse_expression(p);
@@ -170,7 +178,14 @@ static const progsg__expr *progsg__parse_primary(progsg__parser *p) {
 
 static const progsg__expr *progsg__parse_subscript(progsg__parser *p, const progsg__expr *a) {
     const progsg__expr *index = progsg__parse_expression(p);
-    progsg__parse_expect(p, "]");
+    const progsg__lexeme *sign = progsg__parse_expect(p, "]");
+    const progsg__expr *own =
+        progsg__type_details(a->type)->scope
+            ? progsg__objects_apply(p, sign, "[]",
+                                    progsg__call_list(p, a, progsg__call_list(p, index, NULL)))
+            : NULL;
+    if (own) return own;
+    index = progsg__objects_number(p, index, progsg__type_int(p));
     if (progsg__type_class(a->type) == PROGSG__CLASS_VECTOR)
         return progsg__classes_lane(p, a, index);
     a = progsg__classes_items(p, a);
@@ -183,7 +198,12 @@ static const progsg__expr *progsg__parse_subscript(progsg__parser *p, const prog
 }
 
 static const progsg__expr *progsg__parse_selection(progsg__parser *p, const progsg__expr *a) {
-    const progsg__lexeme *name = progsg__parse_identifier(p);
+    p->now.at += progsg__parse_at(p, "template") && progsg__lex_is_name(p->now.at + 1);
+    progsg__name_use use = progsg__lookup_begin(progsg__parse_identifier(p));
+    const progsg__lexeme *name = use.name;
+    if (p->cpp->is_cplusplus && progsg__lookup_in(progsg__type_details(a->type)->scope, &use, 0) &&
+        !progsg__lookup_is_type(&use))
+        return progsg__parse_meaning(p, &use, a);
     if (progsg__parse_at(p, "(") && progsg__type_find_field(a->type, name->word->text) < 0) {
         const progsg__expr *arguments = progsg__parse_arguments(p);
         const progsg__expr *result = progsg__classes_method(p, a, name, arguments);
@@ -199,9 +219,23 @@ static const progsg__expr *progsg__parse_selection(progsg__parser *p, const prog
 static const progsg__expr *progsg__parse_increment(progsg__parser *p, progsg__expr_kind kind,
                                                    const progsg__lexeme *sign,
                                                    const progsg__expr *a) {
+    const progsg__expr *own = progsg__objects_operator(
+        p, sign, a, kind == PROGSG__EXPR_POSTFIX ? progsg__build_int(p, 0, &sign->place) : NULL);
+    if (own) return own;
     return progsg__build_assign(p, kind,
                                 progsg__lex_is(sign, "++") ? PROGSG__DO_ADD : PROGSG__DO_SUB, a,
                                 progsg__build_int(p, 1, &sign->place), &sign->place);
+}
+
+/* The call of an object, or a range of bits. */
+static const progsg__expr *progsg__parse_application(progsg__parser *p, const progsg__expr *a) {
+    const progsg__lexeme *sign = p->now.at;
+    const progsg__expr *list = progsg__parse_arguments(p);
+    if (progsg__type_is_ap(a->type) && list->item_count == 2)
+        return progsg__vendor_bits(p, a, list->items[0], list->items[1]);
+    const progsg__expr *own = progsg__objects_apply(p, sign, "()", progsg__call_list(p, a, list));
+    if (!own) progsg__parse_fail(p, &sign->place, "what stands before this '(' is not a function");
+    return own;
 }
 
 /* {"[" expression "]" | "." name | "->" name | "++" | "--" | "(" high "," low ")"} */
@@ -217,11 +251,7 @@ static const progsg__expr *progsg__parse_postfix(progsg__parser *p, const progsg
         } else if (progsg__lex_among(sign, "++ --")) {
             a = progsg__parse_increment(p, PROGSG__EXPR_POSTFIX, p->now.at++, a);
         } else if (progsg__lex_is(sign, "(")) {
-            const progsg__expr *range = progsg__parse_arguments(p);
-            if (!progsg__type_is_ap(a->type) || range->item_count != 2)
-                progsg__parse_fail(p, &sign->place,
-                                   "what stands before this '(' is not a function");
-            a = progsg__vendor_bits(p, a, range->items[0], range->items[1]);
+            a = progsg__parse_application(p, a);
         } else {
             return a;
         }
@@ -235,7 +265,7 @@ static int progsg__parse_at_cast(progsg__parser *p) {
     if (at->word->role > PROGSG__WORD_BASIC || progsg__lex_among(at, "decltype typeof __typeof__"))
         return 1;
     while (at->word->kind == PROGSG__LEX_NAME || progsg__lex_among(at, ":: <"))
-        at = progsg__lex_is(at, "<") ? progsg__scan_angles(p, at) : at + 1;
+        at = progsg__lex_is(at, "<") ? progsg__parse_angles(p, at) : at + 1;
     if (progsg__lex_is(at, "("))
         return progsg__lex_among(at + 1, "* &") &&
                (progsg__lex_among(at + 2, ") *") || at[2].word->role == PROGSG__WORD_SPECIFIER);
@@ -266,6 +296,8 @@ static const progsg__expr *progsg__parse_prefixed(progsg__parser *p, int which) 
                                            PROGSG__DO_COMPLEMENT};
     const progsg__lexeme *sign = p->now.at++;
     const progsg__expr *a = progsg__parse_unary(p);
+    const progsg__expr *own = which < 7 ? progsg__objects_operator(p, sign, a, NULL) : NULL;
+    if (own) return own;
     if (which == 2 && progsg__type_class(a->type))
         return progsg__classes_binary(p, PROGSG__DO_MUL, a, progsg__build_int(p, -1, &sign->place),
                                       &sign->place);
@@ -303,7 +335,10 @@ static const progsg__expr *progsg__parse_binary(progsg__parser *p, int32_t least
         progsg__parse_enter(p);
         const progsg__expr *b = progsg__parse_binary(p, sign->word->precedence + 1);
         p->depth--;
-        if (a->type->kind == PROGSG__TYPE_STREAM && progsg__literal_shifts(op))
+        const progsg__expr *own = progsg__objects_operator(p, sign, a, b);
+        if (own)
+            a = own;
+        else if (a->type->kind == PROGSG__TYPE_STREAM && progsg__literal_shifts(op))
             a = op == PROGSG__DO_SHL ? progsg__vendor_write(p, a, b) : progsg__vendor_read(p, a, b);
         else
             a = progsg__classes_binary(p, op, a, b, &sign->place);
@@ -335,6 +370,8 @@ static const progsg__expr *progsg__parse_assignment(progsg__parser *p) {
         progsg__parse_at(p, "{") ? progsg__parse_object(p, a->type) : progsg__parse_assignment(p);
     p->depth--;
     progsg__operator op = (progsg__operator)sign->word->op;
+    const progsg__expr *own = progsg__objects_operator(p, sign, a, b);
+    if (own) return own;
     if (!op && progsg__build_details(a)->low) return progsg__vendor_split(p, a, b);
     if (!op || !progsg__type_class(a->type))
         return progsg__build_assign(p, PROGSG__EXPR_ASSIGN, op, a, b, &sign->place);

@@ -3,6 +3,7 @@
  *     lex, macro, clauses, preprocess   text to lexemes and pragma lines
  *     scan, top                         the index of the top level, and the top function
  *     specifiers ... statement          the grammar, applied only to what is reached
+ *     members, templates, objects       the program's own classes and templates, as plain code
  *     reach, arguments, script          the unit
  *
  * The tree and the files' text are in the job's lasting arena, and everything else in scratch. */

@@ -38,8 +38,11 @@ static void progsg__init_place(progsg__parser *p, progsg__expr *list, int64_t in
     list->items[index] = progsg__build_adopt(p, list, item);
 }
 
-/* Gives an array declared with `[]` its length. */
+/* Gives an array declared with `[]` its length, and the rest of a class's fields their defaults. */
 static const progsg__expr *progsg__init_close(progsg__parser *p, progsg__expr *list) {
+    while (list->item_count < list->type->field_count && progsg__type_is_built(list->type))
+        progsg__build_add_item(
+            p, list, progsg__objects_default(p, list->type, list->item_count, &list->place));
     if (list->type->kind == PROGSG__TYPE_ARRAY && !progsg__type_is_complete(list->type))
         list->type = progsg__type_array(p, list->type->element, list->item_count, NULL);
     return list;
@@ -118,6 +121,10 @@ static void progsg__init_items(progsg__parser *p, progsg__expr *list, int is_bra
         if (!p->now.held && progsg__init_at_designator(p->now.at)) {
             index = progsg__init_designator(p, type);
             progsg__init_place(p, list, index, progsg__init_designated(p, list, index));
+        } else if (index < type->field_count && type->fields[index].is_reference && !p->now.held) {
+            progsg__init_place(p, list, index,
+                               progsg__build_reference(p, progsg__parse_assignment(p),
+                                                       type->fields[index].type->element, 1));
         } else if (index < capacity) {
             progsg__init_place(p, list, index,
                                progsg__parse_initialiser(p, progsg__init_item_type(type, index)));
@@ -134,6 +141,8 @@ static void progsg__init_items(progsg__parser *p, progsg__expr *list, int is_bra
 
 static const progsg__expr *progsg__init_braced(progsg__parser *p, const progsg__type *type) {
     const progsg__expr *value;
+    if (progsg__type_has_constructor(type))
+        return progsg__objects_make(p, type, progsg__parse_arguments(p));
     const progsg__lexeme *open = p->now.at++;
     if (progsg__type_class(type) == PROGSG__CLASS_VECTOR &&
         progsg__lex_is(progsg__parse_until(p, p->now.at, ","), ","))
@@ -161,7 +170,8 @@ static const progsg__expr *progsg__parse_initialiser(progsg__parser *p, const pr
     if (!p->now.held && !(is_aggregate && p->now.at->word->kind == PROGSG__LEX_STRING))
         p->now.held = progsg__parse_assignment(p);
     const progsg__expr *value = p->now.held;
-    if (value && (!is_aggregate || progsg__type_class(type) == PROGSG__CLASS_COMPLEX ||
+    if (value && (!is_aggregate || progsg__type_has_constructor(type) ||
+                  progsg__type_class(type) == PROGSG__CLASS_COMPLEX ||
                   (type->kind == PROGSG__TYPE_STRUCT && progsg__type_same(value->type, type)))) {
         p->now.held = NULL;
         return progsg__build_convert(p, value, type);

@@ -64,7 +64,7 @@ typedef struct progsg__lexeme {
     progsg__lex_entry *word;
     progsg__place place;
     int32_t end;  /* the offset after it, or after the use of the macro that it came from */
-    int32_t link; /* in a macro: a parameter, from 1; on a struct's `{`: its type, from 1 */
+    int32_t link; /* in a macro: a parameter, from 1; afterwards the parser's, from 1 */
     uint8_t spaced, starts_line;
     uint8_t painted; /* a macro's name that may no longer be expanded */
 } progsg__lexeme;
@@ -109,6 +109,12 @@ static int progsg__lex_among(const progsg__lexeme *lexeme, const char *list) {
 
 static int progsg__lex_is_name(const progsg__lexeme *lexeme) {
     return lexeme->word->kind == PROGSG__LEX_NAME && lexeme->word->role == PROGSG__WORD_FREE;
+}
+
+/* The scanner renames C++'s `operator` after its sign, as in "operator +". */
+static int progsg__lex_is_operator(const progsg__lexeme *lexeme) {
+    const char *text = lexeme->word->text;
+    return strncmp(text, "operator", 8) == 0 && (!text[8] || text[8] == ' ');
 }
 
 /* Makes room for one more item in a stack, which unlike progsg__grow's arrays also shrinks. */

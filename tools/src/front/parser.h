@@ -13,6 +13,7 @@ typedef struct progsg__meaning {
     progsg__variable *variable;
     const progsg__expr *constant;
     int32_t is_const, is_reference, is_tag;
+    int32_t is_adorned; /* a static object that has been given its constructors' pragmas */
     const progsg__lex_entry *owner; /* of an enumerator: its enum's name */
     int32_t is_scoped;              /* it must be written owner::name */
     progsg__lex_entry *name;
@@ -20,9 +21,26 @@ typedef struct progsg__meaning {
     struct progsg__meaning *hidden, *previous; /* of the same name; in the stack of all */
 } progsg__meaning;
 
+typedef struct progsg__meanings {
+    progsg__meaning *items;
+    int32_t count;
+} progsg__meanings;
+
+/* A namespace, a class, or the parameters of a template's instance, which have no name. */
 typedef struct progsg__namespace {
     const progsg__lex_entry *name;
     const struct progsg__namespace *parent;
+    const struct progsg__namespace *instance; /* the innermost around it, or itself, or NULL */
+    progsg__meanings names;                   /* parameters; a class's tags and enumerators */
+    progsg__meanings arguments;               /* of an instance: those of its template's use */
+
+    /* Classes */
+    const progsg__type *type;
+    const struct progsg__namespace *base; /* whose object is the first field */
+    struct progsg__entity *members;
+    progsg__lexeme **defaults; /* for each field: its `=` or `{`, or NULL */
+    int32_t has_constructor;
+    int32_t is_built; /* it or a field has a constructor or a default value */
 } progsg__namespace;
 
 typedef enum progsg__entity_kind {
@@ -34,7 +52,7 @@ typedef enum progsg__entity_kind {
     PROGSG__ENTITY_ENUMERATOR
 } progsg__entity_kind;
 
-/* A name that a file-level declaration introduces. */
+/* A name that a declaration introduces at file level or in a class. */
 typedef struct progsg__entity {
     progsg__entity_kind kind;
     progsg__lexeme *name;
@@ -44,14 +62,19 @@ typedef struct progsg__entity {
     progsg__lexeme *body, *end; /* a function's braces */
     const progsg__namespace *space;
     const progsg__lex_entry *owner; /* an enumerator's enum, or the X of a definition of X::name */
-    int32_t is_template, is_scoped, is_static;
+    const progsg__namespace *member_of;
+    const progsg__expr *self; /* of a lambda: the object of the method around it */
+    progsg__lexeme *header;   /* of a template: the `<` of its parameters */
+    int32_t is_scoped, is_static;
+    int32_t is_shell;     /* a constructor of which only the pragmas are wanted */
     int32_t strength;     /* 0: extern; 1: a definition; 2: with an initialiser */
     int32_t first_pragma; /* of a function: the first that may be its own */
     int32_t index;        /* of a function: in the parser's list */
     int32_t namesakes;    /* before it */
     progsg__meaning *binding;
     struct progsg__routine *routine;
-    struct progsg__entity *next; /* the previous one of the same name */
+    struct progsg__entity *next;      /* the previous one of the same name, or of the same class */
+    struct progsg__entity *instances; /* a template's newest, which leads to the one before */
 } progsg__entity;
 
 typedef struct progsg__formal {
@@ -69,7 +92,7 @@ typedef struct progsg__routine {
     progsg__function function;
     progsg__entity *entity;
     progsg__formal *formals;
-    int32_t returns_reference, is_constexpr;
+    int32_t returns_reference, is_constexpr, is_const, has_goto;
     int32_t is_begun; /* the reading of its body */
     int32_t is_listed, is_active, is_checked;
     progsg__call_site *calls;
@@ -80,8 +103,10 @@ typedef struct progsg__parse_context {
     progsg__lexeme *at;
     int32_t id, level;
     const progsg__namespace *space;
-    progsg__routine *routine;  /* NULL at file level */
-    const progsg__stmt **tail; /* where the next statement goes; NULL where none can */
+    progsg__routine *routine;          /* NULL at file level */
+    const progsg__stmt **tail;         /* where the next statement goes; NULL where none can */
+    const progsg__stmt **after_return; /* the tail that the last `return` left */
+    const progsg__expr *self;          /* *this */
     const progsg__pragma **function_pragmas, **loop_pragmas; /* the ends of their lists */
     int32_t next_pragma;
     int32_t first_waiting; /* the ACCEL pragmas from here on wait for this block's next loop */
@@ -93,11 +118,13 @@ typedef struct progsg__parse_context {
     const progsg__expr *held; /* read by an initialiser that has yet to place it */
 } progsg__parse_context;
 
-/* A struct's body, which is parsed once however many declarators share it. */
-typedef struct progsg__struct_body {
-    progsg__lexeme *open;
-    const progsg__type *type;
-} progsg__struct_body;
+/* The type of a struct's body, or of a template's arguments before `::`. Each is parsed once in
+ * each instance, and the link of its first bracket leads to the newest. */
+typedef struct progsg__known_type {
+    const progsg__namespace *instance;
+    const progsg__type *type; /* NULL once it is forgotten */
+    int32_t earlier;
+} progsg__known_type;
 
 typedef struct progsg__parser {
     progsg__job *job;
@@ -106,10 +133,12 @@ typedef struct progsg__parser {
     int32_t depth, contexts, variables, steps;
     progsg__meaning *bindings;
     progsg__entity **functions; /* the definitions, in order */
-    int32_t function_count;
-    progsg__struct_body *bodies;
-    int32_t body_count;
-    int32_t *waiting; /* indices of pragmas */
+    progsg__entity **classes;   /* the bodies of those at file level */
+    int32_t function_count, class_count;
+    progsg__known_type *known;
+    int32_t known_count;
+    int64_t reread; /* lexemes, for templates */
+    const progsg__pragma_line **waiting;
     int32_t waiting_count, waiting_capacity;
     progsg__entity *top;
     progsg__assumption *assumptions;
@@ -126,7 +155,24 @@ static progsg__meaning *progsg__parse_entity(progsg__parser *p, progsg__entity *
 static void progsg__parse_body(progsg__parser *p, progsg__routine *routine);
 static const progsg__expr *progsg__parse_statements(progsg__parser *p);
 
-/* The conversions that the library's classes add to C's; NULL if this is none of them. */
+static const progsg__expr *progsg__parse_arguments(progsg__parser *p);
+struct progsg__name_use;
+static progsg__entity *progsg__template_named(progsg__parser *p,
+                                              const struct progsg__name_use *use);
+static const progsg__namespace *progsg__template_rename(progsg__parser *p, progsg__entity *member,
+                                                        const progsg__namespace *scope);
+static void progsg__objects_construct(progsg__parser *p, const progsg__expr *target,
+                                      const progsg__expr *arguments);
+static const progsg__expr *progsg__objects_make(progsg__parser *p, const progsg__type *type,
+                                                const progsg__expr *arguments);
+static const progsg__expr *progsg__objects_default(progsg__parser *p, const progsg__type *type,
+                                                   int32_t index, const progsg__place *place);
+static const progsg__expr *progsg__objects_number(progsg__parser *p, const progsg__expr *a,
+                                                  const progsg__type *wanted);
+
+/* The conversions that classes add to C's; NULL if this is none of them. */
+static const progsg__expr *progsg__objects_convert(progsg__parser *p, const progsg__expr *a,
+                                                   const progsg__type *type);
 static const progsg__expr *progsg__classes_convert(progsg__parser *p, const progsg__expr *a,
                                                    const progsg__type *type);
 
@@ -237,6 +283,16 @@ static progsg__lexeme *progsg__parse_until(progsg__parser *p, progsg__lexeme *at
     return at;
 }
 
+/* The lexeme after the template arguments that `open` begins, or where they break off. */
+static progsg__lexeme *progsg__parse_angles(progsg__parser *p, progsg__lexeme *open) {
+    progsg__lexeme *at = open + 1;
+    for (int32_t depth = 1; depth > 0; at = progsg__parse_over(p, at)) {
+        if (at->word->kind == PROGSG__LEX_END || progsg__lex_among(at, "; { } )")) break;
+        depth += progsg__lex_is(at, "<") - progsg__lex_among(at, "> >>");
+    }
+    return at;
+}
+
 static progsg__lexeme *progsg__parse_past_attributes(progsg__parser *p, progsg__lexeme *at) {
     for (;;) {
         if (at->word->role == PROGSG__WORD_ATTRIBUTE && progsg__lex_is(at + 1, "("))
@@ -256,6 +312,33 @@ static int32_t progsg__parse_index(const progsg__parser *p, const progsg__lexeme
     return (int32_t)(at - p->cpp->out.items);
 }
 
+/* The first pragma that stands after a lexeme. */
+static int32_t progsg__parse_pragma_after(const progsg__parser *p, const progsg__lexeme *at) {
+    int32_t low = 0;
+    for (int32_t high = p->cpp->pragma_count; low < high;) {
+        int32_t middle = low + (high - low) / 2;
+        if (p->cpp->pragmas[middle].position > progsg__parse_index(p, at))
+            high = middle;
+        else
+            low = middle + 1;
+    }
+    return low;
+}
+
+/* Passes over the pragmas in code that has just been skipped. */
+static void progsg__parse_skip_pragmas(progsg__parser *p) {
+    p->now.next_pragma = progsg__parse_pragma_after(p, p->now.at - 1);
+}
+
+/* Accounts for lexemes that are read once more for a template. */
+static void progsg__parse_spend(progsg__parser *p, const progsg__lexeme *first,
+                                const progsg__lexeme *end) {
+    p->reread += end - first + 1;
+    if (p->reread > PROGSG__MAX_LEXEMES)
+        progsg__lex_over_limit(p->job, &first->place, "templates expand to too many tokens",
+                               PROGSG__MAX_LEXEMES);
+}
+
 /* Whether text can be inserted before a lexeme: no use of a macro spans the gap. */
 static int progsg__parse_is_gap(const progsg__lexeme *at) {
     return at[-1].place.file != at->place.file || at[-1].end <= at->place.offset;
@@ -269,6 +352,37 @@ static progsg__place progsg__parse_place_after(const progsg__lexeme *at) {
 }
 
 /* ---- Scopes ---- */
+
+static progsg__namespace *progsg__names_scope(progsg__parser *p, const progsg__lex_entry *name,
+                                              const progsg__namespace *parent) {
+    progsg__namespace *scope = PROGSG__TEMP(p->job, progsg__namespace, 1);
+    scope->name = name;
+    scope->parent = parent;
+    scope->instance = parent ? parent->instance : NULL;
+    return scope;
+}
+
+/* The instance of a template that is being read, or NULL. */
+static const progsg__namespace *progsg__names_instance(const progsg__parser *p) {
+    return p->now.space ? p->now.space->instance : NULL;
+}
+
+/* The type that was read from this bracket on in the current instance, or NULL. */
+static const progsg__type *progsg__names_recall(progsg__parser *p, const progsg__lexeme *open) {
+    for (int32_t at = open->link; at; at = p->known[at - 1].earlier) {
+        const progsg__known_type *known = &p->known[at - 1];
+        if (known->type && known->instance == progsg__names_instance(p)) return known->type;
+        progsg__parse_spend(p, open, open);
+    }
+    return NULL;
+}
+
+static void progsg__names_record(progsg__parser *p, progsg__lexeme *open,
+                                 const progsg__type *type) {
+    progsg__known_type known = {progsg__names_instance(p), type, open->link};
+    *PROGSG__APPEND(p->job, &p->job->scratch, progsg__known_type, p->known, p->known_count) = known;
+    open->link = p->known_count;
+}
 
 static void progsg__names_open(progsg__parser *p) {
     p->now.level++;
@@ -346,13 +460,13 @@ static int progsg__parse_attempt(progsg__parser *p, void (*rule)(progsg__parser 
     progsg__attempt attempt = {p, rule, data};
     progsg__parse_context before = p->now;
     progsg__meaning *bindings = p->bindings;
-    int32_t depth = p->depth++, bodies = p->body_count, waiting = p->waiting_count;
+    int32_t depth = p->depth++, known = p->known_count, waiting = p->waiting_count;
     int ok = progsg__job_try(p->job, progsg__attempt_run, &attempt);
     progsg_status status = p->job->error.status;
     if (!ok && status != PROGSG_BAD_SOURCE && status != PROGSG_UNSUPPORTED)
         progsg__job_raise(p->job);
-    for (int32_t i = bodies; !ok && i < p->body_count; i++)
-        if (!p->bodies[i].type->size) p->bodies[i].open->link = 0;
+    for (int32_t i = known; !ok && i < p->known_count; i++)
+        if (p->known[i].type && !p->known[i].type->size) p->known[i].type = NULL;
     while (p->bindings != bindings) progsg__names_pop(p);
     p->now = before;
     p->depth = depth;

@@ -27,17 +27,35 @@ static void progsg__pragmas_read_value(progsg__parser *p, void *data) {
 
 /* A value such as `cyclic` or `gmem0`, which names nothing in the program. */
 static int progsg__pragmas_is_word(const progsg__parser *p, progsg__lexeme *value) {
-    progsg__name_use use = progsg__lookup(p, value, 0);
-    return use.name && !progsg__lookup_is_found(&use) && use.name[1].word->kind == PROGSG__LEX_END;
+    progsg__name_use use = progsg__lookup_begin(value);
+    if (!progsg__lex_is_name(value) || value[1].word->kind != PROGSG__LEX_END) return 0;
+    progsg__lookup_find(p, &use, 0);
+    return !progsg__lookup_is_found(&use);
 }
 
-static void progsg__pragmas_resolve(progsg__parser *p, const progsg__pragma_line *line) {
+/* Each instance of a template has pragmas of its own. */
+static progsg__pragma_line *progsg__pragmas_copy(progsg__parser *p, progsg__pragma_line *line) {
+    progsg__pragma_line *copy = PROGSG__TEMP(p->job, progsg__pragma_line, 1);
+    int32_t count = line->pragma->clause_count;
+    *copy = *line;
+    copy->pragma = PROGSG__KEEP(p->job, progsg__pragma, 1);
+    *copy->pragma = *line->pragma;
+    copy->pragma->clauses = copy->clauses = PROGSG__KEEP(p->job, progsg__clause, count);
+    for (int32_t i = 0; i < count; i++) copy->clauses[i] = line->clauses[i];
+    return line->again = copy;
+}
+
+static const progsg__pragma_line *progsg__pragmas_resolve(progsg__parser *p,
+                                                          progsg__pragma_line *line) {
+    if (line->is_taken) line = progsg__pragmas_copy(p, line);
+    line->is_taken = 1;
     for (int32_t i = 0; i < line->pragma->clause_count; i++) {
         progsg__pragma_value reading = {line->values[i], NULL};
         if (reading.lexemes && !progsg__pragmas_is_word(p, reading.lexemes))
             progsg__parse_attempt(p, progsg__pragmas_read_value, &reading);
         line->clauses[i].value = reading.value;
     }
+    return line;
 }
 
 static void progsg__pragmas_append(const progsg__pragma ***end, progsg__pragma *pragma) {
@@ -72,17 +90,20 @@ static void progsg__pragmas_take(progsg__parser *p) {
         const progsg__pragma_line *line = &cpp->pragmas[p->now.next_pragma];
         if (line->position > progsg__parse_index(p, p->now.at)) break;
         progsg__pragmas_note_stray(p, line->pragma);
-        if (line->is_loose || !progsg__pragmas_is_listed(line->pragma)) continue;
-        progsg__pragmas_resolve(p, line);
+        if (line->is_loose || !progsg__pragmas_is_listed(line->pragma) ||
+            (p->now.routine->entity->is_shell && !progsg__clauses_text(line->pragma, "variable")))
+            continue;
+        line = progsg__pragmas_resolve(p, &cpp->pragmas[p->now.next_pragma]);
         if (!progsg__pragmas_waits(line->pragma)) {
             progsg__pragmas_append(p->now.loop_pragmas ? &p->now.loop_pragmas
                                                        : &p->now.function_pragmas,
                                    line->pragma);
             continue;
         }
-        p->waiting = (int32_t *)progsg__lex_reserve(p->job, p->waiting, p->waiting_count,
-                                                    &p->waiting_capacity, sizeof *p->waiting);
-        p->waiting[p->waiting_count++] = p->now.next_pragma;
+        p->waiting = (const progsg__pragma_line **)progsg__lex_reserve(
+            p->job, (void *)p->waiting, p->waiting_count, &p->waiting_capacity,
+            sizeof(progsg__pragma_line *));
+        p->waiting[p->waiting_count++] = line;
     }
 }
 
@@ -91,21 +112,18 @@ static void progsg__pragmas_take(progsg__parser *p) {
 static void progsg__pragmas_release(progsg__parser *p, const progsg__pragma ***end,
                                     int32_t position) {
     int32_t first = p->waiting_count;
-    while (first > p->now.first_waiting &&
-           p->cpp->pragmas[p->waiting[first - 1]].position > position)
-        first--;
+    while (first > p->now.first_waiting && p->waiting[first - 1]->position > position) first--;
     for (int32_t i = first; i < p->waiting_count; i++)
-        progsg__pragmas_append(end, p->cpp->pragmas[p->waiting[i]].pragma);
+        progsg__pragmas_append(end, p->waiting[i]->pragma);
     p->waiting_count = first;
 }
 
 /* Takes a function's pragmas from outside its body, and for the top one those of the file. */
 static void progsg__pragmas_take_outer(progsg__parser *p, const progsg__entity *function) {
     for (int32_t i = 0; function == p->top && i < p->cpp->pragma_count; i++) {
-        const progsg__pragma_line *line = &p->cpp->pragmas[i];
+        progsg__pragma_line *line = &p->cpp->pragmas[i];
         if (!line->is_loose || !progsg__pragmas_is_listed(line->pragma)) continue;
-        progsg__pragmas_resolve(p, line);
-        progsg__pragmas_append(&p->now.function_pragmas, line->pragma);
+        progsg__pragmas_append(&p->now.function_pragmas, progsg__pragmas_resolve(p, line)->pragma);
     }
     p->now.next_pragma = function->first_pragma;
     progsg__pragmas_take(p);

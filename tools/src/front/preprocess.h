@@ -361,7 +361,7 @@ static void progsg__cpp_conditional(progsg__cpp *cpp, const progsg__lexeme *line
 
 static void progsg__cpp_pragma(progsg__cpp *cpp, const progsg__lexeme *words, progsg__place place,
                                int32_t end) {
-    progsg__pragma_line line = {NULL, NULL, NULL, cpp->out.count, 0};
+    progsg__pragma_line line = {NULL, NULL, NULL, cpp->out.count, 0, 0, NULL};
     if (progsg__lex_is(words, "once")) progsg__cpp_top(cpp)->header->is_once = 1;
     if (!progsg__clauses_pragma(&cpp->expander, words, &line)) return;
     line.pragma->place = place;
@@ -489,8 +489,7 @@ static void progsg__cpp_predefine(progsg__cpp *cpp) {
     progsg__literal_name_operators(&cpp->words);
     progsg__cpp_read_text(cpp, "<built-in>", progsg__system_declarations);
     progsg__cpp_read_text(cpp, "<built-in>",
-                          cpp->is_cplusplus ? "#define __cplusplus 201402L\n#define and &&\n"
-                                              "#define or ||\n#define not !\n#define xor ^"
+                          cpp->is_cplusplus ? progsg__system_templates
                                             : "#define __STDC_VERSION__ 199901L");
     for (const char *const *option = cpp->options->defines; option && *option; option++)
         progsg__cpp_define_option(cpp, *option);

@@ -23,9 +23,19 @@ static void progsg__reach_later(progsg__reach *r, const progsg__expr *expr) {
                         r->waiting_count) = expr;
 }
 
+/* The number of all that is made from one lexeme, or from none at -1: the first that is offered. */
+static int32_t progsg__reach_number(const progsg__reach *r, int32_t lexeme, int32_t offered) {
+    if (lexeme < 0) return offered;
+    int32_t *link = &r->p->cpp->out.items[lexeme].link;
+    if (!*link) *link = offered + 1;
+    return *link - 1;
+}
+
 static void progsg__reach_variable(progsg__reach *r, const progsg__variable *variable) {
     if (variable->id >= 0) return;
     ((progsg__variable *)variable)->id = r->unit->variable_count++;
+    ((progsg__variable *)variable)->origin =
+        progsg__reach_number(r, variable->origin, variable->id);
     if (variable->storage == PROGSG__STORAGE_STATIC) progsg__reach_later(r, variable->init);
     for (const progsg__type *type = variable->declared; type; type = type->element)
         progsg__reach_later(r, type->length_expr);
@@ -89,8 +99,11 @@ static void progsg__reach_flows(progsg__reach *r, const progsg__pragma *pragma) 
 
 static void progsg__reach_block(progsg__reach *r, const progsg__stmt *block) {
     for (const progsg__stmt *stmt = block ? block->body : NULL; stmt; stmt = stmt->next) {
-        if (stmt->kind >= PROGSG__STMT_FOR && stmt->kind <= PROGSG__STMT_DO)
-            ((progsg__stmt *)stmt)->loop_id = r->unit->loop_count++;
+        if (stmt->kind >= PROGSG__STMT_FOR && stmt->kind <= PROGSG__STMT_DO) {
+            ((progsg__stmt *)stmt)->loop_id =
+                progsg__reach_number(r, stmt->loop_id, r->unit->loop_count);
+            r->unit->loop_count += stmt->loop_id == r->unit->loop_count;
+        }
         if (stmt->variable) progsg__reach_variable(r, stmt->variable);
         if (stmt->variable && stmt->variable->storage == PROGSG__STORAGE_LOCAL)
             progsg__reach_value(r, stmt->variable->init);
@@ -151,8 +164,9 @@ static progsg__unit *progsg__reach_unit(progsg__parser *p, progsg__routine *top)
     }
     progsg__reach_check_calls(p, top);
     for (int32_t i = 0; i < p->cpp->pragma_count; i++)
-        for (int32_t j = 0; j < p->cpp->pragmas[i].pragma->clause_count; j++)
-            progsg__reach_named(&r, p->cpp->pragmas[i].clauses[j].value);
+        for (const progsg__pragma_line *line = &p->cpp->pragmas[i]; line; line = line->again)
+            for (int32_t j = 0; j < line->pragma->clause_count; j++)
+                progsg__reach_named(&r, line->clauses[j].value);
     while (r.walked < r.waiting_count) progsg__reach_named(&r, r.waiting[r.walked++]);
     unit->flow = r.flows >> PROGSG__FLOW_MERLIN & 1  ? PROGSG__FLOW_MERLIN
                  : r.flows >> PROGSG__FLOW_VITIS & 1 ? PROGSG__FLOW_VITIS

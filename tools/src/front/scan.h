@@ -11,23 +11,33 @@ typedef struct progsg__scanner {
     progsg__parser *p;
     progsg__lexeme *at;
     const progsg__namespace *space;
-    int32_t next_pragma;          /* the first that follows the last declaration */
-    const progsg__pragma *marker; /* waits for the next function */
-    progsg__entity entity;        /* the declarator being read */
+    progsg__namespace *members_of; /* the class whose body it is in, or NULL */
+    progsg__lexeme *after_name;    /* and after its template arguments or operator */
+    int32_t next_pragma;           /* the first that follows the last declaration */
+    const progsg__pragma *marker;  /* waits for the next function */
+    progsg__entity entity;         /* the declarator being read */
     int32_t is_typedef, is_extern;
     int32_t is_named; /* no later word can be the declarator's name */
     int32_t has_parameters;
 } progsg__scanner;
 
+static void progsg__scan_link(progsg__parser *p, progsg__entity *entity, progsg__entity **list) {
+    entity->next = *list;
+    entity->namesakes = entity->next ? entity->next->namesakes + 1 : 0;
+    if (entity->namesakes >= PROGSG__MAX_LISTED)
+        progsg__lex_over_limit(p->job, &entity->name->place,
+                               "one name or class has too many declarations", PROGSG__MAX_LISTED);
+    *list = entity;
+}
+
 static progsg__entity *progsg__scan_add(progsg__scanner *s, const progsg__entity *model) {
     progsg__entity *entity = PROGSG__TEMP(s->p->job, progsg__entity, 1);
     *entity = *model;
     entity->space = s->space;
-    entity->next = entity->name->word->entities;
-    entity->namesakes = entity->next ? entity->next->namesakes + 1 : 0;
-    s->p->now.at = entity->name;
-    progsg__parse_count(s->p, entity->namesakes, "one name has too many declarations");
-    return entity->name->word->entities = entity;
+    entity->member_of = s->members_of;
+    progsg__scan_link(s->p, entity,
+                      s->members_of ? &s->members_of->members : &entity->name->word->entities);
+    return entity;
 }
 
 static progsg__entity *progsg__scan_add_name(progsg__scanner *s, progsg__entity_kind kind,
@@ -37,18 +47,8 @@ static progsg__entity *progsg__scan_add_name(progsg__scanner *s, progsg__entity_
     entity.kind = kind;
     entity.name = name;
     entity.begin = begin;
-    entity.is_template = s->entity.is_template;
+    entity.header = s->entity.header;
     return progsg__scan_add(s, &entity);
-}
-
-/* The lexeme after the template arguments that `open` begins, or where they break off. */
-static progsg__lexeme *progsg__scan_angles(progsg__parser *p, progsg__lexeme *open) {
-    progsg__lexeme *at = open + 1;
-    for (int32_t depth = 1; depth > 0; at = progsg__parse_over(p, at)) {
-        if (at->word->kind == PROGSG__LEX_END || progsg__lex_among(at, "; { } )")) break;
-        depth += progsg__lex_is(at, "<") - progsg__lex_among(at, "> >>");
-    }
-    return at;
 }
 
 static int progsg__scan_at_tag(const progsg__lexeme *at) {
@@ -73,7 +73,7 @@ static progsg__lexeme *progsg__scan_tag(progsg__scanner *s, progsg__lexeme *keyw
     progsg__lexeme *at = keyword + 1 + (is_enum && progsg__scan_at_tag(keyword + 1));
     at = progsg__parse_past_attributes(s->p, at);
     progsg__lexeme *name = progsg__lex_is_name(at) ? at++ : NULL;
-    if (progsg__lex_is(at, "<")) at = progsg__scan_angles(s->p, at);
+    if (progsg__lex_is(at, "<")) at = progsg__parse_angles(s->p, at);
     if (progsg__lex_is(at, "final") && progsg__lex_among(at + 1, ": {")) at++;
     if (progsg__lex_is(at, ":")) at = progsg__parse_until(s->p, at, "{ ;");
     if (!progsg__lex_is(at, "{")) return at;
@@ -84,10 +84,19 @@ static progsg__lexeme *progsg__scan_tag(progsg__scanner *s, progsg__lexeme *keyw
 
 /* As in C, the tags and enumerators inside a struct belong to the file. */
 static void progsg__scan_tagged(progsg__scanner *s) {
-    s->at = progsg__scan_tag(s, s->at);
+    progsg__lexeme *keyword = s->at;
+    s->at = progsg__scan_tag(s, keyword);
     if (!progsg__lex_is(s->at, "{")) return;
     progsg__lexeme *end = progsg__parse_after(s->p, s->at);
-    for (progsg__lexeme *at = s->at; at < end && !s->entity.is_template;) {
+    if (s->p->cpp->is_cplusplus && !s->members_of) {
+        progsg__entity *body = PROGSG__TEMP(s->p->job, progsg__entity, 1);
+        body->name = keyword + 1;
+        body->body = s->at;
+        body->end = end - 1;
+        *PROGSG__APPEND(s->p->job, &s->p->job->scratch, progsg__entity *, s->p->classes,
+                        s->p->class_count) = body;
+    }
+    for (progsg__lexeme *at = s->at; at < end && !s->entity.header && !s->members_of;) {
         if (progsg__lex_is(at, "{") && progsg__lex_among(at - 1, ") const"))
             at = progsg__parse_after(s->p, at);
         else
@@ -100,6 +109,7 @@ static void progsg__scan_tagged(progsg__scanner *s) {
 static void progsg__scan_pragmas(progsg__scanner *s, const progsg__lexeme *limit, int is_outside,
                                  int precedes_function) {
     const progsg__cpp *cpp = s->p->cpp;
+    if (s->members_of) s->next_pragma = progsg__parse_pragma_after(s->p, limit);
     for (; s->next_pragma < cpp->pragma_count; s->next_pragma++) {
         progsg__pragma_line *line = &cpp->pragmas[s->next_pragma];
         if (line->position > progsg__parse_index(s->p, limit)) break;
@@ -113,7 +123,8 @@ static void progsg__scan_pragmas(progsg__scanner *s, const progsg__lexeme *limit
 /* Ends the current declarator, and indexes its name. */
 static void progsg__scan_declarator(progsg__scanner *s) {
     progsg__entity *entity = &s->entity;
-    entity->first_pragma = s->next_pragma;
+    entity->first_pragma =
+        s->members_of ? progsg__parse_pragma_after(s->p, entity->begin) : s->next_pragma;
     progsg__scan_pragmas(s, entity->name ? entity->name : entity->begin, 1, entity->body != NULL);
     if (entity->name) {
         entity->kind = entity->body    ? PROGSG__ENTITY_FUNCTION
@@ -122,7 +133,7 @@ static void progsg__scan_declarator(progsg__scanner *s) {
         entity->strength = PROGSG__MAX(entity->strength, !s->is_extern);
         entity->index = s->p->function_count;
         progsg__entity *added = progsg__scan_add(s, entity);
-        if (entity->body)
+        if (entity->body && !s->members_of)
             *PROGSG__APPEND(s->p->job, &s->p->job->scratch, progsg__entity *, s->p->functions,
                             s->p->function_count) = added;
         if (s->marker && entity->parameters && !s->is_typedef) {
@@ -156,7 +167,7 @@ static int progsg__scan_parentheses(progsg__scanner *s) {
         return 1;
     }
     s->has_parameters = 1;
-    if (s->entity.name == open - 1) s->entity.parameters = open;
+    if (s->entity.name && s->after_name == open) s->entity.parameters = open;
     if (after->word->kind != PROGSG__LEX_NAME || after->word->role == PROGSG__WORD_ATTRIBUTE)
         return 1;
     progsg__lexeme *body = progsg__scan_old_style(open, after);
@@ -174,28 +185,47 @@ static void progsg__scan_initialiser(progsg__scanner *s) {
         if (progsg__lex_is(s->at, "void") && progsg__lex_is_name(s->at + 1))
             progsg__parse_expected(s->p, "';'");
         if (!progsg__lex_among(s->at, "< void")) return;
-        if (strncmp(s->at[-1].word->text, "ap_", 3) == 0)
-            s->at = progsg__scan_angles(s->p, s->at) - 1;
+        const progsg__entity *before = s->at[-1].word->entities;
+        if (strncmp(s->at[-1].word->text, "ap_", 3) == 0 || (before && before->header))
+            s->at = progsg__parse_angles(s->p, s->at) - 1;
     }
+}
+
+/* Names an `operator` after its sign, or "operator type", and moves to its parameters. */
+static void progsg__scan_operator(progsg__scanner *s, progsg__lexeme *keyword) {
+    const progsg__lexeme *sign = s->at;
+    int bracket = progsg__lex_among(sign, "( [");
+    char text[16];
+    progsg__writer out = progsg__writer_make(text, sizeof text);
+    progsg__write(&out, "operator %s",
+                  bracket == 1                            ? "()"
+                  : bracket                               ? "[]"
+                  : sign->word->kind == PROGSG__LEX_PUNCT ? sign->word->text
+                                                          : "type");
+    keyword->word = progsg__lex_word(&s->p->cpp->words, text);
+    keyword->word->kind = PROGSG__LEX_NAME;
+    s->at = progsg__parse_until(s->p, bracket ? progsg__parse_after(s->p, s->at) : s->at, "( ;");
 }
 
 static void progsg__scan_word(progsg__scanner *s) {
     progsg__lexeme *word = s->at++;
     s->is_typedef |= progsg__lex_is(word, "typedef");
-    s->entity.is_static |= progsg__lex_is(word, "static");
+    s->entity.is_static |=
+        progsg__lex_is(word, "static") || (s->members_of && progsg__lex_is(word, "friend"));
     s->is_extern |= progsg__lex_is(word, "extern");
     if (s->is_named || !progsg__lex_is_name(word)) return;
     if (progsg__lex_among(word, "decltype typeof __typeof__") && progsg__lex_is(s->at, "(")) {
         s->at = progsg__parse_after(s->p, s->at);
-    } else if (s->p->cpp->is_cplusplus && progsg__lex_is(word, "operator")) {
-        s->entity.name = NULL;
-        s->is_named = s->has_parameters = 1;
-        s->at = progsg__parse_until(s->p, s->at, "( ;");
-    } else {
-        s->entity.name = word;
-        s->entity.owner = progsg__lex_is(word - 1, "::") ? word[-2].word : NULL;
-        if (progsg__lex_is(s->at, "<")) s->at = progsg__scan_angles(s->p, s->at);
+        return;
     }
+    const progsg__lexeme *before = s->entity.name;
+    s->entity.owner = before && progsg__lex_is(word - 1, "::") ? before->word : NULL;
+    s->entity.name = progsg__lex_is(word - 1, "~") ? NULL : word;
+    if (s->p->cpp->is_cplusplus && progsg__lex_is_operator(word))
+        progsg__scan_operator(s, word);
+    else if (progsg__lex_is(s->at, "<"))
+        s->at = progsg__parse_angles(s->p, s->at);
+    s->after_name = s->at;
 }
 
 /* Reads one piece of a declaration. Returns 0 at its end. */
@@ -222,6 +252,9 @@ static int progsg__scan_piece(progsg__scanner *s) {
         s->entity.declarator = ++s->at;
     } else if (progsg__lex_among(at, ": ->") && s->has_parameters) {
         s->at = progsg__parse_until(s->p, at, "{ ;");
+        while (progsg__lex_is(at, ":") && progsg__lex_is(s->at, "{") &&
+               !progsg__lex_among(s->at - 1, ") }")) /* a field's value in braces */
+            s->at = progsg__parse_until(s->p, progsg__parse_after(s->p, s->at), "{ ;");
     } else if (at->word->kind == PROGSG__LEX_NAME) {
         progsg__scan_word(s);
     } else {
@@ -253,11 +286,11 @@ static void progsg__scan_using(progsg__scanner *s) {
 static void progsg__scan_declaration(progsg__scanner *s) {
     memset(&s->entity, 0, sizeof s->entity);
     s->is_typedef = s->is_extern = 0;
-    s->entity.begin = s->at;
     while (progsg__lex_is(s->at, "template") && progsg__lex_is(s->at + 1, "<")) {
-        s->entity.is_template = 1;
-        s->at = progsg__scan_angles(s->p, s->at + 1);
+        if (!s->entity.header) s->entity.header = s->at + 1;
+        s->at = progsg__parse_angles(s->p, s->at + 1);
     }
+    s->entity.begin = s->at;
     if (progsg__lex_is(s->at, "using") && progsg__lex_is_name(s->at + 1)) progsg__scan_using(s);
     while (progsg__scan_piece(s)) continue;
     progsg__scan_declarator(s);
@@ -287,10 +320,7 @@ static void progsg__scan_declarations(progsg__scanner *s) {
         s->p->now.at = open;
         progsg__parse_enter(s->p);
         if (progsg__lex_is_name(open - 1) && !progsg__lex_is(open - 1, "namespace")) {
-            progsg__namespace *space = PROGSG__TEMP(s->p->job, progsg__namespace, 1);
-            space->name = open[-1].word;
-            space->parent = outer;
-            s->space = space;
+            s->space = progsg__names_scope(s->p, open[-1].word, outer);
         }
         s->at = open + 1;
         progsg__scan_declarations(s);

@@ -3,7 +3,7 @@
 #define PROGSG__SPECIFIERS_H
 
 #include "classes.h"
-#include "scan.h"
+#include "members.h"
 
 /* Specifiers, and then the same with one declarator applied. */
 typedef struct progsg__declared {
@@ -21,7 +21,7 @@ static int progsg__parse_at_class(const progsg__parser *p) {
 }
 
 /* Whether specifiers begin at the cursor. */
-static int progsg__parse_at_type(const progsg__parser *p) {
+static int progsg__parse_at_type(progsg__parser *p) {
     if (p->now.at->word->role >= PROGSG__WORD_BASIC) return !progsg__parse_at(p, "__extension__");
     progsg__name_use use = progsg__lookup(p, p->now.at, 0);
     if (!use.name) return 0;
@@ -49,25 +49,27 @@ progsg__parse_unevaluated(progsg__parser *p, const progsg__expr *(*rule)(progsg_
 
 /* ---- Structs and enums ---- */
 
-PROGSG__NORETURN static void progsg__parse_refuse_class(progsg__parser *p,
-                                                        const progsg__lexeme *at) {
-    progsg__parse_refuse(p, &at->place,
-                         "a class with methods, bases, static members or default values",
-                         "use a plain struct and functions that take it");
+/* fallback is the field's default value, or NULL. */
+static void progsg__parse_add_field(progsg__parser *p, progsg__struct_layout *layout,
+                                    const progsg__declared *field, int32_t width,
+                                    progsg__lexeme *fallback) {
+    progsg__namespace *scope = progsg__type_details(layout->type)->scope;
+    int32_t count = layout->count;
+    progsg__type_add_field(p, layout, progsg__parse_keep(p, field->name), field->type, width);
+    if (count == layout->count) return;
+    layout->fields[count].is_reference = field->is_reference;
+    *PROGSG__APPEND(p->job, &p->job->scratch, progsg__lexeme *, scope->defaults, count) = fallback;
 }
 
+/* declarator [":" width] ["=" value | "{" ... "}"] */
 static void progsg__parse_field(progsg__parser *p, progsg__struct_layout *layout,
                                 progsg__declared field) {
     const progsg__lexeme *first = p->now.at;
     int64_t width = -1;
-    if (progsg__lex_among(first, "( operator") && !progsg__lex_is(first + 1, "*") &&
-        p->cpp->is_cplusplus)
-        progsg__parse_refuse_class(p, first);
     progsg__parse_declarator(p, &field);
-    if (progsg__lex_among(p->now.at, "( = {") || field.is_static || field.is_typedef ||
-        field.is_reference ||
-        (field.name && progsg__lex_is(field.name, "operator") && p->cpp->is_cplusplus))
-        progsg__parse_refuse_class(p, first);
+    if (field.is_reference && field.type) field.type = progsg__type_pointer(p, field.type);
+    if (progsg__parse_at(p, "(") || field.is_static || field.is_typedef)
+        progsg__parse_fail(p, &first->place, "only C++ has such members; name the file .cpp");
     if (!field.type || (!field.type->size && (field.type->kind != PROGSG__TYPE_ARRAY ||
                                               progsg__type_is_complete(field.type))))
         progsg__parse_fail(p, &first->place, "this field has no constant size");
@@ -79,8 +81,9 @@ static void progsg__parse_field(progsg__parser *p, progsg__struct_layout *layout
     } else if (!field.name) {
         progsg__parse_expected(p, "a field's name");
     }
-    progsg__type_add_field(p, layout, progsg__parse_keep(p, field.name), field.type,
-                           (int32_t)width);
+    progsg__lexeme *fallback = progsg__lex_among(p->now.at, "= {") ? p->now.at : NULL;
+    if (fallback) p->now.at = progsg__parse_until(p, fallback, ", ;");
+    progsg__parse_add_field(p, layout, &field, (int32_t)width, fallback);
 }
 
 static void progsg__parse_pointee(progsg__parser *p, void *data) {
@@ -112,14 +115,17 @@ static void progsg__parse_member(progsg__parser *p, progsg__struct_layout *layou
         p->now.at += 2;
         return;
     }
-    if (progsg__lookup_at_keyword(p, "~ virtual explicit friend template operator using"))
-        progsg__parse_refuse_class(p, first);
+    if (p->cpp->is_cplusplus && progsg__members_at_other(p)) {
+        progsg__members_scan(p, progsg__type_details(layout->type)->scope);
+        return;
+    }
+    p->now.at += progsg__lookup_at_keyword(p, "mutable");
     progsg__declared specifiers = progsg__parse_field_specifiers(p);
     if (!progsg__parse_at(p, ";")) {
         do progsg__parse_field(p, layout, specifiers);
         while (progsg__parse_accept(p, ","));
     } else if (progsg__lex_among(first, "struct union") && progsg__lex_is(first + 1, "{")) {
-        progsg__type_add_field(p, layout, "", specifiers.type, -1);
+        progsg__parse_add_field(p, layout, &specifiers, -1, NULL);
     }
     progsg__parse_expect(p, ";");
 }
@@ -128,27 +134,61 @@ static void progsg__parse_bind_tag(progsg__parser *p, const progsg__lexeme *name
                                    const progsg__type *type) {
     if (!name) return;
     const progsg__meaning *earlier = name->word->binding;
-    if (progsg__names_is_innermost(p, earlier) && earlier->is_tag)
+    if (progsg__names_is_innermost(p, earlier) && earlier->is_tag &&
+        !(p->now.space && p->now.space->type))
         progsg__parse_fail(p, &name->place, "this type is defined twice in its block");
     progsg__names_bind(p, name->word, progsg__names_meaning(p, type))->is_tag = 1;
+}
+
+/* ":" [access] type. The base's object is a first field with no name. */
+static void progsg__parse_base(progsg__parser *p, progsg__struct_layout *layout) {
+    const progsg__place *place = &p->now.at++->place;
+    p->now.at += progsg__lex_among(p->now.at, "public private protected") != 0;
+    progsg__declared base = progsg__parse_specifiers(p);
+    if (!base.type || !base.type->size || !progsg__type_details(base.type)->scope ||
+        !progsg__parse_at(p, "{"))
+        progsg__parse_refuse(p, place, "a class with several bases, or one of the library's",
+                             "make them fields");
+    progsg__type_details(layout->type)->scope->base = progsg__type_details(base.type)->scope;
+    progsg__parse_add_field(p, layout, &base, -1, NULL);
+}
+
+/* Whether a class's bases or body follow, after a specialisation's arguments. If so, moves there.
+ */
+static int progsg__parse_at_body(progsg__parser *p) {
+    progsg__lexeme *at = progsg__parse_at(p, "<") ? progsg__parse_angles(p, p->now.at) : p->now.at;
+    at += progsg__lex_is(at, "final") && progsg__lex_among(at + 1, ": {");
+    if (!progsg__lex_among(at, ": {")) return 0;
+    p->now.at = at;
+    return 1;
 }
 
 static const progsg__type *progsg__parse_struct_body(progsg__parser *p,
                                                      const progsg__lexeme *keyword,
                                                      const progsg__lexeme *name) {
-    progsg__lexeme *open = p->now.at;
-    if (open->link) {
+    progsg__lexeme *open = progsg__parse_until(p, p->now.at, "{ ;");
+    const progsg__type *known = progsg__lex_is(open, "{") ? progsg__names_recall(p, open) : NULL;
+    if (known) {
         p->now.at = progsg__parse_after(p, open);
-        return p->bodies[open->link - 1].type;
+        return known;
     }
     progsg__struct_layout layout = {progsg__type_make(p, PROGSG__TYPE_STRUCT, 0), NULL, 0, 0};
-    progsg__struct_body body = {open, layout.type};
+    progsg__namespace *scope = progsg__members_open(p, layout.type, name);
+    const progsg__meaning *seen = p->bindings;
     progsg__type_details(layout.type)->is_union = progsg__lex_is(keyword, "union");
-    *PROGSG__APPEND(p->job, &p->job->scratch, progsg__struct_body, p->bodies, p->body_count) = body;
-    open->link = p->body_count;
+    if (progsg__parse_at(p, ":")) progsg__parse_base(p, &layout);
+    if (scope->instance) progsg__parse_spend(p, open, progsg__parse_after(p, open));
+    progsg__names_record(p, open, layout.type);
     progsg__parse_bind_tag(p, name, layout.type);
-    for (p->now.at++; !progsg__parse_accept(p, "}");) progsg__parse_member(p, &layout);
+    p->now.space = scope;
+    for (p->now.at++;; progsg__parse_member(p, &layout)) {
+        if (p->cpp->is_cplusplus) progsg__members_remember(p, scope, seen);
+        seen = p->bindings;
+        if (progsg__parse_accept(p, "}")) break;
+    }
+    p->now.space = scope->parent;
     progsg__type_end_layout(&layout);
+    progsg__members_close(p, scope);
     return layout.type;
 }
 
@@ -187,7 +227,8 @@ static const progsg__type *progsg__parse_tagged(progsg__parser *p) {
     progsg__name_use use = progsg__lookup(p, p->now.at, 1);
     const progsg__type *type = progsg__type_int(p);
     if (use.name) p->now.at = use.name + 1;
-    if (progsg__parse_at(p, ":") && !is_enum) progsg__parse_refuse_class(p, p->now.at);
+    if (!is_enum && progsg__parse_at_body(p))
+        return progsg__parse_struct_body(p, keyword, use.name);
     if (progsg__parse_at(p, ":") && progsg__parse_type_follows(p)) {
         p->now.at++;
         type = progsg__parse_type_name(p);
@@ -195,7 +236,6 @@ static const progsg__type *progsg__parse_tagged(progsg__parser *p) {
             progsg__parse_fail(p, &keyword->place, "an enum's type must be an integer");
     }
     if (progsg__parse_at(p, "{")) {
-        if (!is_enum) return progsg__parse_struct_body(p, keyword, use.name);
         progsg__parse_bind_tag(p, use.name, type);
         progsg__parse_enumerators(p, type, use.name, is_scoped);
         return type;

@@ -22,11 +22,40 @@ static progsg__label *progsg__parse_find_label(const progsg__parser *p,
     return label && label->context == p->now.id ? label : NULL;
 }
 
+/* The lexeme after the statement that begins at `at`, which is not parsed. */
+static progsg__lexeme *progsg__parse_past_statement(progsg__parser *p, progsg__lexeme *at) {
+    while (progsg__lex_is_name(at) && progsg__lex_is(at + 1, ":")) at += 2;
+    int kind = progsg__lex_among(at, "if do for while switch");
+    if (progsg__lex_is(at, "{")) return progsg__parse_after(p, at);
+    if (kind) {
+        progsg__parse_enter(p);
+        at += 1 + progsg__lex_is(at + 1, "constexpr");
+        at = progsg__parse_past_statement(p, progsg__lex_is(at, "(") ? progsg__parse_after(p, at)
+                                                                     : at);
+        if (kind == 1 && progsg__lex_is(at, "else")) at = progsg__parse_past_statement(p, at + 1);
+        p->depth--;
+        if (kind != 2) return at;
+    }
+    at = progsg__parse_until(p, at, ";");
+    return at + progsg__lex_is(at, ";");
+}
+
+/* An instance leaves out the code that its arguments rule out, where a recursive template ends. */
+static int progsg__parse_prunes(const progsg__parser *p) {
+    return progsg__names_instance(p) && !p->now.switch_type && !p->now.routine->has_goto;
+}
+
 /* "{" {statement} "}" */
 static void progsg__parse_compound(progsg__parser *p) {
     int32_t position = progsg__parse_index(p, p->now.at++);
     progsg__names_open(p);
-    while (!progsg__parse_at(p, "}")) progsg__parse_statement(p);
+    while (!progsg__parse_at(p, "}")) {
+        progsg__parse_statement(p);
+        if (p->now.tail != p->now.after_return || !progsg__parse_prunes(p)) continue;
+        p->now.at = progsg__parse_until(p, p->now.at, "}");
+        progsg__parse_skip_pragmas(p);
+        if (!progsg__parse_at(p, "}")) progsg__parse_expected(p, "'}'");
+    }
     progsg__pragmas_take(p);
     progsg__pragmas_release(p, &p->now.function_pragmas, position);
     progsg__names_close(p);
@@ -168,22 +197,8 @@ static progsg__stmt *progsg__parse_range_header(progsg__parser *p, progsg__stmt 
                              "write it with a counter");
     progsg__parse_expect(p, ")");
 
-    const progsg__type *type =
-        progsg__type_integer(p, range->type->length > INT32_MAX ? 64 : 32, 0);
-    progsg__variable *counter = progsg__build_variable(p, progsg__parse_keep(p, declared.name),
-                                                       type, PROGSG__STORAGE_LOCAL, place);
-    progsg__stmt *init = progsg__build_statement(p, PROGSG__STMT_BLOCK, place),
-                 *start = progsg__build_statement(p, PROGSG__STMT_DECLARE, place);
-    const progsg__expr *index = progsg__build_use(p, counter, place);
-    counter->init = progsg__build_integer(p, type, 0, place);
-    start->variable = counter;
-    init->body = start;
-    loop->init = init;
-    loop->expr = progsg__build_binary(
-        p, PROGSG__DO_LT, index, progsg__build_integer(p, type, range->type->length, place), place);
-    loop->step = progsg__build_assign(p, PROGSG__EXPR_POSTFIX, PROGSG__DO_ADD, index,
-                                      progsg__build_int(p, 1, place), place);
-
+    const progsg__expr *index = progsg__build_counter(p, loop, progsg__parse_keep(p, declared.name),
+                                                      range->type->length, place);
     const progsg__expr *element = progsg__build_element(p, range, index);
     if (!declared.type)
         declared.type = (declared.is_reference ? element : progsg__build_decay(p, element))->type;
@@ -236,6 +251,7 @@ static void progsg__parse_loop(progsg__parser *p, progsg__stmt_kind kind,
     const progsg__lexeme *keyword = p->now.at++;
     progsg__stmt *loop = progsg__build_statement(p, kind, &keyword->place);
     const progsg__pragma **outer = p->now.loop_pragmas;
+    loop->loop_id = progsg__parse_index(p, keyword);
     if (first != keyword) loop->label = progsg__parse_keep(p, keyword - 2);
     p->now.loop_pragmas = &loop->pragmas;
     progsg__pragmas_release(p, &p->now.loop_pragmas, -1);
@@ -300,15 +316,30 @@ static const progsg__expr *progsg__parse_selector(progsg__parser *p) {
     return expr;
 }
 
+/* An arm of an `if` whose condition is known: its statements, or nothing. */
+static void progsg__parse_known_arm(progsg__parser *p, int is_taken) {
+    if (is_taken) {
+        progsg__parse_statement(p);
+        return;
+    }
+    p->now.at = progsg__parse_past_statement(p, p->now.at);
+    progsg__parse_skip_pragmas(p);
+}
+
 /* "if" selector statement ["else" statement] */
 static void progsg__parse_if(progsg__parser *p) {
     progsg__stmt *stmt = progsg__build_statement(p, PROGSG__STMT_IF, &p->now.at++->place);
     progsg__parse_accept(p, "constexpr");
     stmt->expr = progsg__build_truth(p, progsg__parse_selector(p));
-    stmt->body = progsg__parse_block(p, NULL);
-    if (progsg__parse_accept(p, "else")) stmt->otherwise = progsg__parse_block(p, NULL);
+    if (stmt->expr->kind == PROGSG__EXPR_INT && progsg__parse_prunes(p)) {
+        progsg__parse_known_arm(p, stmt->expr->integer != 0);
+        if (progsg__parse_accept(p, "else")) progsg__parse_known_arm(p, !stmt->expr->integer);
+    } else {
+        stmt->body = progsg__parse_block(p, NULL);
+        if (progsg__parse_accept(p, "else")) stmt->otherwise = progsg__parse_block(p, NULL);
+        progsg__build_emit(p, stmt);
+    }
     progsg__names_close(p);
-    progsg__build_emit(p, stmt);
 }
 
 static void progsg__parse_switch(progsg__parser *p) {
@@ -361,6 +392,7 @@ static void progsg__parse_jump(progsg__parser *p, progsg__stmt_kind kind) {
         progsg__parse_fail(p, &stmt->place, "this jump is not inside a loop");
     progsg__parse_expect(p, ";");
     progsg__build_emit(p, stmt);
+    if (kind == PROGSG__STMT_RETURN) p->now.after_return = p->now.tail;
 }
 
 /* Reads labels and cases with the pragmas among them. Returns the first label after any case. */
@@ -413,6 +445,7 @@ static void progsg__parse_gotos(progsg__parser *p, const progsg__entity *functio
     for (const progsg__lexeme *at = function->body; at < function->end; at++) {
         if (!progsg__lex_is(at, "goto")) continue;
         const progsg__lexeme *name = at + 1;
+        p->now.routine->has_goto = 1;
         progsg__label *label = progsg__parse_find_label(p, name);
         if (is_done && !label->is_defined)
             progsg__fail(p->job, PROGSG_BAD_SOURCE, &name->place,
@@ -423,6 +456,22 @@ static void progsg__parse_gotos(progsg__parser *p, const progsg__entity *functio
         label->earlier = name->word->label;
         name->word->label = label;
     }
+}
+
+/* The fields' values, and then the statements. A shell has the pragmas alone. */
+static const progsg__stmt *progsg__parse_constructor(progsg__parser *p,
+                                                     const progsg__entity *entity) {
+    progsg__stmt *block = progsg__build_statement(p, PROGSG__STMT_BLOCK, &entity->body->place);
+    p->now.tail = &block->body;
+    if (entity->is_shell) {
+        p->now.at = entity->end;
+        progsg__pragmas_take(p);
+        return block;
+    }
+    progsg__objects_prologue(p, entity);
+    p->now.at = entity->body;
+    progsg__parse_statement(p);
+    return block;
 }
 
 static void progsg__parse_body(progsg__parser *p, progsg__routine *routine) {
@@ -437,10 +486,16 @@ static void progsg__parse_body(progsg__parser *p, progsg__routine *routine) {
         const progsg__meaning *formal = &routine->formals[i].binding;
         if (formal->name) progsg__names_bind(p, formal->name, formal);
     }
+    p->now.self = entity->self;
+    if (progsg__declare_has_this(entity))
+        p->now.self = progsg__build_deref(
+            p, progsg__build_use(p, function->parameters[0], &function->place), &function->place);
+    if (function->is_generic) progsg__parse_spend(p, entity->body, entity->end);
     progsg__parse_gotos(p, entity, 0);
     progsg__pragmas_take_outer(p, entity);
-    function->body = progsg__parse_block(p, NULL);
-    progsg__parse_gotos(p, entity, 1);
+    function->body = progsg__declare_is_constructor(entity) ? progsg__parse_constructor(p, entity)
+                                                            : progsg__parse_block(p, NULL);
+    if (!entity->is_shell) progsg__parse_gotos(p, entity, 1);
     if (!function->result) function->result = p->void_type;
     progsg__context_close(p, outer);
 }

@@ -28,7 +28,8 @@ typedef enum progsg__type_kind {
 typedef struct progsg__field {
     const char *name;
     const progsg__type *type;
-    int64_t offset; /* bytes */
+    int64_t offset;       /* bytes */
+    int32_t is_reference; /* it is a pointer, and its uses are DEREF of it */
 } progsg__field;
 
 struct progsg__type {
@@ -57,6 +58,7 @@ typedef struct progsg__variable {
     progsg__storage storage;
     int32_t is_const, is_written; /* written: assigned or address taken, anywhere that is reached */
     int32_t id;                   /* from 0, below the unit's variable_count */
+    int32_t origin;               /* one id for all that a template makes of one declaration */
     progsg__place place;
     progsg__place after; /* where a pragma about it can be inserted; no file if nowhere */
 } progsg__variable;
@@ -207,8 +209,8 @@ struct progsg__stmt {
     const progsg__pragma *pragmas;   /* loops */
     progsg__span span;               /* loops */
     const progsg__pragma *tripcount; /* loops: a loop_tripcount from Tcl, or NULL */
-    int32_t loop_id;                 /* from 0, below the unit's loop_count */
-    progsg__place place;             /* of the keyword */
+    int32_t loop_id;     /* below the unit's loop_count; shared by a template's instances */
+    progsg__place place; /* of the keyword */
 };
 
 struct progsg__function {
@@ -220,6 +222,7 @@ struct progsg__function {
     const progsg__pragma *pragmas; /* those of its body that no loop took */
     progsg__place place;           /* of its name */
     int32_t begin, body_begin;     /* the offsets of its first token and its `{`; -1 in a macro */
+    int32_t is_generic;            /* a template's instance or a method: its name is not its own */
 };
 
 /* The value of an integer parameter of the top function. */

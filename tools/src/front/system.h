@@ -35,6 +35,29 @@ static const char progsg__system_declarations[] =
     " M_SQRT1_2 = M_SQRT2 / 2;"
     "}\n";
 
+/* The same for C++ alone. */
+static const char progsg__system_templates[] =
+    "enum ap_q_mode { AP_RND, AP_RND_ZERO, AP_RND_MIN_INF, AP_RND_INF, AP_RND_CONV, AP_TRN,"
+    " AP_TRN_ZERO };"
+    "enum ap_o_mode { AP_SAT, AP_SAT_ZERO, AP_SAT_SYM, AP_WRAP, AP_WRAP_SM };"
+    "namespace std {"
+    "template <bool B, class T = void> struct enable_if {};"
+    "template <class T> struct enable_if<true, T> { typedef T type; };"
+    "template <bool B, class T, class F> struct conditional { typedef T type; };"
+    "template <class T, class F> struct conditional<false, T, F> { typedef F type; };"
+    "template <class T, class U> struct is_same { static const bool value = false; };"
+    "template <class T> struct is_same<T, T> { static const bool value = true; };"
+    "template <class T, class U> struct pair { T first; U second; };"
+    "template <class T, class U> pair<T, U> make_pair(T a, U b) { return {a, b}; }"
+    "} namespace hls { template <class T> using x_complex = std::complex<T>; }\n"
+    "template <class T, unsigned N = 32> struct ap_shift_reg { T taps[N];"
+    " T read(unsigned at = N - 1) { return taps[at]; }"
+    " T shift(T in, unsigned at = N - 1, bool enable = true) {\n"
+    "#pragma HLS inline\n#pragma HLS array_partition variable=taps complete\n"
+    " T out = taps[at]; if (!enable) return out; for (int tap = N - 1; tap > 0; tap--) {\n"
+    "#pragma HLS unroll\n taps[tap] = taps[tap - 1]; } taps[0] = in; return out; } };\n"
+    "#define __cplusplus 201402L\n#define and &&\n#define or ||\n#define not !\n#define xor ^";
+
 /* What #if may test. Defined at the first system header, where the program has not done so. */
 static const char progsg__system_macros[] =
     "CHAR_BIT 8\nSCHAR_MIN (-128)\nSCHAR_MAX 127\nUCHAR_MAX 255\nCHAR_MIN (-128)\nCHAR_MAX 127\n"

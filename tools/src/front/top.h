@@ -69,7 +69,7 @@ static const progsg__entity *progsg__top_callee(const progsg__lexeme *at) {
     if (!entity || !progsg__lex_among(at + 1, "( <") || progsg__lex_among(at - 1, ". ->"))
         return NULL;
     while (entity && entity->kind != PROGSG__ENTITY_FUNCTION) entity = entity->next;
-    return entity && (entity->is_template || progsg__lex_is(at + 1, "(")) ? entity : NULL;
+    return entity && (entity->header || progsg__lex_is(at + 1, "(")) ? entity : NULL;
 }
 
 /* `#pragma ACCEL kernel` in a body marks the function that the next statement calls. Any other
@@ -145,7 +145,8 @@ static int32_t progsg__top_traits(progsg__parser *p, const progsg__entity *funct
                  (takes_nothing && habits.calls && !(habits.gives && habits.prints));
     if (!is_main && (traits || is_quiet || !drives)) traits |= PROGSG__TOP_NOT_BENCH;
     if (!is_main) traits |= PROGSG__TOP_NOT_MAIN;
-    if (!function->is_template && !(function->owner && function->owner->entities))
+    if (!function->header && !progsg__lex_is_operator(name) &&
+        !(function->owner && function->owner->entities))
         traits |= PROGSG__TOP_PLAIN;
     if (!progsg__cpp_has_extension(name->place.file->name, "h hpp hh hxx"))
         traits |= PROGSG__TOP_IN_SOURCE;
@@ -172,6 +173,22 @@ static void progsg__top_note_calls(progsg__parser *p, progsg__top_candidate *all
             else
                 callee->traits |= PROGSG__TOP_TESTED | PROGSG__TOP_IN_SOURCE;
         }
+    }
+}
+
+/* What the methods of a class call is no root, unless the class is test code. */
+static void progsg__top_note_classes(progsg__parser *p, progsg__top_candidate *all) {
+    for (int32_t i = 0; i < p->class_count; i++) {
+        const progsg__entity *body = p->classes[i];
+        progsg__top_habits habits = progsg__top_observe(body);
+        if (habits.allocates || habits.reads || progsg__top_is_model_name(body->name->word->text))
+            continue;
+        for (const progsg__lexeme *at = body->body; at < body->end; at++)
+            for (const progsg__entity *callee = progsg__top_callee(at); callee;
+                 callee = callee->next)
+                if (callee->kind == PROGSG__ENTITY_FUNCTION && !progsg__lex_is_name(at - 1) &&
+                    at[-1].word->role != PROGSG__WORD_BASIC)
+                    all[callee->index].traits &= ~PROGSG__TOP_ROOT;
     }
 }
 
@@ -258,6 +275,7 @@ static progsg__entity *progsg__top_choose(progsg__parser *p, const char *named) 
         if (p->functions[i]->name->word->marks) all[i].traits |= PROGSG__TOP_MARKED;
         progsg__top_note_calls(p, all, i);
     }
+    progsg__top_note_classes(p, all);
     progsg__top_spread(p, all, PROGSG__TOP_SCOP);
     progsg__top_spread(p, all, PROGSG__TOP_PRAGMAS);
     for (int32_t i = 0; i < p->function_count; i++) {

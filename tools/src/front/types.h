@@ -27,6 +27,7 @@ typedef struct progsg__type_detail {
     const progsg__type *pointer; /* to it, once made */
     progsg__class library_class;
     const progsg__type *item; /* of such a class */
+    progsg__namespace *scope; /* of the program's own struct, while it is parsed */
 } progsg__type_detail;
 
 static progsg__type_detail *progsg__type_details(const progsg__type *type) {
@@ -104,6 +105,18 @@ static int progsg__type_is_aggregate(const progsg__type *type) {
     return type->kind == PROGSG__TYPE_ARRAY || type->kind == PROGSG__TYPE_STRUCT;
 }
 
+static int progsg__type_has_constructor(const progsg__type *type) {
+    const progsg__namespace *scope = progsg__type_details(type)->scope;
+    return scope && scope->has_constructor;
+}
+
+/* Whether declaring an object of this type runs any code. */
+static int progsg__type_is_built(const progsg__type *type) {
+    while (type->length) type = type->element;
+    const progsg__namespace *scope = progsg__type_details(type)->scope;
+    return scope && scope->is_built;
+}
+
 /* Notes that outer holds or points to inner. */
 static void progsg__type_nest(progsg__parser *p, progsg__type *outer, const progsg__type *inner) {
     progsg__type_detail *detail = progsg__type_details(outer);
@@ -174,7 +187,7 @@ static void progsg__type_add_field(progsg__parser *p, progsg__struct_layout *lay
     detail->align = PROGSG__MAX(detail->align, (int32_t)(unit / 8));
     if (width > 0 && width < type->bits)
         type = progsg__type_number(p, PROGSG__TYPE_INT, width, type->is_unsigned);
-    progsg__field field = {name, type, at / 8};
+    progsg__field field = {name, type, at / 8, 0};
     *PROGSG__APPEND(p->job, &p->job->keep, progsg__field, layout->fields, layout->count) = field;
 }
 

@@ -121,7 +121,7 @@ static void progsg__estimator_build(progsg__job *job, void *context) {
             "with tools/train/finetune.py",
             space->target.name);
 
-    const progsg__facts *facts = space->kernel->facts;
+    const progsg__facts *facts = space->facts;
     const progsg__rules *rules = progsg__rules_prepare(job, facts, &space->target);
     progsg_estimator *estimator = request->estimator = PROGSG__KEEP(job, progsg_estimator, 1);
     estimator->model = model;
