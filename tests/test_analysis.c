@@ -352,6 +352,49 @@ static void finds_reductions(void) {
     CHECK_TEXT(flows(FLOATS(EACH(i, 8) "x = a[i]; b[0] = x;")), "");
 }
 
+static void counts_across_the_whole_of_64_bits(void) {
+    static const struct {
+        const char *header;
+        double trips; /* 0: it never ends */
+    } loops[] = {{"uint64_t i = UINT64_MAX; i > 0; i--", 18446744073709551615.0},
+                 {"uint64_t i = UINT64_MAX; i != 5; i -= 2", 9223372036854775805.0},
+                 {"uint64_t i = UINT64_MAX; UINT64_MAX - 999999 <= i; i--", 1000000},
+                 {"uint64_t i = UINT64_MAX - 3000000; i < UINT64_MAX; i += 3", 1000000},
+                 {"int64_t i = INT64_MIN; i < INT64_MAX; i++", 18446744073709551615.0},
+                 {"int64_t i = INT64_MAX; !(i < 0); i -= 4", 2305843009213693952.0},
+                 {"int64_t i = INT64_MAX; i < 0; i--", -1},
+                 {"uint64_t i = UINT64_MAX; i >= 0; i--", 0},
+                 {"uint64_t i = UINT64_MAX; i != 4; i -= 2", 0},
+                 {"uint64_t i = UINT64_MAX - 3000001; i < UINT64_MAX; i += 6", 0}};
+    for (int i = 0; i < PROGSG__COUNT(loops); i++) {
+        snprintf(text, sizeof text, "#include <stdint.h>\nvoid top(int *a) { for (%s) a[0]++; }",
+                 loops[i].header);
+        const progsg__facts *facts = analyse(text);
+        CHECK_EQUAL(!facts                                               ? 0
+                    : facts->region_count > 1 && facts->regions[1].trips ? facts->regions[1].trips
+                                                                         : -1,
+                    loops[i].trips);
+    }
+}
+
+static void reads_words_from_narrow_elements(void) {
+#define BYTES(body) "void top(char a[8], int b[2], int n) {" body "}"
+    CHECK_TEXT(subscripts(BYTES("b[0] = ((short *)a)[2];")), "a[4] a[5] b[0]");
+    CHECK_TEXT(subscripts(BYTES("short s = n; memcpy(a + 3, &s, 2);")), "a[3] a[4]");
+    CHECK_TEXT(subscripts(BYTES("memcpy(a, b, 8);")), "b[0+1i] a[0+4i] a[1+4i] a[2+4i] a[3+4i]");
+    CHECK_TEXT(regions(BYTES("memcpy(b, a, 8);")), "b=2");
+    CHECK_CONTAINS(refusal(BYTES("a[0] = ((char *)b)[1];"), PROGSG_UNSUPPORTED), "another size");
+}
+
+static void keeps_swapped_buffers_apart(void) {
+#define SWEEP "for (int i = 1; i < 63; i++) to[i] = from[i - 1];"
+#define STEPS(body) FLOATS("float *from = a, *to = b; for (int t = 0; t < 4; t++) {" body "}")
+    CHECK_TEXT(flows(STEPS(SWEEP "std::swap(from, to);")), "t:to 1, t:from 1, t:a 1+, t:b 1+");
+    CHECK_TEXT(flows(STEPS("from = t & 1 ? b : a; to = t & 1 ? a : b;" SWEEP)), "t:a 1+, t:b 1+");
+    CHECK_CONTAINS(flows(STEPS(SWEEP "from = to;")), "i:b 1");
+    CHECK_CONTAINS(flows(STEPS("from = t & 1 ? b : a; to = t & 2 ? a : b;" SWEEP)), "i:a 1");
+}
+
 static void follows_swapped_buffers(void) {
     CHECK_TEXT(arrays("void top(int *a, int *b) { int *from = a, *to = b;" EACH(t, 4) "{" EACH(
                    i, 8) "to[i] = from[i + 1]; std::swap(from, to); } }"),
@@ -577,6 +620,9 @@ int main(void) {
     RUN(lists_what_it_assumes);
     RUN(finds_dependences);
     RUN(finds_reductions);
+    RUN(counts_across_the_whole_of_64_bits);
+    RUN(reads_words_from_narrow_elements);
+    RUN(keeps_swapped_buffers_apart);
     RUN(follows_swapped_buffers);
     RUN(wraps_single_bits);
     RUN(bounds_last_tiles);

@@ -151,6 +151,9 @@ PROGSG__FN void progsg__copy_bytes(progsg__ir *ir, const progsg__ir_address *to,
                                    progsg__ir_value source, progsg__ir_node *bytes) {
     const progsg__ir_object *object = progsg__memory_target(ir, to);
     const progsg__type *leaf = object->element;
+    if (source.address &&
+        progsg__memory_is_wide(object, progsg__memory_target(ir, source.address)->element))
+        leaf = source.address->object->element;
     if (source.number && progsg__type_is_number(leaf) && leaf->size > 1)
         source.number = source.number->range.is_exact && source.number->range.low == 0
                             ? ir->zero

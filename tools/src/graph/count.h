@@ -197,6 +197,32 @@ static progsg__count progsg__count_linear(progsg__ir *ir, const progsg__ir_scope
     return count;
 }
 
+/* Counts `counter op constant` in integers, for a start that is too large for a form. Gives OPEN
+ * for any other test, and for a counter that wraps before it fails. */
+static double progsg__count_wide(const progsg__ir_scope *loop, const progsg__ir_test *test) {
+    const progsg__ir_node *node = test->node;
+    if (!progsg__ir_is_comparison(node) || node->in[0]->type.kind != PROGSG__TYPE_INT ||
+        node->in[0]->type.bits != 64)
+        return PROGSG__IR_OPEN;
+    int side = progsg__ir_in(node, 0)->range.is_exact;
+    const progsg__ir_node *phi = progsg__ir_in(node, side), *end = progsg__ir_in(node, !side);
+    if (phi->kind != PROGSG__IR_PHI || phi->scope != loop || !phi->is_linear || phi->has_form ||
+        phi->type.bits != 64 || !end->range.is_exact || !progsg__ir_in(phi, 0)->range.is_exact)
+        return PROGSG__IR_OPEN;
+    /* In an order in which the counter rises from 0 to all ones. */
+    uint64_t flip =
+        (phi->type.is_unsigned ? 0 : (uint64_t)1 << 63) ^ (phi->step < 0 ? UINT64_MAX : 0);
+    uint64_t from = (uint64_t)progsg__ir_in(phi, 0)->range.value ^ flip;
+    uint64_t to = (uint64_t)end->range.value ^ flip, step = (uint64_t)fabs(phi->step);
+    if (test->is_unequal)
+        return (to - from) % step ? PROGSG__IR_OPEN : (double)((to - from) / step);
+    int is_less = ((node->op <= PROGSG__DO_LE) == test->wanted) ^ side ^ (phi->step < 0);
+    uint64_t is_strict = (node->op == PROGSG__DO_LT || node->op == PROGSG__DO_GT) == test->wanted;
+    if (node->op >= PROGSG__DO_EQ || !is_less || from >= to) return PROGSG__IR_OPEN;
+    uint64_t steps = (to - is_strict - from) / step;
+    return from + steps * step > UINT64_MAX - step ? PROGSG__IR_OPEN : (double)(steps + 1);
+}
+
 /* Narrows a count by the tests that are not linear. */
 static void progsg__count_simulate(progsg__ir *ir, progsg__ir_scope *loop, progsg__count *count) {
     int32_t steps = ir->work < PROGSG__COUNT_WORK ? PROGSG__COUNT_STEPS : PROGSG__COUNT_PATIENCE;
@@ -228,11 +254,14 @@ PROGSG__FN int progsg__count_is_computable(const progsg__ir_test *test) {
 PROGSG__FN progsg__count progsg__count_trips(progsg__ir *ir, progsg__ir_scope *loop) {
     progsg__count count = {loop->has_more_tests ? 0 : PROGSG__IR_OPEN, PROGSG__IR_OPEN};
     int must_step = 0;
+    double wide;
     for (int32_t i = 0; i < loop->test_count; i++) {
         const progsg__ir_test *test = &loop->tests[i];
         progsg__count own = {0, PROGSG__IR_OPEN};
         if (test->is_linear) {
             own = progsg__count_linear(ir, loop, test);
+        } else if ((wide = progsg__count_wide(loop, test)) < PROGSG__IR_OPEN) {
+            own.least = own.most = wide;
         } else if (progsg__count_is_computable(test)) {
             must_step = 1;
             continue;

@@ -18,9 +18,10 @@ enum {
 /* Accesses at the first one's flat subscript plus a multiple of step, up to spread. */
 typedef struct progsg__depend_group {
     progsg__ir_node *first;
-    progsg__ir_node *shown; /* the earliest load or the latest store */
-    uint64_t hash;          /* of the subscript's terms */
-    uint64_t rank;          /* the same, by their ops: an order that dead code cannot change */
+    progsg__ir_node *shown;       /* the earliest load or the latest store */
+    const progsg__ir_node *which; /* the tag of their pointer; NULL if they have several */
+    uint64_t hash;                /* of the subscript's terms */
+    uint64_t rank; /* the same, by their ops: an order that dead code cannot change */
     double offset, spread, step;
     int32_t is_mixed; /* they differ by more than constants */
     int32_t is_covered, reduces;
@@ -167,11 +168,33 @@ static void progsg__depend_keep(progsg__depender *d, progsg__dependence item) {
     if (d->kept_count[nature] < room) kept[d->kept_count[nature]++] = item;
 }
 
+/* Whether two pointers never name the same array at once, as when they trade two buffers. */
+static int progsg__depend_differ(const progsg__ir_node *a, const progsg__ir_node *b, int depth) {
+    a = a->same;
+    b = b->same;
+    if (a->range.is_exact && b->range.is_exact) return a->range.value != b->range.value;
+    if (a->kind != b->kind || depth == 6) return 0;
+    if (a->kind == PROGSG__IR_PHI)
+        return progsg__ir_in(a, 1) == b && progsg__ir_in(b, 1) == a &&
+               progsg__depend_differ(a->in[0], b->in[0], depth + 1);
+    return a->kind == PROGSG__IR_SELECT && progsg__ir_in(a, 0) == progsg__ir_in(b, 0) &&
+           progsg__depend_differ(a->in[1], b->in[1], depth + 1) &&
+           progsg__depend_differ(a->in[2], b->in[2], depth + 1);
+}
+
+/* Whether two groups stay in different arrays for a whole run of the loop. */
+static int progsg__depend_apart(const progsg__depender *d, const progsg__depend_group *a,
+                                const progsg__depend_group *b) {
+    return a->which && b->which &&
+           !((a->which->varies | b->which->varies) >> (d->loop->region.levels - 1)) &&
+           progsg__depend_differ(a->which, b->which, 0);
+}
+
 static void progsg__depend_pair(progsg__depender *d, progsg__dependence_kind kind,
                                 const progsg__depend_group *from, const progsg__depend_group *to) {
     progsg__dependence item;
     memset(&item, 0, sizeof item);
-    if (!progsg__depend_ask(d, from, to, &item)) return;
+    if (progsg__depend_apart(d, from, to) || !progsg__depend_ask(d, from, to, &item)) return;
     int is_flow = kind == PROGSG__DEPENDENCE_FLOW;
     item.kind = kind;
     item.region = d->loop->number;
@@ -196,6 +219,7 @@ static void progsg__depend_join(progsg__depend_group *group, const progsg__depen
     }
     if ((other->shown->id > group->shown->id) == (group->shown->kind == PROGSG__IR_STORE))
         group->shown = other->shown;
+    if (group->which != other->which) group->which = NULL;
     group->is_covered &= other->is_covered;
     group->reduces &= other->reduces;
 }
@@ -276,6 +300,7 @@ static void progsg__depend_arrays(progsg__depender *d, progsg__ir_node *const *a
         progsg__depend_group *group = &groups[count++];
         memset(group, 0, sizeof *group);
         group->first = group->shown = accesses[i];
+        group->which = access->which->same;
         group->hash = progsg__form_hash(&form);
         for (int32_t k = 0; k < form.count; k++)
             group->rank = progsg__ir_mix_real(

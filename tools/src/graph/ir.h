@@ -68,10 +68,11 @@ typedef struct progsg__ir_slot {
 typedef struct progsg__ir_access {
     progsg__ir_object *object;
     progsg__ir_node *index[PROGSG__MAX_DIMS], *flat;
-    int32_t may_spill;     /* reached through a pointer that can run from one row into the next */
-    int32_t is_initial;    /* part of a literal initialiser */
-    progsg__ir_node *next; /* the object's next LOAD or STORE */
-    uint32_t rewritten;    /* the enclosing loops that store to the object */
+    progsg__ir_node *which; /* the tag of the pointer that it goes through */
+    int32_t may_spill;      /* reached through a pointer that can run from one row into the next */
+    int32_t is_initial;     /* part of a literal initialiser */
+    progsg__ir_node *next;  /* the object's next LOAD or STORE */
+    uint32_t rewritten;     /* the enclosing loops that store to the object */
 
     /* Found by each sweep */
     progsg__ir_node *earlier_store, *after;

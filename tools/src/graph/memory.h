@@ -7,7 +7,7 @@
 
 #include "guard.h"
 
-enum { PROGSG__MEMORY_MAX_TARGETS = 8 };
+enum { PROGSG__MEMORY_MAX_TARGETS = 8, PROGSG__MEMORY_MAX_PARTS = 128 };
 
 typedef struct progsg__memory_targets {
     progsg__ir_object *items[PROGSG__MEMORY_MAX_TARGETS];
@@ -332,6 +332,7 @@ PROGSG__FN progsg__ir_node *progsg__memory_access(progsg__ir *ir, progsg__ir_obj
     access->object = object;
     memcpy(access->index, address->index, sizeof access->index);
     access->flat = progsg__memory_flat(ir, object, address->index);
+    access->which = address->which;
     access->may_spill = address->may_spill;
     access->is_initial = ir->is_initial;
     progsg__ir_node *node =
@@ -397,9 +398,38 @@ static progsg__ir_value progsg__memory_read_pointer(progsg__ir *ir, progsg__ir_s
     return progsg__memory_pointer(address);
 }
 
+/* Whether a number covers several of an array's elements, as an int does in an array of bytes. */
+static int progsg__memory_is_wide(const progsg__ir_object *object, const progsg__type *type) {
+    const progsg__type *element = object->element;
+    return object->dims && progsg__type_is_number(type) && progsg__type_is_number(element) &&
+           type->size > element->size && type->size <= PROGSG__MEMORY_MAX_PARTS * element->size;
+}
+
+/* Reads such a number from its elements, or writes one to them. */
+static progsg__ir_node *progsg__memory_wide(progsg__ir *ir, progsg__ir_object *object,
+                                            const progsg__ir_address *address,
+                                            const progsg__type *type, progsg__ir_node *written) {
+    progsg__ir_type whole = progsg__ir_type_of(type), part = progsg__ir_type_of(object->element);
+    progsg__ir_node *word = written ? written : progsg__memory_zero(ir, whole);
+    progsg__ir_address at = *address;
+    at.may_spill = 1;
+    for (int64_t i = 0; i < type->size / object->element->size; i++) {
+        progsg__ir_node *position = progsg__guard_integer(ir, 8 * i * object->element->size);
+        at.index[object->dims - 1] = progsg__ir_long(
+            ir, PROGSG__DO_ADD, address->index[object->dims - 1], progsg__guard_integer(ir, i));
+        progsg__ir_node *bits =
+            written ? progsg__ir_add(ir, PROGSG__IR_BITS, part, word, position, NULL) : NULL;
+        bits = progsg__memory_access(ir, object, &at, part, bits);
+        if (!written) word = progsg__ir_add(ir, PROGSG__IR_BITS, whole, word, position, bits);
+    }
+    return word;
+}
+
 static progsg__ir_value progsg__memory_read(progsg__ir *ir, progsg__ir_object *object,
                                             const progsg__ir_address *address,
                                             const progsg__type *type) {
+    if (progsg__memory_is_wide(object, type))
+        return progsg__memory_number(progsg__memory_wide(ir, object, address, type, NULL));
     progsg__memory_check(ir, object, type);
     progsg__ir_type stored = progsg__ir_type_of(object->element);
     progsg__ir_node *number = NULL;
@@ -418,6 +448,10 @@ static progsg__ir_value progsg__memory_read(progsg__ir *ir, progsg__ir_object *o
 static void progsg__memory_write(progsg__ir *ir, progsg__ir_object *object,
                                  const progsg__ir_address *address, const progsg__type *type,
                                  progsg__ir_value value) {
+    if (progsg__memory_is_wide(object, type)) {
+        progsg__memory_wide(ir, object, address, type, value.number);
+        return;
+    }
     progsg__memory_check(ir, object, type);
     if (type->kind == PROGSG__TYPE_POINTER) {
         progsg__ir_slot *slots = progsg__memory_slots(ir, object);
