@@ -33,6 +33,14 @@ exits() {
     return 1
 }
 
+# on_full_disk ARGUMENT...: progsg fails with status 2 where no file can pass 512 bytes. Counts of
+# coverage that it cannot finish go elsewhere.
+on_full_disk() (
+    export GCOV_PREFIX="$scratch/.counts"
+    ulimit -f 1
+    exits 2 "$@"
+)
+
 # has FILE TEXT
 has() {
     grep -qF -e "$2" "$1" && return

@@ -159,12 +159,6 @@ refuses "add --emit FILE" explore filter_bank.c $quick --emit-tcl alone.tcl
 refuses "only one design" predict beamform.c --points keys --emit many.c
 echo precious >kept.c
 check "Merlin has no Tcl" exits 2 explore beamform.c $quick --emit kept.c --emit-tcl merlin.tcl
-(
-    trap '' XFSZ
-    ulimit -f 1
-    exits 2 explore filter_bank.c $quick --emit kept.c
-)
-check "a file that cannot be finished is an error" test $? -eq 0
 check "failed runs keep the old file" same "$(cat kept.c*)" precious
 check "the input is untouched" cmp -s filter_bank.c original.c
 "$progsg" predict filter_bank.c >&- 2>err

@@ -79,12 +79,7 @@ mkdir empty clean
 prints "Wrote" explore filter_bank.c $quick --keep 1 --shortlist empty/ --html empty/page.html
 check "an empty folder is filled" same "$(cd empty && echo *)" "Makefile design-1 page.html"
 check "no design, no folder" exits 1 explore filter_bank.c $quick --goal 1 --shortlist clean/a
-limited() (
-    trap '' XFSZ
-    ulimit -f 1
-    exits "$@"
-)
-check "a full disk is an error" limited 2 explore filter_bank.c $quick --shortlist clean/b
+check "a full disk is an error" on_full_disk explore filter_bank.c $quick --shortlist clean/b
 check "nothing is left behind" test -z "$(ls -A clean)"
 
 # ---- Headers, macros and odd names ----

@@ -87,5 +87,20 @@ for option in --space --measured; do refuses "deep" predict beamform.c $option d
 for option in --space --measured --tcl; do
     refuses "limit" predict filter_bank.c $option /dev/zero
 done
-refuses "out of memory" predict filter_bank.c --weights /dev/zero
+refuses "not a weights blob" predict filter_bank.c --weights /dev/zero
+cat "$root/weights/progsg-fast.bin" /dev/zero 2>/dev/null |
+    exits 2 predict filter_bank.c --weights /dev/stdin
+check "a blob ends where its header says" has err "it goes on after"
+head -c 20000 /dev/zero | tr '\0' '\377' | { printf 'PROGSG\r\n' && cat; } >huge.bin
+refuses "256 MiB" predict filter_bank.c --weights huge.bin
+
+# Templates and classes.
+in_cpp() {
+    kernel "$2" "$3" && mv k.c k.cpp && refuses "$1" predict k.cpp --top top
+}
+in_cpp "the limit" "f<0>(a);" 'template <int N> void f(int *p) { f<2 * N + 1>(p); f<2 * N + 2>(p); }'
+in_cpp "the limit" "f<0>(a);" \
+    "template <int N> void f(int *p) { if (N < 0) { $(repeat 100000 'p[0]++;') } f<N + 1>(p); }"
+in_cpp "the limit" "$(nest 5000 'box<' int '>::type') x;" 'template <class T> struct box { typedef T type; };'
+in_cpp "limit" "s30 x;" "struct s0 { char c = 1; }; $(repeat 30 'struct s@ { s~ a, b; };')"
 finish

@@ -36,6 +36,7 @@ static int run_graph(const options *given) {
 
 int main(int argc, char **argv) {
     options given = read_options(argc, argv);
+    guard_files();
     if (given.command == GRAPH) return run_graph(&given);
     if (given.command == CHECK) return run_check(&given);
     session run = open_session(&given);

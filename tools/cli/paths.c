@@ -31,14 +31,6 @@ const char *join_path(const char *folder, const char *path) {
     return size ? joined : ".";
 }
 
-/* NULL if there is no such file. */
-static const char *resolve(const char *path) {
-    char *resolved = realpath(path, NULL);
-    const char *copy = resolved ? format_text("%s", resolved) : NULL;
-    free(resolved);
-    return copy;
-}
-
 const char *full_path(const char *path) {
     const char *here = *path == '/' ? "/" : resolve(".");
     if (!here) fail("cannot find the current folder: %s", strerror(errno));

@@ -25,12 +25,40 @@ typedef struct staged_file {
 } staged_file;
 
 static block *last_block;
-static staged_file *staged_files;
+static staged_file *volatile staged_files;
 static volatile sig_atomic_t was_interrupted;
 
+static void remove_staged_files(void) {
+    for (const staged_file *file = staged_files; file; file = file->next) unlink(file->temporary);
+}
+
 NORETURN static void abandon(void) {
-    for (const staged_file *file = staged_files; file; file = file->next) remove(file->temporary);
+    remove_staged_files();
     exit(STATUS_BAD_INPUT);
+}
+
+static void handle(int number, void (*handler)(int)) {
+    struct sigaction action;
+    memset(&action, 0, sizeof action);
+    sigemptyset(&action.sa_mask);
+    action.sa_handler = handler;
+    sigaction(number, &action, NULL);
+}
+
+static void end_by_signal(int number) {
+    remove_staged_files();
+    handle(number, SIG_DFL);
+    raise(number);
+}
+
+void guard_files(void) {
+    static const int endings[] = {SIGHUP, SIGINT, SIGPIPE, SIGTERM};
+    for (int i = 0; i < COUNT(endings); i++) {
+        struct sigaction old;
+        if (sigaction(endings[i], NULL, &old) == 0 && old.sa_handler == SIG_DFL)
+            handle(endings[i], end_by_signal);
+    }
+    handle(SIGXFSZ, SIG_IGN);
 }
 
 void fail(const char *format, ...) {
@@ -109,15 +137,16 @@ progsg_text read_text(const char *path) {
     return text;
 }
 
+/* Some file systems report a full disk only when asked to sync; a pipe cannot be asked. */
 static void write_and_close(FILE *file, const char *path, const char *text, size_t size) {
-    if (!file || fwrite(text, 1, size, file) != size || fclose(file) != 0)
+    if (!file || fwrite(text, 1, size, file) != size || fflush(file) != 0 ||
+        (fsync(fileno(file)) != 0 && errno != EINVAL && errno != ENOTSUP) || fclose(file) != 0)
         fail("cannot write '%s': %s", path, strerror(errno));
 }
 
-/* path itself, if there is no such file. */
-static const char *absolute_path(const char *path) {
+const char *resolve(const char *path) {
     char *resolved = realpath(path, NULL);
-    const char *copy = format_text("%s", resolved ? resolved : path);
+    const char *copy = resolved ? format_text("%s", resolved) : NULL;
     free(resolved);
     return copy;
 }
@@ -148,7 +177,8 @@ void stage_file(const char *path, const char *text, size_t size) {
         return;
     }
     staged_file *file = (staged_file *)allocate(1, sizeof *file);
-    file->path = absolute_path(path); /* through symbolic links, which stay */
+    const char *resolved = resolve(path); /* symbolic links stay */
+    file->path = resolved ? resolved : path;
     file->temporary = format_text("%s.XXXXXX", file->path);
     int descriptor = mkstemp(file->temporary);
     if (descriptor < 0) fail("cannot write '%s': %s", path, strerror(errno));
@@ -186,11 +216,7 @@ static void note_interrupt(int number) {
 }
 
 void catch_interrupt(void) {
-    struct sigaction action;
-    memset(&action, 0, sizeof action);
-    sigemptyset(&action.sa_mask);
-    action.sa_handler = note_interrupt;
-    sigaction(SIGINT, &action, NULL);
+    handle(SIGINT, note_interrupt);
 }
 
 int interrupted(void) {

@@ -33,6 +33,9 @@ progsg_text read_text(const char *path);
  * that are staged. Any other way out of the process removes them. "-" is standard output. */
 void stage_file(const char *path, const char *text, size_t size);
 void commit_files(void);
+/* From here on a signal removes them too, and a file that grows past its limit is a failed write.
+ */
+void guard_files(void);
 
 /* Whether two paths are equal or name one existing file. */
 int same_file(const char *a, const char *b);
@@ -41,6 +44,8 @@ void check_writable(const char *path);
 /* path may be NULL. */
 int is_standard_stream(const char *path);
 const char *folder_of(const char *path);
+/* Absolute and through symbolic links; NULL if there is no such file. */
+const char *resolve(const char *path);
 
 /* Fails if anything written to standard output was lost. */
 void finish_output(void);

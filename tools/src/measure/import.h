@@ -150,12 +150,13 @@ static void progsg__import_write_record(progsg__import_call *call, const progsg_
     progsg__write_json_string(out, progsg_space_info(call->space).top);
     progsg__write(out,
                   ", \"target\": \"%s\", \"device\": \"%s\", \"clock_ns\": %.3f, \"no_auto\": %s, "
-                  "\"unsafe_math\": %s",
+                  "\"unsafe_math\": %s, \"progsg_format\": %d",
                   target->name, target->device, target->clock_ns,
-                  target->no_auto ? "true" : "false", target->unsafe_math ? "true" : "false");
+                  target->no_auto ? "true" : "false", target->unsafe_math ? "true" : "false",
+                  (int)PROGSG__RECORD_FORMAT);
     progsg__import_others(out, record->source, end,
                           "perf res_util valid status exact point top target device clock_ns "
-                          "no_auto unsafe_math");
+                          "no_auto unsafe_math progsg_format");
     progsg__write(out, "}");
 }
 

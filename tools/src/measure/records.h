@@ -12,6 +12,7 @@
 #include "../design/plan.h"
 #include "../design/point.h"
 
+enum { PROGSG__RECORD_FORMAT = 1 }; /* a record without "progsg_format" has the first */
 enum { PROGSG__MAX_RECORDS = 20000, PROGSG__LEAST_PUBLISHED_CYCLES = 100 };
 
 #define PROGSG__MAX_MEASURE 1e18
@@ -191,6 +192,13 @@ static progsg__record progsg__record_read(progsg__job *job, const progsg_space *
     memset(&record, 0, sizeof record);
     record.source = source;
     for (int cost = 0; cost < PROGSG__COSTS; cost++) record.high[cost] = PROGSG__MAX_MEASURE;
+    const progsg__json *format =
+        progsg__record_member(job, source, "progsg_format", PROGSG__JSON_NUMBER);
+    if (format && format->number != (double)PROGSG__RECORD_FORMAT)
+        progsg__fail(job, PROGSG_BAD_INPUT, &format->place,
+                     "this measurement has format %.0f, and this library reads format %d; use the "
+                     "progsg that wrote it",
+                     format->number, (int)PROGSG__RECORD_FORMAT);
     if (!progsg__json_member(source, "perf"))
         progsg__fail(job, PROGSG_BAD_INPUT, &source->key_place,
                      "a measurement is a design key with an object that has \"perf\" and "

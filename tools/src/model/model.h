@@ -91,9 +91,26 @@ PROGSG_API progsg_model *progsg_model_load(const void *blob, size_t size,
 }
 
 #ifndef PROGSG_NO_STDIO
+/* Stops at a file that is no blob, or is longer than a blob can be. */
+static void progsg__model_check_file(progsg__job *job, const char *path, const char *start,
+                                     size_t size) {
+    progsg__file file = {path, "", 0};
+    progsg__place place = {&file, 0, 0};
+    size_t stated = progsg__blob_u32((const uint8_t *)start + PROGSG__BLOB_AT_SIZE);
+    if (memcmp(start, PROGSG__BLOB_MAGIC, 8) != 0) progsg__blob_open(job, &place, start, size);
+    if (stated >= (size_t)256 << 20)
+        progsg__fail(job, PROGSG_OVER_LIMIT, NULL, "the limit for weights is 256 MiB");
+    if (size > stated)
+        progsg__fail(job, PROGSG_BAD_BLOB, &place,
+                     "the weights blob is damaged: it goes on after the %zu bytes that its header "
+                     "states" PROGSG__BLOB_ADVICE,
+                     stated);
+}
+
 static void progsg__model_read_file(progsg__job *job, void *context) {
     progsg__model_request *request = (progsg__model_request *)context;
-    request->blob = progsg__file_read(job, request->path, &request->size);
+    request->blob =
+        progsg__file_read_checked(job, request->path, progsg__model_check_file, &request->size);
     progsg__model_read(job, request);
 }
 
