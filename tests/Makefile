@@ -56,24 +56,27 @@ portable: tools
 install-check:
 	@sh run.sh portable/install.sh
 
-FUZZED = $(addprefix fuzz-,$(or $(ONLY),source config tcl key blob measurements report baseline))
+PARSERS = source options config tcl key blob checkpoint measurements design report baseline command
+FUZZED = $(addprefix fuzz-,$(or $(ONLY),$(PARSERS)))
 fuzz: $(FUZZED)
 
 # Each target keeps its corpus, and writes an input that fails, under build/fuzz.
-$(FUZZED): fuzz-%: build/fuzz/fuzzer
+$(FUZZED): fuzz-%: build/fuzz/fuzzer build/fuzz/arguments
 	@mkdir -p build/fuzz/$*
-	FUZZ_PARSER=$* $< -max_total_time=$(FUZZ_SECONDS) -timeout=30 -verbosity=0 \
+	FUZZ_PARSER=$* $(if $(filter command,$*),build/fuzz/arguments -close_fd_mask=3,$<) \
+		-max_total_time=$(FUZZ_SECONDS) -timeout=30 -verbosity=0 \
 		-print_final_stats=1 -artifact_prefix=build/fuzz/$*- build/fuzz/$*
 
-build/fuzz/fuzzer: fuzz/fuzzer.c fuzz/parsers.h ../progsg.h
+build/fuzz/fuzzer build/fuzz/arguments: build/fuzz/%: fuzz/%.c fuzz/parsers.h ../progsg.h \
+		$(wildcard ../tools/cli/* ../tools/convert/*.h)
 	@mkdir -p $(@D)
-	clang -std=c99 -O1 -fsanitize=fuzzer $(SANITIZERS) -o $@ $< -lm
+	clang -std=c99 -O1 -I.. -fsanitize=fuzzer $(SANITIZERS) -o $@ $< -lm
 
 # The command is built from the parts, so that its counts and the tests' add up.
 coverage:
 	rm -rf build/coverage
-	$(MAKE) test BUILD=build/coverage INSTRUMENT=--coverage IMPLEMENTATION=src/library.h
-	gcovr --root .. --filter ../tools/src --branches build/coverage
+	$(MAKE) test BUILD=build/coverage INSTRUMENT=--coverage IMPLEMENTATION=$(abspath ../tools/src/library.h)
+	gcovr --root .. --filter ../tools/src --branches --fail-under-branch 90 build/coverage
 
 clean:
 	rm -rf build

@@ -87,7 +87,7 @@ int main(void) {
             seed = read_whole(*path);
             if (!CHECK(seed.data)) return 1;
             RUN(the_seed_is_accepted);
-            if (current->trial != try_key) RUN(a_byte_order_mark_and_crlf_are_accepted);
+            if (!strstr(*path, ".txt")) RUN(a_byte_order_mark_and_crlf_are_accepted);
             RUN(every_truncation_is_safe);
             RUN(mutations_are_safe);
             RUN(failed_allocations_leak_nothing);

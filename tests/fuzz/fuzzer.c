@@ -16,7 +16,7 @@ static progsg_status try_sealed(uint8_t *blob, size_t size) {
     trial_model = progsg_model_load(blob, size, NULL, &trial_error);
     if (trial_model) {
         trial_model->encoder = NULL;
-        try_space(labelled, NULL);
+        try_space(vitis.kernel, NULL);
     }
     progsg_model_free(trial_model);
     trial_model = kept;
@@ -37,16 +37,41 @@ static progsg_status try_blob(progsg_text text) {
     return status;
 }
 
-static const parser blob_parser = {"blob", try_blob, {"blob-v1.bin", "fuzz/seeds/key.txt"}};
-static const parser *chosen = &blob_parser;
+static void convert(progsg__job *job, void *context) {
+    const progsg_text *text = (const progsg_text *)context;
+    export_options plain = {0, 0};
+    size_t size;
+    checkpoint weights = checkpoint_read(job, text->data, text->size);
+    export_choose(job, &weights, plain);
+    export_blob(job, &weights, &size);
+}
+
+/* The input is a checkpoint's header, and as many bytes of data follow. */
+static progsg_status try_checkpoint(progsg_text text) {
+    uint8_t *bytes = (uint8_t *)calloc(8 + 2 * text.size, 1);
+    progsg_text file = {(const char *)bytes, 8 + 2 * text.size, text.name};
+    export_u32(bytes, text.size);
+    memcpy(bytes + 8, text.data, text.size);
+    memcpy(bytes + 8 + text.size, text.data, text.size);
+    progsg__job_run(NULL, 0, convert, &file, NULL, &trial_error);
+    free(bytes);
+    return trial_error.status;
+}
+
+static const parser private_parsers[] = {
+    {"blob", try_blob, {"blob-v1.bin", "fuzz/seeds/key.txt"}},
+    {"checkpoint", try_checkpoint, {"fuzz/seeds/checkpoint.json"}},
+    {NULL, NULL, {NULL}}};
+static const parser *chosen;
 
 /* Adds the parser's seeds to the arguments. */
 int LLVMFuzzerInitialize(int *argc, char ***argv) {
     static char seeds[512], *arguments[64];
     const char *name = getenv("FUZZ_PARSER");
-    for (const parser *at = parsers; name && at->name; at++)
-        if (strcmp(at->name, name) == 0) chosen = at;
-    if (!name || strcmp(chosen->name, name) != 0 || *argc > 62 || !open_trials()) {
+    for (int i = 0; name && i < 2; i++)
+        for (const parser *at = i ? private_parsers : parsers; at->name; at++)
+            if (strcmp(at->name, name) == 0) chosen = at;
+    if (!chosen || *argc > 62 || !open_trials()) {
         fputs("run this in tests/, with a parser's name in FUZZ_PARSER\n", stderr);
         exit(2);
     }

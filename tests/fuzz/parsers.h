@@ -13,7 +13,14 @@ static test_heap trial_heap = {0, -1, 0, 0};
 static const progsg_allocator trial_allocator = {heap_alloc, heap_release, &trial_heap};
 static progsg_model *trial_model;
 static handles merlin, vitis; /* examples/beamform.c and examples/filter_bank.c */
-static progsg_kernel *labelled;
+static const char labelled_source[] = "static int twice(int x) { return 2 * x; }\n"
+                                      "void top(int a[16][32], int b[16], short n) {\n"
+                                      "    rows: for (int i = 0; i < 16; i++)\n"
+                                      "        columns: for (int j = 0; j < 32; j++) {\n"
+                                      "            int t = twice(a[i][j]) * j;\n"
+                                      "            b[i] += t + n;\n"
+                                      "        }\n"
+                                      "}\n";
 static progsg_error trial_error;
 static int trial_estimates = 1; /* zero: a trial leaves out the network, which takes longest */
 static char trial_text[TRIAL_TEXT];
@@ -78,12 +85,13 @@ static inline progsg_status try_space(const progsg_kernel *kernel,
     return trial_error.status;
 }
 
-/* A source that starts with two slashes is C++. */
+/* A source whose second character is a slash is C++. */
 static inline progsg_status try_source(progsg_text text) {
     progsg_parse_options parsing = {0};
     progsg_space_options choices = {0};
     parsing.allocator = trial_allocator;
-    parsing.name = text.size > 1 && memcmp(text.data, "//", 2) == 0 ? "k.cpp" : "k.c";
+    parsing.name =
+        text.size > 4 && text.data[*text.data == '\xEF' ? 4 : 1] == '/' ? "k.cpp" : "k.c";
     parsing.assume_trips = 100;
     choices.generate = 1;
     progsg_kernel *kernel = progsg_parse(text.data, text.size, &parsing, &trial_error);
@@ -100,11 +108,45 @@ static inline progsg_status try_config(progsg_text text) {
     return try_space(merlin.kernel, &choices);
 }
 
+static inline progsg_status try_labelled(progsg_parse_options parsing,
+                                         const progsg_space_options *choices) {
+    parsing.allocator = trial_allocator;
+    progsg_kernel *kernel =
+        progsg_parse(labelled_source, sizeof labelled_source - 1, &parsing, &trial_error);
+    if (kernel) try_space(kernel, choices);
+    progsg_kernel_free(kernel);
+    return trial_error.status;
+}
+
 static inline progsg_status try_tcl(progsg_text text) {
+    progsg_parse_options parsing = {0};
     progsg_space_options choices = {0};
-    choices.tcl = text.data;
-    choices.tcl_size = text.size;
-    return try_space(labelled, &choices);
+    parsing.tcl = choices.tcl = text.data;
+    parsing.tcl_size = choices.tcl_size = text.size;
+    return try_labelled(parsing, &choices);
+}
+
+/* The options that are text, one a line: top, target, device, a param and a define. */
+static inline progsg_status try_options(progsg_text text) {
+    char *copy = (char *)memcpy(calloc(text.size + 1, 1), text.data, text.size), *at = copy;
+    const char *lines[5];
+    for (int i = 0; i < 5; i++) {
+        size_t size = strcspn(at, "\n");
+        lines[i] = size ? at : NULL;
+        at += size;
+        if (*at) *at++ = 0;
+    }
+    const char *params[] = {lines[3], NULL}, *defines[] = {lines[4], NULL};
+    progsg_parse_options parsing = {0};
+    progsg_space_options choices = {0};
+    parsing.top = lines[0];
+    parsing.params = params;
+    parsing.defines = defines;
+    choices.target = lines[1];
+    choices.device = lines[2];
+    try_labelled(parsing, &choices);
+    free(copy);
+    return trial_error.status;
 }
 
 static inline progsg_status try_key(progsg_text text) {
@@ -147,6 +189,14 @@ static inline progsg_status try_report(progsg_text text) {
     return status == PROGSG_BAD_INPUT ? try_import(&vitis, none, &run) : status;
 }
 
+/* A shortlist's design.json. */
+static inline progsg_status try_design(progsg_text text) {
+    progsg_text none = {NULL, 0, NULL};
+    progsg_run run = {0};
+    run.design = text;
+    return try_import(&merlin, none, &run);
+}
+
 static inline progsg_status try_baseline(progsg_text text) {
     progsg_file file = {text.name, text.data, text.size};
     progsg_baseline *baseline = progsg_baseline_read(&file, &trial_allocator, &trial_error);
@@ -173,11 +223,16 @@ typedef struct parser {
 } parser;
 
 static const parser parsers[] = {
-    {"source", try_source, {"../examples/beamform.c", "fuzz/seeds/tour.c", "fuzz/seeds/tour.cpp"}},
+    {"source",
+     try_source,
+     {"../examples/beamform.c", "fuzz/seeds/tour.c", "fuzz/seeds/tour.cpp",
+      "fuzz/seeds/classes.cpp"}},
+    {"options", try_options, {"fuzz/seeds/options.txt"}},
     {"config", try_config, {"../examples/beamform_ds_config.json"}},
     {"tcl", try_tcl, {"fuzz/seeds/directives.tcl"}},
     {"key", try_key, {"fuzz/seeds/key.txt"}},
-    {"measurements", try_measurements, {"runs/beamform.json"}},
+    {"measurements", try_measurements, {"runs/beamform.json", "measurements-v1.json"}},
+    {"design", try_design, {"fuzz/seeds/design.json"}},
     {"report",
      try_report,
      {"runs/merlin.rpt", "runs/csynth.xml", "runs/csynth.rpt", "runs/filter_bank_csynth.rpt"}},
@@ -194,19 +249,8 @@ static inline handles open_example(const char *path) {
 }
 
 static inline int open_trials(void) {
-    static const char source[] = "static int twice(int x) { return 2 * x; }\n"
-                                 "void top(int a[16][32], int b[16]) {\n"
-                                 "    rows: for (int i = 0; i < 16; i++)\n"
-                                 "        columns: for (int j = 0; j < 32; j++) {\n"
-                                 "            int t = twice(a[i][j]) * j;\n"
-                                 "            b[i] += t;\n"
-                                 "        }\n"
-                                 "}\n";
-    progsg_parse_options parsing = {0};
-    parsing.allocator = trial_allocator;
-    labelled = progsg_parse(source, sizeof source - 1, &parsing, NULL);
     trial_model = progsg_model_load_file(WEIGHTS, NULL, NULL);
-    if (!CHECK(labelled && trial_model)) return 0;
+    if (!CHECK(trial_model)) return 0;
     merlin = open_example("../examples/beamform.c");
     vitis = open_example("../examples/filter_bank.c");
     return CHECK(merlin.estimator && vitis.estimator);
