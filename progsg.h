@@ -891,8 +891,14 @@ PROGSG__FN char *progsg__keep_text(progsg__job *job, const char *text, size_t si
 #include <errno.h>
 #include <stdio.h>
 
+/* Sees the start of a file that goes on, and may fail so that no more is read. */
+typedef void (*progsg__file_check)(progsg__job *job, const char *path, const char *start,
+                                   size_t size);
+
 typedef struct progsg__file_reader {
     FILE *stream;
+    const char *path;
+    progsg__file_check check; /* may be NULL */
     char *text;
     size_t size;
     int failed, cause; /* the cause is errno's value */
@@ -908,11 +914,13 @@ static void progsg__file_drain(progsg__job *job, void *context) {
         reader->size += fread(larger + reader->size, 1, capacity - reader->size, reader->stream);
         if (ferror(reader->stream)) reader->failed = 1, reader->cause = errno;
         if (reader->failed || reader->size < capacity) return;
+        if (reader->check) reader->check(job, reader->path, larger, reader->size);
     }
 }
 
-static progsg__file_reader progsg__file_load(progsg__job *job, const char *path) {
-    progsg__file_reader reader = {fopen(path, "rb"), NULL, 0, 0, 0};
+static progsg__file_reader progsg__file_load(progsg__job *job, const char *path,
+                                             progsg__file_check check) {
+    progsg__file_reader reader = {fopen(path, "rb"), path, check, NULL, 0, 0, 0};
     if (!reader.stream) {
         reader.failed = 1;
         reader.cause = errno;
@@ -936,19 +944,24 @@ PROGSG__NORETURN static void progsg__file_fail(progsg__job *job, const char *pat
     progsg__fail(job, PROGSG_CANNOT_READ, NULL, "cannot read '%s': %s", path, why);
 }
 
-PROGSG__FN const char *progsg__file_read(progsg__job *job, const char *path, size_t *size) {
+PROGSG__FN const char *progsg__file_read_checked(progsg__job *job, const char *path,
+                                                 progsg__file_check check, size_t *size) {
     if (!path) progsg__fail(job, PROGSG_BAD_INPUT, NULL, "no file name was given");
-    progsg__file_reader reader = progsg__file_load(job, path);
+    progsg__file_reader reader = progsg__file_load(job, path, check);
     if (reader.failed) progsg__file_fail(job, path, reader.cause);
     *size = reader.size;
     return reader.text;
+}
+
+PROGSG__FN const char *progsg__file_read(progsg__job *job, const char *path, size_t *size) {
+    return progsg__file_read_checked(job, path, NULL, size);
 }
 
 /* A progsg_read_fn whose user is the job. As in a compiler's search for a header, a missing file
  * or a folder is passed over, and a file that exists but cannot be read is an error. */
 PROGSG__FN int progsg__file_include(void *user, const char *path, const char **text, size_t *size) {
     progsg__job *job = (progsg__job *)user;
-    progsg__file_reader reader = progsg__file_load(job, path);
+    progsg__file_reader reader = progsg__file_load(job, path, NULL);
     if (reader.failed && reader.cause != ENOENT && reader.cause != ENOTDIR &&
         reader.cause != EISDIR)
         progsg__file_fail(job, path, reader.cause);
@@ -964,6 +977,7 @@ PROGSG__FN int progsg__file_include(void *user, const char *path, const char **t
  *     lex, macro, clauses, preprocess   text to lexemes and pragma lines
  *     scan, top                         the index of the top level, and the top function
  *     specifiers ... statement          the grammar, applied only to what is reached
+ *     members, templates, objects       the program's own classes and templates, as plain code
  *     reach, arguments, script          the unit
  *
  * The tree and the files' text are in the job's lasting arena, and everything else in scratch. */
@@ -996,6 +1010,14 @@ PROGSG__FN int progsg__file_include(void *user, const char *path, const char **t
 /* The grammar of expressions: C99's, with C++'s casts and the operators of the vendor's classes. */
 #ifndef PROGSG__EXPRESSION_H
 #define PROGSG__EXPRESSION_H
+
+/* Objects of the program's own classes: constructors, operators and conversions, as plain calls.
+ *
+ * A method is a function whose first parameter is `this`. Construction is a list of statements
+ * before the one that needs the object. A static object is built before the kernel runs, so only
+ * its constructors' pragmas count. Copies are plain, and destructors never run. */
+#ifndef PROGSG__OBJECTS_H
+#define PROGSG__OBJECTS_H
 
 /* Calls by name: chooses among overloads, binds arguments and fills in default ones. A name that
  * the program does not define is the library's, or an error. */
@@ -1219,7 +1241,7 @@ typedef struct progsg__lexeme {
     progsg__lex_entry *word;
     progsg__place place;
     int32_t end;  /* the offset after it, or after the use of the macro that it came from */
-    int32_t link; /* in a macro: a parameter, from 1; on a struct's `{`: its type, from 1 */
+    int32_t link; /* in a macro: a parameter, from 1; afterwards the parser's, from 1 */
     uint8_t spaced, starts_line;
     uint8_t painted; /* a macro's name that may no longer be expanded */
 } progsg__lexeme;
@@ -1264,6 +1286,12 @@ static int progsg__lex_among(const progsg__lexeme *lexeme, const char *list) {
 
 static int progsg__lex_is_name(const progsg__lexeme *lexeme) {
     return lexeme->word->kind == PROGSG__LEX_NAME && lexeme->word->role == PROGSG__WORD_FREE;
+}
+
+/* The scanner renames C++'s `operator` after its sign, as in "operator +". */
+static int progsg__lex_is_operator(const progsg__lexeme *lexeme) {
+    const char *text = lexeme->word->text;
+    return strncmp(text, "operator", 8) == 0 && (!text[8] || text[8] == ' ');
 }
 
 /* Makes room for one more item in a stack, which unlike progsg__grow's arrays also shrinks. */
@@ -1943,7 +1971,8 @@ typedef enum progsg__type_kind {
 typedef struct progsg__field {
     const char *name;
     const progsg__type *type;
-    int64_t offset; /* bytes */
+    int64_t offset;       /* bytes */
+    int32_t is_reference; /* it is a pointer, and its uses are DEREF of it */
 } progsg__field;
 
 struct progsg__type {
@@ -1972,6 +2001,7 @@ typedef struct progsg__variable {
     progsg__storage storage;
     int32_t is_const, is_written; /* written: assigned or address taken, anywhere that is reached */
     int32_t id;                   /* from 0, below the unit's variable_count */
+    int32_t origin;               /* one id for all that a template makes of one declaration */
     progsg__place place;
     progsg__place after; /* where a pragma about it can be inserted; no file if nowhere */
 } progsg__variable;
@@ -2122,8 +2152,8 @@ struct progsg__stmt {
     const progsg__pragma *pragmas;   /* loops */
     progsg__span span;               /* loops */
     const progsg__pragma *tripcount; /* loops: a loop_tripcount from Tcl, or NULL */
-    int32_t loop_id;                 /* from 0, below the unit's loop_count */
-    progsg__place place;             /* of the keyword */
+    int32_t loop_id;     /* below the unit's loop_count; shared by a template's instances */
+    progsg__place place; /* of the keyword */
 };
 
 struct progsg__function {
@@ -2135,6 +2165,7 @@ struct progsg__function {
     const progsg__pragma *pragmas; /* those of its body that no loop took */
     progsg__place place;           /* of its name */
     int32_t begin, body_begin;     /* the offsets of its first token and its `{`; -1 in a macro */
+    int32_t is_generic;            /* a template's instance or a method: its name is not its own */
 };
 
 /* The value of an integer parameter of the top function. */
@@ -2172,6 +2203,8 @@ typedef struct progsg__pragma_line {
     progsg__lexeme **values; /* one a clause, ending with END; NULL when it has none */
     int32_t position;        /* the index of the lexeme that follows it */
     int32_t is_loose;        /* at file level and about no one function: the top one takes it */
+    int32_t is_taken;
+    struct progsg__pragma_line *again; /* its copies, for further instances of a template */
 } progsg__pragma_line;
 
 static const char *progsg__clauses_lower(progsg__job *job, const progsg__lexeme *lexeme) {
@@ -2542,6 +2575,29 @@ static const char progsg__system_declarations[] =
     " M_2_PI = 2 / M_PI, M_2_SQRTPI = 1.1283791670955126, M_SQRT2 = 1.4142135623730951,"
     " M_SQRT1_2 = M_SQRT2 / 2;"
     "}\n";
+
+/* The same for C++ alone. */
+static const char progsg__system_templates[] =
+    "enum ap_q_mode { AP_RND, AP_RND_ZERO, AP_RND_MIN_INF, AP_RND_INF, AP_RND_CONV, AP_TRN,"
+    " AP_TRN_ZERO };"
+    "enum ap_o_mode { AP_SAT, AP_SAT_ZERO, AP_SAT_SYM, AP_WRAP, AP_WRAP_SM };"
+    "namespace std {"
+    "template <bool B, class T = void> struct enable_if {};"
+    "template <class T> struct enable_if<true, T> { typedef T type; };"
+    "template <bool B, class T, class F> struct conditional { typedef T type; };"
+    "template <class T, class F> struct conditional<false, T, F> { typedef F type; };"
+    "template <class T, class U> struct is_same { static const bool value = false; };"
+    "template <class T> struct is_same<T, T> { static const bool value = true; };"
+    "template <class T, class U> struct pair { T first; U second; };"
+    "template <class T, class U> pair<T, U> make_pair(T a, U b) { return {a, b}; }"
+    "} namespace hls { template <class T> using x_complex = std::complex<T>; }\n"
+    "template <class T, unsigned N = 32> struct ap_shift_reg { T taps[N];"
+    " T read(unsigned at = N - 1) { return taps[at]; }"
+    " T shift(T in, unsigned at = N - 1, bool enable = true) {\n"
+    "#pragma HLS inline\n#pragma HLS array_partition variable=taps complete\n"
+    " T out = taps[at]; if (!enable) return out; for (int tap = N - 1; tap > 0; tap--) {\n"
+    "#pragma HLS unroll\n taps[tap] = taps[tap - 1]; } taps[0] = in; return out; } };\n"
+    "#define __cplusplus 201402L\n#define and &&\n#define or ||\n#define not !\n#define xor ^";
 
 /* What #if may test. Defined at the first system header, where the program has not done so. */
 static const char progsg__system_macros[] =
@@ -2965,7 +3021,7 @@ static void progsg__cpp_conditional(progsg__cpp *cpp, const progsg__lexeme *line
 
 static void progsg__cpp_pragma(progsg__cpp *cpp, const progsg__lexeme *words, progsg__place place,
                                int32_t end) {
-    progsg__pragma_line line = {NULL, NULL, NULL, cpp->out.count, 0};
+    progsg__pragma_line line = {NULL, NULL, NULL, cpp->out.count, 0, 0, NULL};
     if (progsg__lex_is(words, "once")) progsg__cpp_top(cpp)->header->is_once = 1;
     if (!progsg__clauses_pragma(&cpp->expander, words, &line)) return;
     line.pragma->place = place;
@@ -3093,8 +3149,7 @@ static void progsg__cpp_predefine(progsg__cpp *cpp) {
     progsg__literal_name_operators(&cpp->words);
     progsg__cpp_read_text(cpp, "<built-in>", progsg__system_declarations);
     progsg__cpp_read_text(cpp, "<built-in>",
-                          cpp->is_cplusplus ? "#define __cplusplus 201402L\n#define and &&\n"
-                                              "#define or ||\n#define not !\n#define xor ^"
+                          cpp->is_cplusplus ? progsg__system_templates
                                             : "#define __STDC_VERSION__ 199901L");
     for (const char *const *option = cpp->options->defines; option && *option; option++)
         progsg__cpp_define_option(cpp, *option);
@@ -3131,6 +3186,7 @@ typedef struct progsg__meaning {
     progsg__variable *variable;
     const progsg__expr *constant;
     int32_t is_const, is_reference, is_tag;
+    int32_t is_adorned; /* a static object that has been given its constructors' pragmas */
     const progsg__lex_entry *owner; /* of an enumerator: its enum's name */
     int32_t is_scoped;              /* it must be written owner::name */
     progsg__lex_entry *name;
@@ -3138,9 +3194,26 @@ typedef struct progsg__meaning {
     struct progsg__meaning *hidden, *previous; /* of the same name; in the stack of all */
 } progsg__meaning;
 
+typedef struct progsg__meanings {
+    progsg__meaning *items;
+    int32_t count;
+} progsg__meanings;
+
+/* A namespace, a class, or the parameters of a template's instance, which have no name. */
 typedef struct progsg__namespace {
     const progsg__lex_entry *name;
     const struct progsg__namespace *parent;
+    const struct progsg__namespace *instance; /* the innermost around it, or itself, or NULL */
+    progsg__meanings names;                   /* parameters; a class's tags and enumerators */
+    progsg__meanings arguments;               /* of an instance: those of its template's use */
+
+    /* Classes */
+    const progsg__type *type;
+    const struct progsg__namespace *base; /* whose object is the first field */
+    struct progsg__entity *members;
+    progsg__lexeme **defaults; /* for each field: its `=` or `{`, or NULL */
+    int32_t has_constructor;
+    int32_t is_built; /* it or a field has a constructor or a default value */
 } progsg__namespace;
 
 typedef enum progsg__entity_kind {
@@ -3152,7 +3225,7 @@ typedef enum progsg__entity_kind {
     PROGSG__ENTITY_ENUMERATOR
 } progsg__entity_kind;
 
-/* A name that a file-level declaration introduces. */
+/* A name that a declaration introduces at file level or in a class. */
 typedef struct progsg__entity {
     progsg__entity_kind kind;
     progsg__lexeme *name;
@@ -3162,14 +3235,19 @@ typedef struct progsg__entity {
     progsg__lexeme *body, *end; /* a function's braces */
     const progsg__namespace *space;
     const progsg__lex_entry *owner; /* an enumerator's enum, or the X of a definition of X::name */
-    int32_t is_template, is_scoped, is_static;
+    const progsg__namespace *member_of;
+    const progsg__expr *self; /* of a lambda: the object of the method around it */
+    progsg__lexeme *header;   /* of a template: the `<` of its parameters */
+    int32_t is_scoped, is_static;
+    int32_t is_shell;     /* a constructor of which only the pragmas are wanted */
     int32_t strength;     /* 0: extern; 1: a definition; 2: with an initialiser */
     int32_t first_pragma; /* of a function: the first that may be its own */
     int32_t index;        /* of a function: in the parser's list */
     int32_t namesakes;    /* before it */
     progsg__meaning *binding;
     struct progsg__routine *routine;
-    struct progsg__entity *next; /* the previous one of the same name */
+    struct progsg__entity *next;      /* the previous one of the same name, or of the same class */
+    struct progsg__entity *instances; /* a template's newest, which leads to the one before */
 } progsg__entity;
 
 typedef struct progsg__formal {
@@ -3187,7 +3265,7 @@ typedef struct progsg__routine {
     progsg__function function;
     progsg__entity *entity;
     progsg__formal *formals;
-    int32_t returns_reference, is_constexpr;
+    int32_t returns_reference, is_constexpr, is_const, has_goto;
     int32_t is_begun; /* the reading of its body */
     int32_t is_listed, is_active, is_checked;
     progsg__call_site *calls;
@@ -3198,8 +3276,10 @@ typedef struct progsg__parse_context {
     progsg__lexeme *at;
     int32_t id, level;
     const progsg__namespace *space;
-    progsg__routine *routine;  /* NULL at file level */
-    const progsg__stmt **tail; /* where the next statement goes; NULL where none can */
+    progsg__routine *routine;          /* NULL at file level */
+    const progsg__stmt **tail;         /* where the next statement goes; NULL where none can */
+    const progsg__stmt **after_return; /* the tail that the last `return` left */
+    const progsg__expr *self;          /* *this */
     const progsg__pragma **function_pragmas, **loop_pragmas; /* the ends of their lists */
     int32_t next_pragma;
     int32_t first_waiting; /* the ACCEL pragmas from here on wait for this block's next loop */
@@ -3211,11 +3291,13 @@ typedef struct progsg__parse_context {
     const progsg__expr *held; /* read by an initialiser that has yet to place it */
 } progsg__parse_context;
 
-/* A struct's body, which is parsed once however many declarators share it. */
-typedef struct progsg__struct_body {
-    progsg__lexeme *open;
-    const progsg__type *type;
-} progsg__struct_body;
+/* The type of a struct's body, or of a template's arguments before `::`. Each is parsed once in
+ * each instance, and the link of its first bracket leads to the newest. */
+typedef struct progsg__known_type {
+    const progsg__namespace *instance;
+    const progsg__type *type; /* NULL once it is forgotten */
+    int32_t earlier;
+} progsg__known_type;
 
 typedef struct progsg__parser {
     progsg__job *job;
@@ -3224,10 +3306,12 @@ typedef struct progsg__parser {
     int32_t depth, contexts, variables, steps;
     progsg__meaning *bindings;
     progsg__entity **functions; /* the definitions, in order */
-    int32_t function_count;
-    progsg__struct_body *bodies;
-    int32_t body_count;
-    int32_t *waiting; /* indices of pragmas */
+    progsg__entity **classes;   /* the bodies of those at file level */
+    int32_t function_count, class_count;
+    progsg__known_type *known;
+    int32_t known_count;
+    int64_t reread; /* lexemes, for templates */
+    const progsg__pragma_line **waiting;
     int32_t waiting_count, waiting_capacity;
     progsg__entity *top;
     progsg__assumption *assumptions;
@@ -3244,7 +3328,24 @@ static progsg__meaning *progsg__parse_entity(progsg__parser *p, progsg__entity *
 static void progsg__parse_body(progsg__parser *p, progsg__routine *routine);
 static const progsg__expr *progsg__parse_statements(progsg__parser *p);
 
-/* The conversions that the library's classes add to C's; NULL if this is none of them. */
+static const progsg__expr *progsg__parse_arguments(progsg__parser *p);
+struct progsg__name_use;
+static progsg__entity *progsg__template_named(progsg__parser *p,
+                                              const struct progsg__name_use *use);
+static const progsg__namespace *progsg__template_rename(progsg__parser *p, progsg__entity *member,
+                                                        const progsg__namespace *scope);
+static void progsg__objects_construct(progsg__parser *p, const progsg__expr *target,
+                                      const progsg__expr *arguments);
+static const progsg__expr *progsg__objects_make(progsg__parser *p, const progsg__type *type,
+                                                const progsg__expr *arguments);
+static const progsg__expr *progsg__objects_default(progsg__parser *p, const progsg__type *type,
+                                                   int32_t index, const progsg__place *place);
+static const progsg__expr *progsg__objects_number(progsg__parser *p, const progsg__expr *a,
+                                                  const progsg__type *wanted);
+
+/* The conversions that classes add to C's; NULL if this is none of them. */
+static const progsg__expr *progsg__objects_convert(progsg__parser *p, const progsg__expr *a,
+                                                   const progsg__type *type);
 static const progsg__expr *progsg__classes_convert(progsg__parser *p, const progsg__expr *a,
                                                    const progsg__type *type);
 
@@ -3355,6 +3456,16 @@ static progsg__lexeme *progsg__parse_until(progsg__parser *p, progsg__lexeme *at
     return at;
 }
 
+/* The lexeme after the template arguments that `open` begins, or where they break off. */
+static progsg__lexeme *progsg__parse_angles(progsg__parser *p, progsg__lexeme *open) {
+    progsg__lexeme *at = open + 1;
+    for (int32_t depth = 1; depth > 0; at = progsg__parse_over(p, at)) {
+        if (at->word->kind == PROGSG__LEX_END || progsg__lex_among(at, "; { } )")) break;
+        depth += progsg__lex_is(at, "<") - progsg__lex_among(at, "> >>");
+    }
+    return at;
+}
+
 static progsg__lexeme *progsg__parse_past_attributes(progsg__parser *p, progsg__lexeme *at) {
     for (;;) {
         if (at->word->role == PROGSG__WORD_ATTRIBUTE && progsg__lex_is(at + 1, "("))
@@ -3374,6 +3485,33 @@ static int32_t progsg__parse_index(const progsg__parser *p, const progsg__lexeme
     return (int32_t)(at - p->cpp->out.items);
 }
 
+/* The first pragma that stands after a lexeme. */
+static int32_t progsg__parse_pragma_after(const progsg__parser *p, const progsg__lexeme *at) {
+    int32_t low = 0;
+    for (int32_t high = p->cpp->pragma_count; low < high;) {
+        int32_t middle = low + (high - low) / 2;
+        if (p->cpp->pragmas[middle].position > progsg__parse_index(p, at))
+            high = middle;
+        else
+            low = middle + 1;
+    }
+    return low;
+}
+
+/* Passes over the pragmas in code that has just been skipped. */
+static void progsg__parse_skip_pragmas(progsg__parser *p) {
+    p->now.next_pragma = progsg__parse_pragma_after(p, p->now.at - 1);
+}
+
+/* Accounts for lexemes that are read once more for a template. */
+static void progsg__parse_spend(progsg__parser *p, const progsg__lexeme *first,
+                                const progsg__lexeme *end) {
+    p->reread += end - first + 1;
+    if (p->reread > PROGSG__MAX_LEXEMES)
+        progsg__lex_over_limit(p->job, &first->place, "templates expand to too many tokens",
+                               PROGSG__MAX_LEXEMES);
+}
+
 /* Whether text can be inserted before a lexeme: no use of a macro spans the gap. */
 static int progsg__parse_is_gap(const progsg__lexeme *at) {
     return at[-1].place.file != at->place.file || at[-1].end <= at->place.offset;
@@ -3387,6 +3525,37 @@ static progsg__place progsg__parse_place_after(const progsg__lexeme *at) {
 }
 
 /* ---- Scopes ---- */
+
+static progsg__namespace *progsg__names_scope(progsg__parser *p, const progsg__lex_entry *name,
+                                              const progsg__namespace *parent) {
+    progsg__namespace *scope = PROGSG__TEMP(p->job, progsg__namespace, 1);
+    scope->name = name;
+    scope->parent = parent;
+    scope->instance = parent ? parent->instance : NULL;
+    return scope;
+}
+
+/* The instance of a template that is being read, or NULL. */
+static const progsg__namespace *progsg__names_instance(const progsg__parser *p) {
+    return p->now.space ? p->now.space->instance : NULL;
+}
+
+/* The type that was read from this bracket on in the current instance, or NULL. */
+static const progsg__type *progsg__names_recall(progsg__parser *p, const progsg__lexeme *open) {
+    for (int32_t at = open->link; at; at = p->known[at - 1].earlier) {
+        const progsg__known_type *known = &p->known[at - 1];
+        if (known->type && known->instance == progsg__names_instance(p)) return known->type;
+        progsg__parse_spend(p, open, open);
+    }
+    return NULL;
+}
+
+static void progsg__names_record(progsg__parser *p, progsg__lexeme *open,
+                                 const progsg__type *type) {
+    progsg__known_type known = {progsg__names_instance(p), type, open->link};
+    *PROGSG__APPEND(p->job, &p->job->scratch, progsg__known_type, p->known, p->known_count) = known;
+    open->link = p->known_count;
+}
 
 static void progsg__names_open(progsg__parser *p) {
     p->now.level++;
@@ -3464,13 +3633,13 @@ static int progsg__parse_attempt(progsg__parser *p, void (*rule)(progsg__parser 
     progsg__attempt attempt = {p, rule, data};
     progsg__parse_context before = p->now;
     progsg__meaning *bindings = p->bindings;
-    int32_t depth = p->depth++, bodies = p->body_count, waiting = p->waiting_count;
+    int32_t depth = p->depth++, known = p->known_count, waiting = p->waiting_count;
     int ok = progsg__job_try(p->job, progsg__attempt_run, &attempt);
     progsg_status status = p->job->error.status;
     if (!ok && status != PROGSG_BAD_SOURCE && status != PROGSG_UNSUPPORTED)
         progsg__job_raise(p->job);
-    for (int32_t i = bodies; !ok && i < p->body_count; i++)
-        if (!p->bodies[i].type->size) p->bodies[i].open->link = 0;
+    for (int32_t i = known; !ok && i < p->known_count; i++)
+        if (p->known[i].type && !p->known[i].type->size) p->known[i].type = NULL;
     while (p->bindings != bindings) progsg__names_pop(p);
     p->now = before;
     p->depth = depth;
@@ -3500,6 +3669,7 @@ typedef struct progsg__type_detail {
     const progsg__type *pointer; /* to it, once made */
     progsg__class library_class;
     const progsg__type *item; /* of such a class */
+    progsg__namespace *scope; /* of the program's own struct, while it is parsed */
 } progsg__type_detail;
 
 static progsg__type_detail *progsg__type_details(const progsg__type *type) {
@@ -3577,6 +3747,18 @@ static int progsg__type_is_aggregate(const progsg__type *type) {
     return type->kind == PROGSG__TYPE_ARRAY || type->kind == PROGSG__TYPE_STRUCT;
 }
 
+static int progsg__type_has_constructor(const progsg__type *type) {
+    const progsg__namespace *scope = progsg__type_details(type)->scope;
+    return scope && scope->has_constructor;
+}
+
+/* Whether declaring an object of this type runs any code. */
+static int progsg__type_is_built(const progsg__type *type) {
+    while (type->length) type = type->element;
+    const progsg__namespace *scope = progsg__type_details(type)->scope;
+    return scope && scope->is_built;
+}
+
 /* Notes that outer holds or points to inner. */
 static void progsg__type_nest(progsg__parser *p, progsg__type *outer, const progsg__type *inner) {
     progsg__type_detail *detail = progsg__type_details(outer);
@@ -3647,7 +3829,7 @@ static void progsg__type_add_field(progsg__parser *p, progsg__struct_layout *lay
     detail->align = PROGSG__MAX(detail->align, (int32_t)(unit / 8));
     if (width > 0 && width < type->bits)
         type = progsg__type_number(p, PROGSG__TYPE_INT, width, type->is_unsigned);
-    progsg__field field = {name, type, at / 8};
+    progsg__field field = {name, type, at / 8, 0};
     *PROGSG__APPEND(p->job, &p->job->keep, progsg__field, layout->fields, layout->count) = field;
 }
 
@@ -3943,7 +4125,8 @@ static progsg__stmt *progsg__build_emit(progsg__parser *p, progsg__stmt *stmt) {
     return stmt;
 }
 
-/* Its id is negative, and unique, until the finished tree is numbered. */
+/* Until the finished tree is numbered, its id is negative and unique, and its origin is the index
+ * of its name's lexeme or -1. So is a loop's id. */
 static progsg__variable *progsg__build_variable(progsg__parser *p, const char *name,
                                                 const progsg__type *type, progsg__storage storage,
                                                 const progsg__place *place) {
@@ -3952,6 +4135,7 @@ static progsg__variable *progsg__build_variable(progsg__parser *p, const char *n
     variable->type = variable->declared = type;
     variable->storage = storage;
     variable->id = -++p->variables;
+    variable->origin = -1;
     variable->place = *place;
     return variable;
 }
@@ -4102,6 +4286,7 @@ static const progsg__expr *progsg__build_zero(progsg__parser *p, const progsg__t
 
 /* A subscript, a length or the like. */
 static const progsg__expr *progsg__build_index(progsg__parser *p, const progsg__expr *expr) {
+    expr = progsg__objects_number(p, expr, progsg__type_int(p));
     if (expr->type->kind == PROGSG__TYPE_FIXED)
         return progsg__build_cast(p, expr, progsg__type_int(p));
     if (expr->type->kind != PROGSG__TYPE_INT)
@@ -4125,7 +4310,8 @@ static void progsg__build_check(progsg__parser *p, progsg__operator op, const pr
     if (progsg__type_class(type) == PROGSG__CLASS_VECTOR)
         progsg__parse_refuse(p, place, "this operation on a vector", "apply it to each lane");
     if (type->kind == PROGSG__TYPE_STRUCT)
-        progsg__parse_refuse(p, place, "an operator on a struct", "call a plain function instead");
+        progsg__parse_refuse(p, place, "this operator on a struct",
+                             "define one for these operands, or call a function");
     if (!progsg__type_is_number(type) || (wants_bits && type->kind == PROGSG__TYPE_FLOAT))
         progsg__fail(p->job, PROGSG_BAD_SOURCE, place, "%s cannot be an operand here",
                      progsg__type_describe(type));
@@ -4146,6 +4332,7 @@ static const progsg__expr *progsg__build_unary(progsg__parser *p, progsg__operat
     if (op == PROGSG__DO_NOT) {
         a = progsg__build_truth(p, a);
     } else {
+        a = progsg__objects_number(p, a, NULL);
         progsg__build_check(p, op, a, place);
         int grows = op == PROGSG__DO_NEGATE && progsg__type_is_ap(a->type);
         a = progsg__build_cast(p, a,
@@ -4196,8 +4383,8 @@ static const progsg__expr *progsg__build_binary(progsg__parser *p, progsg__opera
                                                 const progsg__expr *a, const progsg__expr *b,
                                                 const progsg__place *place) {
     if (op >= PROGSG__DO_AND_THEN) return progsg__build_logical(p, op, a, b, place);
-    a = progsg__build_decay(p, a);
-    b = progsg__build_decay(p, b);
+    a = progsg__build_decay(p, progsg__objects_number(p, a, b->type));
+    b = progsg__build_decay(p, progsg__objects_number(p, b, a->type));
     if (a->type->kind == PROGSG__TYPE_POINTER || b->type->kind == PROGSG__TYPE_POINTER)
         return progsg__build_on_pointer(p, op, a, b, place);
     progsg__build_check(p, op, a, place);
@@ -4225,6 +4412,7 @@ static const progsg__expr *progsg__build_assign(progsg__parser *p, progsg__expr_
     } else if (a->type->kind == PROGSG__TYPE_POINTER && op <= PROGSG__DO_SUB) {
         b = progsg__build_index(p, b);
     } else {
+        b = progsg__objects_number(p, b, a->type);
         progsg__build_check(p, op, a, place);
         progsg__build_check(p, op, b, place);
         b = progsg__build_cast(p, b, progsg__type_common(p, op, a->type, b->type));
@@ -4296,22 +4484,34 @@ static const progsg__expr *progsg__build_address(progsg__parser *p, const progsg
                               NULL);
 }
 
-/* The pointer that stands for a reference to type. */
-static const progsg__expr *progsg__build_reference(progsg__parser *p, const progsg__expr *a,
-                                                   const progsg__type *type, int is_const) {
-    if (is_const && !progsg__build_is_object(a))
-        a = progsg__build_temporary(p, type, progsg__build_convert(p, a, type), &a->place);
-    if (!progsg__type_same(a->type, type))
-        progsg__parse_fail(p, &a->place, "a reference must be bound to a variable of its own type");
-    return progsg__build_address(p, a, &a->place);
-}
-
 static const progsg__expr *progsg__build_field(progsg__parser *p, const progsg__expr *a,
                                                int32_t index) {
     progsg__expr *member =
         progsg__build_node(p, PROGSG__EXPR_MEMBER, a->type->fields[index].type, &a->place, a, NULL);
     member->integer = index;
     return member;
+}
+
+/* An object, or that of one of its bases, if it has this type; otherwise NULL. */
+static const progsg__expr *progsg__build_base(progsg__parser *p, const progsg__expr *a,
+                                              const progsg__type *type) {
+    while (!progsg__type_same(a->type, type)) {
+        const progsg__namespace *scope = progsg__type_details(a->type)->scope;
+        if (!scope || !scope->base || !a->type->field_count) return NULL;
+        a = progsg__build_field(p, a, 0);
+    }
+    return a;
+}
+
+/* The pointer that stands for a reference to type. */
+static const progsg__expr *progsg__build_reference(progsg__parser *p, const progsg__expr *a,
+                                                   const progsg__type *type, int is_const) {
+    const progsg__expr *part = progsg__build_base(p, a, type);
+    if (is_const && !(part && progsg__build_is_object(part)))
+        part = progsg__build_temporary(p, type, progsg__build_convert(p, a, type), &a->place);
+    if (!part)
+        progsg__parse_fail(p, &a->place, "a reference must be bound to a variable of its own type");
+    return progsg__build_address(p, part, &a->place);
 }
 
 static const progsg__expr *progsg__build_member(progsg__parser *p, const progsg__expr *a,
@@ -4321,9 +4521,9 @@ static const progsg__expr *progsg__build_member(progsg__parser *p, const progsg_
         if (index < 0)
             progsg__fail(p->job, PROGSG_BAD_SOURCE, &name->place, "this is %s with no field '%s'",
                          progsg__type_describe(a->type), name->word->text);
-        const char *found = a->type->fields[index].name;
+        const progsg__field *found = &a->type->fields[index];
         a = progsg__build_field(p, a, index);
-        if (*found) return a;
+        if (*found->name) return found->is_reference ? progsg__build_deref(p, a, &a->place) : a;
     }
 }
 
@@ -4337,6 +4537,26 @@ static const progsg__expr *progsg__build_size(progsg__parser *p, const progsg__t
     if (!length) length = progsg__build_integer(p, size_type, type->length, place);
     return progsg__build_binary(p, PROGSG__DO_MUL, length,
                                 progsg__build_size(p, type->element, place), place);
+}
+
+/* Makes a loop count from 0 to length, and gives its counter. */
+static const progsg__expr *progsg__build_counter(progsg__parser *p, progsg__stmt *loop,
+                                                 const char *name, int64_t length,
+                                                 const progsg__place *place) {
+    const progsg__type *type = progsg__type_integer(p, length > INT32_MAX ? 64 : 32, 0);
+    progsg__variable *counter = progsg__build_variable(p, name, type, PROGSG__STORAGE_LOCAL, place);
+    progsg__stmt *init = progsg__build_statement(p, PROGSG__STMT_BLOCK, place),
+                 *start = progsg__build_statement(p, PROGSG__STMT_DECLARE, place);
+    const progsg__expr *index = progsg__build_use(p, counter, place);
+    counter->init = progsg__build_integer(p, type, 0, place);
+    start->variable = counter;
+    init->body = start;
+    loop->init = init;
+    loop->expr = progsg__build_binary(p, PROGSG__DO_LT, index,
+                                      progsg__build_integer(p, type, length, place), place);
+    loop->step = progsg__build_assign(p, PROGSG__EXPR_POSTFIX, PROGSG__DO_ADD, index,
+                                      progsg__build_int(p, 1, place), place);
+    return index;
 }
 
 /* MEMCPY or MEMSET, of count elements. */
@@ -4369,8 +4589,9 @@ static const progsg__expr *progsg__build_fill(progsg__parser *p, const progsg__e
 #endif
 /* Name lookup: from a name, qualified or not, to a block's binding or a file-level entity.
  *
- * File-level names are visible whatever their order. Among namespaces the nearest wins, and the
- * built-in declarations come last. A name that is in neither may still be the library's. */
+ * Blocks come first, then the classes and templates around. File-level names are visible whatever
+ * their order. Among namespaces the nearest wins, and the built-in declarations come last. A name
+ * that is in neither may still be the library's. */
 #ifndef PROGSG__LOOKUP_H
 #define PROGSG__LOOKUP_H
 
@@ -4381,7 +4602,27 @@ typedef struct progsg__name_use {
     int32_t is_rooted;                  /* ::name */
     progsg__meaning *binding;
     progsg__entity *entity;
+    const progsg__type *owner; /* what the qualifier names, if that is a type */
+    int32_t is_field;
 } progsg__name_use;
+
+static progsg__name_use progsg__lookup_begin(progsg__lexeme *name) {
+    progsg__name_use use;
+    memset(&use, 0, sizeof use);
+    use.name = name;
+    return use;
+}
+
+/* The list in which an entity stands with the others of its name. */
+static progsg__entity *progsg__lookup_namesakes(const progsg__entity *entity) {
+    return entity->member_of ? entity->member_of->members : entity->name->word->entities;
+}
+
+/* Whether it is a specialisation, as `f<0>` is. */
+static int progsg__lookup_is_special(const progsg__entity *entity) {
+    return entity->header && progsg__lex_is(entity->name + 1, "<") &&
+           !progsg__lex_is_operator(entity->name);
+}
 
 static int progsg__lookup_is_library(const progsg__lex_entry *qualifier) {
     return progsg__lex_find(qualifier->text, (size_t)qualifier->size, "std hls");
@@ -4402,14 +4643,14 @@ static int32_t progsg__lookup_rank(const progsg__parser *p, const progsg__name_u
     int32_t rank = 5 + PROGSG__MAX_NESTING;
     for (const progsg__namespace *space = p->now.space; space && !use->is_rooted;
          space = space->parent, rank--)
-        if (space->name == home) return rank;
+        if (home && space->name == home) return rank;
     return !home ? 4 : home->is_opened ? 3 : 0;
 }
 
 /* Between declarations of one name in one place, definitions win and tags lose. */
 static int32_t progsg__lookup_weight(const progsg__entity *entity) {
     if (entity->kind == PROGSG__ENTITY_TAG) return 0;
-    return entity->kind == PROGSG__ENTITY_FUNCTION ? 5 - entity->is_template : 1 + entity->strength;
+    return entity->kind == PROGSG__ENTITY_FUNCTION ? 5 - !!entity->header : 1 + entity->strength;
 }
 
 static void progsg__lookup_at_file(const progsg__parser *p, progsg__name_use *use, int wants_tag) {
@@ -4422,33 +4663,118 @@ static void progsg__lookup_at_file(const progsg__parser *p, progsg__name_use *us
     }
 }
 
+/* A class's own member of that name, or NULL. */
+static progsg__entity *progsg__lookup_member(const progsg__namespace *scope,
+                                             const progsg__lex_entry *name) {
+    progsg__entity *best = NULL;
+    for (progsg__entity *at = scope->members; at; at = at->next)
+        if (at->name->word == name &&
+            (!best || progsg__lookup_weight(at) >= progsg__lookup_weight(best)))
+            best = at;
+    return best;
+}
+
+/* Inside an instance, a class's name is that instance, unless arguments follow. */
+static int progsg__lookup_is_template_use(const progsg__name_use *use,
+                                          const progsg__meaning *binding) {
+    return binding->is_tag && progsg__lex_is(use->name + 1, "<");
+}
+
+static int progsg__lookup_is_found(const progsg__name_use *use) {
+    return use->binding || use->entity || use->is_field;
+}
+
+static int progsg__lookup_is_type(const progsg__name_use *use) {
+    if (use->binding) return !use->binding->variable && !use->binding->constant;
+    return use->entity && use->entity->kind >= PROGSG__ENTITY_TYPEDEF &&
+           use->entity->kind <= PROGSG__ENTITY_TAG;
+}
+
+/* Searches a class and its bases, or an instance's parameters. Returns whether it found one. */
+static int progsg__lookup_in(const progsg__namespace *scope, progsg__name_use *use, int wants_tag) {
+    const progsg__lex_entry *name = use->name->word;
+    for (; scope && !progsg__lookup_is_found(use); scope = scope->base) {
+        for (int32_t i = 0; i < scope->names.count && !use->binding; i++) {
+            progsg__meaning *at = &scope->names.items[i];
+            if (at->name == name && !at->is_scoped && at->is_tag >= wants_tag &&
+                !progsg__lookup_is_template_use(use, at))
+                use->binding = at;
+        }
+        if (use->binding || wants_tag || name == scope->name || !scope->type) continue;
+        int32_t field = progsg__type_find_field(scope->type, name->text);
+        use->entity = progsg__lookup_member(scope, name);
+        use->is_field = !use->entity && field >= (scope->base != NULL);
+    }
+    return progsg__lookup_is_found(use);
+}
+
 static void progsg__lookup_find(const progsg__parser *p, progsg__name_use *use, int wants_tag) {
     progsg__meaning *tag = NULL, *binding = use->is_rooted ? NULL : use->name->word->binding;
     for (; binding && binding->context == p->now.id; binding = binding->hidden) {
         if (use->qualifier ? use->qualifier != binding->owner : binding->is_scoped) continue;
+        if (progsg__lookup_is_template_use(use, binding)) continue;
         if (binding->is_tag == wants_tag) {
             use->binding = binding;
             return;
         }
         if (binding->is_tag && !tag) tag = binding;
     }
+    const progsg__namespace *scope = use->owner ? progsg__type_details(use->owner)->scope : NULL;
+    if (scope) {
+        progsg__lookup_in(scope, use, wants_tag);
+        return;
+    }
+    for (scope = use->qualifier || use->is_rooted ? NULL : p->now.space; scope;
+         scope = scope->parent)
+        if (!(tag && p->cpp->is_cplusplus) && progsg__lookup_in(scope, use, wants_tag)) return;
     progsg__lookup_at_file(p, use, wants_tag);
     if (tag && (!use->entity || p->cpp->is_cplusplus)) use->binding = tag, use->entity = NULL;
 }
 
-/* Looks up the name that begins at `at`, without moving. Its `name` is NULL if there is none. */
-static progsg__name_use progsg__lookup(const progsg__parser *p, progsg__lexeme *at, int wants_tag) {
-    progsg__name_use use = {NULL, NULL, progsg__lex_is(at, "::"), NULL, NULL};
-    for (at += use.is_rooted; progsg__lex_is_name(at) && progsg__lex_is(at + 1, "::"); at += 2)
-        use.qualifier = at->word;
-    if (!progsg__lex_is_name(at)) return use;
-    use.name = at;
-    progsg__lookup_find(p, &use, wants_tag);
-    return use;
+/* The `::` after the template arguments that `open` begins, or NULL. */
+static progsg__lexeme *progsg__lookup_qualifies(progsg__parser *p, progsg__lexeme *open) {
+    progsg__lexeme *after = progsg__parse_angles(p, open);
+    int32_t depth = 0;
+    if (!progsg__lex_is(after, "::")) return NULL;
+    for (progsg__lexeme *at = open; at < after; at = progsg__parse_over(p, at))
+        depth += progsg__lex_is(at, "<") - progsg__lex_among(at, "> >>");
+    return depth ? NULL : after;
 }
 
-static int progsg__lookup_is_found(const progsg__name_use *use) {
-    return use->binding || use->entity;
+static progsg__meaning *progsg__lookup_meaning(progsg__parser *p, const progsg__name_use *use);
+
+/* The type that a qualifier names, with any template arguments after it. */
+static const progsg__type *progsg__lookup_owner(progsg__parser *p, const progsg__name_use *use) {
+    progsg__lexeme *at = p->now.at, *open = use->name + 1;
+    if (!progsg__lex_is(open, "<")) return progsg__lookup_meaning(p, use)->type;
+    const progsg__type *type = progsg__names_recall(p, open);
+    if (type) return type;
+    p->now.at = open;
+    type = progsg__lookup_meaning(p, use)->type;
+    p->now.at = at;
+    progsg__names_record(p, open, type);
+    return type;
+}
+
+/* Looks up the name that begins at `at`, without moving. Its `name` is NULL if there is none. */
+static progsg__name_use progsg__lookup(progsg__parser *p, progsg__lexeme *at, int wants_tag) {
+    progsg__name_use use = progsg__lookup_begin(NULL);
+    use.is_rooted = progsg__lex_is(at, "::");
+    for (at += use.is_rooted; progsg__lex_is_name(at);) {
+        progsg__lexeme *colons = progsg__lex_is(at + 1, "::") ? at + 1 : NULL;
+        use.name = at;
+        progsg__lookup_find(p, &use, wants_tag && !colons);
+        int is_type = progsg__lookup_is_type(&use);
+        if (is_type && use.entity && use.entity->header && progsg__lex_is(at + 1, "<"))
+            colons = progsg__lookup_qualifies(p, at + 1);
+        if (!colons) break;
+        const progsg__type *owner = is_type ? progsg__lookup_owner(p, &use) : NULL;
+        use = progsg__lookup_begin(NULL);
+        use.qualifier = at->word;
+        use.owner = owner;
+        at = colons + 1 + progsg__lex_is(colons + 1, "template");
+    }
+    return use;
 }
 
 /* Whether the program leaves the name to the library or to C++. */
@@ -4460,32 +4786,16 @@ static int progsg__lookup_is_free(const progsg__name_use *use) {
 /* Whether the cursor is at one of C++'s keywords, which the program does not use as a name. */
 static int progsg__lookup_at_keyword(const progsg__parser *p, const char *list) {
     if (!progsg__lex_among(p->now.at, list)) return 0;
-    progsg__name_use use = progsg__lookup(p, p->now.at, 0);
+    progsg__name_use use = progsg__lookup_begin(p->now.at);
+    progsg__lookup_find(p, &use, 0);
     return !progsg__lookup_is_found(&use);
-}
-
-static int progsg__lookup_is_type(const progsg__name_use *use) {
-    if (use->binding) return !use->binding->variable && !use->binding->constant;
-    return use->entity && use->entity->kind >= PROGSG__ENTITY_TYPEDEF &&
-           use->entity->kind <= PROGSG__ENTITY_TAG;
-}
-
-PROGSG__NORETURN static void progsg__lookup_refuse_template(progsg__parser *p,
-                                                            const progsg__lexeme *name) {
-    progsg__fail(p->job, PROGSG_UNSUPPORTED, &name->place,
-                 "'%s' is a template, which cannot be modelled; write it out for the types and "
-                 "sizes that the kernel uses",
-                 name->word->text);
 }
 
 PROGSG__NORETURN static void progsg__lookup_fail(progsg__parser *p, const progsg__name_use *use) {
     const progsg__lexeme *name = use->name;
     const char *text = name->word->text, *space = use->qualifier ? use->qualifier->text : "";
-    const progsg__entity *owner = use->qualifier ? use->qualifier->entities : NULL;
-    if (owner && owner->kind == PROGSG__ENTITY_TAG && !progsg__lex_is(owner->begin, "enum"))
-        progsg__parse_refuse(p, &name->place, "a member of a class", "declare it at file level");
     if ((use->qualifier && progsg__lookup_is_library(use->qualifier)) ||
-        (progsg__lex_is(name + 1, "<") && progsg__lex_among(name, "vector ap_shift_reg")))
+        (progsg__lex_is(name + 1, "<") && progsg__lex_is(name, "vector")))
         progsg__fail(p->job, PROGSG_UNSUPPORTED, &name->place,
                      "'%s%s%s' cannot be modelled; use plain arrays, structs and loops", space,
                      *space ? "::" : "", text);
@@ -4494,14 +4804,17 @@ PROGSG__NORETURN static void progsg__lookup_fail(progsg__parser *p, const progsg
                  *space ? "::" : "", text);
 }
 
-/* What a name means, parsing its declaration if need be. NULL for a function. */
+/* What a name means, parsing its declaration if need be. NULL for a function. The cursor is after
+ * the name, and moves over a template's arguments. */
 static progsg__meaning *progsg__lookup_meaning(progsg__parser *p, const progsg__name_use *use) {
+    progsg__entity *entity = use->entity;
     if (use->binding) return use->binding;
-    if (!use->entity) progsg__lookup_fail(p, use);
-    if (use->entity->is_template) progsg__lookup_refuse_template(p, use->name);
-    if (use->entity->kind == PROGSG__ENTITY_FUNCTION) return NULL;
-    if (!use->entity->binding) use->entity->binding = progsg__parse_entity(p, use->entity);
-    return use->entity->binding;
+    if (!entity) progsg__lookup_fail(p, use);
+    if (entity->kind == PROGSG__ENTITY_FUNCTION || (entity->header && entity->parameters))
+        return NULL;
+    if (entity->header) entity = progsg__template_named(p, use);
+    if (!entity->binding) entity->binding = progsg__parse_entity(p, entity);
+    return entity->binding;
 }
 
 #endif
@@ -5206,6 +5519,8 @@ static const progsg__expr *progsg__classes_binary(progsg__parser *p, progsg__ope
 static const progsg__expr *progsg__classes_convert(progsg__parser *p, const progsg__expr *a,
                                                    const progsg__type *type) {
     progsg__class from = progsg__type_class(a->type), to = progsg__type_class(type);
+    if (progsg__type_details(a->type)->scope || progsg__type_details(type)->scope)
+        return progsg__objects_convert(p, a, type);
     if (!to) {
         const progsg__expr *text = progsg__type_is_ap(type) ? progsg__bits_string(a) : NULL;
         return text ? progsg__bits_number(p, text, 10, type) : NULL;
@@ -5633,8 +5948,11 @@ static void progsg__init_place(progsg__parser *p, progsg__expr *list, int64_t in
     list->items[index] = progsg__build_adopt(p, list, item);
 }
 
-/* Gives an array declared with `[]` its length. */
+/* Gives an array declared with `[]` its length, and the rest of a class's fields their defaults. */
 static const progsg__expr *progsg__init_close(progsg__parser *p, progsg__expr *list) {
+    while (list->item_count < list->type->field_count && progsg__type_is_built(list->type))
+        progsg__build_add_item(
+            p, list, progsg__objects_default(p, list->type, list->item_count, &list->place));
     if (list->type->kind == PROGSG__TYPE_ARRAY && !progsg__type_is_complete(list->type))
         list->type = progsg__type_array(p, list->type->element, list->item_count, NULL);
     return list;
@@ -5713,6 +6031,10 @@ static void progsg__init_items(progsg__parser *p, progsg__expr *list, int is_bra
         if (!p->now.held && progsg__init_at_designator(p->now.at)) {
             index = progsg__init_designator(p, type);
             progsg__init_place(p, list, index, progsg__init_designated(p, list, index));
+        } else if (index < type->field_count && type->fields[index].is_reference && !p->now.held) {
+            progsg__init_place(p, list, index,
+                               progsg__build_reference(p, progsg__parse_assignment(p),
+                                                       type->fields[index].type->element, 1));
         } else if (index < capacity) {
             progsg__init_place(p, list, index,
                                progsg__parse_initialiser(p, progsg__init_item_type(type, index)));
@@ -5729,6 +6051,8 @@ static void progsg__init_items(progsg__parser *p, progsg__expr *list, int is_bra
 
 static const progsg__expr *progsg__init_braced(progsg__parser *p, const progsg__type *type) {
     const progsg__expr *value;
+    if (progsg__type_has_constructor(type))
+        return progsg__objects_make(p, type, progsg__parse_arguments(p));
     const progsg__lexeme *open = p->now.at++;
     if (progsg__type_class(type) == PROGSG__CLASS_VECTOR &&
         progsg__lex_is(progsg__parse_until(p, p->now.at, ","), ","))
@@ -5756,7 +6080,8 @@ static const progsg__expr *progsg__parse_initialiser(progsg__parser *p, const pr
     if (!p->now.held && !(is_aggregate && p->now.at->word->kind == PROGSG__LEX_STRING))
         p->now.held = progsg__parse_assignment(p);
     const progsg__expr *value = p->now.held;
-    if (value && (!is_aggregate || progsg__type_class(type) == PROGSG__CLASS_COMPLEX ||
+    if (value && (!is_aggregate || progsg__type_has_constructor(type) ||
+                  progsg__type_class(type) == PROGSG__CLASS_COMPLEX ||
                   (type->kind == PROGSG__TYPE_STRUCT && progsg__type_same(value->type, type)))) {
         p->now.held = NULL;
         return progsg__build_convert(p, value, type);
@@ -5781,9 +6106,22 @@ static const progsg__expr *progsg__parse_object(progsg__parser *p, const progsg_
 }
 
 #endif
+/* Templates: from a template's entity and arguments to an instance, an ordinary entity whose scope
+ * binds the parameters. Its lexemes are the template's, and are parsed again for each instance.
+ *
+ * Arguments are types and integer constants. Deduction matches a type against the words of a
+ * parameter; whether the result fits is left to the conversions of the call. */
+#ifndef PROGSG__TEMPLATES_H
+#define PROGSG__TEMPLATES_H
+
 /* The grammar of types: declaration specifiers, structs, enums, declarators and type names. */
 #ifndef PROGSG__SPECIFIERS_H
 #define PROGSG__SPECIFIERS_H
+
+/* The scope of a class: its methods, static members and types, indexed as the file's names are.
+ * Each is parsed when a name reaches it. The fields are read at once, by specifiers.h. */
+#ifndef PROGSG__MEMBERS_H
+#define PROGSG__MEMBERS_H
 
 /* The index of the top level: which names each file-level declaration introduces, and where.
  *
@@ -5797,23 +6135,33 @@ typedef struct progsg__scanner {
     progsg__parser *p;
     progsg__lexeme *at;
     const progsg__namespace *space;
-    int32_t next_pragma;          /* the first that follows the last declaration */
-    const progsg__pragma *marker; /* waits for the next function */
-    progsg__entity entity;        /* the declarator being read */
+    progsg__namespace *members_of; /* the class whose body it is in, or NULL */
+    progsg__lexeme *after_name;    /* and after its template arguments or operator */
+    int32_t next_pragma;           /* the first that follows the last declaration */
+    const progsg__pragma *marker;  /* waits for the next function */
+    progsg__entity entity;         /* the declarator being read */
     int32_t is_typedef, is_extern;
     int32_t is_named; /* no later word can be the declarator's name */
     int32_t has_parameters;
 } progsg__scanner;
 
+static void progsg__scan_link(progsg__parser *p, progsg__entity *entity, progsg__entity **list) {
+    entity->next = *list;
+    entity->namesakes = entity->next ? entity->next->namesakes + 1 : 0;
+    if (entity->namesakes >= PROGSG__MAX_LISTED)
+        progsg__lex_over_limit(p->job, &entity->name->place,
+                               "one name or class has too many declarations", PROGSG__MAX_LISTED);
+    *list = entity;
+}
+
 static progsg__entity *progsg__scan_add(progsg__scanner *s, const progsg__entity *model) {
     progsg__entity *entity = PROGSG__TEMP(s->p->job, progsg__entity, 1);
     *entity = *model;
     entity->space = s->space;
-    entity->next = entity->name->word->entities;
-    entity->namesakes = entity->next ? entity->next->namesakes + 1 : 0;
-    s->p->now.at = entity->name;
-    progsg__parse_count(s->p, entity->namesakes, "one name has too many declarations");
-    return entity->name->word->entities = entity;
+    entity->member_of = s->members_of;
+    progsg__scan_link(s->p, entity,
+                      s->members_of ? &s->members_of->members : &entity->name->word->entities);
+    return entity;
 }
 
 static progsg__entity *progsg__scan_add_name(progsg__scanner *s, progsg__entity_kind kind,
@@ -5823,18 +6171,8 @@ static progsg__entity *progsg__scan_add_name(progsg__scanner *s, progsg__entity_
     entity.kind = kind;
     entity.name = name;
     entity.begin = begin;
-    entity.is_template = s->entity.is_template;
+    entity.header = s->entity.header;
     return progsg__scan_add(s, &entity);
-}
-
-/* The lexeme after the template arguments that `open` begins, or where they break off. */
-static progsg__lexeme *progsg__scan_angles(progsg__parser *p, progsg__lexeme *open) {
-    progsg__lexeme *at = open + 1;
-    for (int32_t depth = 1; depth > 0; at = progsg__parse_over(p, at)) {
-        if (at->word->kind == PROGSG__LEX_END || progsg__lex_among(at, "; { } )")) break;
-        depth += progsg__lex_is(at, "<") - progsg__lex_among(at, "> >>");
-    }
-    return at;
 }
 
 static int progsg__scan_at_tag(const progsg__lexeme *at) {
@@ -5859,7 +6197,7 @@ static progsg__lexeme *progsg__scan_tag(progsg__scanner *s, progsg__lexeme *keyw
     progsg__lexeme *at = keyword + 1 + (is_enum && progsg__scan_at_tag(keyword + 1));
     at = progsg__parse_past_attributes(s->p, at);
     progsg__lexeme *name = progsg__lex_is_name(at) ? at++ : NULL;
-    if (progsg__lex_is(at, "<")) at = progsg__scan_angles(s->p, at);
+    if (progsg__lex_is(at, "<")) at = progsg__parse_angles(s->p, at);
     if (progsg__lex_is(at, "final") && progsg__lex_among(at + 1, ": {")) at++;
     if (progsg__lex_is(at, ":")) at = progsg__parse_until(s->p, at, "{ ;");
     if (!progsg__lex_is(at, "{")) return at;
@@ -5870,10 +6208,19 @@ static progsg__lexeme *progsg__scan_tag(progsg__scanner *s, progsg__lexeme *keyw
 
 /* As in C, the tags and enumerators inside a struct belong to the file. */
 static void progsg__scan_tagged(progsg__scanner *s) {
-    s->at = progsg__scan_tag(s, s->at);
+    progsg__lexeme *keyword = s->at;
+    s->at = progsg__scan_tag(s, keyword);
     if (!progsg__lex_is(s->at, "{")) return;
     progsg__lexeme *end = progsg__parse_after(s->p, s->at);
-    for (progsg__lexeme *at = s->at; at < end && !s->entity.is_template;) {
+    if (s->p->cpp->is_cplusplus && !s->members_of) {
+        progsg__entity *body = PROGSG__TEMP(s->p->job, progsg__entity, 1);
+        body->name = keyword + 1;
+        body->body = s->at;
+        body->end = end - 1;
+        *PROGSG__APPEND(s->p->job, &s->p->job->scratch, progsg__entity *, s->p->classes,
+                        s->p->class_count) = body;
+    }
+    for (progsg__lexeme *at = s->at; at < end && !s->entity.header && !s->members_of;) {
         if (progsg__lex_is(at, "{") && progsg__lex_among(at - 1, ") const"))
             at = progsg__parse_after(s->p, at);
         else
@@ -5886,6 +6233,7 @@ static void progsg__scan_tagged(progsg__scanner *s) {
 static void progsg__scan_pragmas(progsg__scanner *s, const progsg__lexeme *limit, int is_outside,
                                  int precedes_function) {
     const progsg__cpp *cpp = s->p->cpp;
+    if (s->members_of) s->next_pragma = progsg__parse_pragma_after(s->p, limit);
     for (; s->next_pragma < cpp->pragma_count; s->next_pragma++) {
         progsg__pragma_line *line = &cpp->pragmas[s->next_pragma];
         if (line->position > progsg__parse_index(s->p, limit)) break;
@@ -5899,7 +6247,8 @@ static void progsg__scan_pragmas(progsg__scanner *s, const progsg__lexeme *limit
 /* Ends the current declarator, and indexes its name. */
 static void progsg__scan_declarator(progsg__scanner *s) {
     progsg__entity *entity = &s->entity;
-    entity->first_pragma = s->next_pragma;
+    entity->first_pragma =
+        s->members_of ? progsg__parse_pragma_after(s->p, entity->begin) : s->next_pragma;
     progsg__scan_pragmas(s, entity->name ? entity->name : entity->begin, 1, entity->body != NULL);
     if (entity->name) {
         entity->kind = entity->body    ? PROGSG__ENTITY_FUNCTION
@@ -5908,7 +6257,7 @@ static void progsg__scan_declarator(progsg__scanner *s) {
         entity->strength = PROGSG__MAX(entity->strength, !s->is_extern);
         entity->index = s->p->function_count;
         progsg__entity *added = progsg__scan_add(s, entity);
-        if (entity->body)
+        if (entity->body && !s->members_of)
             *PROGSG__APPEND(s->p->job, &s->p->job->scratch, progsg__entity *, s->p->functions,
                             s->p->function_count) = added;
         if (s->marker && entity->parameters && !s->is_typedef) {
@@ -5942,7 +6291,7 @@ static int progsg__scan_parentheses(progsg__scanner *s) {
         return 1;
     }
     s->has_parameters = 1;
-    if (s->entity.name == open - 1) s->entity.parameters = open;
+    if (s->entity.name && s->after_name == open) s->entity.parameters = open;
     if (after->word->kind != PROGSG__LEX_NAME || after->word->role == PROGSG__WORD_ATTRIBUTE)
         return 1;
     progsg__lexeme *body = progsg__scan_old_style(open, after);
@@ -5960,28 +6309,47 @@ static void progsg__scan_initialiser(progsg__scanner *s) {
         if (progsg__lex_is(s->at, "void") && progsg__lex_is_name(s->at + 1))
             progsg__parse_expected(s->p, "';'");
         if (!progsg__lex_among(s->at, "< void")) return;
-        if (strncmp(s->at[-1].word->text, "ap_", 3) == 0)
-            s->at = progsg__scan_angles(s->p, s->at) - 1;
+        const progsg__entity *before = s->at[-1].word->entities;
+        if (strncmp(s->at[-1].word->text, "ap_", 3) == 0 || (before && before->header))
+            s->at = progsg__parse_angles(s->p, s->at) - 1;
     }
+}
+
+/* Names an `operator` after its sign, or "operator type", and moves to its parameters. */
+static void progsg__scan_operator(progsg__scanner *s, progsg__lexeme *keyword) {
+    const progsg__lexeme *sign = s->at;
+    int bracket = progsg__lex_among(sign, "( [");
+    char text[16];
+    progsg__writer out = progsg__writer_make(text, sizeof text);
+    progsg__write(&out, "operator %s",
+                  bracket == 1                            ? "()"
+                  : bracket                               ? "[]"
+                  : sign->word->kind == PROGSG__LEX_PUNCT ? sign->word->text
+                                                          : "type");
+    keyword->word = progsg__lex_word(&s->p->cpp->words, text);
+    keyword->word->kind = PROGSG__LEX_NAME;
+    s->at = progsg__parse_until(s->p, bracket ? progsg__parse_after(s->p, s->at) : s->at, "( ;");
 }
 
 static void progsg__scan_word(progsg__scanner *s) {
     progsg__lexeme *word = s->at++;
     s->is_typedef |= progsg__lex_is(word, "typedef");
-    s->entity.is_static |= progsg__lex_is(word, "static");
+    s->entity.is_static |=
+        progsg__lex_is(word, "static") || (s->members_of && progsg__lex_is(word, "friend"));
     s->is_extern |= progsg__lex_is(word, "extern");
     if (s->is_named || !progsg__lex_is_name(word)) return;
     if (progsg__lex_among(word, "decltype typeof __typeof__") && progsg__lex_is(s->at, "(")) {
         s->at = progsg__parse_after(s->p, s->at);
-    } else if (s->p->cpp->is_cplusplus && progsg__lex_is(word, "operator")) {
-        s->entity.name = NULL;
-        s->is_named = s->has_parameters = 1;
-        s->at = progsg__parse_until(s->p, s->at, "( ;");
-    } else {
-        s->entity.name = word;
-        s->entity.owner = progsg__lex_is(word - 1, "::") ? word[-2].word : NULL;
-        if (progsg__lex_is(s->at, "<")) s->at = progsg__scan_angles(s->p, s->at);
+        return;
     }
+    const progsg__lexeme *before = s->entity.name;
+    s->entity.owner = before && progsg__lex_is(word - 1, "::") ? before->word : NULL;
+    s->entity.name = progsg__lex_is(word - 1, "~") ? NULL : word;
+    if (s->p->cpp->is_cplusplus && progsg__lex_is_operator(word))
+        progsg__scan_operator(s, word);
+    else if (progsg__lex_is(s->at, "<"))
+        s->at = progsg__parse_angles(s->p, s->at);
+    s->after_name = s->at;
 }
 
 /* Reads one piece of a declaration. Returns 0 at its end. */
@@ -6008,6 +6376,9 @@ static int progsg__scan_piece(progsg__scanner *s) {
         s->entity.declarator = ++s->at;
     } else if (progsg__lex_among(at, ": ->") && s->has_parameters) {
         s->at = progsg__parse_until(s->p, at, "{ ;");
+        while (progsg__lex_is(at, ":") && progsg__lex_is(s->at, "{") &&
+               !progsg__lex_among(s->at - 1, ") }")) /* a field's value in braces */
+            s->at = progsg__parse_until(s->p, progsg__parse_after(s->p, s->at), "{ ;");
     } else if (at->word->kind == PROGSG__LEX_NAME) {
         progsg__scan_word(s);
     } else {
@@ -6039,11 +6410,11 @@ static void progsg__scan_using(progsg__scanner *s) {
 static void progsg__scan_declaration(progsg__scanner *s) {
     memset(&s->entity, 0, sizeof s->entity);
     s->is_typedef = s->is_extern = 0;
-    s->entity.begin = s->at;
     while (progsg__lex_is(s->at, "template") && progsg__lex_is(s->at + 1, "<")) {
-        s->entity.is_template = 1;
-        s->at = progsg__scan_angles(s->p, s->at + 1);
+        if (!s->entity.header) s->entity.header = s->at + 1;
+        s->at = progsg__parse_angles(s->p, s->at + 1);
     }
+    s->entity.begin = s->at;
     if (progsg__lex_is(s->at, "using") && progsg__lex_is_name(s->at + 1)) progsg__scan_using(s);
     while (progsg__scan_piece(s)) continue;
     progsg__scan_declarator(s);
@@ -6073,10 +6444,7 @@ static void progsg__scan_declarations(progsg__scanner *s) {
         s->p->now.at = open;
         progsg__parse_enter(s->p);
         if (progsg__lex_is_name(open - 1) && !progsg__lex_is(open - 1, "namespace")) {
-            progsg__namespace *space = PROGSG__TEMP(s->p->job, progsg__namespace, 1);
-            space->name = open[-1].word;
-            space->parent = outer;
-            s->space = space;
+            s->space = progsg__names_scope(s->p, open[-1].word, outer);
         }
         s->at = open + 1;
         progsg__scan_declarations(s);
@@ -6101,6 +6469,89 @@ static void progsg__scan(progsg__parser *p) {
 
 #endif
 
+static progsg__namespace *progsg__members_open(progsg__parser *p, const progsg__type *type,
+                                               const progsg__lexeme *name) {
+    progsg__namespace *scope = progsg__names_scope(p, name ? name->word : NULL, p->now.space);
+    scope->type = type;
+    return progsg__type_details(type)->scope = scope;
+}
+
+/* Copies into a scope what the current context has bound since `before`, the newest first. */
+static void progsg__members_remember(progsg__parser *p, progsg__namespace *scope,
+                                     const progsg__meaning *before) {
+    for (const progsg__meaning *at = p->bindings; at != before && at->context == p->now.id;
+         at = at->previous) {
+        progsg__parse_count(p, scope->names.count, "this class or lambda sees too many names");
+        *PROGSG__APPEND(p->job, &p->job->scratch, progsg__meaning, scope->names.items,
+                        scope->names.count) = *at;
+    }
+}
+
+/* Whether the member at the cursor is anything but fields, a struct or an enum. */
+static int progsg__members_at_other(progsg__parser *p) {
+    progsg__lexeme *at = progsg__parse_past_attributes(p, p->now.at);
+    for (; at->word->kind != PROGSG__LEX_END && !progsg__lex_among(at, "; = { } : [");
+         at = progsg__parse_past_attributes(p, at)) {
+        if (progsg__lex_among(at, "static typedef using template friend virtual ~") ||
+            progsg__lex_is_operator(at))
+            return 1;
+        if (progsg__lex_is(at, "("))
+            return at > p->now.at && progsg__lex_is_name(at - 1) &&
+                   !progsg__lex_is(at - 1, "decltype") && !progsg__lex_is(at + 1, "*");
+        at = progsg__lex_is(at, "<") ? progsg__parse_angles(p, at) : at + 1;
+    }
+    return 0;
+}
+
+/* Indexes the member at the cursor, and moves past it. */
+static void progsg__members_scan(progsg__parser *p, progsg__namespace *scope) {
+    const progsg__place *place = &p->now.at->place;
+    if (p->now.in_pragma || progsg__parse_at(p, "virtual"))
+        progsg__parse_refuse(p, place,
+                             p->now.in_pragma ? "a class in a pragma" : "a virtual method",
+                             "make it a plain one");
+    progsg__scanner *s = PROGSG__TEMP(p->job, progsg__scanner, 1);
+    s->p = p;
+    s->at = p->now.at;
+    s->space = s->members_of = scope;
+    progsg__scan_declaration(s);
+    p->now.at = s->at;
+    progsg__parse_skip_pragmas(p);
+}
+
+/* Adds the members that are defined outside the class, as `void X::f() {}` is. */
+static void progsg__members_adopt(progsg__parser *p, progsg__namespace *scope) {
+    for (const progsg__entity *declared = scope->members; declared; declared = declared->next) {
+        const progsg__entity *other = declared->next;
+        while (other && other->name->word != declared->name->word) other = other->next;
+        for (const progsg__entity *at = declared->name->word->entities; at && !other;
+             at = at->next) {
+            if (!at->owner || at->owner != scope->name || at->kind > PROGSG__ENTITY_FUNCTION)
+                continue;
+            progsg__entity *member = PROGSG__TEMP(p->job, progsg__entity, 1);
+            *member = *at;
+            member->space = progsg__template_rename(p, member, scope);
+            member->member_of = scope;
+            member->owner = NULL;
+            member->is_static = declared->is_static;
+            progsg__scan_link(p, member, &scope->members);
+        }
+    }
+}
+
+/* Once its fields are laid out. */
+static void progsg__members_close(progsg__parser *p, progsg__namespace *scope) {
+    const progsg__type *type = scope->type;
+    progsg__members_adopt(p, scope);
+    for (const progsg__entity *at = scope->members; at; at = at->next)
+        scope->has_constructor |= at->name->word == scope->name && at->body;
+    scope->is_built = scope->has_constructor;
+    for (int32_t i = 0; i < type->field_count; i++)
+        scope->is_built |= scope->defaults[i] || progsg__type_is_built(type->fields[i].type);
+}
+
+#endif
+
 /* Specifiers, and then the same with one declarator applied. */
 typedef struct progsg__declared {
     const progsg__type *type; /* NULL for C++'s auto */
@@ -6117,7 +6568,7 @@ static int progsg__parse_at_class(const progsg__parser *p) {
 }
 
 /* Whether specifiers begin at the cursor. */
-static int progsg__parse_at_type(const progsg__parser *p) {
+static int progsg__parse_at_type(progsg__parser *p) {
     if (p->now.at->word->role >= PROGSG__WORD_BASIC) return !progsg__parse_at(p, "__extension__");
     progsg__name_use use = progsg__lookup(p, p->now.at, 0);
     if (!use.name) return 0;
@@ -6145,25 +6596,27 @@ progsg__parse_unevaluated(progsg__parser *p, const progsg__expr *(*rule)(progsg_
 
 /* ---- Structs and enums ---- */
 
-PROGSG__NORETURN static void progsg__parse_refuse_class(progsg__parser *p,
-                                                        const progsg__lexeme *at) {
-    progsg__parse_refuse(p, &at->place,
-                         "a class with methods, bases, static members or default values",
-                         "use a plain struct and functions that take it");
+/* fallback is the field's default value, or NULL. */
+static void progsg__parse_add_field(progsg__parser *p, progsg__struct_layout *layout,
+                                    const progsg__declared *field, int32_t width,
+                                    progsg__lexeme *fallback) {
+    progsg__namespace *scope = progsg__type_details(layout->type)->scope;
+    int32_t count = layout->count;
+    progsg__type_add_field(p, layout, progsg__parse_keep(p, field->name), field->type, width);
+    if (count == layout->count) return;
+    layout->fields[count].is_reference = field->is_reference;
+    *PROGSG__APPEND(p->job, &p->job->scratch, progsg__lexeme *, scope->defaults, count) = fallback;
 }
 
+/* declarator [":" width] ["=" value | "{" ... "}"] */
 static void progsg__parse_field(progsg__parser *p, progsg__struct_layout *layout,
                                 progsg__declared field) {
     const progsg__lexeme *first = p->now.at;
     int64_t width = -1;
-    if (progsg__lex_among(first, "( operator") && !progsg__lex_is(first + 1, "*") &&
-        p->cpp->is_cplusplus)
-        progsg__parse_refuse_class(p, first);
     progsg__parse_declarator(p, &field);
-    if (progsg__lex_among(p->now.at, "( = {") || field.is_static || field.is_typedef ||
-        field.is_reference ||
-        (field.name && progsg__lex_is(field.name, "operator") && p->cpp->is_cplusplus))
-        progsg__parse_refuse_class(p, first);
+    if (field.is_reference && field.type) field.type = progsg__type_pointer(p, field.type);
+    if (progsg__parse_at(p, "(") || field.is_static || field.is_typedef)
+        progsg__parse_fail(p, &first->place, "only C++ has such members; name the file .cpp");
     if (!field.type || (!field.type->size && (field.type->kind != PROGSG__TYPE_ARRAY ||
                                               progsg__type_is_complete(field.type))))
         progsg__parse_fail(p, &first->place, "this field has no constant size");
@@ -6175,8 +6628,9 @@ static void progsg__parse_field(progsg__parser *p, progsg__struct_layout *layout
     } else if (!field.name) {
         progsg__parse_expected(p, "a field's name");
     }
-    progsg__type_add_field(p, layout, progsg__parse_keep(p, field.name), field.type,
-                           (int32_t)width);
+    progsg__lexeme *fallback = progsg__lex_among(p->now.at, "= {") ? p->now.at : NULL;
+    if (fallback) p->now.at = progsg__parse_until(p, fallback, ", ;");
+    progsg__parse_add_field(p, layout, &field, (int32_t)width, fallback);
 }
 
 static void progsg__parse_pointee(progsg__parser *p, void *data) {
@@ -6208,14 +6662,17 @@ static void progsg__parse_member(progsg__parser *p, progsg__struct_layout *layou
         p->now.at += 2;
         return;
     }
-    if (progsg__lookup_at_keyword(p, "~ virtual explicit friend template operator using"))
-        progsg__parse_refuse_class(p, first);
+    if (p->cpp->is_cplusplus && progsg__members_at_other(p)) {
+        progsg__members_scan(p, progsg__type_details(layout->type)->scope);
+        return;
+    }
+    p->now.at += progsg__lookup_at_keyword(p, "mutable");
     progsg__declared specifiers = progsg__parse_field_specifiers(p);
     if (!progsg__parse_at(p, ";")) {
         do progsg__parse_field(p, layout, specifiers);
         while (progsg__parse_accept(p, ","));
     } else if (progsg__lex_among(first, "struct union") && progsg__lex_is(first + 1, "{")) {
-        progsg__type_add_field(p, layout, "", specifiers.type, -1);
+        progsg__parse_add_field(p, layout, &specifiers, -1, NULL);
     }
     progsg__parse_expect(p, ";");
 }
@@ -6224,27 +6681,61 @@ static void progsg__parse_bind_tag(progsg__parser *p, const progsg__lexeme *name
                                    const progsg__type *type) {
     if (!name) return;
     const progsg__meaning *earlier = name->word->binding;
-    if (progsg__names_is_innermost(p, earlier) && earlier->is_tag)
+    if (progsg__names_is_innermost(p, earlier) && earlier->is_tag &&
+        !(p->now.space && p->now.space->type))
         progsg__parse_fail(p, &name->place, "this type is defined twice in its block");
     progsg__names_bind(p, name->word, progsg__names_meaning(p, type))->is_tag = 1;
+}
+
+/* ":" [access] type. The base's object is a first field with no name. */
+static void progsg__parse_base(progsg__parser *p, progsg__struct_layout *layout) {
+    const progsg__place *place = &p->now.at++->place;
+    p->now.at += progsg__lex_among(p->now.at, "public private protected") != 0;
+    progsg__declared base = progsg__parse_specifiers(p);
+    if (!base.type || !base.type->size || !progsg__type_details(base.type)->scope ||
+        !progsg__parse_at(p, "{"))
+        progsg__parse_refuse(p, place, "a class with several bases, or one of the library's",
+                             "make them fields");
+    progsg__type_details(layout->type)->scope->base = progsg__type_details(base.type)->scope;
+    progsg__parse_add_field(p, layout, &base, -1, NULL);
+}
+
+/* Whether a class's bases or body follow, after a specialisation's arguments. If so, moves there.
+ */
+static int progsg__parse_at_body(progsg__parser *p) {
+    progsg__lexeme *at = progsg__parse_at(p, "<") ? progsg__parse_angles(p, p->now.at) : p->now.at;
+    at += progsg__lex_is(at, "final") && progsg__lex_among(at + 1, ": {");
+    if (!progsg__lex_among(at, ": {")) return 0;
+    p->now.at = at;
+    return 1;
 }
 
 static const progsg__type *progsg__parse_struct_body(progsg__parser *p,
                                                      const progsg__lexeme *keyword,
                                                      const progsg__lexeme *name) {
-    progsg__lexeme *open = p->now.at;
-    if (open->link) {
+    progsg__lexeme *open = progsg__parse_until(p, p->now.at, "{ ;");
+    const progsg__type *known = progsg__lex_is(open, "{") ? progsg__names_recall(p, open) : NULL;
+    if (known) {
         p->now.at = progsg__parse_after(p, open);
-        return p->bodies[open->link - 1].type;
+        return known;
     }
     progsg__struct_layout layout = {progsg__type_make(p, PROGSG__TYPE_STRUCT, 0), NULL, 0, 0};
-    progsg__struct_body body = {open, layout.type};
+    progsg__namespace *scope = progsg__members_open(p, layout.type, name);
+    const progsg__meaning *seen = p->bindings;
     progsg__type_details(layout.type)->is_union = progsg__lex_is(keyword, "union");
-    *PROGSG__APPEND(p->job, &p->job->scratch, progsg__struct_body, p->bodies, p->body_count) = body;
-    open->link = p->body_count;
+    if (progsg__parse_at(p, ":")) progsg__parse_base(p, &layout);
+    if (scope->instance) progsg__parse_spend(p, open, progsg__parse_after(p, open));
+    progsg__names_record(p, open, layout.type);
     progsg__parse_bind_tag(p, name, layout.type);
-    for (p->now.at++; !progsg__parse_accept(p, "}");) progsg__parse_member(p, &layout);
+    p->now.space = scope;
+    for (p->now.at++;; progsg__parse_member(p, &layout)) {
+        if (p->cpp->is_cplusplus) progsg__members_remember(p, scope, seen);
+        seen = p->bindings;
+        if (progsg__parse_accept(p, "}")) break;
+    }
+    p->now.space = scope->parent;
     progsg__type_end_layout(&layout);
+    progsg__members_close(p, scope);
     return layout.type;
 }
 
@@ -6283,7 +6774,8 @@ static const progsg__type *progsg__parse_tagged(progsg__parser *p) {
     progsg__name_use use = progsg__lookup(p, p->now.at, 1);
     const progsg__type *type = progsg__type_int(p);
     if (use.name) p->now.at = use.name + 1;
-    if (progsg__parse_at(p, ":") && !is_enum) progsg__parse_refuse_class(p, p->now.at);
+    if (!is_enum && progsg__parse_at_body(p))
+        return progsg__parse_struct_body(p, keyword, use.name);
     if (progsg__parse_at(p, ":") && progsg__parse_type_follows(p)) {
         p->now.at++;
         type = progsg__parse_type_name(p);
@@ -6291,7 +6783,6 @@ static const progsg__type *progsg__parse_tagged(progsg__parser *p) {
             progsg__parse_fail(p, &keyword->place, "an enum's type must be an integer");
     }
     if (progsg__parse_at(p, "{")) {
-        if (!is_enum) return progsg__parse_struct_body(p, keyword, use.name);
         progsg__parse_bind_tag(p, use.name, type);
         progsg__parse_enumerators(p, type, use.name, is_scoped);
         return type;
@@ -6490,13 +6981,381 @@ static const progsg__type *progsg__parse_type_name(progsg__parser *p) {
 
 #endif
 
+typedef struct progsg__template_parameter {
+    progsg__lexeme *begin, *name, *fallback; /* the last two may be NULL */
+    int32_t is_type;
+    progsg__meaning value; /* with no type until it is known */
+} progsg__template_parameter;
+
+typedef struct progsg__template {
+    progsg__parser *p;
+    progsg__entity *entity;
+    progsg__template_parameter *parameters;
+    int32_t count;
+    int32_t bare; /* deductions from a lone name, which any type matches */
+} progsg__template;
+
+/* The comma after a parameter or an argument, or else the end of their list. */
+static progsg__lexeme *progsg__template_comma(progsg__parser *p, progsg__lexeme *at,
+                                              progsg__lexeme *end, const char *list) {
+    while (at < end && !progsg__lex_among(at, list))
+        at = progsg__lex_is(at, "<") && progsg__lex_is_name(at - 1) ? progsg__parse_angles(p, at)
+                                                                    : progsg__parse_over(p, at);
+    return PROGSG__MIN(at, end);
+}
+
+/* "<" [(("class" | "typename") [name] | specifiers [name]) ["=" default] {"," ...}] ">" */
+static progsg__template progsg__template_open(progsg__parser *p, progsg__entity *entity) {
+    progsg__template t = {p, entity, NULL, 0, 0};
+    progsg__lexeme *end = progsg__parse_angles(p, entity->header) - 1;
+    progsg__parse_spend(p, entity->header, end);
+    for (progsg__lexeme *at = entity->header + 1; at < end;
+         at = progsg__template_comma(p, at, end, ",") + 1) {
+        progsg__lexeme *stop = progsg__template_comma(p, at, end, ", = ...");
+        if (progsg__lex_is(stop, "...") || progsg__lex_is(at, "template"))
+            progsg__parse_refuse(p, &at->place, "a template of templates, or of any number of them",
+                                 "give it a fixed list of types and numbers");
+        progsg__parse_count(p, t.count, "this template has too many parameters");
+        progsg__template_parameter *parameter = PROGSG__APPEND(
+            p->job, &p->job->scratch, progsg__template_parameter, t.parameters, t.count);
+        parameter->begin = at;
+        parameter->is_type = progsg__lex_among(at, "class typename") && stop <= at + 2;
+        if (stop > at + 1 && progsg__lex_is_name(stop - 1) && !progsg__lex_is(stop - 2, "::"))
+            parameter->name = stop - 1;
+        if (progsg__lex_is(stop, "=")) parameter->fallback = stop + 1;
+    }
+    return t;
+}
+
+/* ---- Arguments ---- */
+
+static progsg__meaning progsg__template_type(const progsg__type *type) {
+    progsg__meaning meaning;
+    memset(&meaning, 0, sizeof meaning);
+    meaning.type = type;
+    return meaning;
+}
+
+static progsg__meaning progsg__template_number(const progsg__expr *number) {
+    progsg__meaning meaning = progsg__template_type(number->type);
+    meaning.constant = number;
+    return meaning;
+}
+
+/* Whether a type begins at the cursor, and not a value such as `T(1)` or `ap_int<8>::width`. */
+static int progsg__template_at_type(progsg__parser *p) {
+    if (!progsg__parse_at_type(p)) return 0;
+    progsg__name_use use = progsg__lookup(p, p->now.at, 0);
+    progsg__lexeme *after = (use.name ? use.name : p->now.at) + 1;
+    if (progsg__lex_is(after, "<")) return !progsg__lookup_qualifies(p, after);
+    return !progsg__lex_among(after, "( {") || progsg__parse_at(p, "decltype");
+}
+
+static progsg__meaning progsg__template_argument(progsg__parser *p) {
+    if (!progsg__template_at_type(p)) {
+        const progsg__expr *number = progsg__build_value(p, progsg__vendor_operand(p));
+        progsg__build_constant(p, number);
+        return progsg__template_number(number);
+    }
+    progsg__declared declared = progsg__parse_abstract(p);
+    progsg__meaning meaning = progsg__template_type(declared.type);
+    meaning.is_const = declared.is_const;
+    meaning.is_reference = declared.is_reference;
+    return meaning;
+}
+
+static void progsg__template_append(progsg__parser *p, progsg__meanings *list,
+                                    progsg__meaning meaning) {
+    progsg__parse_count(p, list->count, "this template has too many arguments");
+    *PROGSG__APPEND(p->job, &p->job->scratch, progsg__meaning, list->items, list->count) = meaning;
+}
+
+/* "<" [argument {"," argument}] ">" */
+static progsg__meanings progsg__template_arguments(progsg__parser *p) {
+    progsg__meanings list = {NULL, 0};
+    progsg__parse_enter(p);
+    progsg__parse_expect(p, "<");
+    if (!progsg__lex_among(p->now.at, "> >>")) {
+        do progsg__template_append(p, &list, progsg__template_argument(p));
+        while (progsg__parse_accept(p, ","));
+    }
+    progsg__vendor_close_angle(p);
+    p->depth--;
+    return list;
+}
+
+/* Whether a list starts with the arguments of another. */
+static int progsg__template_starts(progsg__meanings list, progsg__meanings start) {
+    for (int32_t i = 0; i < start.count; i++) {
+        if (i == list.count) return 0;
+        const progsg__meaning *a = &list.items[i], *b = &start.items[i];
+        if (!a->constant != !b->constant || a->is_reference != b->is_reference ||
+            (a->constant ? a->constant->integer != b->constant->integer
+                         : !progsg__type_same(a->type, b->type)))
+            return 0;
+    }
+    return 1;
+}
+
+/* The arguments that a type was made from. Those that the library passes over count as zeros. */
+static progsg__meanings progsg__template_origin(progsg__parser *p, const progsg__type *type,
+                                                const progsg__place *place) {
+    const progsg__type_detail *detail = progsg__type_details(type);
+    progsg__meanings list = {NULL, 0};
+    int64_t numbers[5] = {type->bits, type->bits - detail->fraction, 0, 0, 0};
+    if (detail->scope) return detail->scope->parent ? detail->scope->parent->arguments : list;
+    if (detail->item || type->kind == PROGSG__TYPE_STREAM) {
+        const progsg__type *item = detail->item ? detail->item : type->element;
+        progsg__template_append(p, &list, progsg__template_type(item));
+        numbers[0] = !detail->item ? 0
+                     : type->bits  ? progsg__classes_lanes(type)
+                                   : type->fields[0].type->length;
+    } else if (!detail->is_ap) {
+        return list;
+    }
+    for (int i = 0; i < PROGSG__COUNT(numbers); i++)
+        progsg__template_append(p, &list,
+                                progsg__template_number(progsg__build_int(p, numbers[i], place)));
+    return list;
+}
+
+/* ---- Deduction ---- */
+
+/* Gives a value to the parameter of that name, if there is one and it has none. */
+static void progsg__template_learn(progsg__template *t, const progsg__lexeme *name,
+                                   progsg__meaning value) {
+    for (progsg__template_parameter *at = t->parameters; at < t->parameters + t->count; at++) {
+        if (!at->name || at->name->word != name->word || at->is_type != !value.constant) continue;
+        if (!at->value.type) at->value = value;
+    }
+}
+
+static void progsg__template_match(progsg__template *t, progsg__lexeme *at, progsg__lexeme *end,
+                                   const progsg__type *type);
+
+/* Matches the arguments that are written from `open` on with a list of known ones. */
+static void progsg__template_match_list(progsg__template *t, progsg__lexeme *open,
+                                        progsg__meanings known) {
+    progsg__lexeme *end = progsg__parse_angles(t->p, open) - 1, *at = open + 1;
+    progsg__parse_enter(t->p);
+    for (int32_t i = 0; i < known.count && at < end; i++) {
+        progsg__lexeme *comma = progsg__template_comma(t->p, at, end, ",");
+        if (comma == at + 1)
+            progsg__template_learn(t, at, known.items[i]);
+        else if (!known.items[i].constant)
+            progsg__template_match(t, at, comma, known.items[i].type);
+        at = comma + 1;
+    }
+    t->p->depth--;
+}
+
+/* Takes off a type what a declarator adds, and learns its extents. NULL if they do not match. */
+static const progsg__type *progsg__template_peel(progsg__template *t, progsg__lexeme *at,
+                                                 const progsg__lexeme *end,
+                                                 const progsg__type *type) {
+    for (int decays = 1; at < end && type; at++) {
+        decays &= !progsg__lex_among(at, "& &&");
+        if (!progsg__lex_among(at, "* [")) continue;
+        if (type->length && !decays && progsg__lex_is(at, "[") && progsg__lex_is(at + 2, "]"))
+            progsg__template_learn(
+                t, at + 1,
+                progsg__template_number(progsg__build_int(t->p, type->length, &at->place)));
+        type = type->kind == PROGSG__TYPE_STREAM ? NULL : type->element;
+        decays = 0;
+        at = progsg__parse_over(t->p, at) - 1;
+    }
+    return type;
+}
+
+/* Matches the words of a type, with any declarator, against a type. */
+static void progsg__template_match(progsg__template *t, progsg__lexeme *at, progsg__lexeme *end,
+                                   const progsg__type *type) {
+    progsg__parse_spend(t->p, at, end);
+    while (at < end && (at->word->role > PROGSG__WORD_BASIC || progsg__lex_is(at + 1, "::") ||
+                        progsg__lex_among(at, "typename class ::")))
+        at++;
+    if (at == end) return;
+    int has_arguments = progsg__lex_is(at + 1, "<");
+    progsg__lexeme *rest = has_arguments ? progsg__parse_angles(t->p, at + 1) : at + 1;
+    const progsg__type *inner = progsg__template_peel(t, rest, end, type);
+    if (!inner || (rest < end && progsg__lex_is(rest, "::"))) return;
+    if (has_arguments) {
+        progsg__template_match_list(t, at + 1, progsg__template_origin(t->p, inner, &at->place));
+    } else if (!progsg__lex_is(at - 1, "::")) {
+        if (inner == type && type->kind == PROGSG__TYPE_ARRAY && !progsg__lex_is(rest, "&"))
+            inner = progsg__type_pointer(t->p, type->element);
+        t->bare += inner == type;
+        progsg__template_learn(t, at, progsg__template_type(inner));
+    }
+}
+
+/* Learns what it can from the arguments of a call. */
+static void progsg__template_deduce(progsg__template *t, const progsg__expr *const *items,
+                                    int32_t count) {
+    progsg__lexeme *at = t->entity->parameters + 1, *end = progsg__parse_after(t->p, at - 1) - 1;
+    for (int32_t i = 0; i < count && at < end; i++) {
+        progsg__template_match(t, at, progsg__template_comma(t->p, at, end, ", ="), items[i]->type);
+        at = progsg__template_comma(t->p, at, end, ",") + 1;
+    }
+}
+
+/* ---- Instances ---- */
+
+static void progsg__template_give(progsg__template *t, progsg__meanings given,
+                                  const progsg__lexeme *name) {
+    if (given.count > t->count)
+        progsg__fail(t->p->job, PROGSG_BAD_SOURCE, &name->place,
+                     "the template '%s' takes %d arguments, not %d", name->word->text, t->count,
+                     given.count);
+    for (int32_t i = 0; i < given.count; i++) t->parameters[i].value = given.items[i];
+}
+
+/* A parameter's default if it has no value, and a number in the parameter's type. */
+static progsg__meaning progsg__template_settle(progsg__parser *p,
+                                               const progsg__template_parameter *parameter,
+                                               const progsg__lexeme *name) {
+    progsg__meaning value = parameter->value;
+    if (!value.type && parameter->fallback) {
+        p->now.at = parameter->fallback;
+        value = progsg__template_argument(p);
+    }
+    if (!value.type || parameter->is_type != !value.constant)
+        progsg__fail(p->job, PROGSG_BAD_SOURCE, &name->place,
+                     "the template '%s' needs %s for '%s'; give it between < and >",
+                     name->word->text, parameter->is_type ? "a type" : "a constant",
+                     (parameter->name ? parameter->name : parameter->begin)->word->text);
+    p->now.at = parameter->begin;
+    p->now.is_half_closed = 0;
+    const progsg__type *type = value.constant ? progsg__parse_specifiers(p).type : NULL;
+    if (type) {
+        value = progsg__template_number(progsg__build_cast(p, value.constant, type));
+        progsg__build_constant(p, value.constant);
+    }
+    value.name = parameter->name ? parameter->name->word : NULL;
+    return value;
+}
+
+/* The scope in which each parameter has its value. name is the use, for messages. */
+static progsg__namespace *progsg__template_scope(const progsg__template *t,
+                                                 const progsg__lexeme *name) {
+    progsg__parser *p = t->p;
+    progsg__namespace *scope = progsg__names_scope(p, NULL, t->entity->space);
+    scope->instance = scope;
+    const progsg__parse_context *outer = progsg__context_open(p, t->entity->header, scope);
+    for (int32_t i = 0; i < t->count; i++)
+        progsg__template_append(p, &scope->names,
+                                progsg__template_settle(p, &t->parameters[i], name));
+    progsg__context_close(p, outer);
+    scope->arguments = scope->names;
+    return scope;
+}
+
+typedef struct progsg__specialisation {
+    progsg__entity *entity;
+    progsg__meanings arguments;
+    progsg__namespace *scope; /* NULL unless it matches them */
+} progsg__specialisation;
+
+static void progsg__template_try(progsg__parser *p, void *data) {
+    progsg__specialisation *special = (progsg__specialisation *)data;
+    progsg__lexeme *name = special->entity->name;
+    progsg__template t = progsg__template_open(p, special->entity);
+    progsg__template_match_list(&t, name + 1, special->arguments);
+    progsg__namespace *scope = progsg__template_scope(&t, name);
+    const progsg__parse_context *outer = progsg__context_open(p, name + 1, scope);
+    if (progsg__template_starts(special->arguments, progsg__template_arguments(p)))
+        special->scope = scope;
+    progsg__context_close(p, outer);
+}
+
+/* Of the specialisations that match, the one with the fewest parameters; else the template. */
+static progsg__specialisation progsg__template_specialise(progsg__parser *p,
+                                                          progsg__specialisation best) {
+    const progsg__entity *primary = best.entity;
+    int32_t fewest = INT32_MAX;
+    for (progsg__entity *at = progsg__lookup_namesakes(primary); at; at = at->next) {
+        progsg__specialisation special = {at, best.arguments, NULL};
+        if (at->name->word != primary->name->word || at->kind != primary->kind ||
+            !progsg__lookup_is_special(at) ||
+            (at->space ? at->space->name : NULL) != (primary->space ? primary->space->name : NULL))
+            continue;
+        progsg__parse_attempt(p, progsg__template_try, &special);
+        if (!special.scope || special.scope->names.count >= fewest) continue;
+        fewest = special.scope->names.count;
+        best = special;
+    }
+    return best;
+}
+
+/* The one instance for the arguments in a scope. */
+static progsg__entity *progsg__template_instance(progsg__parser *p, progsg__entity *entity,
+                                                 progsg__specialisation primary,
+                                                 const progsg__lexeme *name) {
+    int32_t count = 0;
+    for (progsg__entity *at = entity->instances; at; at = at->instances, count++)
+        if (progsg__template_starts(at->space->arguments, primary.arguments)) return at;
+    if (count == PROGSG__MAX_LISTED)
+        progsg__lex_over_limit(p->job, &name->place, "this template has too many instances", count);
+    progsg__specialisation chosen = progsg__template_specialise(p, primary);
+    if (!chosen.scope)
+        progsg__fail(p->job, PROGSG_BAD_SOURCE, &name->place,
+                     "'%s' is not defined for these arguments", name->word->text);
+    progsg__entity *instance = PROGSG__TEMP(p->job, progsg__entity, 1);
+    *instance = *chosen.entity;
+    chosen.scope->arguments = primary.arguments;
+    instance->space = chosen.scope;
+    instance->header = NULL;
+    instance->instances = entity->instances;
+    return entity->instances = instance;
+}
+
+static progsg__entity *progsg__template_complete(const progsg__template *t,
+                                                 const progsg__lexeme *name) {
+    progsg__namespace *scope = progsg__template_scope(t, name);
+    progsg__specialisation primary = {t->entity, scope->arguments, scope};
+    return progsg__template_instance(t->p, t->entity, primary, name);
+}
+
+/* The instance of a class, alias or variable, from the `<` after its name. */
+static progsg__entity *progsg__template_named(progsg__parser *p, const progsg__name_use *use) {
+    if (!progsg__parse_at(p, "<"))
+        progsg__fail(p->job, PROGSG_BAD_SOURCE, &use->name->place,
+                     "'%s' is a template; give its arguments between < and >",
+                     use->name->word->text);
+    progsg__specialisation given = {use->entity, progsg__template_arguments(p), NULL};
+    if (progsg__lookup_is_special(use->entity)) /* the template itself has no body */
+        return progsg__template_instance(p, use->entity, given, use->name);
+    progsg__template t = progsg__template_open(p, use->entity);
+    progsg__template_give(&t, given.arguments, use->name);
+    return progsg__template_complete(&t, use->name);
+}
+
+/* The scope of a member that is defined outside its class, where the class's parameters may have
+ * other names. Takes the class's header off the entity. */
+static const progsg__namespace *progsg__template_rename(progsg__parser *p, progsg__entity *member,
+                                                        const progsg__namespace *scope) {
+    if (!member->header || !scope->parent || !scope->parent->arguments.count) return scope;
+    progsg__template t = progsg__template_open(p, member);
+    progsg__namespace *renamed = progsg__names_scope(p, NULL, scope);
+    for (int32_t i = 0; i < t.count && i < scope->parent->names.count; i++) {
+        progsg__meaning value = scope->parent->names.items[i];
+        value.name = t.parameters[i].name ? t.parameters[i].name->word : NULL;
+        progsg__template_append(p, &renamed->names, value);
+    }
+    progsg__lexeme *next = progsg__parse_angles(p, member->header);
+    member->header = next < member->begin ? next + 1 : NULL;
+    return renamed;
+}
+
+#endif
+
 /* Whether the `(` at the cursor opens parameters, and not an initialiser. */
 static int progsg__declare_at_parameters(progsg__parser *p) {
     if (!progsg__parse_at(p, "(")) return 0;
     progsg__lexeme *first = p->now.at + 1;
     if (progsg__lex_among(first, ") ...")) return 1;
     if (progsg__lex_is_name(first) && progsg__lex_is_name(first + 1)) return 1;
-    return progsg__parse_type_follows(p) && !progsg__lex_is(first + 1, "(");
+    return progsg__parse_type_follows(p) && !progsg__lex_among(first + 1, "( {");
 }
 
 static void progsg__declare_simplify(progsg__declared *declared) {
@@ -6522,6 +7381,8 @@ static progsg__meaning *progsg__declare_variable(progsg__parser *p,
         declared->is_reference ? progsg__type_pointer(p, type) : type, storage,
         declared->name ? &declared->name->place : &p->now.at->place);
     meaning->variable->is_const = declared->is_const && !declared->is_reference;
+    if (declared->name && progsg__names_instance(p) && !p->now.in_pragma)
+        meaning->variable->origin = progsg__parse_index(p, declared->name);
     return meaning;
 }
 
@@ -6560,6 +7421,15 @@ static const progsg__expr *progsg__declare_initialiser(progsg__parser *p,
     if (close) progsg__parse_expect(p, close);
     if (init->kind == PROGSG__EXPR_LIST) declared->type = init->type;
     return init;
+}
+
+/* The arguments of an object's constructor, if they follow; otherwise NULL. */
+static const progsg__expr *progsg__declare_construction(progsg__parser *p,
+                                                        const progsg__declared *declared) {
+    if (!declared->type || declared->is_reference || !progsg__type_has_constructor(declared->type))
+        return NULL;
+    p->now.at += progsg__parse_at(p, "=") && progsg__lex_is(p->now.at + 1, "{");
+    return progsg__lex_among(p->now.at, "( {") ? progsg__parse_arguments(p) : NULL;
 }
 
 /* Reads the initialiser of a variable, which a block's can already name, as in `sizeof *x`. */
@@ -6615,7 +7485,7 @@ static progsg__variable *progsg__declare_local(progsg__parser *p, progsg__declar
         p->now.at = progsg__parse_past_attributes(p, progsg__parse_after(p, p->now.at));
         return NULL;
     }
-    progsg__name_use outer = {declared.name, NULL, 0, NULL, NULL};
+    progsg__name_use outer = progsg__lookup_begin(declared.name);
     if (declared.is_extern) progsg__lookup_at_file(p, &outer, 0);
     if (outer.entity) {
         const progsg__meaning *meaning = progsg__lookup_meaning(p, &outer);
@@ -6626,11 +7496,14 @@ static progsg__variable *progsg__declare_local(progsg__parser *p, progsg__declar
         progsg__fail(p->job, PROGSG_BAD_SOURCE, &declared.name->place,
                      "'%s' is declared twice in this block", name->text);
     int is_static = declared.is_static || declared.is_extern;
+    const progsg__expr *arguments = progsg__declare_construction(p, &declared);
     progsg__variable *variable =
         progsg__declare_object(p, &declared,
                                is_static ? PROGSG__STORAGE_STATIC : PROGSG__STORAGE_LOCAL)
             ->variable;
     if (variable) progsg__build_declare(p, variable);
+    if (variable && !variable->init && !is_static && progsg__type_is_built(variable->type))
+        progsg__objects_construct(p, progsg__build_use(p, variable, &variable->place), arguments);
     return variable;
 }
 
@@ -6653,10 +7526,7 @@ static const progsg__parse_context *
 progsg__declare_open(progsg__parser *p, const progsg__entity *entity, progsg__lexeme *at) {
     if (!entity->owner || entity->kind == PROGSG__ENTITY_ENUMERATOR)
         return progsg__context_open(p, at, entity->space);
-    progsg__namespace *space = PROGSG__TEMP(p->job, progsg__namespace, 1);
-    space->name = entity->owner;
-    space->parent = entity->space;
-    return progsg__context_open(p, at, space);
+    return progsg__context_open(p, at, progsg__names_scope(p, entity->owner, entity->space));
 }
 
 /* Whether a pragma at the start of the top function can name a global. */
@@ -6673,8 +7543,10 @@ static progsg__meaning *progsg__declare_global(progsg__parser *p, const progsg__
     if (entity->declarator) p->now.at = entity->declarator;
     progsg__declare_named(p, &declared);
     if (declared.name != entity->name) progsg__parse_expected(p, "';'");
+    if (progsg__parse_at(p, "<")) p->now.at = progsg__parse_angles(p, p->now.at);
     if (declared.is_typedef) return progsg__declare_meaning(p, &declared);
     if (progsg__declare_at_parameters(p)) return NULL;
+    progsg__declare_construction(p, &declared);
     progsg__meaning *meaning = progsg__declare_object(p, &declared, PROGSG__STORAGE_STATIC);
     if (!progsg__lex_among(p->now.at, ", ;")) progsg__parse_expected(p, "';'");
     if (meaning->variable && progsg__declare_is_seen_by_top(p, entity))
@@ -6737,8 +7609,7 @@ static void progsg__declare_parameters(progsg__parser *p, progsg__routine *routi
                                  "name each parameter");
         progsg__declared declared = progsg__parse_specifiers(p);
         progsg__parse_declarator(p, &declared);
-        if (declared.type == p->void_type && !declared.name && !routine->function.parameter_count)
-            return;
+        if (declared.type == p->void_type && !declared.name && progsg__parse_at(p, ")")) return;
         progsg__formal *formal =
             progsg__declare_add_formal(p, routine, progsg__declare_parameter(p, declared));
         if (!progsg__parse_accept(p, "=")) continue;
@@ -6770,17 +7641,56 @@ static void progsg__declare_old_parameters(progsg__parser *p, progsg__routine *r
     } while (progsg__parse_accept(p, ","));
 }
 
+static int progsg__declare_has_this(const progsg__entity *function) {
+    return function->member_of && !function->is_static;
+}
+
+static int progsg__declare_is_constructor(const progsg__entity *function) {
+    return function->member_of && function->name->word == function->member_of->name;
+}
+
+/* `this` is a reference that takes a temporary too. */
+static void progsg__declare_this(progsg__parser *p, progsg__routine *routine) {
+    progsg__declared self = {routine->entity->member_of->type, NULL, 1, 1, 0, 0, 0, 0};
+    progsg__meaning *meaning = progsg__declare_variable(p, &self, PROGSG__STORAGE_PARAMETER);
+    meaning->variable->name = "this";
+    progsg__declare_add_formal(p, routine, meaning);
+}
+
+/* Reads up to a function's parameters. The type of a lambda's result is NULL, as auto's is. */
+static progsg__declared progsg__declare_result(progsg__parser *p, const progsg__entity *function) {
+    progsg__declared result = {progsg__type_int(p), NULL, 0, 0, 0, 0, 0, 0};
+    if (progsg__declare_is_constructor(function)) {
+        result.type = p->void_type;
+    } else if (progsg__lex_is(function->begin, "[") && function->member_of) {
+        result.type = NULL;
+    } else if (progsg__lex_is(function->name, "operator type")) {
+        p->now.at = function->name + 1;
+        result = progsg__parse_abstract(p);
+    } else {
+        p->now.at += function->member_of && progsg__parse_at(p, "friend");
+        if (p->now.at != function->name) result = progsg__parse_specifiers(p);
+        progsg__parse_pointers(p, &result);
+        if (!function->member_of && function->parameters == function->name + 1) {
+            progsg__parse_declarator(p, &result);
+            return result;
+        }
+    }
+    if (function->parameters) p->now.at = function->parameters;
+    return result;
+}
+
 /* Takes default arguments from a prototype with as many parameters. */
 static void progsg__declare_defaults(progsg__parser *p, progsg__routine *routine,
                                      progsg__lexeme *open) {
     int32_t count = routine->function.parameter_count;
     for (int takes = 0; takes < 2; takes++) {
-        int32_t index = 0;
+        int32_t index = progsg__declare_has_this(routine->entity);
         for (progsg__lexeme *at = open + 1;
              progsg__lex_among(at = progsg__parse_until(p, at, ", = <"), ", = <");) {
             if (progsg__lex_is(at, "=") && takes) routine->formals[index].fallback = at + 1;
             index += progsg__lex_is(at, ",");
-            at = progsg__lex_is(at, "<") ? progsg__scan_angles(p, at) : at + 1;
+            at = progsg__lex_is(at, "<") ? progsg__parse_angles(p, at) : at + 1;
         }
         if (index + 1 != count) return;
     }
@@ -6788,18 +7698,20 @@ static void progsg__declare_defaults(progsg__parser *p, progsg__routine *routine
 
 static void progsg__declare_signature(progsg__parser *p, progsg__routine *routine) {
     const progsg__entity *entity = routine->entity;
-    progsg__declared result = {progsg__type_int(p), NULL, 0, 0, 0, 0, 0, 0};
-    if (p->now.at != entity->name) result = progsg__parse_specifiers(p);
-    progsg__parse_declarator(p, &result);
+    progsg__declared result = progsg__declare_result(p, entity);
     if (p->now.at != entity->parameters) progsg__parse_expected(p, "';'");
     p->now.at++;
-    if (progsg__lex_is(entity->body - 1, ";") ||
-        (progsg__lex_is_name(p->now.at) && progsg__lex_among(p->now.at + 1, ", )") &&
-         !progsg__parse_at_type(p)))
+    if (progsg__declare_has_this(entity)) progsg__declare_this(p, routine);
+    if (entity->is_shell)
+        p->now.at = progsg__parse_after(p, entity->parameters) - 1;
+    else if (progsg__lex_is(entity->body - 1, ";") ||
+             (progsg__lex_is_name(p->now.at) && progsg__lex_among(p->now.at + 1, ", )") &&
+              !progsg__parse_at_type(p)))
         progsg__declare_old_parameters(p, routine);
     else if (!progsg__parse_at(p, ")"))
         progsg__declare_parameters(p, routine);
     progsg__parse_expect(p, ")");
+    routine->is_const = progsg__parse_accept(p, "const");
     progsg__parse_accept(p, "noexcept");
     routine->is_constexpr = result.is_constexpr;
     if (progsg__parse_accept(p, "->")) result = progsg__parse_abstract(p);
@@ -6812,16 +7724,20 @@ static void progsg__declare_signature(progsg__parser *p, progsg__routine *routin
 /* The function that an entity defines, with its signature read but not its body. */
 static progsg__routine *progsg__parse_routine(progsg__parser *p, progsg__entity *entity) {
     if (entity->routine) return entity->routine;
-    if (entity->is_template) progsg__lookup_refuse_template(p, entity->name);
+    if (entity->header)
+        progsg__parse_refuse(p, &entity->name->place, "a top function that is a template",
+                             "call it from a plain one");
     const progsg__parse_context *outer = progsg__declare_open(p, entity, entity->begin);
     progsg__routine *routine = PROGSG__KEEP(p->job, progsg__routine, 1);
     progsg__function *function = &routine->function;
     routine->entity = entity;
     progsg__declare_signature(p, routine);
-    for (const progsg__entity *other = entity->name->word->entities; other; other = other->next)
-        if (other->kind == PROGSG__ENTITY_OBJECT && other->parameters)
+    for (const progsg__entity *other = progsg__lookup_namesakes(entity); other; other = other->next)
+        if (other->kind == PROGSG__ENTITY_OBJECT && other->parameters &&
+            other->name->word == entity->name->word)
             progsg__declare_defaults(p, routine, other->parameters);
     function->name = progsg__parse_keep(p, entity->name);
+    function->is_generic = entity->member_of || progsg__names_instance(p);
     function->place = entity->name->place;
     function->begin = progsg__parse_is_gap(entity->begin) ? entity->begin->place.offset : -1;
     const progsg__place *open = &entity->body->place;
@@ -7034,21 +7950,33 @@ static const progsg__expr *progsg__evaluate_fold(progsg__parser *p, const progsg
 #endif
 
 /* "(" [assignment {"," assignment}] ")", as the items of a LIST that is no part of the tree.
- * Those of min and max may stand in braces. */
+ * Those of a constructor may stand in braces, and those of min and max in both. */
 static const progsg__expr *progsg__parse_arguments(progsg__parser *p) {
-    const progsg__lexeme *open = progsg__parse_expect(p, "(");
+    const char *close = progsg__parse_at(p, "{") ? "}" : ")";
+    const progsg__lexeme *open = progsg__parse_expect(p, *close == '}' ? "{" : "(");
     int is_braced = progsg__lex_among(open - 1, "min max") && progsg__parse_accept(p, "{");
     progsg__expr *list =
         progsg__build_node(p, PROGSG__EXPR_LIST, p->void_type, &open->place, NULL, NULL);
     int32_t outer = p->now.in_angles;
     p->now.in_angles = 0;
-    if (!progsg__parse_at(p, ")")) {
+    if (!progsg__parse_at(p, close)) {
         do progsg__build_add_item(p, list, progsg__parse_assignment(p));
         while (progsg__parse_accept(p, ","));
     }
     if (is_braced) progsg__parse_expect(p, "}");
-    progsg__parse_expect(p, ")");
+    progsg__parse_expect(p, close);
     p->now.in_angles = outer;
+    return list;
+}
+
+/* An object, and then the items of a list, which may be NULL. */
+static progsg__expr *progsg__call_list(progsg__parser *p, const progsg__expr *first,
+                                       const progsg__expr *rest) {
+    progsg__expr *list =
+        progsg__build_node(p, PROGSG__EXPR_LIST, p->void_type, &first->place, NULL, NULL);
+    progsg__build_add_item(p, list, first);
+    for (int32_t i = 0; rest && i < rest->item_count; i++)
+        progsg__build_add_item(p, list, rest->items[i]);
     return list;
 }
 
@@ -7057,8 +7985,13 @@ enum { PROGSG__CALL_MISFIT = 1 << 20 };
 /* How far an argument is from a parameter: 0 for its own type, and most if it cannot be passed. */
 static int32_t progsg__call_distance(progsg__parser *p, const progsg__meaning *formal,
                                      const progsg__expr *argument) {
+    if (progsg__type_same(argument->type, formal->type)) return 0;
+    if (progsg__build_base(p, argument, formal->type)) return 2;
+    int is_own =
+        progsg__type_has_constructor(formal->type) && progsg__type_is_number(argument->type);
     if (formal->is_reference)
-        return progsg__type_same(argument->type, formal->type) ? 0 : PROGSG__CALL_MISFIT;
+        return is_own && formal->is_const && formal->name ? 6 : PROGSG__CALL_MISFIT;
+    if (is_own) return 6;
     argument = progsg__build_decay(p, argument);
     const progsg__type *from = argument->type, *to = formal->type;
     if (progsg__type_same(from, to)) return 0;
@@ -7072,53 +8005,16 @@ static int32_t progsg__call_distance(progsg__parser *p, const progsg__meaning *f
 }
 
 static int32_t progsg__call_fit(progsg__parser *p, const progsg__routine *routine,
-                                const progsg__expr *arguments) {
+                                const progsg__expr *const *items, int32_t count) {
     int32_t total = 0;
-    if (arguments->item_count > routine->function.parameter_count) return PROGSG__CALL_MISFIT;
+    if (count > routine->function.parameter_count) return PROGSG__CALL_MISFIT;
     for (int32_t i = 0; i < routine->function.parameter_count && total < PROGSG__CALL_MISFIT; i++) {
-        if (i < arguments->item_count)
-            total += progsg__call_distance(p, &routine->formals[i].binding, arguments->items[i]);
+        if (i < count)
+            total += progsg__call_distance(p, &routine->formals[i].binding, items[i]);
         else if (!routine->formals[i].fallback)
             return PROGSG__CALL_MISFIT;
     }
-    return total;
-}
-
-static void progsg__call_read_signature(progsg__parser *p, void *entity) {
-    progsg__parse_routine(p, (progsg__entity *)entity);
-}
-
-static int progsg__call_is_overload(const progsg__parser *p, const progsg__name_use *use,
-                                    const progsg__entity *entity) {
-    return entity->kind == PROGSG__ENTITY_FUNCTION &&
-           progsg__lookup_rank(p, use, entity) == progsg__lookup_rank(p, use, use->entity);
-}
-
-/* Overloads that cannot be read are passed over, but only for an exact match. */
-static progsg__routine *progsg__call_choose(progsg__parser *p, const progsg__name_use *use,
-                                            const progsg__expr *arguments) {
-    progsg__entity *best = NULL, *unread = NULL;
-    int32_t least = PROGSG__CALL_MISFIT, count = 0, ties = 0;
-    for (progsg__entity *entity = use->name->word->entities; entity; entity = entity->next)
-        count += progsg__call_is_overload(p, use, entity);
-    if (count == 1) return progsg__parse_routine(p, use->entity);
-    for (progsg__entity *entity = use->name->word->entities; entity; entity = entity->next) {
-        if (!progsg__call_is_overload(p, use, entity)) continue;
-        if (!entity->routine && !progsg__parse_attempt(p, progsg__call_read_signature, entity)) {
-            if (!unread || entity->is_template) unread = entity;
-            continue;
-        }
-        int32_t fit = progsg__call_fit(p, entity->routine, arguments);
-        ties = fit < least ? 0 : ties + (fit == least);
-        if (fit < least) best = entity, least = fit;
-    }
-    if (unread && (!best || (least && unread->is_template)))
-        return progsg__parse_routine(p, unread);
-    if (!best || ties)
-        progsg__fail(p->job, PROGSG_BAD_SOURCE, &use->name->place,
-                     "%s definition of '%s' fits these arguments", best ? "more than one" : "no",
-                     use->name->word->text);
-    return best->routine;
+    return PROGSG__MIN(total, (int32_t)PROGSG__CALL_MISFIT);
 }
 
 static const progsg__expr *progsg__call_default(progsg__parser *p, const progsg__routine *routine,
@@ -7129,12 +8025,11 @@ static const progsg__expr *progsg__call_default(progsg__parser *p, const progsg_
     return value;
 }
 
-static const progsg__expr *progsg__call_defined(progsg__parser *p, const progsg__name_use *use,
-                                                const progsg__expr *arguments) {
-    const progsg__place *place = &use->name->place;
-    progsg__routine *routine = progsg__call_choose(p, use, arguments);
+static const progsg__expr *progsg__call_routine(progsg__parser *p, progsg__routine *routine,
+                                                const progsg__expr *const *items, int32_t given,
+                                                const progsg__place *place) {
     const progsg__function *function = &routine->function;
-    int32_t given = arguments->item_count, wanted = function->parameter_count;
+    int32_t wanted = function->parameter_count, hidden = progsg__declare_has_this(routine->entity);
     if (!function->result && !routine->is_begun) progsg__parse_body(p, routine);
     if (!function->result) progsg__parse_refuse(p, place, "recursion", "rewrite it as a loop");
     progsg__expr *call =
@@ -7143,11 +8038,10 @@ static const progsg__expr *progsg__call_defined(progsg__parser *p, const progsg_
     for (int32_t i = 0; i < PROGSG__MAX(given, wanted); i++) {
         if (i == wanted || (i >= given && !routine->formals[i].fallback))
             progsg__fail(p->job, PROGSG_BAD_SOURCE, place, "'%s' takes %d arguments, not %d",
-                         function->name, wanted, given);
+                         function->name, wanted - hidden, given - hidden);
         const progsg__meaning *formal = &routine->formals[i].binding;
-        const progsg__expr *item = i < given
-                                       ? arguments->items[i]
-                                       : progsg__call_default(p, routine, &routine->formals[i]);
+        const progsg__expr *item =
+            i < given ? items[i] : progsg__call_default(p, routine, &routine->formals[i]);
         progsg__build_add_item(
             p, call,
             formal->is_reference ? progsg__build_reference(p, item, formal->type, formal->is_const)
@@ -7155,6 +8049,113 @@ static const progsg__expr *progsg__call_defined(progsg__parser *p, const progsg_
     }
     return routine->returns_reference ? progsg__build_deref(p, call, place)
                                       : progsg__evaluate_fold(p, call);
+}
+
+/* ---- Overloads ---- */
+
+typedef struct progsg__overload {
+    progsg__entity *entity;
+    progsg__routine *routine;
+    int32_t skipped; /* 1 if it does not take the object, which is the first argument */
+    int32_t rank;    /* between equal fits: plain functions, then narrow templates, come first */
+} progsg__overload;
+
+typedef struct progsg__overloads {
+    const progsg__lexeme *name;
+    const progsg__expr *arguments;
+    const progsg__meanings *given; /* template arguments; NULL if there are no angles */
+    progsg__overload tried, chosen, unread;
+    const progsg__routine *best; /* NULL until one fits */
+    int32_t count, least, ties;
+} progsg__overloads;
+
+static progsg__overloads progsg__overloads_begin(const progsg__lexeme *name,
+                                                 const progsg__expr *arguments) {
+    progsg__overloads search;
+    memset(&search, 0, sizeof search);
+    search.name = name;
+    search.arguments = arguments;
+    search.least = PROGSG__CALL_MISFIT;
+    return search;
+}
+
+/* Reads the signature of the overload that is being tried, or of its instance. */
+static void progsg__overloads_read(progsg__parser *p, void *data) {
+    progsg__overloads *search = (progsg__overloads *)data;
+    progsg__overload *tried = &search->tried;
+    progsg__entity *entity = tried->entity;
+    if (entity->header && entity->parameters) {
+        progsg__template t = progsg__template_open(p, entity);
+        int32_t first = tried->skipped + progsg__declare_has_this(entity);
+        if (search->given) progsg__template_give(&t, *search->given, search->name);
+        if (first < search->arguments->item_count)
+            progsg__template_deduce(&t, search->arguments->items + first,
+                                    search->arguments->item_count - first);
+        entity = progsg__template_complete(&t, search->name);
+        tried->rank = 2 * (1 + !!t.count + t.bare);
+    }
+    tried->routine = progsg__parse_routine(p, entity);
+    tried->rank += tried->routine->is_const;
+}
+
+static void progsg__overloads_weigh(progsg__parser *p, progsg__overloads *search,
+                                    progsg__entity *entity, int skipped) {
+    progsg__overload *tried = &search->tried, fresh = {entity, NULL, skipped, 0};
+    if (entity->kind != PROGSG__ENTITY_FUNCTION || entity->name->word != search->name->word ||
+        progsg__lookup_is_special(entity) || (search->given && !entity->header))
+        return;
+    *tried = fresh;
+    search->count++;
+    if (!progsg__parse_attempt(p, progsg__overloads_read, search)) {
+        search->unread = fresh;
+        return;
+    }
+    int32_t count = search->arguments->item_count - skipped;
+    int32_t fit = progsg__call_fit(p, tried->routine,
+                                   count ? search->arguments->items + skipped : NULL, count);
+    int32_t order = fit == search->least ? tried->rank - search->chosen.rank : fit - search->least;
+    if (fit == PROGSG__CALL_MISFIT || order > 0) return;
+    search->ties = order ? 0 : search->ties + 1;
+    search->least = fit;
+    search->chosen = *tried;
+    search->best = tried->routine;
+}
+
+/* Calls the best. Where none fits, the only one or an unreadable one says why. */
+static const progsg__expr *progsg__overloads_call(progsg__parser *p, progsg__overloads *search) {
+    if (!search->best && search->unread.entity) {
+        search->tried = search->unread;
+        progsg__overloads_read(p, search);
+    }
+    if (search->ties || (!search->best && search->count != 1))
+        progsg__fail(p->job, PROGSG_BAD_SOURCE, &search->name->place,
+                     "%s definition of '%s' fits these arguments",
+                     search->best ? "more than one" : "no", search->name->word->text);
+    const progsg__overload *chosen = search->best ? &search->chosen : &search->tried;
+    int32_t count = search->arguments->item_count - chosen->skipped;
+    return progsg__call_routine(p, chosen->routine,
+                                count ? search->arguments->items + chosen->skipped : NULL, count,
+                                &search->name->place);
+}
+
+/* ["<" ... ">"] "(" ... ")". self is the object whose method it may be, or NULL. */
+static const progsg__expr *progsg__call_defined(progsg__parser *p, const progsg__name_use *use,
+                                                const progsg__expr *self) {
+    progsg__meanings given = {NULL, 0};
+    int has_angles = progsg__parse_at(p, "<");
+    if (has_angles) given = progsg__template_arguments(p);
+    if (!progsg__parse_at(p, "(")) progsg__parse_refuse_function_pointer(p, &use->name->place);
+    const progsg__expr *arguments = progsg__parse_arguments(p);
+    int has_self = self && use->entity->member_of;
+    progsg__overloads search = progsg__overloads_begin(
+        use->name, has_self ? progsg__call_list(p, self, arguments) : arguments);
+    search.given = has_angles ? &given : NULL;
+    for (progsg__entity *at = progsg__lookup_namesakes(use->entity); at; at = at->next)
+        if (at->member_of
+                ? has_self || at->is_static
+                : progsg__lookup_rank(p, use, at) == progsg__lookup_rank(p, use, use->entity))
+            progsg__overloads_weigh(p, &search, at, has_self && at->is_static);
+    return progsg__overloads_call(p, &search);
 }
 
 PROGSG__NORETURN static void progsg__call_refuse_allocation(progsg__parser *p,
@@ -7181,11 +8182,314 @@ static const progsg__expr *progsg__call_library(progsg__parser *p, const progsg_
                  name->word->text);
 }
 
-/* Reads from after the name. */
-static const progsg__expr *progsg__parse_call(progsg__parser *p, const progsg__name_use *use) {
-    if (use->entity && use->entity->kind == PROGSG__ENTITY_FUNCTION)
-        return progsg__call_defined(p, use, progsg__parse_arguments(p));
-    return progsg__call_library(p, use);
+#endif
+
+static void progsg__objects_emit(progsg__parser *p, const progsg__expr *expr) {
+    progsg__build_emit(p, progsg__build_statement(p, PROGSG__STMT_EXPR, &expr->place))->expr = expr;
+}
+
+/* All members of the type, or of its nearest base, that has one of this name; otherwise NULL. */
+static progsg__entity *progsg__objects_member(const progsg__type *type,
+                                              const progsg__lex_entry *name) {
+    const progsg__namespace *scope = progsg__type_details(type)->scope;
+    while (scope && !progsg__lookup_member(scope, name)) scope = scope->base;
+    return scope ? scope->members : NULL;
+}
+
+/* ---- Operators and conversions ---- */
+
+static progsg__lex_entry *progsg__objects_operator_name(progsg__parser *p, const char *sign) {
+    char text[16];
+    progsg__writer out = progsg__writer_make(text, sizeof text);
+    progsg__write(&out, "operator %s", sign);
+    return progsg__lex_word(&p->cpp->words, text);
+}
+
+/* The call of the program's own operator, or NULL if none fits. list holds the operands. */
+static const progsg__expr *progsg__objects_apply(progsg__parser *p, const progsg__lexeme *at,
+                                                 const char *sign, const progsg__expr *list) {
+    progsg__lexeme name = *at;
+    name.word = progsg__objects_operator_name(p, sign);
+    progsg__overloads search = progsg__overloads_begin(&name, list);
+    const progsg__type *first = list->items[0]->type,
+                       *last = list->items[list->item_count - 1]->type;
+    for (int side = 0; side < 2 - progsg__type_same(first, last); side++)
+        for (progsg__entity *entity = progsg__objects_member(side ? last : first, name.word);
+             entity; entity = entity->next)
+            if (!side || entity->is_static)
+                progsg__overloads_weigh(p, &search, entity,
+                                        progsg__lex_is(at, "(") && entity->is_static);
+    for (progsg__entity *entity = name.word->entities; entity; entity = entity->next)
+        if (!entity->owner) progsg__overloads_weigh(p, &search, entity, 0);
+    int must_fit = search.count && progsg__lex_among(at, "( ]");
+    return search.best || must_fit ? progsg__overloads_call(p, &search) : NULL;
+}
+
+/* `a sign b`, or `sign a` if b is NULL. NULL unless the program defines that. */
+static const progsg__expr *progsg__objects_operator(progsg__parser *p, const progsg__lexeme *sign,
+                                                    const progsg__expr *a, const progsg__expr *b) {
+    if (a->type->kind != PROGSG__TYPE_STRUCT && (!b || b->type->kind != PROGSG__TYPE_STRUCT))
+        return NULL;
+    progsg__expr *list = progsg__call_list(p, a, NULL);
+    if (b) progsg__build_add_item(p, list, b);
+    return progsg__objects_apply(p, sign, sign->word->text, list);
+}
+
+/* What a conversion operator makes of an object: of the wanted type if there is such a one. */
+static const progsg__expr *progsg__objects_number(progsg__parser *p, const progsg__expr *a,
+                                                  const progsg__type *wanted) {
+    if (!progsg__type_details(a->type)->scope) return a;
+    const progsg__lex_entry *name = progsg__objects_operator_name(p, "type");
+    progsg__routine *best = NULL;
+    for (progsg__entity *at = progsg__objects_member(a->type, name); at; at = at->next) {
+        if (at->name->word != name || !at->body || at->header) continue;
+        progsg__routine *routine = progsg__parse_routine(p, at);
+        if (!best || (wanted && progsg__type_same(routine->function.result, wanted)))
+            best = routine;
+    }
+    return best ? progsg__call_routine(p, best, &a, 1, &a->place) : a;
+}
+
+static const progsg__expr *progsg__objects_convert(progsg__parser *p, const progsg__expr *a,
+                                                   const progsg__type *type) {
+    if (type->kind == PROGSG__TYPE_VOID || progsg__type_same(a->type, type)) return NULL;
+    const progsg__expr *part = progsg__build_base(p, a, type);
+    if (part) return part;
+    if (progsg__type_has_constructor(type))
+        return progsg__objects_make(p, type, progsg__call_list(p, a, NULL));
+    part = progsg__objects_number(p, a, type);
+    return progsg__type_is_number(part->type) && part != a    ? progsg__build_convert(p, part, type)
+           : part != a && progsg__type_same(part->type, type) ? part
+                                                              : NULL;
+}
+
+/* ---- Construction ---- */
+
+/* Assigns a value that may be a LIST for an array. */
+static void progsg__objects_store(progsg__parser *p, const progsg__expr *target,
+                                  const progsg__expr *value) {
+    const progsg__place *place = &value->place;
+    if (target->type->kind == PROGSG__TYPE_STREAM) return;
+    if (target->type->kind != PROGSG__TYPE_ARRAY) {
+        progsg__objects_emit(p, progsg__build_store(p, target, value));
+        return;
+    }
+    int is_short = target->type->length <= 16 && target->type->size <= 256; /* needs no loop */
+    if (!is_short && value->item_count < target->type->length)
+        progsg__objects_emit(
+            p, progsg__build_transfer(p, PROGSG__BUILTIN_MEMSET, progsg__build_decay(p, target),
+                                      progsg__build_int(p, 0, place),
+                                      progsg__build_integer(p, progsg__type_integer(p, 64, 0),
+                                                            target->type->length, place)));
+    for (int32_t i = 0; i < (is_short ? target->type->length : value->item_count); i++)
+        progsg__objects_store(p, progsg__build_element(p, target, progsg__build_int(p, i, place)),
+                              i < value->item_count
+                                  ? value->items[i]
+                                  : progsg__build_zero(p, target->type->element, place));
+}
+
+/* Initialises an object from what stands at the cursor: parentheses, braces, or "=" and a value. */
+static void progsg__objects_initialise(progsg__parser *p, const progsg__expr *target) {
+    const progsg__type *type = target->type;
+    int is_assigned = progsg__parse_accept(p, "=");
+    if (progsg__type_has_constructor(type) && (!is_assigned || progsg__parse_at(p, "{"))) {
+        progsg__objects_construct(p, target, progsg__parse_arguments(p));
+    } else if (type->kind == PROGSG__TYPE_STREAM) {
+        return;
+    } else if (is_assigned || progsg__parse_at(p, "{")) {
+        progsg__objects_store(p, target, progsg__parse_value(p, type));
+    } else {
+        const progsg__expr *list = progsg__parse_arguments(p), *value;
+        if (list->item_count > 2 || (list->item_count && type->kind == PROGSG__TYPE_ARRAY))
+            progsg__parse_fail(p, &list->place, "these are too many values; put them in braces");
+        value = list->item_count == 2
+                    ? progsg__classes_construct(p, type, list->items[0], list->items[1])
+                : list->item_count ? list->items[0]
+                                   : progsg__build_zero(p, type, &list->place);
+        progsg__objects_store(p, target, value);
+        if (!list->item_count) progsg__objects_construct(p, target, NULL);
+    }
+}
+
+/* Enters the class of a field whose default value is to be read. self may be NULL. */
+static const progsg__parse_context *progsg__objects_open(progsg__parser *p,
+                                                         const progsg__type *type, int32_t index,
+                                                         const progsg__expr *self) {
+    const progsg__namespace *scope = progsg__type_details(type)->scope;
+    const progsg__parse_context *outer = progsg__context_open(p, scope->defaults[index], scope);
+    p->now.tail = outer->tail;
+    p->now.self = self;
+    return outer;
+}
+
+static void progsg__objects_close(progsg__parser *p, const progsg__parse_context *outer) {
+    const progsg__stmt **tail = p->now.tail;
+    progsg__context_close(p, outer);
+    p->now.tail = tail;
+}
+
+static const progsg__expr *progsg__objects_default(progsg__parser *p, const progsg__type *type,
+                                                   int32_t index, const progsg__place *place) {
+    const progsg__type *field = type->fields[index].type;
+    if (!progsg__type_details(type)->scope->defaults[index])
+        return field->kind == PROGSG__TYPE_STRUCT && progsg__type_is_built(field)
+                   ? progsg__objects_make(p, field, NULL)
+                   : progsg__build_zero(p, field, place);
+    const progsg__parse_context *outer = progsg__objects_open(p, type, index, NULL);
+    progsg__parse_accept(p, "=");
+    const progsg__expr *value = progsg__parse_value(p, field);
+    progsg__objects_close(p, outer);
+    return value;
+}
+
+/* given has, for each field, its bracket in a constructor's list or NULL. It may be NULL itself. */
+static void progsg__objects_fields(progsg__parser *p, const progsg__expr *self,
+                                   progsg__lexeme *const *given) {
+    const progsg__type *type = self->type;
+    for (int32_t i = 0; i < type->field_count; i++) {
+        const progsg__expr *field = progsg__build_field(p, self, i);
+        if (given && given[i] && type->fields[i].is_reference) {
+            p->now.at = given[i] + 1;
+            progsg__objects_store(
+                p, field,
+                progsg__build_reference(p, progsg__parse_assignment(p), field->type->element, 1));
+        } else if (given && given[i]) {
+            p->now.at = given[i];
+            progsg__objects_initialise(p, field);
+        } else if (progsg__type_details(type)->scope->defaults[i]) {
+            const progsg__parse_context *outer = progsg__objects_open(p, type, i, self);
+            progsg__objects_initialise(p, field);
+            progsg__objects_close(p, outer);
+        } else {
+            progsg__objects_construct(p, field, NULL);
+        }
+    }
+}
+
+/* [":" name ("(" ... ")" | "{" ... "}") {"," ...}], which comes before a constructor's body. */
+static void progsg__objects_prologue(progsg__parser *p, const progsg__entity *constructor) {
+    const progsg__type *type = p->now.self->type;
+    const progsg__namespace *scope = progsg__type_details(type)->scope;
+    progsg__lexeme **given = PROGSG__TEMP(p->job, progsg__lexeme *, type->field_count);
+    progsg__lexeme *at = progsg__parse_until(p, constructor->parameters, ": {");
+    for (; at < constructor->body; at = progsg__parse_after(p, at)) {
+        const progsg__lexeme *name = at + 1;
+        p->now.at = at = progsg__parse_until(p, at + 1, "( {");
+        if (at >= constructor->body || !progsg__lex_among(at, "( {"))
+            progsg__parse_expected(p, "a value in brackets");
+        if (name->word == scope->name && progsg__lex_is(name + 1, at->word->text)) {
+            progsg__objects_initialise(p, p->now.self);
+            return;
+        }
+        int32_t index = progsg__type_find_field(type, name->word->text);
+        if (index < 0 && !scope->base)
+            progsg__fail(p->job, PROGSG_BAD_SOURCE, &name->place, "this class has no field '%s'",
+                         name->word->text);
+        given[PROGSG__MAX(index, 0)] = at;
+    }
+    progsg__objects_fields(p, p->now.self, given);
+}
+
+static void progsg__objects_construct_each(progsg__parser *p, const progsg__expr *array) {
+    progsg__stmt *loop = progsg__build_statement(p, PROGSG__STMT_FOR, &array->place);
+    progsg__stmt *body = progsg__build_statement(p, PROGSG__STMT_BLOCK, &array->place);
+    const progsg__expr *index =
+        progsg__build_counter(p, loop, "(constructor)", array->type->length, &array->place);
+    loop->body = body;
+    loop->loop_id = -1;
+    progsg__build_emit(p, loop);
+    p->now.tail = &body->body;
+    progsg__objects_construct(p, progsg__build_element(p, array, index), NULL);
+    p->now.tail = &loop->next;
+}
+
+/* arguments is a LIST, or NULL for none. */
+static void progsg__objects_construct(progsg__parser *p, const progsg__expr *target,
+                                      const progsg__expr *arguments) {
+    const progsg__type *type = target->type;
+    int32_t count = arguments ? arguments->item_count : 0;
+    if (!progsg__type_is_built(type) || !p->now.tail) return;
+    progsg__parse_enter(p);
+    if (type->kind == PROGSG__TYPE_ARRAY) {
+        progsg__objects_construct_each(p, target);
+    } else if (count == 1 && progsg__type_same(arguments->items[0]->type, type)) {
+        progsg__objects_store(p, target, arguments->items[0]);
+    } else {
+        const progsg__namespace *scope = progsg__type_details(type)->scope;
+        progsg__lexeme name;
+        memset(&name, 0, sizeof name);
+        name.word = (progsg__lex_entry *)scope->name;
+        name.place = arguments ? arguments->place : target->place;
+        progsg__overloads search =
+            progsg__overloads_begin(&name, progsg__call_list(p, target, arguments));
+        for (progsg__entity *at = scope->members; at; at = at->next)
+            progsg__overloads_weigh(p, &search, at, 0);
+        if (search.best || count)
+            progsg__objects_emit(p, progsg__overloads_call(p, &search));
+        else
+            progsg__objects_fields(p, target, NULL);
+    }
+    p->depth--;
+}
+
+static const progsg__expr *progsg__objects_make(progsg__parser *p, const progsg__type *type,
+                                                const progsg__expr *arguments) {
+    const progsg__expr *object =
+        progsg__build_temporary(p, type, NULL, arguments ? &arguments->place : &p->now.at->place);
+    progsg__objects_construct(p, object, arguments);
+    return object;
+}
+
+/* Gives a static object the pragmas of its constructors, by calls of them with no body. */
+static void progsg__objects_adorn(progsg__parser *p, const progsg__expr *object) {
+    if (!progsg__type_is_built(object->type)) return;
+    while (object->type->kind == PROGSG__TYPE_ARRAY)
+        object = progsg__build_element(p, object, progsg__build_int(p, 0, &object->place));
+    const progsg__namespace *scope = progsg__type_details(object->type)->scope;
+    for (int32_t i = 0; i < object->type->field_count; i++)
+        progsg__objects_adorn(p, progsg__build_field(p, object, i));
+    for (const progsg__entity *at = scope->members; at; at = at->next) {
+        if (at->name->word != scope->name || !at->body || at->header ||
+            progsg__parse_pragma_after(p, at->body - 1) == progsg__parse_pragma_after(p, at->end))
+            continue;
+        progsg__entity *shell = PROGSG__TEMP(p->job, progsg__entity, 1);
+        *shell = *at;
+        shell->routine = NULL;
+        shell->is_shell = 1;
+        progsg__objects_emit(p, progsg__call_routine(p, progsg__parse_routine(p, shell), &object, 1,
+                                                     &object->place));
+        return;
+    }
+}
+
+/* ---- Lambdas ---- */
+
+/* "[" captures "]" "(" parameters ")" ["->" type] body. It works on the variables themselves. */
+static const progsg__expr *progsg__objects_lambda(progsg__parser *p) {
+    progsg__lexeme *first = p->now.at, *open = progsg__parse_after(p, first);
+    progsg__lexeme *body = progsg__parse_until(p, open, "{ ; mutable");
+    if (p->now.in_pragma || !progsg__lex_is(open, "(") || !progsg__lex_is(body, "{"))
+        progsg__parse_refuse(p, &first->place, "a lambda of this form", "make it a function");
+    progsg__struct_layout layout = {progsg__type_make(p, PROGSG__TYPE_STRUCT, 0), NULL, 0, 0};
+    progsg__namespace *scope = progsg__members_open(p, layout.type, NULL);
+    progsg__members_remember(p, scope, NULL);
+    progsg__type_end_layout(&layout);
+    progsg__entity *call = scope->members = PROGSG__TEMP(p->job, progsg__entity, 1);
+    call->kind = PROGSG__ENTITY_FUNCTION;
+    call->name = PROGSG__TEMP(p->job, progsg__lexeme, 1);
+    *call->name = *first;
+    call->name->word = progsg__objects_operator_name(p, "()");
+    call->begin = first;
+    call->parameters = open;
+    call->body = body;
+    p->now.at = progsg__parse_after(p, body);
+    call->end = p->now.at - 1;
+    call->space = call->member_of = scope;
+    call->is_static = 1;
+    call->self = p->now.self;
+    call->first_pragma = progsg__parse_pragma_after(p, first);
+    progsg__parse_skip_pragmas(p);
+    return progsg__build_temporary(p, layout.type, NULL, &first->place);
 }
 
 #endif
@@ -7194,6 +8498,9 @@ static const progsg__expr *progsg__parse_unary(progsg__parser *p);
 
 static const progsg__expr *progsg__parse_literal(progsg__parser *p) {
     progsg__literal literal = progsg__literal_read(p->job, p->now.at);
+    if (p->cpp->is_cplusplus && *p->now.at->word->text == '\'' &&
+        literal.integer == (int8_t)literal.integer)
+        literal.bits = 8;
     progsg__folded value = {literal.is_real
                                 ? progsg__type_real(p, literal.bits)
                                 : progsg__type_integer(p, literal.bits, literal.is_unsigned),
@@ -7245,6 +8552,9 @@ static const progsg__expr *progsg__parse_construction(progsg__parser *p) {
         progsg__parse_fail(p, place, "expected a value here, not a type");
     if (progsg__parse_at(p, "{")) return progsg__parse_object(p, type);
     const progsg__expr *arguments = progsg__parse_arguments(p);
+    if (progsg__type_is_built(type) &&
+        (!arguments->item_count || progsg__type_has_constructor(type)))
+        return progsg__objects_make(p, type, arguments);
     if (arguments->item_count == 2)
         return progsg__classes_construct(p, type, arguments->items[0], arguments->items[1]);
     if (arguments->item_count > 2)
@@ -7287,7 +8597,9 @@ static const progsg__expr *progsg__parse_free_name(progsg__parser *p, const prog
     if (progsg__lex_is(name, "numeric_limits")) return progsg__parse_numeric_limit(p);
     if (progsg__lex_among(name, "new delete") && !progsg__lex_among(p->now.at, "; , ) ="))
         progsg__call_refuse_allocation(p, &name->place);
-    if (progsg__lex_among(name, "throw try this asm __asm__") &&
+    if (progsg__lex_is(name, "this") && p->now.self)
+        return progsg__build_address(p, p->now.self, &name->place);
+    if (progsg__lex_among(name, "throw try asm __asm__") &&
         (p->cpp->is_cplusplus || *name->word->text == '_'))
         progsg__fail(p->job, PROGSG_UNSUPPORTED, &name->place,
                      "'%s' cannot be modelled; use plain C statements", name->word->text);
@@ -7297,42 +8609,43 @@ static const progsg__expr *progsg__parse_free_name(progsg__parser *p, const prog
         progsg__vendor_close_angle(p);
     }
     if (!progsg__parse_at(p, "(")) progsg__lookup_fail(p, use);
-    const progsg__expr *call = progsg__parse_call(p, use);
+    const progsg__expr *call = progsg__call_library(p, use);
     return type ? progsg__build_cast(p, call, type) : call;
 }
 
-/* T::width, where T names one of the vendor's types; otherwise NULL. */
-static const progsg__expr *progsg__parse_type_constant(progsg__parser *p, progsg__lexeme *name) {
-    progsg__name_use owner = {name - 2, NULL, 0, NULL, NULL};
-    progsg__lookup_find(p, &owner, 0);
-    if (!progsg__lookup_is_type(&owner)) return NULL;
-    return progsg__vendor_constant(p, progsg__lookup_meaning(p, &owner)->type, name);
+/* What a declared name gives. self is the object whose member it may be, or NULL. */
+static const progsg__expr *progsg__parse_meaning(progsg__parser *p, const progsg__name_use *use,
+                                                 const progsg__expr *self) {
+    const progsg__place *place = &use->name->place;
+    if (use->is_field && !self) progsg__parse_fail(p, place, "this field needs an object");
+    if (use->is_field) return progsg__build_member(p, self, use->name);
+    if (use->entity && use->entity->body) return progsg__call_defined(p, use, self);
+    /* A prototype need not be readable when the function is the library's, as printf's is. */
+    int is_called = progsg__parse_at(p, "(");
+    if (is_called && use->entity && use->entity->parameters && !use->entity->binding &&
+        (progsg__system_prints(use->name) || progsg__system_allocates(use->name)))
+        return progsg__call_library(p, use);
+    progsg__meaning *meaning = progsg__lookup_meaning(p, use);
+    if (!meaning && !is_called) progsg__parse_refuse_function_pointer(p, place);
+    if (!meaning) return progsg__call_library(p, use);
+    if (meaning->constant)
+        return progsg__build_literal(p, progsg__fold_of(meaning->constant), place);
+    if (!meaning->variable) progsg__parse_fail(p, place, "expected a value here, not a type");
+    const progsg__expr *variable = progsg__build_use(p, meaning->variable, place);
+    if (meaning->variable->storage == PROGSG__STORAGE_STATIC && p->now.tail && !p->now.in_pragma &&
+        !meaning->is_adorned++)
+        progsg__objects_adorn(p, variable);
+    return meaning->is_reference ? progsg__build_deref(p, variable, place) : variable;
 }
 
 static const progsg__expr *progsg__parse_name(progsg__parser *p) {
     progsg__name_use use = progsg__lookup(p, p->now.at, 0);
     if (!use.name) progsg__parse_expected(p, "an expression");
-    const progsg__place *place = &use.name->place;
     p->now.at = use.name + 1;
     if (progsg__lookup_is_free(&use)) return progsg__parse_free_name(p, &use);
-    if (use.qualifier && !progsg__lookup_is_found(&use) &&
-        progsg__lex_among(use.name, "width iwidth")) {
-        const progsg__expr *constant = progsg__parse_type_constant(p, use.name);
-        if (constant) return constant;
-    }
-    int is_called = progsg__parse_at(p, "(");
-    /* A prototype need not be readable when the function is the library's, as printf's is. */
-    if (is_called && use.entity && use.entity->parameters && !use.entity->binding &&
-        (use.entity->body || progsg__system_prints(use.name) || progsg__system_allocates(use.name)))
-        return progsg__parse_call(p, &use);
-    const progsg__meaning *meaning = progsg__lookup_meaning(p, &use);
-    if (!meaning && !is_called) progsg__parse_refuse_function_pointer(p, place);
-    if (!meaning) return progsg__parse_call(p, &use);
-    if (meaning->constant)
-        return progsg__build_literal(p, progsg__fold_of(meaning->constant), place);
-    if (!meaning->variable) progsg__parse_fail(p, place, "expected a value here, not a type");
-    const progsg__expr *variable = progsg__build_use(p, meaning->variable, place);
-    return meaning->is_reference ? progsg__build_deref(p, variable, place) : variable;
+    const progsg__expr *constant =
+        use.owner ? progsg__vendor_constant(p, use.owner, use.name) : NULL;
+    return constant ? constant : progsg__parse_meaning(p, &use, p->now.self);
 }
 
 /* primary: literal | string | name | "(" expression ")" | a C++ cast */
@@ -7341,8 +8654,7 @@ static const progsg__expr *progsg__parse_primary(progsg__parser *p) {
     progsg__lex_kind kind = first->word->kind;
     if (kind == PROGSG__LEX_NUMBER || kind == PROGSG__LEX_CHAR) return progsg__parse_literal(p);
     if (kind == PROGSG__LEX_STRING) return progsg__parse_string(p);
-    if (progsg__lex_is(first, "[") && p->cpp->is_cplusplus)
-        progsg__parse_refuse(p, &first->place, "a lambda", "make it a function");
+    if (progsg__lex_is(first, "[") && p->cpp->is_cplusplus) return progsg__objects_lambda(p);
     if (progsg__parse_accept(p, "(")) {
         const progsg__expr *inner =
             progsg__parse_at(p, "{") ? progsg__parse_statements(p) : progsg__parse_expression(p);
@@ -7356,7 +8668,14 @@ static const progsg__expr *progsg__parse_primary(progsg__parser *p) {
 
 static const progsg__expr *progsg__parse_subscript(progsg__parser *p, const progsg__expr *a) {
     const progsg__expr *index = progsg__parse_expression(p);
-    progsg__parse_expect(p, "]");
+    const progsg__lexeme *sign = progsg__parse_expect(p, "]");
+    const progsg__expr *own =
+        progsg__type_details(a->type)->scope
+            ? progsg__objects_apply(p, sign, "[]",
+                                    progsg__call_list(p, a, progsg__call_list(p, index, NULL)))
+            : NULL;
+    if (own) return own;
+    index = progsg__objects_number(p, index, progsg__type_int(p));
     if (progsg__type_class(a->type) == PROGSG__CLASS_VECTOR)
         return progsg__classes_lane(p, a, index);
     a = progsg__classes_items(p, a);
@@ -7369,7 +8688,12 @@ static const progsg__expr *progsg__parse_subscript(progsg__parser *p, const prog
 }
 
 static const progsg__expr *progsg__parse_selection(progsg__parser *p, const progsg__expr *a) {
-    const progsg__lexeme *name = progsg__parse_identifier(p);
+    p->now.at += progsg__parse_at(p, "template") && progsg__lex_is_name(p->now.at + 1);
+    progsg__name_use use = progsg__lookup_begin(progsg__parse_identifier(p));
+    const progsg__lexeme *name = use.name;
+    if (p->cpp->is_cplusplus && progsg__lookup_in(progsg__type_details(a->type)->scope, &use, 0) &&
+        !progsg__lookup_is_type(&use))
+        return progsg__parse_meaning(p, &use, a);
     if (progsg__parse_at(p, "(") && progsg__type_find_field(a->type, name->word->text) < 0) {
         const progsg__expr *arguments = progsg__parse_arguments(p);
         const progsg__expr *result = progsg__classes_method(p, a, name, arguments);
@@ -7385,9 +8709,23 @@ static const progsg__expr *progsg__parse_selection(progsg__parser *p, const prog
 static const progsg__expr *progsg__parse_increment(progsg__parser *p, progsg__expr_kind kind,
                                                    const progsg__lexeme *sign,
                                                    const progsg__expr *a) {
+    const progsg__expr *own = progsg__objects_operator(
+        p, sign, a, kind == PROGSG__EXPR_POSTFIX ? progsg__build_int(p, 0, &sign->place) : NULL);
+    if (own) return own;
     return progsg__build_assign(p, kind,
                                 progsg__lex_is(sign, "++") ? PROGSG__DO_ADD : PROGSG__DO_SUB, a,
                                 progsg__build_int(p, 1, &sign->place), &sign->place);
+}
+
+/* The call of an object, or a range of bits. */
+static const progsg__expr *progsg__parse_application(progsg__parser *p, const progsg__expr *a) {
+    const progsg__lexeme *sign = p->now.at;
+    const progsg__expr *list = progsg__parse_arguments(p);
+    if (progsg__type_is_ap(a->type) && list->item_count == 2)
+        return progsg__vendor_bits(p, a, list->items[0], list->items[1]);
+    const progsg__expr *own = progsg__objects_apply(p, sign, "()", progsg__call_list(p, a, list));
+    if (!own) progsg__parse_fail(p, &sign->place, "what stands before this '(' is not a function");
+    return own;
 }
 
 /* {"[" expression "]" | "." name | "->" name | "++" | "--" | "(" high "," low ")"} */
@@ -7403,11 +8741,7 @@ static const progsg__expr *progsg__parse_postfix(progsg__parser *p, const progsg
         } else if (progsg__lex_among(sign, "++ --")) {
             a = progsg__parse_increment(p, PROGSG__EXPR_POSTFIX, p->now.at++, a);
         } else if (progsg__lex_is(sign, "(")) {
-            const progsg__expr *range = progsg__parse_arguments(p);
-            if (!progsg__type_is_ap(a->type) || range->item_count != 2)
-                progsg__parse_fail(p, &sign->place,
-                                   "what stands before this '(' is not a function");
-            a = progsg__vendor_bits(p, a, range->items[0], range->items[1]);
+            a = progsg__parse_application(p, a);
         } else {
             return a;
         }
@@ -7421,7 +8755,7 @@ static int progsg__parse_at_cast(progsg__parser *p) {
     if (at->word->role > PROGSG__WORD_BASIC || progsg__lex_among(at, "decltype typeof __typeof__"))
         return 1;
     while (at->word->kind == PROGSG__LEX_NAME || progsg__lex_among(at, ":: <"))
-        at = progsg__lex_is(at, "<") ? progsg__scan_angles(p, at) : at + 1;
+        at = progsg__lex_is(at, "<") ? progsg__parse_angles(p, at) : at + 1;
     if (progsg__lex_is(at, "("))
         return progsg__lex_among(at + 1, "* &") &&
                (progsg__lex_among(at + 2, ") *") || at[2].word->role == PROGSG__WORD_SPECIFIER);
@@ -7452,6 +8786,8 @@ static const progsg__expr *progsg__parse_prefixed(progsg__parser *p, int which) 
                                            PROGSG__DO_COMPLEMENT};
     const progsg__lexeme *sign = p->now.at++;
     const progsg__expr *a = progsg__parse_unary(p);
+    const progsg__expr *own = which < 7 ? progsg__objects_operator(p, sign, a, NULL) : NULL;
+    if (own) return own;
     if (which == 2 && progsg__type_class(a->type))
         return progsg__classes_binary(p, PROGSG__DO_MUL, a, progsg__build_int(p, -1, &sign->place),
                                       &sign->place);
@@ -7489,7 +8825,10 @@ static const progsg__expr *progsg__parse_binary(progsg__parser *p, int32_t least
         progsg__parse_enter(p);
         const progsg__expr *b = progsg__parse_binary(p, sign->word->precedence + 1);
         p->depth--;
-        if (a->type->kind == PROGSG__TYPE_STREAM && progsg__literal_shifts(op))
+        const progsg__expr *own = progsg__objects_operator(p, sign, a, b);
+        if (own)
+            a = own;
+        else if (a->type->kind == PROGSG__TYPE_STREAM && progsg__literal_shifts(op))
             a = op == PROGSG__DO_SHL ? progsg__vendor_write(p, a, b) : progsg__vendor_read(p, a, b);
         else
             a = progsg__classes_binary(p, op, a, b, &sign->place);
@@ -7521,6 +8860,8 @@ static const progsg__expr *progsg__parse_assignment(progsg__parser *p) {
         progsg__parse_at(p, "{") ? progsg__parse_object(p, a->type) : progsg__parse_assignment(p);
     p->depth--;
     progsg__operator op = (progsg__operator)sign->word->op;
+    const progsg__expr *own = progsg__objects_operator(p, sign, a, b);
+    if (own) return own;
     if (!op && progsg__build_details(a)->low) return progsg__vendor_split(p, a, b);
     if (!op || !progsg__type_class(a->type))
         return progsg__build_assign(p, PROGSG__EXPR_ASSIGN, op, a, b, &sign->place);
@@ -7573,17 +8914,35 @@ static void progsg__pragmas_read_value(progsg__parser *p, void *data) {
 
 /* A value such as `cyclic` or `gmem0`, which names nothing in the program. */
 static int progsg__pragmas_is_word(const progsg__parser *p, progsg__lexeme *value) {
-    progsg__name_use use = progsg__lookup(p, value, 0);
-    return use.name && !progsg__lookup_is_found(&use) && use.name[1].word->kind == PROGSG__LEX_END;
+    progsg__name_use use = progsg__lookup_begin(value);
+    if (!progsg__lex_is_name(value) || value[1].word->kind != PROGSG__LEX_END) return 0;
+    progsg__lookup_find(p, &use, 0);
+    return !progsg__lookup_is_found(&use);
 }
 
-static void progsg__pragmas_resolve(progsg__parser *p, const progsg__pragma_line *line) {
+/* Each instance of a template has pragmas of its own. */
+static progsg__pragma_line *progsg__pragmas_copy(progsg__parser *p, progsg__pragma_line *line) {
+    progsg__pragma_line *copy = PROGSG__TEMP(p->job, progsg__pragma_line, 1);
+    int32_t count = line->pragma->clause_count;
+    *copy = *line;
+    copy->pragma = PROGSG__KEEP(p->job, progsg__pragma, 1);
+    *copy->pragma = *line->pragma;
+    copy->pragma->clauses = copy->clauses = PROGSG__KEEP(p->job, progsg__clause, count);
+    for (int32_t i = 0; i < count; i++) copy->clauses[i] = line->clauses[i];
+    return line->again = copy;
+}
+
+static const progsg__pragma_line *progsg__pragmas_resolve(progsg__parser *p,
+                                                          progsg__pragma_line *line) {
+    if (line->is_taken) line = progsg__pragmas_copy(p, line);
+    line->is_taken = 1;
     for (int32_t i = 0; i < line->pragma->clause_count; i++) {
         progsg__pragma_value reading = {line->values[i], NULL};
         if (reading.lexemes && !progsg__pragmas_is_word(p, reading.lexemes))
             progsg__parse_attempt(p, progsg__pragmas_read_value, &reading);
         line->clauses[i].value = reading.value;
     }
+    return line;
 }
 
 static void progsg__pragmas_append(const progsg__pragma ***end, progsg__pragma *pragma) {
@@ -7618,17 +8977,20 @@ static void progsg__pragmas_take(progsg__parser *p) {
         const progsg__pragma_line *line = &cpp->pragmas[p->now.next_pragma];
         if (line->position > progsg__parse_index(p, p->now.at)) break;
         progsg__pragmas_note_stray(p, line->pragma);
-        if (line->is_loose || !progsg__pragmas_is_listed(line->pragma)) continue;
-        progsg__pragmas_resolve(p, line);
+        if (line->is_loose || !progsg__pragmas_is_listed(line->pragma) ||
+            (p->now.routine->entity->is_shell && !progsg__clauses_text(line->pragma, "variable")))
+            continue;
+        line = progsg__pragmas_resolve(p, &cpp->pragmas[p->now.next_pragma]);
         if (!progsg__pragmas_waits(line->pragma)) {
             progsg__pragmas_append(p->now.loop_pragmas ? &p->now.loop_pragmas
                                                        : &p->now.function_pragmas,
                                    line->pragma);
             continue;
         }
-        p->waiting = (int32_t *)progsg__lex_reserve(p->job, p->waiting, p->waiting_count,
-                                                    &p->waiting_capacity, sizeof *p->waiting);
-        p->waiting[p->waiting_count++] = p->now.next_pragma;
+        p->waiting = (const progsg__pragma_line **)progsg__lex_reserve(
+            p->job, (void *)p->waiting, p->waiting_count, &p->waiting_capacity,
+            sizeof(progsg__pragma_line *));
+        p->waiting[p->waiting_count++] = line;
     }
 }
 
@@ -7637,21 +8999,18 @@ static void progsg__pragmas_take(progsg__parser *p) {
 static void progsg__pragmas_release(progsg__parser *p, const progsg__pragma ***end,
                                     int32_t position) {
     int32_t first = p->waiting_count;
-    while (first > p->now.first_waiting &&
-           p->cpp->pragmas[p->waiting[first - 1]].position > position)
-        first--;
+    while (first > p->now.first_waiting && p->waiting[first - 1]->position > position) first--;
     for (int32_t i = first; i < p->waiting_count; i++)
-        progsg__pragmas_append(end, p->cpp->pragmas[p->waiting[i]].pragma);
+        progsg__pragmas_append(end, p->waiting[i]->pragma);
     p->waiting_count = first;
 }
 
 /* Takes a function's pragmas from outside its body, and for the top one those of the file. */
 static void progsg__pragmas_take_outer(progsg__parser *p, const progsg__entity *function) {
     for (int32_t i = 0; function == p->top && i < p->cpp->pragma_count; i++) {
-        const progsg__pragma_line *line = &p->cpp->pragmas[i];
+        progsg__pragma_line *line = &p->cpp->pragmas[i];
         if (!line->is_loose || !progsg__pragmas_is_listed(line->pragma)) continue;
-        progsg__pragmas_resolve(p, line);
-        progsg__pragmas_append(&p->now.function_pragmas, line->pragma);
+        progsg__pragmas_append(&p->now.function_pragmas, progsg__pragmas_resolve(p, line)->pragma);
     }
     p->now.next_pragma = function->first_pragma;
     progsg__pragmas_take(p);
@@ -7675,11 +9034,40 @@ static progsg__label *progsg__parse_find_label(const progsg__parser *p,
     return label && label->context == p->now.id ? label : NULL;
 }
 
+/* The lexeme after the statement that begins at `at`, which is not parsed. */
+static progsg__lexeme *progsg__parse_past_statement(progsg__parser *p, progsg__lexeme *at) {
+    while (progsg__lex_is_name(at) && progsg__lex_is(at + 1, ":")) at += 2;
+    int kind = progsg__lex_among(at, "if do for while switch");
+    if (progsg__lex_is(at, "{")) return progsg__parse_after(p, at);
+    if (kind) {
+        progsg__parse_enter(p);
+        at += 1 + progsg__lex_is(at + 1, "constexpr");
+        at = progsg__parse_past_statement(p, progsg__lex_is(at, "(") ? progsg__parse_after(p, at)
+                                                                     : at);
+        if (kind == 1 && progsg__lex_is(at, "else")) at = progsg__parse_past_statement(p, at + 1);
+        p->depth--;
+        if (kind != 2) return at;
+    }
+    at = progsg__parse_until(p, at, ";");
+    return at + progsg__lex_is(at, ";");
+}
+
+/* An instance leaves out the code that its arguments rule out, where a recursive template ends. */
+static int progsg__parse_prunes(const progsg__parser *p) {
+    return progsg__names_instance(p) && !p->now.switch_type && !p->now.routine->has_goto;
+}
+
 /* "{" {statement} "}" */
 static void progsg__parse_compound(progsg__parser *p) {
     int32_t position = progsg__parse_index(p, p->now.at++);
     progsg__names_open(p);
-    while (!progsg__parse_at(p, "}")) progsg__parse_statement(p);
+    while (!progsg__parse_at(p, "}")) {
+        progsg__parse_statement(p);
+        if (p->now.tail != p->now.after_return || !progsg__parse_prunes(p)) continue;
+        p->now.at = progsg__parse_until(p, p->now.at, "}");
+        progsg__parse_skip_pragmas(p);
+        if (!progsg__parse_at(p, "}")) progsg__parse_expected(p, "'}'");
+    }
     progsg__pragmas_take(p);
     progsg__pragmas_release(p, &p->now.function_pragmas, position);
     progsg__names_close(p);
@@ -7821,22 +9209,8 @@ static progsg__stmt *progsg__parse_range_header(progsg__parser *p, progsg__stmt 
                              "write it with a counter");
     progsg__parse_expect(p, ")");
 
-    const progsg__type *type =
-        progsg__type_integer(p, range->type->length > INT32_MAX ? 64 : 32, 0);
-    progsg__variable *counter = progsg__build_variable(p, progsg__parse_keep(p, declared.name),
-                                                       type, PROGSG__STORAGE_LOCAL, place);
-    progsg__stmt *init = progsg__build_statement(p, PROGSG__STMT_BLOCK, place),
-                 *start = progsg__build_statement(p, PROGSG__STMT_DECLARE, place);
-    const progsg__expr *index = progsg__build_use(p, counter, place);
-    counter->init = progsg__build_integer(p, type, 0, place);
-    start->variable = counter;
-    init->body = start;
-    loop->init = init;
-    loop->expr = progsg__build_binary(
-        p, PROGSG__DO_LT, index, progsg__build_integer(p, type, range->type->length, place), place);
-    loop->step = progsg__build_assign(p, PROGSG__EXPR_POSTFIX, PROGSG__DO_ADD, index,
-                                      progsg__build_int(p, 1, place), place);
-
+    const progsg__expr *index = progsg__build_counter(p, loop, progsg__parse_keep(p, declared.name),
+                                                      range->type->length, place);
     const progsg__expr *element = progsg__build_element(p, range, index);
     if (!declared.type)
         declared.type = (declared.is_reference ? element : progsg__build_decay(p, element))->type;
@@ -7889,6 +9263,7 @@ static void progsg__parse_loop(progsg__parser *p, progsg__stmt_kind kind,
     const progsg__lexeme *keyword = p->now.at++;
     progsg__stmt *loop = progsg__build_statement(p, kind, &keyword->place);
     const progsg__pragma **outer = p->now.loop_pragmas;
+    loop->loop_id = progsg__parse_index(p, keyword);
     if (first != keyword) loop->label = progsg__parse_keep(p, keyword - 2);
     p->now.loop_pragmas = &loop->pragmas;
     progsg__pragmas_release(p, &p->now.loop_pragmas, -1);
@@ -7953,15 +9328,30 @@ static const progsg__expr *progsg__parse_selector(progsg__parser *p) {
     return expr;
 }
 
+/* An arm of an `if` whose condition is known: its statements, or nothing. */
+static void progsg__parse_known_arm(progsg__parser *p, int is_taken) {
+    if (is_taken) {
+        progsg__parse_statement(p);
+        return;
+    }
+    p->now.at = progsg__parse_past_statement(p, p->now.at);
+    progsg__parse_skip_pragmas(p);
+}
+
 /* "if" selector statement ["else" statement] */
 static void progsg__parse_if(progsg__parser *p) {
     progsg__stmt *stmt = progsg__build_statement(p, PROGSG__STMT_IF, &p->now.at++->place);
     progsg__parse_accept(p, "constexpr");
     stmt->expr = progsg__build_truth(p, progsg__parse_selector(p));
-    stmt->body = progsg__parse_block(p, NULL);
-    if (progsg__parse_accept(p, "else")) stmt->otherwise = progsg__parse_block(p, NULL);
+    if (stmt->expr->kind == PROGSG__EXPR_INT && progsg__parse_prunes(p)) {
+        progsg__parse_known_arm(p, stmt->expr->integer != 0);
+        if (progsg__parse_accept(p, "else")) progsg__parse_known_arm(p, !stmt->expr->integer);
+    } else {
+        stmt->body = progsg__parse_block(p, NULL);
+        if (progsg__parse_accept(p, "else")) stmt->otherwise = progsg__parse_block(p, NULL);
+        progsg__build_emit(p, stmt);
+    }
     progsg__names_close(p);
-    progsg__build_emit(p, stmt);
 }
 
 static void progsg__parse_switch(progsg__parser *p) {
@@ -8014,6 +9404,7 @@ static void progsg__parse_jump(progsg__parser *p, progsg__stmt_kind kind) {
         progsg__parse_fail(p, &stmt->place, "this jump is not inside a loop");
     progsg__parse_expect(p, ";");
     progsg__build_emit(p, stmt);
+    if (kind == PROGSG__STMT_RETURN) p->now.after_return = p->now.tail;
 }
 
 /* Reads labels and cases with the pragmas among them. Returns the first label after any case. */
@@ -8066,6 +9457,7 @@ static void progsg__parse_gotos(progsg__parser *p, const progsg__entity *functio
     for (const progsg__lexeme *at = function->body; at < function->end; at++) {
         if (!progsg__lex_is(at, "goto")) continue;
         const progsg__lexeme *name = at + 1;
+        p->now.routine->has_goto = 1;
         progsg__label *label = progsg__parse_find_label(p, name);
         if (is_done && !label->is_defined)
             progsg__fail(p->job, PROGSG_BAD_SOURCE, &name->place,
@@ -8076,6 +9468,22 @@ static void progsg__parse_gotos(progsg__parser *p, const progsg__entity *functio
         label->earlier = name->word->label;
         name->word->label = label;
     }
+}
+
+/* The fields' values, and then the statements. A shell has the pragmas alone. */
+static const progsg__stmt *progsg__parse_constructor(progsg__parser *p,
+                                                     const progsg__entity *entity) {
+    progsg__stmt *block = progsg__build_statement(p, PROGSG__STMT_BLOCK, &entity->body->place);
+    p->now.tail = &block->body;
+    if (entity->is_shell) {
+        p->now.at = entity->end;
+        progsg__pragmas_take(p);
+        return block;
+    }
+    progsg__objects_prologue(p, entity);
+    p->now.at = entity->body;
+    progsg__parse_statement(p);
+    return block;
 }
 
 static void progsg__parse_body(progsg__parser *p, progsg__routine *routine) {
@@ -8090,10 +9498,16 @@ static void progsg__parse_body(progsg__parser *p, progsg__routine *routine) {
         const progsg__meaning *formal = &routine->formals[i].binding;
         if (formal->name) progsg__names_bind(p, formal->name, formal);
     }
+    p->now.self = entity->self;
+    if (progsg__declare_has_this(entity))
+        p->now.self = progsg__build_deref(
+            p, progsg__build_use(p, function->parameters[0], &function->place), &function->place);
+    if (function->is_generic) progsg__parse_spend(p, entity->body, entity->end);
     progsg__parse_gotos(p, entity, 0);
     progsg__pragmas_take_outer(p, entity);
-    function->body = progsg__parse_block(p, NULL);
-    progsg__parse_gotos(p, entity, 1);
+    function->body = progsg__declare_is_constructor(entity) ? progsg__parse_constructor(p, entity)
+                                                            : progsg__parse_block(p, NULL);
+    if (!entity->is_shell) progsg__parse_gotos(p, entity, 1);
     if (!function->result) function->result = p->void_type;
     progsg__context_close(p, outer);
 }
@@ -8115,9 +9529,19 @@ static void progsg__reach_later(progsg__reach *r, const progsg__expr *expr) {
                         r->waiting_count) = expr;
 }
 
+/* The number of all that is made from one lexeme, or from none at -1: the first that is offered. */
+static int32_t progsg__reach_number(const progsg__reach *r, int32_t lexeme, int32_t offered) {
+    if (lexeme < 0) return offered;
+    int32_t *link = &r->p->cpp->out.items[lexeme].link;
+    if (!*link) *link = offered + 1;
+    return *link - 1;
+}
+
 static void progsg__reach_variable(progsg__reach *r, const progsg__variable *variable) {
     if (variable->id >= 0) return;
     ((progsg__variable *)variable)->id = r->unit->variable_count++;
+    ((progsg__variable *)variable)->origin =
+        progsg__reach_number(r, variable->origin, variable->id);
     if (variable->storage == PROGSG__STORAGE_STATIC) progsg__reach_later(r, variable->init);
     for (const progsg__type *type = variable->declared; type; type = type->element)
         progsg__reach_later(r, type->length_expr);
@@ -8181,8 +9605,11 @@ static void progsg__reach_flows(progsg__reach *r, const progsg__pragma *pragma) 
 
 static void progsg__reach_block(progsg__reach *r, const progsg__stmt *block) {
     for (const progsg__stmt *stmt = block ? block->body : NULL; stmt; stmt = stmt->next) {
-        if (stmt->kind >= PROGSG__STMT_FOR && stmt->kind <= PROGSG__STMT_DO)
-            ((progsg__stmt *)stmt)->loop_id = r->unit->loop_count++;
+        if (stmt->kind >= PROGSG__STMT_FOR && stmt->kind <= PROGSG__STMT_DO) {
+            ((progsg__stmt *)stmt)->loop_id =
+                progsg__reach_number(r, stmt->loop_id, r->unit->loop_count);
+            r->unit->loop_count += stmt->loop_id == r->unit->loop_count;
+        }
         if (stmt->variable) progsg__reach_variable(r, stmt->variable);
         if (stmt->variable && stmt->variable->storage == PROGSG__STORAGE_LOCAL)
             progsg__reach_value(r, stmt->variable->init);
@@ -8243,8 +9670,9 @@ static progsg__unit *progsg__reach_unit(progsg__parser *p, progsg__routine *top)
     }
     progsg__reach_check_calls(p, top);
     for (int32_t i = 0; i < p->cpp->pragma_count; i++)
-        for (int32_t j = 0; j < p->cpp->pragmas[i].pragma->clause_count; j++)
-            progsg__reach_named(&r, p->cpp->pragmas[i].clauses[j].value);
+        for (const progsg__pragma_line *line = &p->cpp->pragmas[i]; line; line = line->again)
+            for (int32_t j = 0; j < line->pragma->clause_count; j++)
+                progsg__reach_named(&r, line->clauses[j].value);
     while (r.walked < r.waiting_count) progsg__reach_named(&r, r.waiting[r.walked++]);
     unit->flow = r.flows >> PROGSG__FLOW_MERLIN & 1  ? PROGSG__FLOW_MERLIN
                  : r.flows >> PROGSG__FLOW_VITIS & 1 ? PROGSG__FLOW_VITIS
@@ -8732,7 +10160,7 @@ static const progsg__entity *progsg__top_callee(const progsg__lexeme *at) {
     if (!entity || !progsg__lex_among(at + 1, "( <") || progsg__lex_among(at - 1, ". ->"))
         return NULL;
     while (entity && entity->kind != PROGSG__ENTITY_FUNCTION) entity = entity->next;
-    return entity && (entity->is_template || progsg__lex_is(at + 1, "(")) ? entity : NULL;
+    return entity && (entity->header || progsg__lex_is(at + 1, "(")) ? entity : NULL;
 }
 
 /* `#pragma ACCEL kernel` in a body marks the function that the next statement calls. Any other
@@ -8808,7 +10236,8 @@ static int32_t progsg__top_traits(progsg__parser *p, const progsg__entity *funct
                  (takes_nothing && habits.calls && !(habits.gives && habits.prints));
     if (!is_main && (traits || is_quiet || !drives)) traits |= PROGSG__TOP_NOT_BENCH;
     if (!is_main) traits |= PROGSG__TOP_NOT_MAIN;
-    if (!function->is_template && !(function->owner && function->owner->entities))
+    if (!function->header && !progsg__lex_is_operator(name) &&
+        !(function->owner && function->owner->entities))
         traits |= PROGSG__TOP_PLAIN;
     if (!progsg__cpp_has_extension(name->place.file->name, "h hpp hh hxx"))
         traits |= PROGSG__TOP_IN_SOURCE;
@@ -8835,6 +10264,22 @@ static void progsg__top_note_calls(progsg__parser *p, progsg__top_candidate *all
             else
                 callee->traits |= PROGSG__TOP_TESTED | PROGSG__TOP_IN_SOURCE;
         }
+    }
+}
+
+/* What the methods of a class call is no root, unless the class is test code. */
+static void progsg__top_note_classes(progsg__parser *p, progsg__top_candidate *all) {
+    for (int32_t i = 0; i < p->class_count; i++) {
+        const progsg__entity *body = p->classes[i];
+        progsg__top_habits habits = progsg__top_observe(body);
+        if (habits.allocates || habits.reads || progsg__top_is_model_name(body->name->word->text))
+            continue;
+        for (const progsg__lexeme *at = body->body; at < body->end; at++)
+            for (const progsg__entity *callee = progsg__top_callee(at); callee;
+                 callee = callee->next)
+                if (callee->kind == PROGSG__ENTITY_FUNCTION && !progsg__lex_is_name(at - 1) &&
+                    at[-1].word->role != PROGSG__WORD_BASIC)
+                    all[callee->index].traits &= ~PROGSG__TOP_ROOT;
     }
 }
 
@@ -8921,6 +10366,7 @@ static progsg__entity *progsg__top_choose(progsg__parser *p, const char *named) 
         if (p->functions[i]->name->word->marks) all[i].traits |= PROGSG__TOP_MARKED;
         progsg__top_note_calls(p, all, i);
     }
+    progsg__top_note_classes(p, all);
     progsg__top_spread(p, all, PROGSG__TOP_SCOP);
     progsg__top_spread(p, all, PROGSG__TOP_PRAGMAS);
     for (int32_t i = 0; i < p->function_count; i++) {
@@ -9012,7 +10458,8 @@ static void progsg__arguments_count_writes(progsg__parser *p, const progsg__enti
     const progsg__lexeme *lent = caller->body; /* names before it may be bound to references */
     for (progsg__lexeme *at = caller->name + 1; at < caller->end; at++) {
         if (!progsg__lex_is_name(at) || progsg__lex_among(at - 1, ". -> ::")) continue;
-        progsg__name_use use = progsg__lookup(p, at, 0);
+        progsg__name_use use = progsg__lookup_begin(at);
+        progsg__lookup_find(p, &use, 0);
         if (at >= lent && progsg__lex_is(at + 1, "(") && at->word != p->top->name->word &&
             progsg__arguments_takes_reference(at))
             lent = progsg__parse_after(p, at + 1);
@@ -9578,10 +11025,11 @@ typedef struct progsg__ir_slot {
 typedef struct progsg__ir_access {
     progsg__ir_object *object;
     progsg__ir_node *index[PROGSG__MAX_DIMS], *flat;
-    int32_t may_spill;     /* reached through a pointer that can run from one row into the next */
-    int32_t is_initial;    /* part of a literal initialiser */
-    progsg__ir_node *next; /* the object's next LOAD or STORE */
-    uint32_t rewritten;    /* the enclosing loops that store to the object */
+    progsg__ir_node *which; /* the tag of the pointer that it goes through */
+    int32_t may_spill;      /* reached through a pointer that can run from one row into the next */
+    int32_t is_initial;     /* part of a literal initialiser */
+    progsg__ir_node *next;  /* the object's next LOAD or STORE */
+    uint32_t rewritten;     /* the enclosing loops that store to the object */
 
     /* Found by each sweep */
     progsg__ir_node *earlier_store, *after;
@@ -10431,7 +11879,7 @@ PROGSG__FN void progsg__loop_close(progsg__ir *ir, progsg__ir_node *again) {
 
 #endif
 
-enum { PROGSG__MEMORY_MAX_TARGETS = 8 };
+enum { PROGSG__MEMORY_MAX_TARGETS = 8, PROGSG__MEMORY_MAX_PARTS = 128 };
 
 typedef struct progsg__memory_targets {
     progsg__ir_object *items[PROGSG__MEMORY_MAX_TARGETS];
@@ -10756,6 +12204,7 @@ PROGSG__FN progsg__ir_node *progsg__memory_access(progsg__ir *ir, progsg__ir_obj
     access->object = object;
     memcpy(access->index, address->index, sizeof access->index);
     access->flat = progsg__memory_flat(ir, object, address->index);
+    access->which = address->which;
     access->may_spill = address->may_spill;
     access->is_initial = ir->is_initial;
     progsg__ir_node *node =
@@ -10821,9 +12270,38 @@ static progsg__ir_value progsg__memory_read_pointer(progsg__ir *ir, progsg__ir_s
     return progsg__memory_pointer(address);
 }
 
+/* Whether a number covers several of an array's elements, as an int does in an array of bytes. */
+static int progsg__memory_is_wide(const progsg__ir_object *object, const progsg__type *type) {
+    const progsg__type *element = object->element;
+    return object->dims && progsg__type_is_number(type) && progsg__type_is_number(element) &&
+           type->size > element->size && type->size <= PROGSG__MEMORY_MAX_PARTS * element->size;
+}
+
+/* Reads such a number from its elements, or writes one to them. */
+static progsg__ir_node *progsg__memory_wide(progsg__ir *ir, progsg__ir_object *object,
+                                            const progsg__ir_address *address,
+                                            const progsg__type *type, progsg__ir_node *written) {
+    progsg__ir_type whole = progsg__ir_type_of(type), part = progsg__ir_type_of(object->element);
+    progsg__ir_node *word = written ? written : progsg__memory_zero(ir, whole);
+    progsg__ir_address at = *address;
+    at.may_spill = 1;
+    for (int64_t i = 0; i < type->size / object->element->size; i++) {
+        progsg__ir_node *position = progsg__guard_integer(ir, 8 * i * object->element->size);
+        at.index[object->dims - 1] = progsg__ir_long(
+            ir, PROGSG__DO_ADD, address->index[object->dims - 1], progsg__guard_integer(ir, i));
+        progsg__ir_node *bits =
+            written ? progsg__ir_add(ir, PROGSG__IR_BITS, part, word, position, NULL) : NULL;
+        bits = progsg__memory_access(ir, object, &at, part, bits);
+        if (!written) word = progsg__ir_add(ir, PROGSG__IR_BITS, whole, word, position, bits);
+    }
+    return word;
+}
+
 static progsg__ir_value progsg__memory_read(progsg__ir *ir, progsg__ir_object *object,
                                             const progsg__ir_address *address,
                                             const progsg__type *type) {
+    if (progsg__memory_is_wide(object, type))
+        return progsg__memory_number(progsg__memory_wide(ir, object, address, type, NULL));
     progsg__memory_check(ir, object, type);
     progsg__ir_type stored = progsg__ir_type_of(object->element);
     progsg__ir_node *number = NULL;
@@ -10842,6 +12320,10 @@ static progsg__ir_value progsg__memory_read(progsg__ir *ir, progsg__ir_object *o
 static void progsg__memory_write(progsg__ir *ir, progsg__ir_object *object,
                                  const progsg__ir_address *address, const progsg__type *type,
                                  progsg__ir_value value) {
+    if (progsg__memory_is_wide(object, type)) {
+        progsg__memory_wide(ir, object, address, type, value.number);
+        return;
+    }
     progsg__memory_check(ir, object, type);
     if (type->kind == PROGSG__TYPE_POINTER) {
         progsg__ir_slot *slots = progsg__memory_slots(ir, object);
@@ -11065,6 +12547,9 @@ PROGSG__FN void progsg__copy_bytes(progsg__ir *ir, const progsg__ir_address *to,
                                    progsg__ir_value source, progsg__ir_node *bytes) {
     const progsg__ir_object *object = progsg__memory_target(ir, to);
     const progsg__type *leaf = object->element;
+    if (source.address &&
+        progsg__memory_is_wide(object, progsg__memory_target(ir, source.address)->element))
+        leaf = source.address->object->element;
     if (source.number && progsg__type_is_number(leaf) && leaf->size > 1)
         source.number = source.number->range.is_exact && source.number->range.low == 0
                             ? ir->zero
@@ -12156,6 +13641,32 @@ static progsg__count progsg__count_linear(progsg__ir *ir, const progsg__ir_scope
     return count;
 }
 
+/* Counts `counter op constant` in integers, for a start that is too large for a form. Gives OPEN
+ * for any other test, and for a counter that wraps before it fails. */
+static double progsg__count_wide(const progsg__ir_scope *loop, const progsg__ir_test *test) {
+    const progsg__ir_node *node = test->node;
+    if (!progsg__ir_is_comparison(node) || node->in[0]->type.kind != PROGSG__TYPE_INT ||
+        node->in[0]->type.bits != 64)
+        return PROGSG__IR_OPEN;
+    int side = progsg__ir_in(node, 0)->range.is_exact;
+    const progsg__ir_node *phi = progsg__ir_in(node, side), *end = progsg__ir_in(node, !side);
+    if (phi->kind != PROGSG__IR_PHI || phi->scope != loop || !phi->is_linear || phi->has_form ||
+        phi->type.bits != 64 || !end->range.is_exact || !progsg__ir_in(phi, 0)->range.is_exact)
+        return PROGSG__IR_OPEN;
+    /* In an order in which the counter rises from 0 to all ones. */
+    uint64_t flip =
+        (phi->type.is_unsigned ? 0 : (uint64_t)1 << 63) ^ (phi->step < 0 ? UINT64_MAX : 0);
+    uint64_t from = (uint64_t)progsg__ir_in(phi, 0)->range.value ^ flip;
+    uint64_t to = (uint64_t)end->range.value ^ flip, step = (uint64_t)fabs(phi->step);
+    if (test->is_unequal)
+        return (to - from) % step ? PROGSG__IR_OPEN : (double)((to - from) / step);
+    int is_less = ((node->op <= PROGSG__DO_LE) == test->wanted) ^ side ^ (phi->step < 0);
+    uint64_t is_strict = (node->op == PROGSG__DO_LT || node->op == PROGSG__DO_GT) == test->wanted;
+    if (node->op >= PROGSG__DO_EQ || !is_less || from >= to) return PROGSG__IR_OPEN;
+    uint64_t steps = (to - is_strict - from) / step;
+    return from + steps * step > UINT64_MAX - step ? PROGSG__IR_OPEN : (double)(steps + 1);
+}
+
 /* Narrows a count by the tests that are not linear. */
 static void progsg__count_simulate(progsg__ir *ir, progsg__ir_scope *loop, progsg__count *count) {
     int32_t steps = ir->work < PROGSG__COUNT_WORK ? PROGSG__COUNT_STEPS : PROGSG__COUNT_PATIENCE;
@@ -12187,11 +13698,14 @@ PROGSG__FN int progsg__count_is_computable(const progsg__ir_test *test) {
 PROGSG__FN progsg__count progsg__count_trips(progsg__ir *ir, progsg__ir_scope *loop) {
     progsg__count count = {loop->has_more_tests ? 0 : PROGSG__IR_OPEN, PROGSG__IR_OPEN};
     int must_step = 0;
+    double wide;
     for (int32_t i = 0; i < loop->test_count; i++) {
         const progsg__ir_test *test = &loop->tests[i];
         progsg__count own = {0, PROGSG__IR_OPEN};
         if (test->is_linear) {
             own = progsg__count_linear(ir, loop, test);
+        } else if ((wide = progsg__count_wide(loop, test)) < PROGSG__IR_OPEN) {
+            own.least = own.most = wide;
         } else if (progsg__count_is_computable(test)) {
             must_step = 1;
             continue;
@@ -14019,9 +15533,10 @@ enum {
 /* Accesses at the first one's flat subscript plus a multiple of step, up to spread. */
 typedef struct progsg__depend_group {
     progsg__ir_node *first;
-    progsg__ir_node *shown; /* the earliest load or the latest store */
-    uint64_t hash;          /* of the subscript's terms */
-    uint64_t rank;          /* the same, by their ops: an order that dead code cannot change */
+    progsg__ir_node *shown;       /* the earliest load or the latest store */
+    const progsg__ir_node *which; /* the tag of their pointer; NULL if they have several */
+    uint64_t hash;                /* of the subscript's terms */
+    uint64_t rank; /* the same, by their ops: an order that dead code cannot change */
     double offset, spread, step;
     int32_t is_mixed; /* they differ by more than constants */
     int32_t is_covered, reduces;
@@ -14168,11 +15683,33 @@ static void progsg__depend_keep(progsg__depender *d, progsg__dependence item) {
     if (d->kept_count[nature] < room) kept[d->kept_count[nature]++] = item;
 }
 
+/* Whether two pointers never name the same array at once, as when they trade two buffers. */
+static int progsg__depend_differ(const progsg__ir_node *a, const progsg__ir_node *b, int depth) {
+    a = a->same;
+    b = b->same;
+    if (a->range.is_exact && b->range.is_exact) return a->range.value != b->range.value;
+    if (a->kind != b->kind || depth == 6) return 0;
+    if (a->kind == PROGSG__IR_PHI)
+        return progsg__ir_in(a, 1) == b && progsg__ir_in(b, 1) == a &&
+               progsg__depend_differ(a->in[0], b->in[0], depth + 1);
+    return a->kind == PROGSG__IR_SELECT && progsg__ir_in(a, 0) == progsg__ir_in(b, 0) &&
+           progsg__depend_differ(a->in[1], b->in[1], depth + 1) &&
+           progsg__depend_differ(a->in[2], b->in[2], depth + 1);
+}
+
+/* Whether two groups stay in different arrays for a whole run of the loop. */
+static int progsg__depend_apart(const progsg__depender *d, const progsg__depend_group *a,
+                                const progsg__depend_group *b) {
+    return a->which && b->which &&
+           !((a->which->varies | b->which->varies) >> (d->loop->region.levels - 1)) &&
+           progsg__depend_differ(a->which, b->which, 0);
+}
+
 static void progsg__depend_pair(progsg__depender *d, progsg__dependence_kind kind,
                                 const progsg__depend_group *from, const progsg__depend_group *to) {
     progsg__dependence item;
     memset(&item, 0, sizeof item);
-    if (!progsg__depend_ask(d, from, to, &item)) return;
+    if (progsg__depend_apart(d, from, to) || !progsg__depend_ask(d, from, to, &item)) return;
     int is_flow = kind == PROGSG__DEPENDENCE_FLOW;
     item.kind = kind;
     item.region = d->loop->number;
@@ -14197,6 +15734,7 @@ static void progsg__depend_join(progsg__depend_group *group, const progsg__depen
     }
     if ((other->shown->id > group->shown->id) == (group->shown->kind == PROGSG__IR_STORE))
         group->shown = other->shown;
+    if (group->which != other->which) group->which = NULL;
     group->is_covered &= other->is_covered;
     group->reduces &= other->reduces;
 }
@@ -14277,6 +15815,7 @@ static void progsg__depend_arrays(progsg__depender *d, progsg__ir_node *const *a
         progsg__depend_group *group = &groups[count++];
         memset(group, 0, sizeof *group);
         group->first = group->shown = accesses[i];
+        group->which = access->which->same;
         group->hash = progsg__form_hash(&form);
         for (int32_t k = 0; k < form.count; k++)
             group->rank = progsg__ir_mix_real(
@@ -16083,7 +17622,7 @@ typedef struct progsg__directive {
 struct progsg_space {
     progsg__arena arena;
     const progsg_kernel *kernel;
-    const progsg__facts *facts;
+    const progsg__facts *facts; /* the kernel's, with the distances that directives promise */
     progsg__target target;
     const char *part; /* as Vitis's set_part takes it */
     progsg__parameter *parameters;
@@ -16389,8 +17928,8 @@ PROGSG__FN progsg__draft progsg__draft_begin(progsg__job *job, progsg_space *spa
     draft.variable_alias = progsg__draft_list_ends(job, facts->unit->variable_count);
     draft.next_alias = progsg__draft_list_ends(job, facts->alias_count);
     for (int32_t a = facts->alias_count - 1; a >= 0; a--) {
-        draft.next_alias[a] = draft.variable_alias[facts->aliases[a].variable->id];
-        draft.variable_alias[facts->aliases[a].variable->id] = a;
+        draft.next_alias[a] = draft.variable_alias[facts->aliases[a].variable->origin];
+        draft.variable_alias[facts->aliases[a].variable->origin] = a;
     }
     draft.loop_owners = (int32_t(*)[PROGSG__LOOP_KINDS])progsg__push(
         job, &job->scratch, (size_t)facts->region_count, sizeof *draft.loop_owners);
@@ -16419,6 +17958,9 @@ PROGSG__FN const char *progsg__draft_text(progsg__job *job, const char *format, 
 PROGSG__FN progsg_note *progsg__draft_note(progsg__draft *draft, progsg__place place,
                                            const char *text) {
     progsg_space *space = draft->space;
+    for (int32_t i = PROGSG__MAX(space->note_count - 64, 0); i < space->note_count; i++)
+        if (space->notes[i].line == place.line && strcmp(space->notes[i].text, text) == 0)
+            return &space->notes[i];
     progsg_note *note =
         PROGSG__APPEND(draft->job, &draft->job->keep, progsg_note, space->notes, space->note_count);
     note->file = place.file ? place.file->name : "";
@@ -16529,15 +18071,26 @@ PROGSG__FN void progsg__draft_target(progsg__draft *draft, progsg__directive *di
                     directive->target_count) = target;
 }
 
+/* Whether a directive holds in a function. A pragma in a template is read once for each instance;
+ * any other directive holds in all of them. */
+static int progsg__draft_holds_in(const progsg__directive *directive,
+                                  const progsg__function *function) {
+    const progsg__function *own = directive->function;
+    return function == own ||
+           (directive->origin != PROGSG__ORIGIN_SOURCE && own->is_generic &&
+            function->place.file == own->place.file && function->place.offset == own->place.offset);
+}
+
 /* Makes its targets the regions of loop, or with NULL those of its function, at every call site. */
 PROGSG__FN void progsg__draft_target_regions(progsg__draft *draft, progsg__directive *directive,
                                              const progsg__stmt *loop) {
     const progsg__facts *facts = draft->facts;
     for (int32_t r = loop ? draft->loop_region[loop->loop_id] : -1; r >= 0;
          r = draft->next_region[r])
-        progsg__draft_target(draft, directive, r);
+        if (progsg__draft_holds_in(directive, facts->regions[r].function))
+            progsg__draft_target(draft, directive, r);
     for (int32_t r = 0; !loop && r < facts->region_count; r++)
-        if (facts->regions[r].function == directive->function &&
+        if (progsg__draft_holds_in(directive, facts->regions[r].function) &&
             (r == 0 || facts->regions[r].kind == PROGSG__REGION_CALL))
             progsg__draft_target(draft, directive, r);
 }
@@ -16558,7 +18111,8 @@ PROGSG__FN const progsg__variable *progsg__draft_variable(progsg__draft *draft,
 static int progsg__draft_other_field(const progsg__clause *clause, const progsg__array *array) {
     const char *field = clause->text + strlen(clause->text);
     while (field > clause->text && field[-1] != '.' && field[-1] != '>') field--;
-    if (field == clause->text || !array->in_struct) return 0;
+    int is_implied = clause->value && clause->value->kind == PROGSG__EXPR_MEMBER; /* this-> */
+    if ((field == clause->text && !is_implied) || !array->in_struct) return 0;
     size_t size = strcspn(field, "[ ");
     for (const char *at = array->name; (at = strchr(at, '.')) != NULL;)
         if (strncmp(++at, field, size) == 0 && (!at[size] || at[size] == '.')) return 0;
@@ -16570,9 +18124,10 @@ PROGSG__FN int32_t progsg__draft_next_alias(const progsg__draft *draft,
                                             const progsg__variable *variable,
                                             const progsg__clause *clause, int32_t alias) {
     const progsg__facts *facts = draft->facts;
-    do alias = alias < 0 ? draft->variable_alias[variable->id] : draft->next_alias[alias];
+    do alias = alias < 0 ? draft->variable_alias[variable->origin] : draft->next_alias[alias];
     while (alias >= 0 &&
-           progsg__draft_other_field(clause, &facts->arrays[facts->aliases[alias].array]));
+           ((clause->value && facts->aliases[alias].variable != variable) ||
+            progsg__draft_other_field(clause, &facts->arrays[facts->aliases[alias].array])));
     return alias;
 }
 
@@ -17471,6 +19026,28 @@ static void progsg__hls_partition(progsg__draft *draft, progsg__directive *direc
         progsg__draft_note(draft, pragma->place, "'array_reshape' is modelled as a partition");
 }
 
+/* Takes the user's word for the distances that the analysis could not prove. */
+static void progsg__hls_distance(progsg__draft *draft, const progsg__directive *directive,
+                                 int kinds, int32_t distance) {
+    progsg__job *job = draft->job;
+    int32_t count = draft->facts->dependence_count;
+    if (draft->facts == draft->space->kernel->facts) {
+        progsg__facts *own = PROGSG__KEEP(job, progsg__facts, 1);
+        *own = *draft->facts;
+        own->dependences = PROGSG__KEEP(job, progsg__dependence, count);
+        for (int32_t d = 0; d < count; d++) own->dependences[d] = draft->facts->dependences[d];
+        draft->facts = draft->space->facts = own;
+    }
+    uint8_t *named = PROGSG__TEMP(job, uint8_t, count);
+    progsg__draft_mark(draft, directive, progsg__clause_find(directive->pragma, "variable"), kinds,
+                       named);
+    for (int32_t d = 0; d < count; d++) {
+        progsg__dependence *dependence = &draft->facts->dependences[d];
+        if (named[d] && !dependence->is_exact)
+            dependence->distance = PROGSG__MAX(dependence->distance, distance);
+    }
+}
+
 /* dependence [variable=v | class=c] [[type=] inter | intra] [[direction=] RAW | WAR | WAW]
  *            [[dependent=] true | false] [distance=n] */
 static void progsg__hls_dependence(progsg__draft *draft, progsg__directive *directive) {
@@ -17484,13 +19061,15 @@ static void progsg__hls_dependence(progsg__draft *draft, progsg__directive *dire
                 : progsg__value_among(direction, "war") ? 1 << PROGSG__DEPENDENCE_ANTI
                 : progsg__value_among(direction, "waw") ? 1 << PROGSG__DEPENDENCE_OUTPUT
                                                         : ~0;
+    const progsg__clause *distance = progsg__clause_find(pragma, "distance");
+    int is_false = *progsg__clause_word(pragma, "dependent", "false 0") != 0;
     progsg__draft_target_regions(draft, directive, directive->loop);
-    if (*progsg__clause_word(pragma, "type", "intra") ||
-        *progsg__clause_word(pragma, "dependent", "true 1") ||
-        (progsg__clause_find(pragma, "distance") &&
-         !*progsg__clause_word(pragma, "dependent", "false 0")))
-        progsg__draft_ignore(draft, directive, "only a false one between iterations is modelled");
-    else
+    if (*progsg__clause_word(pragma, "type", "intra"))
+        progsg__draft_ignore(draft, directive, "only one between iterations is modelled");
+    else if (distance && !is_false)
+        progsg__hls_distance(draft, directive, kinds,
+                             progsg__clause_value(draft, distance, PROGSG__ROLE_DIMENSION));
+    else if (!*progsg__clause_word(pragma, "dependent", "true 1"))
         progsg__draft_mark(draft, directive, progsg__clause_find(pragma, "variable"), kinds,
                            draft->waived);
 }
@@ -17598,7 +19177,8 @@ PROGSG__FN void progsg__hls_read(progsg__draft *draft, progsg__directive *direct
         progsg__hls_tripcount(draft, directive);
     else if (progsg__value_among(name, "bind_storage bind_op resource latency allocation aggregate "
                                        "disaggregate data_pack expression_balance array_map alias "
-                                       "loop_merge function_instantiate occurrence protocol cache"))
+                                       "loop_merge function_instantiate occurrence protocol cache "
+                                       "performance array_stencil"))
         progsg__draft_ignore(draft, directive, "its effect is not modelled");
     else if (!progsg__value_among(name, "top stable reset shared"))
         progsg__fail(
@@ -17940,7 +19520,7 @@ static int progsg__generate_can_partition(const progsg__draft *draft, int32_t in
     const progsg__variable *variable = array->variable;
     const progsg__array_choice *fixed = &draft->space->fixed.arrays[index];
     if (!variable || array->in_struct || array->kind == PROGSG__ARRAY_STREAM || fixed->bundle ||
-        fixed->is_fifo || draft->variable_alias[variable->id] < 0 ||
+        fixed->is_fifo || draft->variable_alias[variable->origin] < 0 ||
         variable->after.file != draft->facts->unit->file)
         return 0;
     const progsg__type *type = variable->declared ? variable->declared : variable->type;
@@ -17957,7 +19537,7 @@ static int progsg__generate_array(progsg__draft *draft, int32_t index, int numbe
     if (!progsg__generate_can_partition(draft, index) || !homes[variable->id]) return 0;
     for (int32_t d = 0; d < array->dims; d++) {
         int is_taken = array->extent[d] < 2;
-        for (int32_t a = draft->variable_alias[variable->id]; a >= 0; a = draft->next_alias[a])
+        for (int32_t a = draft->variable_alias[variable->origin]; a >= 0; a = draft->next_alias[a])
             is_taken |= draft->array_owners[draft->facts->aliases[a].array][d] != 0;
         if (is_taken) continue;
         progsg__clause *clauses;
@@ -17977,6 +19557,11 @@ static int progsg__generate_array(progsg__draft *draft, int32_t index, int numbe
     return draft->space->directive_count > count;
 }
 
+/* Whether the program spells a loop out, which a constructor or the library does not. */
+static int progsg__generate_is_written(const progsg__region *loop) {
+    return loop->loop->span.end && strcmp(loop->place.file->name, "<built-in>") != 0;
+}
+
 PROGSG__FN void progsg__generate(progsg__draft *draft) {
     const progsg__facts *facts = draft->facts;
     int loops = 0, arrays = 0;
@@ -17988,7 +19573,7 @@ PROGSG__FN void progsg__generate(progsg__draft *draft) {
                 continue;
             if (region->loop->span.editable && region->loop->place.file == facts->unit->file)
                 loops += progsg__generate_loop(draft, region, loops);
-            else
+            else if (progsg__generate_is_written(region))
                 progsg__draft_note(
                     draft, region->place,
                     "this loop gets no parameters: it is in a macro or another file");
@@ -19134,6 +20719,7 @@ PROGSG__FN void progsg__rewrite_write(progsg__rewrite *rewrite, progsg__writer *
           progsg__rewrite_compare);
     for (const progsg__edit *edit = rewrite->edits; edit < rewrite->edits + rewrite->edit_count;
          edit++) {
+        if (edit->begin < edit->end && edit->end <= at) continue; /* again, for another instance */
         int32_t next = progsg__rewrite_skip(file, at, " \t");
         if (open_line && !(edit->is_line && edit->begin <= next)) {
             if (!progsg__rewrite_is_break(file->text[next])) {
@@ -19432,12 +21018,13 @@ static void progsg__emit_kernel_mark(progsg__emitter *emitter) {
 /* ---- Tcl ---- */
 
 /* Whether the directive goes into Tcl: one that came from there, or an open one that Tcl can name.
- * An overloaded function or a shadowed variable keeps its pragma in the source. */
+ * A template, a method, an overloaded function or a shadowed variable keeps its pragma in the
+ * source. */
 static int progsg__emit_suits_tcl(const progsg__emitter *emitter,
                                   const progsg__directive *directive) {
     const progsg__facts *facts = emitter->space->facts;
     if (directive->origin == PROGSG__ORIGIN_TCL) return 1;
-    if (directive->gate < 0) return 0;
+    if (directive->gate < 0 || directive->function->is_generic) return 0;
     const progsg__outline *outline =
         progsg__outline_find(emitter->outlines, facts->unit, directive->function->name);
     return outline->function == directive->function &&
@@ -24870,9 +26457,26 @@ PROGSG_API progsg_model *progsg_model_load(const void *blob, size_t size,
 }
 
 #ifndef PROGSG_NO_STDIO
+/* Stops at a file that is no blob, or is longer than a blob can be. */
+static void progsg__model_check_file(progsg__job *job, const char *path, const char *start,
+                                     size_t size) {
+    progsg__file file = {path, "", 0};
+    progsg__place place = {&file, 0, 0};
+    size_t stated = progsg__blob_u32((const uint8_t *)start + PROGSG__BLOB_AT_SIZE);
+    if (memcmp(start, PROGSG__BLOB_MAGIC, 8) != 0) progsg__blob_open(job, &place, start, size);
+    if (stated >= (size_t)256 << 20)
+        progsg__fail(job, PROGSG_OVER_LIMIT, NULL, "the limit for weights is 256 MiB");
+    if (size > stated)
+        progsg__fail(job, PROGSG_BAD_BLOB, &place,
+                     "the weights blob is damaged: it goes on after the %zu bytes that its header "
+                     "states" PROGSG__BLOB_ADVICE,
+                     stated);
+}
+
 static void progsg__model_read_file(progsg__job *job, void *context) {
     progsg__model_request *request = (progsg__model_request *)context;
-    request->blob = progsg__file_read(job, request->path, &request->size);
+    request->blob =
+        progsg__file_read_checked(job, request->path, progsg__model_check_file, &request->size);
     progsg__model_read(job, request);
 }
 
@@ -25110,7 +26714,7 @@ static void progsg__estimator_build(progsg__job *job, void *context) {
             "with tools/train/finetune.py",
             space->target.name);
 
-    const progsg__facts *facts = space->kernel->facts;
+    const progsg__facts *facts = space->facts;
     const progsg__rules *rules = progsg__rules_prepare(job, facts, &space->target);
     progsg_estimator *estimator = request->estimator = PROGSG__KEEP(job, progsg_estimator, 1);
     estimator->model = model;
@@ -25453,6 +27057,7 @@ PROGSG__FN uint64_t progsg__hash_point(const int32_t *point, int32_t size) {
 
 #endif
 
+enum { PROGSG__RECORD_FORMAT = 1 }; /* a record without "progsg_format" has the first */
 enum { PROGSG__MAX_RECORDS = 20000, PROGSG__LEAST_PUBLISHED_CYCLES = 100 };
 
 #define PROGSG__MAX_MEASURE 1e18
@@ -25632,6 +27237,13 @@ static progsg__record progsg__record_read(progsg__job *job, const progsg_space *
     memset(&record, 0, sizeof record);
     record.source = source;
     for (int cost = 0; cost < PROGSG__COSTS; cost++) record.high[cost] = PROGSG__MAX_MEASURE;
+    const progsg__json *format =
+        progsg__record_member(job, source, "progsg_format", PROGSG__JSON_NUMBER);
+    if (format && format->number != (double)PROGSG__RECORD_FORMAT)
+        progsg__fail(job, PROGSG_BAD_INPUT, &format->place,
+                     "this measurement has format %.0f, and this library reads format %d; use the "
+                     "progsg that wrote it",
+                     format->number, (int)PROGSG__RECORD_FORMAT);
     if (!progsg__json_member(source, "perf"))
         progsg__fail(job, PROGSG_BAD_INPUT, &source->key_place,
                      "a measurement is a design key with an object that has \"perf\" and "
@@ -26131,12 +27743,13 @@ static void progsg__import_write_record(progsg__import_call *call, const progsg_
     progsg__write_json_string(out, progsg_space_info(call->space).top);
     progsg__write(out,
                   ", \"target\": \"%s\", \"device\": \"%s\", \"clock_ns\": %.3f, \"no_auto\": %s, "
-                  "\"unsafe_math\": %s",
+                  "\"unsafe_math\": %s, \"progsg_format\": %d",
                   target->name, target->device, target->clock_ns,
-                  target->no_auto ? "true" : "false", target->unsafe_math ? "true" : "false");
+                  target->no_auto ? "true" : "false", target->unsafe_math ? "true" : "false",
+                  (int)PROGSG__RECORD_FORMAT);
     progsg__import_others(out, record->source, end,
                           "perf res_util valid status exact point top target device clock_ns "
-                          "no_auto unsafe_math");
+                          "no_auto unsafe_math progsg_format");
     progsg__write(out, "}");
 }
 
