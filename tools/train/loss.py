@@ -82,10 +82,11 @@ def lesson_loss(
     cycles, area = huber(apart, LESSON_KNEE).split([1, apart.shape[-1] - 1], dim=-1)
     # Only a design's distance from its kernel's others says how they rank.
     common = (targets.weight * apart[..., 0]).sum(1, keepdim=True)
-    return (
+    loss: Tensor = (
         cycles[..., 0]
         + recipe.lesson_order * huber(apart[..., 0] - common, recipe.knee)
         + 0.25 * recipe.area_weight * area.sum(-1)
         + recipe.validity_weight * validity_loss(student.log_valid, lesson.log_valid.exp())
         + 0.1 * huber((student.spread / lesson.spread).log(), LESSON_KNEE)
     )
+    return loss

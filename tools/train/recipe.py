@@ -41,13 +41,13 @@ class Recipe:
     bound: float = option(5.0, "of a row's log corrections")
 
     disguise_share: float = option(0.5, "the share of measured kernels that are disguised")
-    noise: float = option(0.3, "added to a disguised kernel's standardised features")
+    noise: float = option(0.5, "added to a disguised kernel's standardised features")
     caution_weight: float = option(0.1, "a further weight on the size of its corrections")
     lesson_share: float = option(0.3, "the share of a step's kernels that are unfamiliar")
     generated_share: float = option(0.6, "the share of those that are generated, not altered")
     programs: int = option(5000, "how many programs are generated")
     alteration: float = option(0.5, "how far the encoders' output moves for an altered kernel")
-    trust: float = option(0.8, "the share of a disguised correction that an unfamiliar kernel gets")
+    trust: float = option(0.4, "the share of a disguised correction of cycles that they get")
     lesson_weight: float = option(1.0, "of the loss on an unfamiliar kernel")
     lesson_order: float = option(1.0, "of the differences between its designs, within that")
 

@@ -140,8 +140,8 @@ class Trainer(Descent):
     def lesson(self, batch: Batch, context: Tensor) -> Prediction:
         """What the unfamiliar kernels are to give."""
         seen = self.correct(batch, context, torch.ones(len(context), device=self.device))
-        rules = batch.sum_rows(batch.costs + self.network.seed_costs)
-        totals = rules * ((seen.totals + 1) / (rules + 1)) ** self.recipe.trust
+        rules, totals = batch.sum_rows(batch.costs)[..., 0] + 1, seen.totals
+        totals[..., 0] = rules * (totals[..., 0] / rules) ** self.recipe.trust
         log_valid = seen.log_valid * (1 - batch.targets.is_safe)
         return Prediction(totals, log_valid, (DOUBT * seen.spread).sqrt(), seen.penalty)
 
