@@ -1,6 +1,7 @@
 /* The network's kernels, at every level that this CPU runs, against plain double arithmetic. */
 #include "../tools/src/base/file.h"
 #include "../tools/src/nn/messages.h"
+#include "../tools/src/nn/sequence.h"
 #include "check.h"
 
 enum { ROWS = 24, COLUMNS = 48, LANES = PROGSG__MAX_LANES };
@@ -8,16 +9,12 @@ enum { ROWS = 24, COLUMNS = 48, LANES = PROGSG__MAX_LANES };
 static const progsg__kernels *kernels;
 static size_t lanes;
 static uint64_t seed = 1;
-static float x[COLUMNS * LANES], out[COLUMNS * LANES], scale[LANES];
-static int8_t quads[COLUMNS * LANES];
+static float x[2 * COLUMNS * LANES], out[2 * COLUMNS * LANES], scales[2 * LANES];
+static float quads[COLUMNS * LANES]; /* as large as two items' */
 
 static void fill(float *values, size_t count, float reach) {
     for (size_t i = 0; i < count; i++)
         values[i] = reach * ((float)random_below(&seed, 20001) / 10000 - 1);
-}
-
-static int8_t *quad_at(size_t channel, size_t lane) {
-    return &quads[(channel / 4 * lanes + lane) * 4 + channel % 4];
 }
 
 static double normalised(size_t channel, size_t lane) {
@@ -51,24 +48,37 @@ static void each_lane_is_normalised_alone(void) {
         CHECK_NEAR(out[i], normalised(i / lanes, i % lanes), 1e-5);
 }
 
+/* The quads' whole numbers, through a product with the identity. */
+static void read_quads(void) {
+    static int8_t bytes[COLUMNS * COLUMNS];
+    static float zeros[COLUMNS], ones[COLUMNS];
+    static int32_t totals[COLUMNS];
+    progsg__matrix identity = {COLUMNS, COLUMNS, zeros, NULL, bytes, ones, totals};
+    for (size_t i = 0; i < COLUMNS; i++) ones[i] = bytes[i * COLUMNS + i] = 1, totals[i] = -128;
+    kernels->product8(out, 0, &identity, quads, ones, PROGSG__SET);
+}
+
 static void quantising_errs_by_half_a_step(void) {
     fill(x, COLUMNS * lanes, 3);
     for (size_t i = 0; i < COLUMNS * lanes; i++) x[i] = x[i] * (float)(1 + i % lanes) + 1;
     for (int normalise = 0; normalise < 2; normalise++) {
-        kernels->quantise(quads, scale, x, COLUMNS, normalise);
+        kernels->quantise(quads, scales, x, COLUMNS, normalise);
+        read_quads();
         for (size_t lane = 0; lane < lanes; lane++) {
             int largest = 0;
             for (size_t i = 0; i < COLUMNS; i++) {
                 double wanted = normalise ? normalised(i, lane) : x[i * lanes + lane];
-                CHECK_NEAR(*quad_at(i, lane) * (double)scale[lane], wanted, 0.501 * scale[lane]);
-                largest = PROGSG__MAX(largest, abs(*quad_at(i, lane)));
+                CHECK_NEAR(out[i * lanes + lane] * (double)scales[lane], wanted,
+                           0.501 * scales[lane]);
+                largest = PROGSG__MAX(largest, abs((int)out[i * lanes + lane]));
             }
             CHECK_EQUAL(largest, 127);
         }
     }
     memset(x, 0, sizeof x);
-    kernels->quantise(quads, scale, x, COLUMNS, 1);
-    for (size_t i = 0; i < COLUMNS * lanes; i++) CHECK_EQUAL(quads[i], 0);
+    kernels->quantise(quads, scales, x, COLUMNS, 1);
+    read_quads();
+    for (size_t i = 0; i < COLUMNS * lanes; i++) CHECK_EQUAL(out[i], 0);
 }
 
 static double ended(progsg__ending ending, double sum, double before) {
@@ -102,27 +112,55 @@ static int8_t trial_byte(int trial, int sign_bit) {
                                             : 127);
 }
 
+/* Whole numbers of which the largest is 127 are quantised to themselves. */
+static void fill_quads(int trial, size_t item) {
+    float *own = x + item * COLUMNS * lanes;
+    for (size_t i = 0; i < COLUMNS * lanes; i++)
+        own[i] = trial_byte(i < lanes ? trial % 4 : trial, 1);
+    kernels->quantise((char *)quads + item * PROGSG__QUAD_BYTES(COLUMNS, lanes),
+                      scales + item * lanes, own, COLUMNS, 0);
+    for (size_t lane = 0; lane < lanes; lane++)
+        scales[item * lanes + lane] = (lane + item) % 2 ? 1 : 2;
+}
+
 static void integer_products_are_exact(void) {
     static int8_t bytes[ROWS * COLUMNS];
-    static float bias[ROWS], scales[ROWS];
+    static float bias[ROWS], steps[ROWS];
     static int32_t totals[ROWS];
-    progsg__matrix matrix = {ROWS, COLUMNS, bias, NULL, bytes, scales, totals};
-    for (size_t row = 0; row < ROWS; row++)
-        bias[row] = (float)row, scales[row] = row % 2 ? 1 : 0.5f;
-    for (size_t lane = 0; lane < lanes; lane++) scale[lane] = lane % 2 ? 1 : 2;
-    for (int trial = 0; trial < 20; trial++) {
+    progsg__matrix matrix = {ROWS, COLUMNS, bias, NULL, bytes, steps, totals};
+    for (size_t row = 0; row < ROWS; row++) bias[row] = (float)row, steps[row] = row % 2 ? 1 : 0.5f;
+    for (int run = 0; run < 40; run++) {
+        int trial = run / 2;
+        size_t items = kernels->product8_pair && run % 2 ? 2 : 1;
         progsg__ending ending = (progsg__ending)(trial < 4 ? PROGSG__SET : trial % 3);
         memset(totals, 0, sizeof totals);
         for (size_t i = 0; i < ROWS * COLUMNS; i++)
             totals[i / COLUMNS] -= 128 * (bytes[i] = trial_byte(trial, 0));
-        for (size_t i = 0; i < COLUMNS * lanes; i++) quads[i] = trial_byte(trial, 1), out[i] = 2;
-        kernels->product8(out, &matrix, quads, scale, ending);
-        for (size_t i = 0; i < ROWS * lanes; i++) {
-            size_t row = i / lanes, lane = i % lanes;
-            double sum = 0;
+        for (size_t item = 0; item < items; item++) fill_quads(trial, item);
+        for (size_t i = 0; i < 2 * ROWS * lanes; i++) out[i] = 2;
+        (items == 2 ? kernels->product8_pair : kernels->product8)(out, ROWS * lanes, &matrix, quads,
+                                                                  scales, ending);
+        for (size_t i = 0; i < items * ROWS * lanes; i++) {
+            size_t item = i / lanes / ROWS, row = i / lanes % ROWS, lane = i % lanes;
+            double sum = 0, scale = steps[row] * scales[item * lanes + lane];
             for (size_t k = 0; k < COLUMNS; k++)
-                sum += bytes[row * COLUMNS + k] * *quad_at(k, lane);
-            CHECK_EQUAL(out[i], ended(ending, sum * scales[row] * scale[lane] + bias[row], 2));
+                sum += bytes[row * COLUMNS + k] * (double)x[(item * COLUMNS + k) * lanes + lane];
+            CHECK_EQUAL(out[i], ended(ending, sum * scale + bias[row], 2));
+        }
+    }
+}
+
+static void rows_enter_and_leave_the_lanes(void) {
+    static float back[COLUMNS * LANES + 1];
+    for (size_t width = 1; width <= COLUMNS; width += 3) {
+        for (size_t used = lanes - 1; used <= lanes; used++) {
+            fill(x, used * width, 1);
+            back[used * width] = 7;
+            progsg__lanes_enter(kernels, out, x, used, width);
+            progsg__lanes_leave(kernels, back, out, used, width);
+            for (size_t i = 0; i < used * width; i++)
+                CHECK(out[i % width * lanes + i / width] == x[i] && back[i] == x[i]);
+            CHECK_EQUAL(back[used * width], 7);
         }
     }
 }
@@ -144,24 +182,71 @@ static double attended(const float *query, const float **offers, const float **b
     return sum / total;
 }
 
+/* Rows 1 and 3 attend to every row, each link with a kind of its own. */
 static void attention_in_lanes_matches(void) {
-    static float offers[SOURCES][2 * COLUMNS * LANES], table[SOURCES][HEADS],
-        scores[SOURCES * LANES];
+    static float projected[SOURCES * 3 * COLUMNS * LANES], table[SOURCES][HEADS];
+    static float scores[SOURCES * LANES];
     const float *sources[SOURCES], *biases[SOURCES];
-    progsg__attention attention = {COLUMNS, HEADS, SOURCES, sources, biases, scores};
-    fill(x, COLUMNS * lanes, 2);
-    for (size_t s = 0; s < SOURCES; s++) {
-        fill(offers[s], 2 * COLUMNS * lanes, 2);
-        fill(table[s], HEADS, 2);
-        table[s][0] += 200; /* exp of this overflows a float */
-        sources[s] = offers[s], biases[s] = table[s];
+    size_t span = COLUMNS * lanes;
+    progsg__shape shape = {COLUMNS, 16, HEADS};
+    progsg__link items[2 * SOURCES];
+    progsg__links links = {items, 2 * SOURCES};
+    fill(projected, SOURCES * 3 * span, 2);
+    for (int s = 0; s < 2 * SOURCES; s++) {
+        progsg__link link = {s < SOURCES ? 1 : 3, s % SOURCES, (s + 1) % SOURCES};
+        items[s] = link;
+        fill(table[link.kind], HEADS, 2);
+        table[link.kind][0] += 200; /* exp of this overflows a float */
+        biases[link.source] = table[link.kind];
     }
-    kernels->attend(out, x, &attention);
-    for (size_t lane = 0; lane < lanes; lane++) {
-        for (size_t s = 0; s < SOURCES; s++) sources[s] = offers[s] + lane;
+    memcpy(x, projected + 3 * span, span * sizeof *x);
+    memcpy(x + span, projected + 9 * span, span * sizeof *x);
+    kernels->attend(projected, shape, links, table[0], scores);
+    for (size_t n = 0; n < 2 * lanes; n++) {
+        size_t which = n / lanes, lane = n % lanes;
+        for (size_t s = 0; s < SOURCES; s++) sources[s] = projected + (3 * s + 1) * span + lane;
         for (size_t i = 0; i < COLUMNS; i++)
-            CHECK_NEAR(out[i * lanes + lane], attended(x + lane, sources, biases, lanes, i), 1e-4);
+            CHECK_NEAR(projected[(3 + 6 * which) * span + i * lanes + lane],
+                       attended(x + which * span + lane, sources, biases, lanes, i), 1e-4);
     }
+}
+
+static progsg__matrix random_matrix(progsg__job *job, size_t rows, size_t columns) {
+    float *values = PROGSG__TEMP(job, float, (columns + 1) * rows);
+    progsg__matrix matrix = {rows, columns, values, values + rows, NULL, NULL, NULL};
+    fill(values, (columns + 1) * rows, 0.3f);
+    return matrix;
+}
+
+/* A sequence that fills no whole vector or tile, against one lane with a link for every pair. */
+static void transform_sequence(progsg__job *job, void *context) {
+    enum { LENGTH = 21, WANTED = 18 };
+    progsg__transformer layer = {{COLUMNS, 32, HEADS},
+                                 random_matrix(job, 3 * COLUMNS, COLUMNS),
+                                 random_matrix(job, COLUMNS, COLUMNS),
+                                 random_matrix(job, 32, COLUMNS),
+                                 random_matrix(job, COLUMNS, 32),
+                                 PROGSG__TEMP(job, float, HEADS)};
+    progsg__workspace work =
+        progsg__workspace_make(job, &job->scratch, kernels, layer.shape, LENGTH, 0);
+    progsg__sequence sequence = progsg__sequence_make(job, kernels, COLUMNS, LENGTH);
+    float *rows = PROGSG__TEMP(job, float, LENGTH *COLUMNS);
+    float *states = PROGSG__TEMP(job, float, LENGTH *COLUMNS *lanes);
+    progsg__links links = {NULL, 0};
+    (void)context;
+    for (int i = 0; i < LENGTH * LENGTH; i++)
+        progsg__links_add(job, &links, i / LENGTH, i % LENGTH, 0);
+    fill(rows, LENGTH * COLUMNS, 1);
+    progsg__lane_put(states, lanes, rows, LENGTH * COLUMNS);
+    float unwanted = rows[WANTED * COLUMNS];
+    progsg__transform(&work, &layer, states, LENGTH, links);
+    progsg__transform_sequence(&work, &sequence, &layer, rows, WANTED);
+    for (size_t i = 0; i < WANTED * COLUMNS; i++) CHECK_NEAR(rows[i], states[i * lanes], 1e-4);
+    CHECK_EQUAL(rows[WANTED * COLUMNS], unwanted);
+}
+
+static void attention_within_a_sequence_matches(void) {
+    CHECK(progsg__job_run(NULL, 0, transform_sequence, NULL, NULL, NULL));
 }
 
 /* Row 1 attends to every source, row 2 to one, and row 0 to none. */
@@ -240,7 +325,9 @@ int main(void) {
         RUN(quantising_errs_by_half_a_step);
         RUN(float_products_match);
         RUN(integer_products_are_exact);
+        RUN(rows_enter_and_leave_the_lanes);
         RUN(attention_in_lanes_matches);
+        RUN(attention_within_a_sequence_matches);
         RUN(attention_along_links_matches);
     }
     puts("no other level runs here");

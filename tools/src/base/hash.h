@@ -12,6 +12,23 @@ PROGSG__FN uint64_t progsg__hash_mix(uint64_t hash, uint64_t value) {
     return hash ^ (hash >> 32);
 }
 
+/* Depends on the platform's byte order. Four chains run side by side, to hide their latency. */
+PROGSG__FN uint64_t progsg__hash_bytes(uint64_t hash, const void *data, size_t size) {
+    const char *bytes = (const char *)data;
+    uint64_t a = 1, b = 2, c = 3, d = 4, words[4];
+    for (; size >= sizeof words; size -= sizeof words, bytes += sizeof words) {
+        memcpy(words, bytes, sizeof words);
+        a = progsg__hash_mix(a, words[0]), b = progsg__hash_mix(b, words[1]);
+        c = progsg__hash_mix(c, words[2]), d = progsg__hash_mix(d, words[3]);
+    }
+    memset(words, 0, sizeof words);
+    memcpy(words, bytes, size);
+    uint64_t chains[] = {a, b, c, d};
+    for (size_t i = 0; i < 4; i++)
+        hash = progsg__hash_mix(hash + progsg__hash_mix(chains[i], words[i]), 0);
+    return hash;
+}
+
 /* Never 0. */
 PROGSG__FN uint64_t progsg__hash_point(const int32_t *point, int32_t size) {
     uint64_t hash = 0;

@@ -1,5 +1,4 @@
-/* The source encoder: a kernel's texts in, cut into chunks that stand side by side in the lanes,
- * and a transformer on each chunk.
+/* The source encoder: a kernel's texts in, cut into chunks, and a transformer on each chunk.
  *
  * A chunk opens with a summary token. MORPH's queries stand before that, in every chunk, and are
  * averaged over the chunks after each layer, which keeps the time linear in the text. */
@@ -9,24 +8,19 @@
 #include "encoding.h"
 #include "streams.h"
 
-/* The first float of one position; the others follow a lane count apart. */
-static float *progsg__chunk_at(const progsg__encoding *run, size_t chunk, size_t position) {
-    size_t lanes = run->work.kernels->lanes;
-    return run->chunks + (chunk / lanes * run->length + position) * run->width * lanes +
-           chunk % lanes;
+PROGSG__FN float *progsg__chunk_at(const progsg__encoding *run, size_t chunk, size_t position) {
+    return run->chunks + (chunk * run->length + position) * run->width;
 }
 
 /* Between count plain rows and a chunk's positions from first on. */
 PROGSG__FN void progsg__chunk_get(const progsg__encoding *run, float *x, size_t chunk, size_t first,
                                   size_t count) {
-    progsg__lane_get(x, progsg__chunk_at(run, chunk, first), run->work.kernels->lanes,
-                     count * run->width);
+    memcpy(x, progsg__chunk_at(run, chunk, first), count * run->width * sizeof *x);
 }
 
 PROGSG__FN void progsg__chunk_put(const progsg__encoding *run, const float *x, size_t chunk,
                                   size_t first, size_t count) {
-    progsg__lane_put(progsg__chunk_at(run, chunk, first), run->work.kernels->lanes, x,
-                     count * run->width);
+    memcpy(progsg__chunk_at(run, chunk, first), x, count * run->width * sizeof *x);
 }
 
 /* The source's terms, and then the caption's, each starting a chunk. */
@@ -55,26 +49,20 @@ static void progsg__chunks_cut(progsg__encoding *run) {
 /* opening is added to every summary token, and may be NULL. */
 PROGSG__FN void progsg__chunks_start(progsg__encoding *run, const float *opening) {
     const progsg__encoder *encoder = run->encoder;
-    size_t width = run->width, lanes = run->work.kernels->lanes;
-    int32_t length = (int32_t)run->length;
+    size_t width = run->width;
     progsg__chunks_cut(run);
-    size_t groups = (run->chunk_count + lanes - 1) / lanes;
-    float *x = progsg__encode_rows(run, encoder->chunk, width);
     const progsg__term *term = run->terms;
-    run->chunks =
-        progsg__push_vectors(run->job, &run->job->scratch, groups * run->length, width * lanes);
+    run->chunks = progsg__encode_rows(run, run->chunk_count * run->length, width);
     run->summaries = progsg__encode_rows(run, run->chunk_count, width);
     if (run->wants_tokens)
         run->attention = progsg__encode_rows(run, run->chunk_count, encoder->chunk - 1);
     for (size_t chunk = 0; chunk < run->chunk_count; chunk++) {
+        float *x = progsg__chunk_at(run, chunk, encoder->query_count);
         memcpy(x, encoder->positions, encoder->chunk * width * sizeof *x);
         if (opening) progsg__row_add(x, 1, opening, width);
         for (size_t position = 1; position < encoder->chunk; position++)
             progsg__encode_term(run, x + position * width, *term++);
-        progsg__chunk_put(run, x, chunk, encoder->query_count, encoder->chunk);
     }
-    for (int32_t i = 0; i < length * length; i++)
-        progsg__links_add(run->job, &run->positions, i / length, i % length, 0);
 }
 
 /* Adds this layer's part of the attention that a chunk's summary token pays each of its terms. */
@@ -83,9 +71,8 @@ static void progsg__chunk_watch(progsg__encoding *run, const progsg__transformer
     const progsg__encoder *encoder = run->encoder;
     progsg__mark mark = progsg__arena_mark(&run->job->scratch);
     size_t width = run->width, size = width / encoder->shape.heads, content = encoder->chunk - 1;
-    float *x = progsg__encode_rows(run, run->length, width);
+    const float *x = progsg__chunk_at(run, chunk, 0);
     float *shares = progsg__encode_rows(run, run->length, 1);
-    progsg__chunk_get(run, x, chunk, 0, run->length);
     const float *projected =
         progsg__encode_linear(run, &layer->project, x, run->length, PROGSG__NORMALISED);
     const float *query = projected + encoder->query_count * 3 * width, *keys = projected + width;
@@ -106,15 +93,14 @@ static void progsg__chunk_watch(progsg__encoding *run, const progsg__transformer
 PROGSG__FN void progsg__chunks_transform(progsg__encoding *run, size_t index) {
     const progsg__encoder *encoder = run->encoder;
     const progsg__transformer *layer = &encoder->joint[index].source;
-    progsg__links links = run->positions;
-    if (index + 1 == encoder->joint_count && !run->wants_tokens)
-        links.count = (int32_t)((encoder->query_count + 1) * run->length);
-    for (size_t chunk = 0; run->wants_tokens && chunk < run->chunk_count; chunk++)
-        progsg__chunk_watch(run, layer, chunk);
-    for (size_t chunk = 0; chunk < run->chunk_count; chunk += run->work.kernels->lanes)
-        progsg__transform(&run->work, layer, progsg__chunk_at(run, chunk, 0), run->length, links);
-    for (size_t chunk = 0; chunk < run->chunk_count; chunk++)
+    int is_last = index + 1 == encoder->joint_count && !run->wants_tokens;
+    for (size_t chunk = 0; chunk < run->chunk_count; chunk++) {
+        if (run->wants_tokens) progsg__chunk_watch(run, layer, chunk);
+        progsg__transform_sequence(&run->work, &run->sequence, layer,
+                                   progsg__chunk_at(run, chunk, 0),
+                                   is_last ? encoder->query_count + 1 : run->length);
         progsg__chunk_get(run, run->summaries + chunk * run->width, chunk, encoder->query_count, 1);
+    }
 }
 
 /* The same layer on the queries and each chunk together. */

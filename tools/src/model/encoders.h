@@ -50,14 +50,10 @@ static void progsg__encode_graph_layer(progsg__encoding *run, const progsg__grap
         run->encoder->shape, parts + 3 * width, parts,       4 * width, count,
         parts + width,       4 * width,         layer->edges};
     progsg__pass_messages(run->job, run->work.kernels, &messages, run->edges);
-    for (size_t n = 0; n < count; n++) {
-        const float *sum = messages.sums + n * 4 * width;
-        float *x = run->nodes + n * width, *known = run->known + n * width;
-        for (size_t i = 0; i < width; i++) {
-            x[i] += PROGSG__MAX(sum[i], 0.0f);
-            known[i] = PROGSG__MAX(known[i], x[i]);
-        }
-    }
+    for (size_t n = 0; n < count; n++)
+        progsg__row_add(run->nodes + n * width, 1,
+                        progsg__row_rectify(messages.sums + n * 4 * width, width), width);
+    progsg__row_raise(run->known, run->nodes, count * width);
     progsg__arena_rewind(&run->job->scratch, mark);
 }
 
@@ -74,8 +70,7 @@ static void progsg__encode_graph_start(progsg__encoding *run) {
         progsg__encode_graph_layer(run, &encoder->graph[i]);
     if (!run->slots || !has_blocks) return;
     progsg__encode_pragmas(run, run->nodes);
-    for (size_t i = 0; i < run->rows * run->width; i++)
-        run->known[i] = PROGSG__MAX(run->known[i], run->nodes[i]);
+    progsg__row_raise(run->known, run->nodes, run->rows * run->width);
 }
 
 static const float *progsg__encode_graph_summary(const progsg__encoding *run, size_t gate) {

@@ -5,6 +5,7 @@
 
 #include "../graph/kernel.h"
 #include "../nn/messages.h"
+#include "../nn/sequence.h"
 #include "variants.h"
 
 typedef struct progsg__encoding {
@@ -13,6 +14,7 @@ typedef struct progsg__encoding {
     const progsg_kernel *kernel;
     const progsg__term *slots; /* the design's; NULL if the encoders read none */
     progsg__workspace work;
+    progsg__sequence sequence; /* for one chunk */
     size_t width, rows;
 
     size_t node_count, first_node; /* the nodes before it are left out: they have no edge */
@@ -23,9 +25,9 @@ typedef struct progsg__encoding {
     size_t chunk_count, length; /* a chunk's positions: the queries, its summary, its terms */
     progsg__term *terms;        /* [chunk][encoder->chunk - 1], filled up with blanks */
     const int32_t *slot_places; /* each row's among the terms; NULL if the source has none */
-    float *chunks;              /* [chunk / lanes][position][width][lane] */
+    float *chunks;              /* [chunk][position][width] */
     float *summaries, *queries;
-    progsg__links positions, to_blocks, to_chunks, to_queries;
+    progsg__links to_blocks, to_chunks, to_queries;
 
     /* If wants_tokens is set, the last layer computes every token and not the summaries alone. */
     int wants_tokens;
@@ -45,8 +47,9 @@ PROGSG__FN progsg__encoding progsg__encoding_begin(progsg__job *job, const progs
     run.width = encoder->shape.width;
     run.rows = (size_t)progsg__row_count(kernel->facts);
     run.length = encoder->query_count + encoder->chunk;
-    run.work = progsg__workspace_make(job, &job->scratch, kernels, encoder->shape, run.length,
-                                      4 * run.width);
+    run.sequence = progsg__sequence_make(job, kernels, run.width, run.length);
+    run.work = progsg__workspace_make(job, &job->scratch, kernels, encoder->shape,
+                                      run.sequence.groups, 4 * run.width);
     return run;
 }
 
@@ -59,11 +62,6 @@ PROGSG__FN float *progsg__encode_linear(const progsg__encoding *run, const progs
     float *out = progsg__encode_rows(run, count, matrix->rows);
     progsg__linear_rows(&run->work, out, matrix, x, count, intake);
     return out;
-}
-
-static float *progsg__encode_rectify(float *x, size_t count) {
-    for (size_t i = 0; i < count; i++) x[i] = PROGSG__MAX(x[i], 0.0f);
-    return x;
 }
 
 /* Adds the term's vector to x. The blank's is zero. */
@@ -92,7 +90,7 @@ PROGSG__FN float *progsg__encode_exchange(const progsg__encoding *run,
     progsg__messages messages = {run->encoder->shape, sums, queries, width, count, offers,
                                  2 * width,           NULL};
     progsg__pass_messages(run->job, run->work.kernels, &messages, links);
-    return progsg__encode_linear(run, &exchange->merge, progsg__encode_rectify(sums, count * width),
+    return progsg__encode_linear(run, &exchange->merge, progsg__row_rectify(sums, count * width),
                                  count, PROGSG__AS_IS);
 }
 
@@ -115,9 +113,9 @@ PROGSG__FN void progsg__encode_pragmas(const progsg__encoding *run, float *block
         for (size_t row = 0; row < rows; row++)
             memcpy(hidden + (row * PROGSG__ROW_SLOTS + slot) * width, out + row * width, bytes);
     }
-    progsg__encode_rectify(hidden, rows * PROGSG__ROW_SLOTS * width);
+    progsg__row_rectify(hidden, rows * PROGSG__ROW_SLOTS * width);
     float *merged = progsg__encode_linear(run, &layer->merge, hidden, rows, PROGSG__AS_IS);
-    progsg__encode_rectify(merged, rows * width);
+    progsg__row_rectify(merged, rows * width);
     progsg__row_add(blocks, 1,
                     progsg__encode_linear(run, &layer->down, merged, rows, PROGSG__AS_IS),
                     rows * width);

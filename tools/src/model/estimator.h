@@ -6,6 +6,7 @@
 #ifndef PROGSG__ESTIMATOR_H
 #define PROGSG__ESTIMATOR_H
 
+#include "../base/hash.h"
 #include "../design/space.h"
 #include "reader.h"
 
@@ -23,7 +24,8 @@ typedef struct progsg__worker {
     progsg__lanes lanes;
     double *costs;       /* [lane][row][PROGSG__COSTS]: the rules', and then the corrected ones */
     progsg__plan *plans; /* [lane]; only the last one planned still has its own rows */
-    float *features;     /* of one row */
+    float *features;     /* [lane][row][feature] */
+    const int32_t *points[PROGSG__MAX_LANES];
 } progsg__worker;
 
 /* Changes the estimate of the point in that lane, and its rows' costs with it. */
@@ -97,7 +99,7 @@ static void progsg__estimator_hire(progsg__job *job, progsg_estimator *estimator
         worker->planner = progsg__planner_create(job, rules);
         worker->costs = PROGSG__KEEP(job, double, estimator->lanes *rows *PROGSG__COSTS);
         worker->plans = PROGSG__KEEP(job, progsg__plan, estimator->lanes);
-        worker->features = PROGSG__KEEP(job, float, PROGSG__FEATURES);
+        worker->features = PROGSG__KEEP(job, float, estimator->lanes *rows *PROGSG__FEATURES);
         worker->reader = reader ? progsg__reader_copy(job, reader) : NULL;
         worker->lanes = model->decoders
                             ? progsg__decoders_lanes(job, model->kernels, model->decoders, rows)
@@ -156,21 +158,31 @@ PROGSG_API void progsg_estimator_free(progsg_estimator *estimator) {
 
 /* ---- For each design ---- */
 
-static void progsg__worker_plan(const progsg_estimator *estimator, progsg__worker *worker,
-                                size_t lane, const int32_t *point) {
-    size_t lanes = estimator->lanes;
+PROGSG__FN void progsg__worker_plan(const progsg_estimator *estimator, progsg__worker *worker,
+                                    size_t lane, const int32_t *point) {
     double *costs = worker->costs + lane * estimator->rows * PROGSG__COSTS;
+    float *features = worker->features + lane * estimator->rows * PROGSG__FEATURES;
     progsg__design_set(&worker->design, estimator->space, point);
     const progsg__plan *plan = progsg__planner_run(worker->planner, &worker->design);
+    worker->points[lane] = point;
     worker->plans[lane] = *plan;
-    if (worker->reader)
-        progsg__reader_read(worker->reader, &worker->design, worker->lanes.states + lane);
     for (size_t row = 0; row < estimator->rows; row++) {
         memcpy(costs + row * PROGSG__COSTS, plan->rows[row].cost, sizeof plan->rows[row].cost);
-        progsg__row_features(worker->planner, &worker->design, (int32_t)row, worker->features);
-        progsg__lane_put(worker->lanes.features + row * PROGSG__FEATURES * lanes + lane, lanes,
-                         worker->features, PROGSG__FEATURES);
+        progsg__row_features(worker->planner, &worker->design, (int32_t)row,
+                             features + row * PROGSG__FEATURES);
     }
+}
+
+/* A hash of all that the model reads of the design that was planned last, in that lane. */
+PROGSG__FN uint64_t progsg__worker_identity(const progsg_estimator *estimator,
+                                            const progsg__worker *worker, size_t lane) {
+    const progsg__plan *plan = &worker->plans[lane];
+    size_t costs = estimator->rows * PROGSG__COSTS, features = estimator->rows * PROGSG__FEATURES;
+    if (worker->reader)
+        return progsg__hash_point(worker->points[lane], estimator->space->parameter_count);
+    uint64_t hash = progsg__hash_bytes(plan->extrapolated != 0, plan->least, sizeof plan->least);
+    hash = progsg__hash_bytes(hash, worker->costs + lane * costs, costs * sizeof(double));
+    return progsg__hash_bytes(hash, worker->features + lane * features, features * sizeof(float));
 }
 
 /* Raises totals to their lower bounds, and the rows with them, so that these still add up. */
@@ -219,11 +231,25 @@ static void progsg__worker_sum(const progsg_estimator *estimator, progsg__worker
     estimate->measured = PROGSG_RUN_NONE;
 }
 
+static void progsg__worker_read(const progsg_estimator *estimator, progsg__worker *worker,
+                                size_t used) {
+    memset(worker->lanes.states, 0, /* or unused lanes would grow with every call */
+           estimator->rows * estimator->model->stage.shape.width * estimator->lanes *
+               sizeof(float));
+    for (size_t lane = 0; lane < used; lane++) {
+        progsg__design_set(&worker->design, estimator->space, worker->points[lane]);
+        progsg__reader_read(worker->reader, &worker->design, worker->lanes.states + lane);
+    }
+}
+
 /* From the planned lanes to their outputs. Those beyond them are computed too, and ignored. */
-static void progsg__worker_run(const progsg_estimator *estimator, progsg__worker *worker,
-                               size_t used) {
+static void progsg__worker_infer(const progsg_estimator *estimator, progsg__worker *worker,
+                                 size_t used) {
     const progsg_model *model = estimator->model;
     size_t rows = estimator->rows;
+    progsg__lanes_enter(model->kernels, worker->lanes.features, worker->features, used,
+                        rows * PROGSG__FEATURES);
+    if (worker->reader) progsg__worker_read(estimator, worker, used);
     if (!model->decoders) {
         progsg__stage_run(&model->stage, &worker->lanes, estimator->folded,
                           worker->reader ? PROGSG__ACCUMULATE : PROGSG__SET, rows,
@@ -236,25 +262,26 @@ static void progsg__worker_run(const progsg_estimator *estimator, progsg__worker
                                rows);
 }
 
+/* Scores the designs planned in the first `used` lanes. Their points must still be there. */
+PROGSG__FN void progsg__worker_run(const progsg_estimator *estimator, progsg__worker *worker,
+                                   size_t used, progsg_estimate *estimates) {
+    progsg__worker_infer(estimator, worker, used);
+    for (size_t lane = 0; lane < used; lane++)
+        progsg__worker_sum(estimator, worker, lane, &estimates[lane]);
+    for (size_t lane = 0; estimator->correct && lane < used; lane++)
+        estimator->correct(estimator, worker, lane, worker->points[lane], &estimates[lane]);
+}
+
 /* Scores points[first] and those after it, up to a vector of them or to count. */
 static void progsg__worker_score(const progsg_estimator *estimator, progsg__worker *worker,
                                  const int32_t *points, size_t first, size_t count,
                                  progsg_estimate *estimates) {
     size_t size = (size_t)estimator->space->parameter_count;
     size_t used = PROGSG__MIN(estimator->lanes, count - first);
-    if (worker->reader) /* or unused lanes would grow with every call */
-        memset(worker->lanes.states, 0,
-               estimator->rows * estimator->model->stage.shape.width * estimator->lanes *
-                   sizeof(float));
     for (size_t lane = 0; lane < used; lane++)
         progsg__worker_plan(estimator, worker, lane,
                             size ? points + (first + lane) * size : points);
-    progsg__worker_run(estimator, worker, used);
-    for (size_t lane = 0; lane < used; lane++)
-        progsg__worker_sum(estimator, worker, lane, &estimates[first + lane]);
-    for (size_t lane = 0; estimator->correct && lane < used; lane++)
-        estimator->correct(estimator, worker, lane, size ? points + (first + lane) * size : points,
-                           &estimates[first + lane]);
+    progsg__worker_run(estimator, worker, used, estimates + first);
 }
 
 PROGSG_API void progsg_predict(progsg_estimator *estimator, const int32_t *points, size_t count,

@@ -120,7 +120,6 @@ static progsg__exchange progsg__exchange_load(const progsg__blob *blob, const ch
 static void progsg__encoder_load_source(progsg__encoder *encoder, const progsg__blob *blob) {
     size_t width = encoder->shape.width;
     progsg__binding words = PROGSG__BIND(blob, "token_words", progsg__token_words);
-    const float *no_biases = PROGSG__KEEP(blob->job, float, encoder->shape.heads);
     encoder->chunk = progsg__blob_number(blob, "chunk", PROGSG__MAX_CHUNK);
     encoder->reach = progsg__blob_number(blob, "reach", 1024);
     if (encoder->chunk < 2) PROGSG__BLOB_FAIL(blob, "the weights blob's 'chunk' holds no token");
@@ -135,7 +134,7 @@ static void progsg__encoder_load_source(progsg__encoder *encoder, const progsg__
         progsg__joint_layer *layer = &encoder->joint[i];
         progsg__tensor_name name = progsg__name_in("encoder", "joint", i);
         progsg__tensor_name source = progsg__name_in(name.text, "source", -1);
-        layer->source = progsg__load_transformer(blob, source.text, encoder->shape, no_biases);
+        layer->source = progsg__load_transformer(blob, source.text, encoder->shape, NULL);
         if (encoder->queries && i % 2 == 0)
             layer->to_queries = progsg__exchange_load(blob, name.text, "to_queries", width);
         if (!(encoder->parts & PROGSG__WITH_EXCHANGE)) continue;

@@ -5,29 +5,24 @@
 #ifndef PROGSG__LAYERS_H
 #define PROGSG__LAYERS_H
 
-#include "links.h"
 #include "weights.h"
 
 enum { PROGSG__MAX_WIDTH = 4096, PROGSG__CACHE_LINE = 64 };
-
-typedef struct progsg__shape {
-    size_t width, hidden, heads;
-} progsg__shape;
 
 /* A pre-normalised transformer layer. */
 typedef struct progsg__transformer {
     progsg__shape shape;
     progsg__matrix project, merge, up, down;
-    const float *biases; /* [kind of link][head] */
+    const float *biases; /* [kind of link][head]; NULL within a sequence */
 } progsg__transformer;
 
 typedef struct progsg__workspace {
     const progsg__kernels *kernels;
     float *projected;      /* each row's query, key and value */
     float *input, *output; /* of a linear layer, for callers too */
-    float *normalised, *scale;
-    int8_t *quads;
-    progsg__attention attention;
+    float *normalised, *scores;
+    float *scales; /* these two, and output, have room for a pair of items */
+    char *quads;
 } progsg__workspace;
 
 /* Zeroed rows of floats, starting on a cache line's boundary. */
@@ -51,15 +46,11 @@ PROGSG__FN progsg__workspace progsg__workspace_make(progsg__job *job, progsg__ar
     work.kernels = kernels;
     work.projected = progsg__push_vectors(job, arena, rows, 3 * shape.width * lanes);
     work.input = progsg__push_vectors(job, arena, widest, lanes);
-    work.output = progsg__push_vectors(job, arena, widest, lanes);
+    work.output = progsg__push_vectors(job, arena, 2 * widest, lanes);
     work.normalised = progsg__push_vectors(job, arena, widest, lanes);
-    work.scale = progsg__push_vectors(job, arena, 1, lanes);
-    work.quads = (int8_t *)progsg__push_vectors(job, arena, widest / 4, lanes);
-    work.attention.width = shape.width;
-    work.attention.heads = shape.heads;
-    work.attention.sources = (const float **)progsg__push(job, arena, rows, sizeof(float *));
-    work.attention.biases = (const float **)progsg__push(job, arena, rows, sizeof(float *));
-    work.attention.scores = progsg__push_vectors(job, arena, rows, lanes);
+    work.scores = progsg__push_vectors(job, arena, rows, lanes);
+    work.scales = progsg__push_vectors(job, arena, 2, lanes);
+    work.quads = (char *)progsg__push_vectors(job, arena, widest, lanes);
     return work;
 }
 
@@ -91,18 +82,42 @@ PROGSG__FN progsg__transformer progsg__load_transformer(const progsg__blob *blob
 
 typedef enum progsg__intake { PROGSG__AS_IS, PROGSG__NORMALISED } progsg__intake;
 
+/* Items, each with a vector for every channel, that lie stride floats apart. */
+typedef struct progsg__items {
+    float *at;
+    size_t stride;
+} progsg__items;
+
 PROGSG__FN void progsg__linear(const progsg__workspace *work, float *out, progsg__ending ending,
                                const progsg__matrix *matrix, const float *x,
                                progsg__intake intake) {
     const progsg__kernels *kernels = work->kernels;
     if (!matrix->weights) {
-        kernels->quantise(work->quads, work->scale, x, matrix->columns,
+        kernels->quantise(work->quads, work->scales, x, matrix->columns,
                           intake == PROGSG__NORMALISED);
-        kernels->product8(out, matrix, work->quads, work->scale, ending);
+        kernels->product8(out, 0, matrix, work->quads, work->scales, ending);
         return;
     }
     if (intake == PROGSG__NORMALISED) kernels->normalise(work->normalised, x, matrix->columns);
     kernels->product(out, matrix, intake == PROGSG__NORMALISED ? work->normalised : x, ending);
+}
+
+/* The same for count items, with the same results. */
+static void progsg__linear_items(const progsg__workspace *work, progsg__items out,
+                                 progsg__ending ending, const progsg__matrix *matrix,
+                                 progsg__items x, progsg__intake intake, size_t count) {
+    const progsg__kernels *kernels = work->kernels;
+    size_t lanes = kernels->lanes, i = 0;
+    for (; kernels->product8_pair && !matrix->weights && i + 2 <= count; i += 2) {
+        for (size_t item = 0; item < 2; item++)
+            kernels->quantise(work->quads + item * PROGSG__QUAD_BYTES(matrix->columns, lanes),
+                              work->scales + item * lanes, x.at + (i + item) * x.stride,
+                              matrix->columns, intake == PROGSG__NORMALISED);
+        kernels->product8_pair(out.at + i * out.stride, out.stride, matrix, work->quads,
+                               work->scales, ending);
+    }
+    for (; i < count; i++)
+        progsg__linear(work, out.at + i * out.stride, ending, matrix, x.at + i * x.stride, intake);
 }
 
 /* Between count plain floats and one lane of count vectors. */
@@ -114,65 +129,84 @@ PROGSG__FN void progsg__lane_get(float *values, const float *lane, size_t lanes,
     for (size_t i = 0; i < count; i++) values[i] = lane[i * lanes];
 }
 
-/* Plain rows take turns in the lanes. This fills work->input with the rows from `first` on, and
- * returns how many fit. */
-static size_t progsg__rows_enter(const progsg__workspace *work, const float *x, size_t first,
-                                 size_t count, size_t width) {
-    size_t lanes = work->kernels->lanes, used = PROGSG__MIN(lanes, count - first);
-    for (size_t i = 0; i < used; i++)
-        progsg__lane_put(work->input + i, lanes, x + (first + i) * width, width);
-    return used;
+/* Between `used` plain rows and the first lanes of width vectors. */
+PROGSG__FN void progsg__lanes_enter(const progsg__kernels *kernels, float *x, const float *rows,
+                                    size_t used, size_t width) {
+    size_t lanes = kernels->lanes, done = used == lanes ? width / 4 * 4 : 0;
+    if (done) kernels->enter(x, rows, width);
+    for (size_t i = 0; i < used && done < width; i++)
+        progsg__lane_put(x + done * lanes + i, lanes, rows + i * width + done, width - done);
 }
 
-static void progsg__rows_leave(const progsg__workspace *work, float *out, size_t used,
-                               size_t width) {
-    for (size_t i = 0; i < used; i++)
-        progsg__lane_get(out + i * width, work->output + i, work->kernels->lanes, width);
+PROGSG__FN void progsg__lanes_leave(const progsg__kernels *kernels, float *rows, const float *x,
+                                    size_t used, size_t width) {
+    size_t lanes = kernels->lanes, done = used == lanes ? width / 4 * 4 : 0;
+    if (done) kernels->leave(rows, x, width);
+    for (size_t i = 0; i < used && done < width; i++)
+        progsg__lane_get(rows + i * width + done, x + done * lanes + i, lanes, width - done);
 }
 
+/* Plain rows take turns in the lanes. */
 PROGSG__FN void progsg__linear_rows(const progsg__workspace *work, float *out,
                                     const progsg__matrix *matrix, const float *x, size_t count,
                                     progsg__intake intake) {
-    for (size_t first = 0, used; first < count; first += used) {
-        used = progsg__rows_enter(work, x, first, count, matrix->columns);
+    const progsg__kernels *kernels = work->kernels;
+    for (size_t first = 0; first < count; first += kernels->lanes) {
+        size_t used = PROGSG__MIN(kernels->lanes, count - first);
+        progsg__lanes_enter(kernels, work->input, x + first * matrix->columns, used,
+                            matrix->columns);
         progsg__linear(work, work->output, PROGSG__SET, matrix, work->input, intake);
-        progsg__rows_leave(work, out + first * matrix->rows, used, matrix->rows);
+        progsg__lanes_leave(kernels, out + first * matrix->rows, work->output, used, matrix->rows);
     }
 }
 
 /* out may be x. */
 PROGSG__FN void progsg__normalise_rows(const progsg__workspace *work, float *out, const float *x,
                                        size_t count, size_t width) {
-    for (size_t first = 0, used; first < count; first += used) {
-        used = progsg__rows_enter(work, x, first, count, width);
-        work->kernels->normalise(work->output, work->input, width);
-        progsg__rows_leave(work, out + first * width, used, width);
+    const progsg__kernels *kernels = work->kernels;
+    for (size_t first = 0; first < count; first += kernels->lanes) {
+        size_t used = PROGSG__MIN(kernels->lanes, count - first);
+        progsg__lanes_enter(kernels, work->input, x + first * width, used, width);
+        kernels->normalise(work->output, work->input, width);
+        progsg__lanes_leave(kernels, out + first * width, work->output, used, width);
     }
 }
 
-/* x has `rows` rows of `width` vectors. links is sorted by row, with no pair twice, and only rows
- * that have one are updated. */
+/* ---- Transformer layers, on x: rows of `width` vectors ---- */
+
+/* Fills work->projected. */
+PROGSG__FN void progsg__transform_project(const progsg__workspace *work,
+                                          const progsg__transformer *layer, float *x, size_t rows) {
+    size_t span = layer->shape.width * work->kernels->lanes;
+    progsg__items states = {x, span}, projected = {work->projected, 3 * span};
+    progsg__linear_items(work, projected, PROGSG__SET, &layer->project, states, PROGSG__NORMALISED,
+                         rows);
+}
+
+/* All that follows attention, whose results stand in place of the queries. */
+PROGSG__FN void progsg__transform_finish(const progsg__workspace *work,
+                                         const progsg__transformer *layer, float *x, size_t rows) {
+    size_t lanes = work->kernels->lanes, span = layer->shape.width * lanes;
+    progsg__items hidden = {work->output, layer->shape.hidden * lanes};
+    for (size_t row = 0; row < rows; row += 2) {
+        size_t count = PROGSG__MIN(rows - row, 2);
+        progsg__items states = {x + span * row, span};
+        progsg__items attended = {work->projected + 3 * span * row, 3 * span};
+        progsg__linear_items(work, states, PROGSG__ACCUMULATE, &layer->merge, attended,
+                             PROGSG__AS_IS, count);
+        progsg__linear_items(work, hidden, PROGSG__RECTIFY, &layer->up, states, PROGSG__NORMALISED,
+                             count);
+        progsg__linear_items(work, states, PROGSG__ACCUMULATE, &layer->down, hidden, PROGSG__AS_IS,
+                             count);
+    }
+}
+
+/* links is sorted by row, with no pair twice, and every row has one. */
 PROGSG__FN void progsg__transform(const progsg__workspace *work, const progsg__transformer *layer,
                                   float *x, size_t rows, progsg__links links) {
-    size_t span = layer->shape.width * work->kernels->lanes;
-    for (size_t row = 0; row < rows; row++)
-        progsg__linear(work, work->projected + 3 * span * row, PROGSG__SET, &layer->project,
-                       x + span * row, PROGSG__NORMALISED);
-    progsg__attention attention = work->attention;
-    for (const progsg__link *link = links.items, *end = link + links.count; link < end;) {
-        size_t row = (size_t)link->row;
-        for (attention.count = 0; link < end && (size_t)link->row == row; link++) {
-            attention.sources[attention.count] =
-                work->projected + span * (3 * (size_t)link->source + 1);
-            attention.biases[attention.count++] =
-                layer->biases + (size_t)link->kind * attention.heads;
-        }
-        float *state = x + span * row;
-        work->kernels->attend(work->input, work->projected + 3 * span * row, &attention);
-        progsg__linear(work, state, PROGSG__ACCUMULATE, &layer->merge, work->input, PROGSG__AS_IS);
-        progsg__linear(work, work->output, PROGSG__RECTIFY, &layer->up, state, PROGSG__NORMALISED);
-        progsg__linear(work, state, PROGSG__ACCUMULATE, &layer->down, work->output, PROGSG__AS_IS);
-    }
+    progsg__transform_project(work, layer, x, rows);
+    work->kernels->attend(work->projected, layer->shape, links, layer->biases, work->scores);
+    progsg__transform_finish(work, layer, x, rows);
 }
 
 #endif

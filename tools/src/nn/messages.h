@@ -7,16 +7,6 @@
 
 enum { PROGSG__STRIP = 8 }; /* loops of this fixed length are vectorised by plain -O2 */
 
-typedef struct progsg__messages {
-    progsg__shape shape;
-    float *sums; /* each row's attended values are added to it; one with no link gets nothing */
-    const float *queries;
-    size_t stride, count; /* of both */
-    const float *offers;  /* each source's key, then its value */
-    size_t offer_stride;
-    const float *kinds; /* a row for each kind of link, added to its key and value; may be NULL */
-} progsg__messages;
-
 PROGSG__INLINE float progsg__row_dot(const float *a, const float *b, size_t count) {
     float sums[PROGSG__STRIP] = {0};
     for (size_t at = 0; at < count; at += PROGSG__STRIP)
@@ -34,52 +24,35 @@ PROGSG__INLINE void progsg__row_add(float *sum, float weight, const float *x, si
     }
 }
 
-/* Fills scores[link][head]. */
-static void progsg__messages_score(const progsg__messages *messages, progsg__links links,
-                                   float *scores) {
-    size_t width = messages->shape.width, size = width / messages->shape.heads;
-    float temper = 1 / sqrtf((float)size);
-    for (int32_t l = 0; l < links.count; l++) {
-        const progsg__link *link = &links.items[l];
-        const float *query = messages->queries + (size_t)link->row * messages->stride;
-        const float *key = messages->offers + (size_t)link->source * messages->offer_stride;
-        for (size_t at = 0; at < width; at += size) {
-            float dot = progsg__row_dot(query + at, key + at, size);
-            if (messages->kinds)
-                dot += progsg__row_dot(query + at,
-                                       messages->kinds + (size_t)link->kind * width + at, size);
-            *scores++ = dot * temper;
-        }
+/* most = max(most, x) */
+PROGSG__INLINE void progsg__row_raise(float *most, const float *x, size_t count) {
+    for (size_t at = 0; at < count; at += PROGSG__STRIP) {
+        float strip[PROGSG__STRIP];
+        for (size_t i = 0; i < PROGSG__STRIP; i++) strip[i] = PROGSG__MAX(most[at + i], x[at + i]);
+        for (size_t i = 0; i < PROGSG__STRIP; i++) most[at + i] = strip[i];
     }
+}
+
+PROGSG__INLINE float *progsg__row_rectify(float *x, size_t count) {
+    for (size_t at = 0; at < count; at += PROGSG__STRIP)
+        for (size_t i = 0; i < PROGSG__STRIP; i++) x[at + i] = PROGSG__MAX(x[at + i], 0.0f);
+    return x;
 }
 
 /* Scores are held within exponentiate's bounds, so the softmax needs no maximum.
  * Leaves its temporaries in the job's scratch. */
 PROGSG__FN void progsg__pass_messages(progsg__job *job, const progsg__kernels *kernels,
                                       const progsg__messages *messages, progsg__links links) {
-    size_t width = messages->shape.width, heads = messages->shape.heads, size = width / heads;
+    size_t heads = messages->shape.heads;
     size_t vectors = (size_t)links.count * heads / kernels->lanes + 1;
     float *weights = progsg__push_vectors(job, &job->scratch, vectors, kernels->lanes);
     float *totals = PROGSG__TEMP(job, float, messages->count *heads);
-    progsg__messages_score(messages, links, weights);
+    kernels->score_links(weights, messages, links);
     kernels->exponentiate(weights, vectors);
     for (size_t l = 0; l < (size_t)links.count; l++)
         for (size_t head = 0; head < heads; head++)
             totals[(size_t)links.items[l].row * heads + head] += weights[l * heads + head];
-    for (int32_t l = 0; l < links.count; l++) {
-        const progsg__link *link = &links.items[l];
-        const float *value =
-            messages->offers + (size_t)link->source * messages->offer_stride + width;
-        const float *total = totals + (size_t)link->row * heads;
-        float *sum = messages->sums + (size_t)link->row * messages->stride;
-        for (size_t at = 0; at < width; at += size) {
-            float share = *weights++ / *total++;
-            progsg__row_add(sum + at, share, value + at, size);
-            if (messages->kinds)
-                progsg__row_add(sum + at, share, messages->kinds + (size_t)link->kind * width + at,
-                                size);
-        }
-    }
+    kernels->send(messages, links, weights, totals);
 }
 
 #endif

@@ -1,16 +1,24 @@
-/* The primitives of each instruction set, and which sets this CPU runs.
+/* The primitives of each instruction set: here the portable ones and NEON's, and the rest in x86.h.
  *
- * A vector holds one number for each of `lanes` independent items, such as designs, and no
- * primitive mixes lanes. A quad holds four int8 for each lane, in [-127, 127], and is as large as
- * a vector. Operands need no alignment. Each set has:
+ * A vector holds one number for each of `lanes` independent items, such as designs. *Quads* hold
+ * such vectors rounded to integers in [-127, 127], in a layout that is the set's own and takes at
+ * most two bytes for each. Operands need no alignment. Each set has:
  *
  *     splat load store add sub mul div min max sqrt   as named
  *     madd(a, b, c)               a * b + c
  *     round(a), power(n)          the nearest whole number, and 2 to one; both for |a| < 127
- *     narrow(quad, a, b, c, d)    rounds four vectors into a quad
+ *     narrow(quads, i, count, a, b, c, d)
+ *                                 rounds four vectors into places i to i + 3 of count
  *     tile(sums, quads, weights, columns, totals)
  *                                 the exact products of 8 rows of int8 weights with the quads;
- *                                 totals has -128 times the sum of each row */
+ *                                 totals has -128 times the sum of each row
+ *
+ * Only these mix lanes. A *quarter* is four lanes.
+ *
+ *     total(a)                    the sum of all lanes
+ *     gather(at, step), scatter(at, step, a)
+ *                                 load and store quarters that lie step floats apart
+ *     low(a, b), high(a, b)       in each quarter, a0 b0 a1 b1 and a2 b2 a3 b3 */
 #ifndef PROGSG__SIMD_H
 #define PROGSG__SIMD_H
 
@@ -55,12 +63,21 @@ typedef enum progsg__level {
 
 enum { PROGSG__TILE = 8, PROGSG__MAX_LANES = 16 };
 
+#define PROGSG__QUAD_BYTES(count, lanes) (2 * (count) * (lanes))
+
 /* Repeats a statement for each row of a tile, with a constant `t`, so that compilers keep an array
  * indexed by t in registers at any optimisation level. */
 #define PROGSG__TILE_ROW(row, statement) \
     do {                                 \
         enum { t = row };                \
         statement;                       \
+    } while (0)
+#define PROGSG__EACH_OF_FOUR(statement) \
+    do {                                \
+        PROGSG__TILE_ROW(0, statement); \
+        PROGSG__TILE_ROW(1, statement); \
+        PROGSG__TILE_ROW(2, statement); \
+        PROGSG__TILE_ROW(3, statement); \
     } while (0)
 #define PROGSG__EACH_OF_TILE(statement) \
     do {                                \
@@ -80,62 +97,123 @@ PROGSG__INLINE int32_t progsg__four_bytes(const int8_t *bytes) {
     return word;
 }
 
-/* ---- Portable: one lane. This is the specification. ---- */
+/* ---- Portable: four lanes, in forms that plain -O2 vectorises. This is the specification. ---- */
 
-typedef float progsg__vector_portable;
-#define progsg__splat_portable(a) (a)
-#define progsg__load_portable(at) (*(at))
-#define progsg__store_portable(at, a) (*(at) = (a))
-#define progsg__add_portable(a, b) ((a) + (b))
-#define progsg__sub_portable(a, b) ((a) - (b))
-#define progsg__mul_portable(a, b) ((a) * (b))
-#define progsg__div_portable(a, b) ((a) / (b))
-#define progsg__madd_portable(a, b, c) ((a) * (b) + (c))
-#define progsg__sqrt_portable sqrtf
-#define progsg__round_portable(a) (float)((int)((a) + 128.5f) - 128)
+/* GCC and Clang lower their own vectors to whatever the target has. */
+#if defined(__GNUC__) && !defined(__TINYC__)
+typedef float progsg__four_floats __attribute__((vector_size(16), aligned(4)));
+#define PROGSG__OPERATOR(name, op)                                                                \
+    PROGSG__INLINE progsg__vector_portable progsg__##name##_portable(progsg__vector_portable a,   \
+                                                                     progsg__vector_portable b) { \
+        a.at = a.at op b.at;                                                                      \
+        return a;                                                                                 \
+    }
+#else
+typedef float progsg__four_floats[4];
+#define PROGSG__OPERATOR(name, op) PROGSG__BINARY(name, a.at[t] op b.at[t])
+#endif
 
-PROGSG__INLINE float progsg__min_portable(float a, float b) {
-    return a < b ? a : b;
-}
+typedef struct progsg__vector_portable {
+    progsg__four_floats at;
+} progsg__vector_portable;
 
-PROGSG__INLINE float progsg__max_portable(float a, float b) {
-    return a > b ? a : b;
-}
+/* Defines a primitive by the value of lane `t`. */
+#define PROGSG__BY_LANE(name, parameters, value)                                  \
+    PROGSG__INLINE progsg__vector_portable progsg__##name##_portable parameters { \
+        float a0, a1, a2, a3;                                                     \
+        PROGSG__TILE_ROW(0, a0 = (value));                                        \
+        PROGSG__TILE_ROW(1, a1 = (value));                                        \
+        PROGSG__TILE_ROW(2, a2 = (value));                                        \
+        PROGSG__TILE_ROW(3, a3 = (value));                                        \
+        progsg__vector_portable out = {{a0, a1, a2, a3}};                         \
+        return out;                                                               \
+    }
+#define PROGSG__UNARY(name, value) PROGSG__BY_LANE(name, (progsg__vector_portable a), value)
+#define PROGSG__BINARY(name, value) \
+    PROGSG__BY_LANE(name, (progsg__vector_portable a, progsg__vector_portable b), value)
 
-PROGSG__INLINE float progsg__power_portable(float n) {
+PROGSG__INLINE float progsg__two_to(float n) {
     uint32_t bits = (uint32_t)((int)n + 127) << 23;
     memcpy(&n, &bits, sizeof n);
     return n;
 }
 
-/* Adding 1.5 * 2^23 leaves the nearest integer in the low bits. */
-PROGSG__INLINE int8_t progsg__nearest_byte(float a) {
-    float shifted = a + 12582912.0f;
-    uint32_t bits;
-    memcpy(&bits, &shifted, sizeof bits);
-    return (int8_t)((int)((bits + 128) & 255) - 128);
+PROGSG__BY_LANE(splat, (float a), a)
+PROGSG__BY_LANE(real, (const int32_t *at), (float)at[t])
+PROGSG__BY_LANE(load, (const float *at), at[t])
+PROGSG__OPERATOR(add, +)
+PROGSG__OPERATOR(sub, -)
+PROGSG__OPERATOR(mul, *)
+PROGSG__OPERATOR(div, /)
+PROGSG__BINARY(min, a.at[t] < b.at[t] ? a.at[t] : b.at[t])
+PROGSG__BINARY(max, a.at[t] > b.at[t] ? a.at[t] : b.at[t])
+PROGSG__BINARY(low, (t % 2 ? b : a).at[t / 2])
+PROGSG__BINARY(high, (t % 2 ? b : a).at[2 + t / 2])
+PROGSG__UNARY(sqrt, sqrtf(a.at[t]))
+PROGSG__UNARY(round, (float)((int)(a.at[t] + 128.5f) - 128))
+PROGSG__UNARY(power, progsg__two_to(a.at[t]))
+#define progsg__madd_portable(a, b, c) progsg__add_portable(progsg__mul_portable(a, b), c)
+#define progsg__gather_portable(at, step) progsg__load_portable(at)
+#define progsg__scatter_portable(at, step, a) progsg__store_portable(at, a)
+
+PROGSG__INLINE void progsg__store_portable(float *at, progsg__vector_portable a) {
+    memcpy(at, &a, sizeof a);
 }
 
-PROGSG__INLINE void progsg__narrow_portable(int8_t *quad, float a, float b, float c, float d) {
-    quad[0] = progsg__nearest_byte(a);
-    quad[1] = progsg__nearest_byte(b);
-    quad[2] = progsg__nearest_byte(c);
-    quad[3] = progsg__nearest_byte(d);
+PROGSG__INLINE float progsg__total_portable(progsg__vector_portable a) {
+    return (a.at[0] + a.at[2]) + (a.at[1] + a.at[3]);
+}
+
+/* Adding 1.5 * 2^23 leaves the nearest integer in the low bits. */
+PROGSG__INLINE int16_t progsg__nearest_short(float a) {
+    float shifted = a + 12582912.0f;
+    int32_t bits;
+    memcpy(&bits, &shifted, sizeof bits);
+    return (int16_t)(bits - 0x4B400000);
+}
+
+/* Each lane has a row of int16, since compilers know a dot product when they see one. */
+PROGSG__INLINE void progsg__narrow_portable(void *quads, size_t i, size_t count,
+                                            progsg__vector_portable a, progsg__vector_portable b,
+                                            progsg__vector_portable c, progsg__vector_portable d) {
+    float rows[4][4];
+    progsg__store_portable(rows[0], a);
+    progsg__store_portable(rows[1], b);
+    progsg__store_portable(rows[2], c);
+    progsg__store_portable(rows[3], d);
+    for (size_t lane = 0; lane < 4; lane++)
+        for (size_t k = 0; k < 4; k++)
+            ((int16_t *)quads)[lane * count + i + k] = progsg__nearest_short(rows[k][lane]);
+}
+
+PROGSG__INLINE void progsg__dots_portable(int32_t *sums, const int16_t *x, size_t columns,
+                                          const int8_t *weights, int count) {
+    int32_t a = 0, b = 0, c = 0, d = 0;
+    const int16_t *y = x + columns, *z = y + columns, *w = z + columns;
+    for (int k = 0; k < count; k++) {
+        int16_t weight = weights[k];
+        a += weight * x[k], b += weight * y[k], c += weight * z[k], d += weight * w[k];
+    }
+    sums[0] += a, sums[1] += b, sums[2] += c, sums[3] += d;
 }
 
 /* columns is a multiple of 16, and plain -O2 vectorises only a loop of fixed length. */
-PROGSG__INLINE void progsg__tile_portable(float *sums, const int8_t *quads, const int8_t *weights,
-                                          size_t columns, const int32_t *totals) {
+PROGSG__INLINE void progsg__tile_portable(progsg__vector_portable *sums, const void *quads,
+                                          const int8_t *weights, size_t columns,
+                                          const int32_t *totals) {
+    const int16_t *x = (const int16_t *)quads;
     (void)totals;
-    for (size_t t = 0; t < PROGSG__TILE; t++, weights += columns) {
-        int32_t sum = 0;
-        for (size_t at = 0; at < columns; at += 16)
-            for (size_t k = 0; k < 16; k++) sum += weights[at + k] * quads[at + k];
-        sums[t] = (float)sum;
+    for (size_t row = 0; row < PROGSG__TILE; row++, weights += columns) {
+        int32_t sum[4] = {0};
+        size_t k = 0;
+        for (; k + 64 <= columns; k += 64)
+            progsg__dots_portable(sum, x + k, columns, weights + k, 64);
+        for (; k < columns; k += 16) progsg__dots_portable(sum, x + k, columns, weights + k, 16);
+        sums[row] = progsg__real_portable(sum);
     }
 }
 
-/* ---- NEON: four lanes ---- */
+/* ---- NEON: four lanes. As on x86, quads have four channels of each lane side by side. ---- */
 
 #ifdef PROGSG__NEON
 typedef float32x4_t progsg__vector_neon;
@@ -151,16 +229,22 @@ typedef float32x4_t progsg__vector_neon;
 #define progsg__madd_neon(a, b, c) vfmaq_f32(c, a, b)
 #define progsg__sqrt_neon vsqrtq_f32
 #define progsg__round_neon vrndnq_f32
+#define progsg__total_neon vaddvq_f32
+#define progsg__gather_neon(at, step) vld1q_f32(at)
+#define progsg__scatter_neon(at, step, a) vst1q_f32(at, a)
+#define progsg__low_neon vzip1q_f32
+#define progsg__high_neon vzip2q_f32
 
 PROGSG__INLINE float32x4_t progsg__power_neon(float32x4_t n) {
     return vreinterpretq_f32_s32(vshlq_n_s32(vaddq_s32(vcvtq_s32_f32(n), vdupq_n_s32(127)), 23));
 }
 
-PROGSG__INLINE void progsg__narrow_neon(int8_t *quad, float32x4_t a, float32x4_t b, float32x4_t c,
-                                        float32x4_t d) {
+PROGSG__INLINE void progsg__narrow_neon(void *quads, size_t i, size_t count, float32x4_t a,
+                                        float32x4_t b, float32x4_t c, float32x4_t d) {
     int32x4_t low = vsliq_n_s32(vcvtnq_s32_f32(a), vcvtnq_s32_f32(b), 8);
     int32x4_t high = vsliq_n_s32(vcvtnq_s32_f32(c), vcvtnq_s32_f32(d), 8);
-    vst1q_s8(quad, vreinterpretq_s8_s32(vsliq_n_s32(low, high, 16)));
+    (void)count;
+    vst1q_s8((int8_t *)quads + 4 * i, vreinterpretq_s8_s32(vsliq_n_s32(low, high, 16)));
 }
 
 /* Two products total at most 32258, so they fit int16. */
@@ -174,194 +258,16 @@ PROGSG__INLINE int32x4_t progsg__dot_neon(int32x4_t sum, int8x16_t quad, const i
 #endif
 }
 
-PROGSG__INLINE void progsg__tile_neon(float32x4_t *sums, const int8_t *quads, const int8_t *weights,
+PROGSG__INLINE void progsg__tile_neon(float32x4_t *sums, const void *quads, const int8_t *weights,
                                       size_t columns, const int32_t *totals) {
     int32x4_t sum[PROGSG__TILE];
     (void)totals;
     PROGSG__EACH_OF_TILE(sum[t] = vdupq_n_s32(0));
     for (size_t k = 0; k < columns; k += 4) {
-        int8x16_t quad = vld1q_s8(quads + 4 * k);
+        int8x16_t quad = vld1q_s8((const int8_t *)quads + 4 * k);
         PROGSG__EACH_OF_TILE(sum[t] = progsg__dot_neon(sum[t], quad, weights + t * columns + k));
     }
     PROGSG__EACH_OF_TILE(sums[t] = vcvtq_f32_s32(sum[t]));
-}
-#endif
-
-/* ---- AVX2 with FMA: eight lanes ---- */
-
-#ifdef PROGSG__AVX2
-typedef __m256 progsg__vector_avx2;
-#define progsg__splat_avx2 _mm256_set1_ps
-#define progsg__load_avx2 _mm256_loadu_ps
-#define progsg__store_avx2 _mm256_storeu_ps
-#define progsg__add_avx2 _mm256_add_ps
-#define progsg__sub_avx2 _mm256_sub_ps
-#define progsg__mul_avx2 _mm256_mul_ps
-#define progsg__div_avx2 _mm256_div_ps
-#define progsg__min_avx2 _mm256_min_ps
-#define progsg__max_avx2 _mm256_max_ps
-#define progsg__madd_avx2 _mm256_fmadd_ps
-#define progsg__sqrt_avx2 _mm256_sqrt_ps
-#define progsg__round_avx2(a) _mm256_cvtepi32_ps(_mm256_cvtps_epi32(a))
-
-PROGSG__AVX2 PROGSG__INLINE __m256 progsg__power_avx2(__m256 n) {
-    __m256i exponent = _mm256_add_epi32(_mm256_cvtps_epi32(n), _mm256_set1_epi32(127));
-    return _mm256_castsi256_ps(_mm256_slli_epi32(exponent, 23));
-}
-
-/* Packing leaves aaaa bbbb cccc dddd in each 16 bytes; this order makes it abcd four times. */
-#define PROGSG__INTERLEAVE _mm_setr_epi8(0, 4, 8, 12, 1, 5, 9, 13, 2, 6, 10, 14, 3, 7, 11, 15)
-
-PROGSG__AVX2 PROGSG__INLINE void progsg__narrow_avx2(int8_t *quad, __m256 a, __m256 b, __m256 c,
-                                                     __m256 d) {
-    __m256i low = _mm256_packs_epi32(_mm256_cvtps_epi32(a), _mm256_cvtps_epi32(b));
-    __m256i high = _mm256_packs_epi32(_mm256_cvtps_epi32(c), _mm256_cvtps_epi32(d));
-    __m256i order = _mm256_broadcastsi128_si256(PROGSG__INTERLEAVE);
-    _mm256_storeu_si256((__m256i *)quad, _mm256_shuffle_epi8(_mm256_packs_epi16(low, high), order));
-}
-
-/* The multiply wants one unsigned operand, so the quad's signs move to the weights. Two products
- * total at most 32258, so int16 cannot saturate. */
-PROGSG__AVX2 PROGSG__INLINE __m256i progsg__dot_avx2(__m256i sum, __m256i quad,
-                                                     const int8_t *weights) {
-    __m256i four = _mm256_sign_epi8(_mm256_set1_epi32(progsg__four_bytes(weights)), quad);
-    __m256i pairs = _mm256_maddubs_epi16(_mm256_abs_epi8(quad), four);
-    return _mm256_add_epi32(sum, _mm256_madd_epi16(pairs, _mm256_set1_epi16(1)));
-}
-
-PROGSG__AVX2 PROGSG__INLINE void progsg__tile_avx2(__m256 *sums, const int8_t *quads,
-                                                   const int8_t *weights, size_t columns,
-                                                   const int32_t *totals) {
-    __m256i sum[PROGSG__TILE];
-    (void)totals;
-    PROGSG__EACH_OF_TILE(sum[t] = _mm256_setzero_si256());
-    for (size_t k = 0; k < columns; k += 4) {
-        __m256i quad = _mm256_loadu_si256((const __m256i *)(quads + 8 * k));
-        PROGSG__EACH_OF_TILE(sum[t] = progsg__dot_avx2(sum[t], quad, weights + t * columns + k));
-    }
-    PROGSG__EACH_OF_TILE(sums[t] = _mm256_cvtepi32_ps(sum[t]));
-}
-#endif
-
-/* ---- AVX-VNNI: AVX2 with another tile. Quads gain 128, which the totals take off again. ---- */
-
-#ifdef PROGSG__VNNI
-/* With sums of the intrinsics' own type, GCC copies each one twice in every step. */
-typedef int32_t progsg__sums_vnni __attribute__((vector_size(32)));
-
-PROGSG__VNNI PROGSG__INLINE void progsg__tile_vnni(__m256 *sums, const int8_t *quads,
-                                                   const int8_t *weights, size_t columns,
-                                                   const int32_t *totals) {
-    progsg__sums_vnni sum[PROGSG__TILE];
-    PROGSG__EACH_OF_TILE(sum[t] = (progsg__sums_vnni)_mm256_set1_epi32(totals[t]));
-    for (size_t k = 0; k < columns; k += 4) {
-        __m256i quad = _mm256_loadu_si256((const __m256i *)(quads + 8 * k));
-        quad = _mm256_xor_si256(quad, _mm256_set1_epi8(-128));
-        PROGSG__EACH_OF_TILE(sum[t] = (progsg__sums_vnni)_mm256_dpbusd_avx_epi32(
-                                 (__m256i)sum[t], quad,
-                                 _mm256_set1_epi32(progsg__four_bytes(weights + t * columns + k))));
-    }
-    PROGSG__EACH_OF_TILE(sums[t] = _mm256_cvtepi32_ps((__m256i)sum[t]));
-}
-#endif
-
-/* ---- AVX-512 with VNNI: sixteen lanes ---- */
-
-#ifdef PROGSG__AVX512
-/* Masked forms stand in for the plain ones that G++ 12 calls uninitialised, at no cost. */
-#define PROGSG__ALL ((__mmask16)0xFFFF)
-typedef __m512 progsg__vector_avx512;
-#define progsg__splat_avx512 _mm512_set1_ps
-#define progsg__load_avx512 _mm512_loadu_ps
-#define progsg__store_avx512 _mm512_storeu_ps
-#define progsg__add_avx512 _mm512_add_ps
-#define progsg__sub_avx512 _mm512_sub_ps
-#define progsg__mul_avx512 _mm512_mul_ps
-#define progsg__div_avx512 _mm512_div_ps
-#define progsg__min_avx512(a, b) _mm512_maskz_min_ps(PROGSG__ALL, a, b)
-#define progsg__max_avx512(a, b) _mm512_maskz_max_ps(PROGSG__ALL, a, b)
-#define progsg__madd_avx512 _mm512_fmadd_ps
-#define progsg__sqrt_avx512(a) _mm512_maskz_sqrt_ps(PROGSG__ALL, a)
-#define progsg__whole_avx512(a) _mm512_maskz_cvtps_epi32(PROGSG__ALL, a)
-#define progsg__real_avx512(a) _mm512_maskz_cvtepi32_ps(PROGSG__ALL, a)
-#define progsg__round_avx512(a) progsg__real_avx512(progsg__whole_avx512(a))
-#define progsg__power_avx512(n) _mm512_maskz_scalef_ps(PROGSG__ALL, _mm512_set1_ps(1), n)
-
-PROGSG__AVX512 PROGSG__INLINE void progsg__narrow_avx512(int8_t *quad, __m512 a, __m512 b, __m512 c,
-                                                         __m512 d) {
-    __m512i low = _mm512_packs_epi32(progsg__whole_avx512(a), progsg__whole_avx512(b));
-    __m512i high = _mm512_packs_epi32(progsg__whole_avx512(c), progsg__whole_avx512(d));
-    __m512i order = _mm512_maskz_broadcast_i32x4(PROGSG__ALL, PROGSG__INTERLEAVE);
-    _mm512_storeu_si512(quad, _mm512_shuffle_epi8(_mm512_packs_epi16(low, high), order));
-}
-
-typedef int32_t progsg__sums_avx512 __attribute__((vector_size(64)));
-
-PROGSG__AVX512 PROGSG__INLINE void progsg__tile_avx512(__m512 *sums, const int8_t *quads,
-                                                       const int8_t *weights, size_t columns,
-                                                       const int32_t *totals) {
-    progsg__sums_avx512 sum[PROGSG__TILE];
-    PROGSG__EACH_OF_TILE(sum[t] = (progsg__sums_avx512)_mm512_set1_epi32(totals[t]));
-    for (size_t k = 0; k < columns; k += 4) {
-        __m512i quad = _mm512_xor_si512(_mm512_loadu_si512(quads + 16 * k), _mm512_set1_epi8(-128));
-        PROGSG__EACH_OF_TILE(sum[t] = (progsg__sums_avx512)_mm512_dpbusd_epi32(
-                                 (__m512i)sum[t], quad,
-                                 _mm512_set1_epi32(progsg__four_bytes(weights + t * columns + k))));
-    }
-    PROGSG__EACH_OF_TILE(sums[t] = progsg__real_avx512((__m512i)sum[t]));
-}
-#endif
-
-/* ---- Detection ---- */
-
-#ifdef PROGSG__AVX2
-typedef struct progsg__cpu_leaf {
-    unsigned a, b, c, d;
-} progsg__cpu_leaf;
-
-static progsg__cpu_leaf progsg__cpu_read(unsigned leaf, unsigned part) {
-    progsg__cpu_leaf out;
-#ifdef _MSC_VER
-    __cpuidex((int *)&out, (int)leaf, (int)part);
-#else
-    __cpuid_count(leaf, part, out.a, out.b, out.c, out.d);
-#endif
-    return out;
-}
-
-/* Which registers the operating system saves. */
-static unsigned progsg__cpu_saved_state(void) {
-#ifdef _MSC_VER
-    return (unsigned)_xgetbv(0);
-#else
-    unsigned low, high;
-    __asm__ volatile("xgetbv" : "=a"(low), "=d"(high) : "c"(0));
-    return low;
-#endif
-}
-
-#define PROGSG__HAS(word, bits) (((word) & (bits)) == (bits))
-
-/* A mask with a bit for each level that the CPU and the operating system support. */
-PROGSG__FN unsigned progsg__cpu_levels(void) {
-    const unsigned fma_xsave_avx = 1u << 12 | 1u << 27 | 1u << 28, avx2 = 1u << 5, vnni = 1u << 4;
-    const unsigned avx512_f_bw = 1u << 16 | 1u << 30, avx512_vnni = 1u << 11;
-    const unsigned saves_ymm = 0x06, saves_zmm = 0xE6;
-    unsigned levels = 1u << PROGSG__LEVEL_PORTABLE;
-    if (progsg__cpu_read(0, 0).a < 7 || !PROGSG__HAS(progsg__cpu_read(1, 0).c, fma_xsave_avx))
-        return levels;
-    unsigned saved = progsg__cpu_saved_state();
-    progsg__cpu_leaf more = progsg__cpu_read(7, 0);
-    if (!PROGSG__HAS(saved, saves_ymm) || !PROGSG__HAS(more.b, avx2)) return levels;
-    levels |= 1u << PROGSG__LEVEL_AVX2;
-    if (more.a >= 1 && (progsg__cpu_read(7, 1).a & vnni)) levels |= 1u << PROGSG__LEVEL_VNNI;
-    if (PROGSG__HAS(saved, saves_zmm) && PROGSG__HAS(more.b, avx512_f_bw) && (more.c & avx512_vnni))
-        levels |= 1u << PROGSG__LEVEL_AVX512;
-    return levels;
-}
-#else
-PROGSG__FN unsigned progsg__cpu_levels(void) {
-    return 1u << PROGSG__LEVEL_PORTABLE | 1u << PROGSG__LEVEL_NEON;
 }
 #endif
 

@@ -1,0 +1,217 @@
+/* The network's loop nests, but for attention: each is written once, as a macro that kernels.h
+ * expands for every instruction set.
+ *
+ * They work on arrays of vectors: x[channel * lanes + lane]. Lanes never mix, so an item's result
+ * does not depend on its neighbours, and every sum, maximum and scale is an ordinary vertical
+ * operation. Weights are broadcast, so one row-major layout serves every CPU. Integer sums are
+ * the same at every level; floats differ in their last bits. */
+#ifndef PROGSG__NESTS_H
+#define PROGSG__NESTS_H
+
+#include "x86.h"
+
+#define PROGSG__NORM_EPSILON 1e-5f
+
+/* An affine map. Its rows are a multiple of PROGSG__TILE, and its int8 columns of 16. */
+typedef struct progsg__matrix {
+    size_t rows, columns;
+    const float *bias;
+    const float *weights; /* NULL when they are int8 */
+    const int8_t *bytes;
+    const float *scales;   /* one a row */
+    const int32_t *totals; /* as a tile wants them */
+} progsg__matrix;
+
+/* What a product does with its result. */
+typedef enum progsg__ending { PROGSG__SET, PROGSG__RECTIFY, PROGSG__ACCUMULATE } progsg__ending;
+
+/* The loop nests name a primitive as PROGSG__V(add). That is progsg__add_avx2 while PROGSG__ISA is
+ * avx2, and PROGSG__TARGET and PROGSG__LANES are that set's attribute and width. */
+#define PROGSG__PASTE(name, isa) name##isa
+#define PROGSG__NAME(name, isa) PROGSG__PASTE(name, isa)
+#define PROGSG__V(name) PROGSG__NAME(progsg__##name##_, PROGSG__ISA)
+#define PROGSG__VEC PROGSG__V(vector)
+#define PROGSG__AT(x, channel) PROGSG__V(load)((x) + (channel)*PROGSG__LANES)
+#define PROGSG__PUT(x, channel, a) PROGSG__V(store)((x) + (channel)*PROGSG__LANES, a)
+
+/* Joins four values before they meet a running result, which shortens its chain of latencies. */
+#define PROGSG__JOIN(op, a, b, c, d) PROGSG__V(op)(PROGSG__V(op)(a, b), PROGSG__V(op)(c, d))
+
+/* 2^f for |f| <= 1/2 by a polynomial with a relative error of 3e-7, times 2^n. */
+#define PROGSG__DEFINE_EXP                                                                        \
+    PROGSG__TARGET PROGSG__INLINE PROGSG__VEC PROGSG__V(exp)(PROGSG__VEC x) {                     \
+        x = PROGSG__V(min)(PROGSG__V(max)(x, PROGSG__V(splat)(-60.0f)), PROGSG__V(splat)(60.0f)); \
+        x = PROGSG__V(mul)(x, PROGSG__V(splat)(1.44269504f));                                     \
+        PROGSG__VEC n = PROGSG__V(round)(x), f = PROGSG__V(sub)(x, n);                            \
+        PROGSG__VEC sum = PROGSG__V(splat)(1.3400432e-3f);                                        \
+        sum = PROGSG__V(madd)(sum, f, PROGSG__V(splat)(9.6760371e-3f));                           \
+        sum = PROGSG__V(madd)(sum, f, PROGSG__V(splat)(5.5503272e-2f));                           \
+        sum = PROGSG__V(madd)(sum, f, PROGSG__V(splat)(2.4022107e-1f));                           \
+        sum = PROGSG__V(madd)(sum, f, PROGSG__V(splat)(6.9314719e-1f));                           \
+        sum = PROGSG__V(madd)(sum, f, PROGSG__V(splat)(1.0f));                                    \
+        return PROGSG__V(mul)(sum, PROGSG__V(power)(n));                                          \
+    }                                                                                             \
+    PROGSG__TARGET static void PROGSG__V(exponentiate)(float *x, size_t count) {                  \
+        for (size_t i = 0; i < count; i++) PROGSG__PUT(x, i, PROGSG__V(exp)(PROGSG__AT(x, i)));   \
+    }
+
+#define PROGSG__DEFINE_SOFTEN                                                           \
+    PROGSG__TARGET static void PROGSG__V(soften)(float *x, size_t count, float bound) { \
+        for (size_t i = 0; i < count; i++) {                                            \
+            PROGSG__VEC a = PROGSG__AT(x, i);                                           \
+            PROGSG__VEC share = PROGSG__V(mul)(a, PROGSG__V(splat)(1 / bound));         \
+            PROGSG__VEC square = PROGSG__V(madd)(share, share, PROGSG__V(splat)(1.0f)); \
+            PROGSG__PUT(x, i, PROGSG__V(div)(a, PROGSG__V(sqrt)(square)));              \
+        }                                                                               \
+    }
+
+/* Counts are multiples of 4 from here on. */
+#define PROGSG__DEFINE_MOMENTS                                                                   \
+    PROGSG__TARGET PROGSG__INLINE PROGSG__VEC PROGSG__V(mean)(const float *x, size_t count) {    \
+        PROGSG__VEC sum = PROGSG__V(splat)(0.0f);                                                \
+        for (size_t i = 0; i < count; i += 4) {                                                  \
+            PROGSG__VEC a = PROGSG__AT(x, i), b = PROGSG__AT(x, i + 1);                          \
+            PROGSG__VEC c = PROGSG__AT(x, i + 2), d = PROGSG__AT(x, i + 3);                      \
+            sum = PROGSG__V(add)(sum, PROGSG__JOIN(add, a, b, c, d));                            \
+        }                                                                                        \
+        return PROGSG__V(mul)(sum, PROGSG__V(splat)(1 / (float)count));                          \
+    }                                                                                            \
+    PROGSG__TARGET PROGSG__INLINE PROGSG__VEC PROGSG__V(deviation)(const float *x, size_t count, \
+                                                                   PROGSG__VEC mean) {           \
+        PROGSG__VEC sum = PROGSG__V(splat)(0.0f);                                                \
+        for (size_t i = 0; i < count; i += 2) {                                                  \
+            PROGSG__VEC a = PROGSG__V(sub)(PROGSG__AT(x, i), mean);                              \
+            PROGSG__VEC b = PROGSG__V(sub)(PROGSG__AT(x, i + 1), mean);                          \
+            sum = PROGSG__V(add)(sum, PROGSG__V(madd)(a, a, PROGSG__V(mul)(b, b)));              \
+        }                                                                                        \
+        sum = PROGSG__V(mul)(sum, PROGSG__V(splat)(1 / (float)count));                           \
+        return PROGSG__V(sqrt)(PROGSG__V(add)(sum, PROGSG__V(splat)(PROGSG__NORM_EPSILON)));     \
+    }
+
+#define PROGSG__DEFINE_NORMALISE                                                                \
+    PROGSG__TARGET static void PROGSG__V(normalise)(float *out, const float *x, size_t count) { \
+        PROGSG__VEC mean = PROGSG__V(mean)(x, count);                                           \
+        PROGSG__VEC gain =                                                                      \
+            PROGSG__V(div)(PROGSG__V(splat)(1.0f), PROGSG__V(deviation)(x, count, mean));       \
+        for (size_t i = 0; i < count; i++)                                                      \
+            PROGSG__PUT(out, i, PROGSG__V(mul)(PROGSG__V(sub)(PROGSG__AT(x, i), mean), gain));  \
+    }
+
+/* Normalising only moves the zero and changes the scale, so it needs no pass that stores. */
+#define PROGSG__DEFINE_QUANTISE                                                                    \
+    PROGSG__TARGET PROGSG__INLINE PROGSG__VEC PROGSG__V(quantise_around)(                          \
+        void *quads, const float *x, size_t count, PROGSG__VEC zero) {                             \
+        PROGSG__VEC low = zero, high = zero;                                                       \
+        for (size_t i = 0; i < count; i += 4) {                                                    \
+            PROGSG__VEC a = PROGSG__AT(x, i), b = PROGSG__AT(x, i + 1);                            \
+            PROGSG__VEC c = PROGSG__AT(x, i + 2), d = PROGSG__AT(x, i + 3);                        \
+            low = PROGSG__V(min)(low, PROGSG__JOIN(min, a, b, c, d));                              \
+            high = PROGSG__V(max)(high, PROGSG__JOIN(max, a, b, c, d));                            \
+        }                                                                                          \
+        PROGSG__VEC reach = PROGSG__V(max)(PROGSG__V(sub)(high, zero), PROGSG__V(sub)(zero, low)); \
+        reach = PROGSG__V(max)(reach, PROGSG__V(splat)(1e-10f));                                   \
+        PROGSG__VEC gain = PROGSG__V(div)(PROGSG__V(splat)(127.0f), reach);                        \
+        for (size_t i = 0; i < count; i += 4) {                                                    \
+            PROGSG__VEC a = PROGSG__V(mul)(PROGSG__V(sub)(PROGSG__AT(x, i), zero), gain);          \
+            PROGSG__VEC b = PROGSG__V(mul)(PROGSG__V(sub)(PROGSG__AT(x, i + 1), zero), gain);      \
+            PROGSG__VEC c = PROGSG__V(mul)(PROGSG__V(sub)(PROGSG__AT(x, i + 2), zero), gain);      \
+            PROGSG__VEC d = PROGSG__V(mul)(PROGSG__V(sub)(PROGSG__AT(x, i + 3), zero), gain);      \
+            PROGSG__V(narrow)(quads, i, count, a, b, c, d);                                        \
+        }                                                                                          \
+        return reach;                                                                              \
+    }                                                                                              \
+    PROGSG__TARGET static void PROGSG__V(quantise)(void *quads, float *scale, const float *x,      \
+                                                   size_t count, int normalised) {                 \
+        PROGSG__VEC reach;                                                                         \
+        if (normalised) {                                                                          \
+            PROGSG__VEC mean = PROGSG__V(mean)(x, count);                                          \
+            PROGSG__VEC deviation = PROGSG__V(deviation)(x, count, mean);                          \
+            reach = PROGSG__V(div)(PROGSG__V(quantise_around)(quads, x, count, mean), deviation);  \
+        } else {                                                                                   \
+            reach = PROGSG__V(quantise_around)(quads, x, count, PROGSG__V(splat)(0.0f));           \
+        }                                                                                          \
+        PROGSG__PUT(scale, 0, PROGSG__V(mul)(reach, PROGSG__V(splat)(1.0f / 127)));                \
+    }
+
+#define PROGSG__DEFINE_FINISH                                                              \
+    PROGSG__TARGET PROGSG__INLINE void PROGSG__V(finish)(float *out, PROGSG__VEC *sum,     \
+                                                         progsg__ending ending) {          \
+        if (ending == PROGSG__RECTIFY)                                                     \
+            PROGSG__EACH_OF_TILE(sum[t] = PROGSG__V(max)(sum[t], PROGSG__V(splat)(0.0f))); \
+        else if (ending == PROGSG__ACCUMULATE)                                             \
+            PROGSG__EACH_OF_TILE(sum[t] = PROGSG__V(add)(sum[t], PROGSG__AT(out, t)));     \
+        PROGSG__EACH_OF_TILE(PROGSG__PUT(out, t, sum[t]));                                 \
+    }
+
+/* Adds to sum[t] the count vectors x, each times weights[t * down + its index * across]. */
+#define PROGSG__DEFINE_ACCUMULATE                                                            \
+    PROGSG__TARGET PROGSG__INLINE void PROGSG__V(accumulate)(                                \
+        PROGSG__VEC * sum, const float *weights, size_t down, size_t across, const float *x, \
+        size_t count) {                                                                      \
+        for (size_t k = 0; k < count; k++, weights += across) {                              \
+            PROGSG__VEC a = PROGSG__AT(x, k);                                                \
+            PROGSG__EACH_OF_TILE(                                                            \
+                sum[t] = PROGSG__V(madd)(PROGSG__V(splat)(weights[t * down]), a, sum[t]));   \
+        }                                                                                    \
+    }
+
+#define PROGSG__DEFINE_PRODUCT                                                                   \
+    PROGSG__TARGET static void PROGSG__V(product)(float *out, const progsg__matrix *matrix,      \
+                                                  const float *x, progsg__ending ending) {       \
+        const progsg__matrix m = *matrix;                                                        \
+        for (size_t row = 0; row < m.rows; row += PROGSG__TILE) {                                \
+            PROGSG__VEC sum[PROGSG__TILE];                                                       \
+            PROGSG__EACH_OF_TILE(sum[t] = PROGSG__V(splat)(m.bias[row + t]));                    \
+            PROGSG__V(accumulate)(sum, m.weights + row * m.columns, m.columns, 1, x, m.columns); \
+            PROGSG__V(finish)(out + row * PROGSG__LANES, sum, ending);                           \
+        }                                                                                        \
+    }
+
+/* tile computes the sums of `items` items, which is one or two. */
+#define PROGSG__DEFINE_PRODUCT8(name, tile, items)                                                \
+    PROGSG__TARGET static void name(float *out, size_t stride, const progsg__matrix *matrix,      \
+                                    const void *quads, const float *scales,                       \
+                                    progsg__ending ending) {                                      \
+        const progsg__matrix m = *matrix;                                                         \
+        const PROGSG__VEC first = PROGSG__AT(scales, 0), last = PROGSG__AT(scales, (items)-1);    \
+        for (size_t row = 0; row < m.rows; row += PROGSG__TILE) {                                 \
+            PROGSG__VEC sum[(items)*PROGSG__TILE];                                                \
+            tile(sum, quads, m.bytes + row * m.columns, m.columns, m.totals + row);               \
+            PROGSG__EACH_OF_TILE(sum[t] = PROGSG__RESCALE(sum[t], first));                        \
+            PROGSG__VEC *more = sum + ((items)-1) * PROGSG__TILE;                                 \
+            if ((items) > 1) PROGSG__EACH_OF_TILE(more[t] = PROGSG__RESCALE(more[t], last));      \
+            PROGSG__V(finish)(out + row * PROGSG__LANES, sum, ending);                            \
+            if ((items) > 1) PROGSG__V(finish)(out + stride + row * PROGSG__LANES, more, ending); \
+        }                                                                                         \
+    }
+#define PROGSG__RESCALE(a, step)                                   \
+    PROGSG__V(madd)                                                \
+    (PROGSG__V(mul)(a, PROGSG__V(splat)(m.scales[row + t])), step, \
+     PROGSG__V(splat)(m.bias[row + t]))
+
+/* Rows and vectors change places four channels at a time, within each quarter. */
+#define PROGSG__DEFINE_TRANSPOSE                                                                 \
+    PROGSG__TARGET PROGSG__INLINE void PROGSG__V(transpose)(PROGSG__VEC * four) {                \
+        PROGSG__VEC a = PROGSG__V(low)(four[0], four[2]), b = PROGSG__V(high)(four[0], four[2]); \
+        PROGSG__VEC c = PROGSG__V(low)(four[1], four[3]), d = PROGSG__V(high)(four[1], four[3]); \
+        four[0] = PROGSG__V(low)(a, c), four[1] = PROGSG__V(high)(a, c);                         \
+        four[2] = PROGSG__V(low)(b, d), four[3] = PROGSG__V(high)(b, d);                         \
+    }                                                                                            \
+    PROGSG__TARGET static void PROGSG__V(enter)(float *x, const float *rows, size_t width) {     \
+        for (size_t i = 0; i + 4 <= width; i += 4) {                                             \
+            PROGSG__VEC four[4];                                                                 \
+            PROGSG__EACH_OF_FOUR(four[t] = PROGSG__V(gather)(rows + t * width + i, 4 * width));  \
+            PROGSG__V(transpose)(four);                                                          \
+            PROGSG__EACH_OF_FOUR(PROGSG__PUT(x, i + t, four[t]));                                \
+        }                                                                                        \
+    }                                                                                            \
+    PROGSG__TARGET static void PROGSG__V(leave)(float *rows, const float *x, size_t width) {     \
+        for (size_t i = 0; i + 4 <= width; i += 4) {                                             \
+            PROGSG__VEC four[4];                                                                 \
+            PROGSG__EACH_OF_FOUR(four[t] = PROGSG__AT(x, i + t));                                \
+            PROGSG__V(transpose)(four);                                                          \
+            PROGSG__EACH_OF_FOUR(PROGSG__V(scatter)(rows + t * width + i, 4 * width, four[t]));  \
+        }                                                                                        \
+    }
+
+#endif
