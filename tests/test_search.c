@@ -171,6 +171,30 @@ static void pareto_trades_cycles_for_area(void) {
     close_handles(&in);
 }
 
+static void threads_change_nothing(void) {
+    for (int kind = 0; kind < 4; kind++) {
+        handles in = open_space(kind % 2);
+        progsg_explore_options options = {0};
+        progsg_shortlist *found[2];
+        options.exhaustive = kind == 3;
+        options.pareto = kind == 2;
+        options.max_evaluations = 2100;
+        for (int i = 0; i < 2; i++) {
+            progsg_estimator_options threads = {1 + 2 * i};
+            progsg_estimator_free(in.estimator);
+            in.estimator = progsg_estimator_create(model, in.space, &threads, NULL);
+            found[i] = explore(&in, &options);
+        }
+        size_t bytes = (size_t)(found[0]->count * in.size) * sizeof(int32_t);
+        CHECK_EQUAL(found[0]->evaluated, found[1]->evaluated);
+        CHECK(found[0]->count == found[1]->count &&
+              !memcmp(found[0]->points, found[1]->points, bytes));
+        progsg_shortlist_free(found[0]);
+        progsg_shortlist_free(found[1]);
+        close_handles(&in);
+    }
+}
+
 static void locks_hold_or_fail(void) {
     handles in = open_space(1);
     progsg_explore_options options = {0};
@@ -269,6 +293,7 @@ int main(void) {
     RUN(greedy_matches_exhaustive);
     RUN(goal_gives_the_smallest_design_that_meets_it);
     RUN(pareto_trades_cycles_for_area);
+    RUN(threads_change_nothing);
     RUN(locks_hold_or_fail);
     RUN(stops_are_reported);
     RUN(nearest_is_named_when_nothing_fits);

@@ -474,8 +474,10 @@ static void test_generated_vitis(void) {
 }
 
 static void match(const char *key, const char *moved, int ports) {
+    static progsg__match_answer answers[PROGSG__MATCH_ANSWERS];
+    memset(answers, 0, sizeof answers);
     SET(&s, key);
-    progsg__space_match(s.space, &s.design, s.point,
+    progsg__space_match(s.space, &s.design, answers, s.point,
                         progsg__space_find(s.space, moved, strlen(moved)), ports);
     refresh(&s);
 }

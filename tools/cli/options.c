@@ -54,7 +54,7 @@ static const option table[] = {
            "stop after scoring this many designs (greedy: scaled to the kernel)"),
     NUMBER("--time-limit", "SECONDS", EXPLORE, REAL, time_limit, 0.001, 1e9,
            "search for up to this long instead; results may then vary between runs"),
-    NUMBER("--seed", "N", EXPLORE, WHOLE, seed, 0, UINT32_MAX, "of the greedy restarts (0)"),
+    NUMBER("--seed", "N", EXPLORE, WHOLE, seed, 0, UINT32_MAX, "of the greedy search (0)"),
     OPTION("--rerank", "FILE", EXPLORE, TEXT, rerank,
            "a second blob, which ranks the search's best designs and gives every estimate"),
     NUMBER("--candidates", "N", EXPLORE, WHOLE, candidates, 1, 1000,

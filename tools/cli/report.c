@@ -11,7 +11,7 @@ enum { MOST_DESIGNS_IN_DETAIL = 50 };
 
 static void print_search(const session *run, const progsg_shortlist *found) {
     static const char *const stops[] = {
-        "the whole space", "until restarts led nowhere new", "up to the limit (--max-evaluations)",
+        "the whole space", "until moves led nowhere new", "up to the limit (--max-evaluations)",
         "until time ran out (--time-limit)", "until the search was cancelled"};
     const char *count = format_count((double)found->evaluated);
     const progsg_area *budget = &found->budget;

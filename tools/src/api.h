@@ -389,7 +389,7 @@ typedef struct progsg_progress {
 } progsg_progress;
 
 typedef struct progsg_explore_options {
-    int exhaustive;          /* non-zero: every point, depth first; zero: greedy with restarts */
+    int exhaustive;          /* non-zero: every point, depth first; zero: a greedy beam search */
     int keep;                /* designs wanted, at most 1,000; zero: 10 */
     progsg_area budget;      /* each zero field: 80% of the device; negative: none of it */
     const char *lock;        /* a design key; the parameters that it names keep those values */
@@ -397,7 +397,7 @@ typedef struct progsg_explore_options {
     int pareto;              /* non-zero: seek the trade-off between cycles and area */
     int64_t max_evaluations; /* zero: greedy scales it to the kernel; exhaustive has 100 million */
     double max_seconds;      /* zero: none. With it, max_evaluations defaults to 100 million. */
-    uint32_t seed;           /* of the restarts */
+    uint32_t seed;           /* of the greedy search's moves */
     /* Called often, on the caller's thread. A non-zero result cancels the search. */
     int (*progress)(void *user, const progsg_progress *progress);
     void *user;
@@ -410,7 +410,7 @@ typedef struct progsg_explore_options {
 
 typedef enum progsg_stop {
     PROGSG_STOP_COMPLETE,  /* every point was scored */
-    PROGSG_STOP_CONVERGED, /* restarts led to no new point */
+    PROGSG_STOP_CONVERGED, /* its moves led to almost no new point */
     PROGSG_STOP_EVALUATIONS,
     PROGSG_STOP_TIME,
     PROGSG_STOP_CANCELLED

@@ -3,9 +3,16 @@
 #ifndef PROGSG__MATCH_H
 #define PROGSG__MATCH_H
 
+#include "../base/hash.h"
 #include "space.h"
 
-enum { PROGSG__MATCH_INDICES = 256 };
+enum { PROGSG__MATCH_INDICES = 256, PROGSG__MATCH_ANSWERS = 1 << 12 };
+
+/* A search asks about the same copies of the same accesses again and again. */
+typedef struct progsg__match_answer {
+    uint64_t question; /* 0: none */
+    int32_t mode, number;
+} progsg__match_answer;
 
 /* The indices along one dimension that one iteration of a pipeline uses, ascending. */
 typedef struct progsg__demand {
@@ -36,9 +43,11 @@ static int32_t progsg__match_copies(const progsg__facts *facts, const progsg__de
 }
 
 static void progsg__match_add(progsg__demand *demand, int64_t index, int64_t extent) {
-    int32_t value = (int32_t)((index % extent + extent) % extent), at = demand->count;
-    while (at > 0 && demand->indices[at - 1] > value) at--;
-    if (demand->count == PROGSG__MATCH_INDICES || (at && demand->indices[at - 1] == value)) return;
+    if (index < 0 || index >= extent) index = (index % extent + extent) % extent;
+    int32_t value = (int32_t)index, at = 0;
+    for (int32_t step = PROGSG__MATCH_INDICES / 2; step; step /= 2)
+        if (at + step <= demand->count && demand->indices[at + step - 1] <= value) at += step;
+    if (at && demand->indices[at - 1] == value) return;
     memmove(demand->indices + at + 1, demand->indices + at,
             (size_t)(demand->count++ - at) * sizeof value);
     demand->indices[at] = value;
@@ -48,11 +57,13 @@ static void progsg__match_add(progsg__demand *demand, int64_t index, int64_t ext
 static void progsg__match_access(progsg__demand *demand, const progsg__subscript *subscript,
                                  const int32_t *copies, int32_t levels, int64_t extent) {
     int32_t counters[PROGSG__MAX_LEVELS] = {0}, level = 0;
-    int64_t index = subscript->offset % extent;
+    int64_t index = subscript->offset % extent, strides[PROGSG__MAX_LEVELS];
+    for (int32_t i = 0; i < levels; i++) strides[i] = subscript->stride[i] % extent;
     for (int n = 0; n < 2 * PROGSG__MATCH_INDICES && level >= 0; n++) {
+        if (demand->count == PROGSG__MATCH_INDICES) return;
         progsg__match_add(demand, index, extent);
         for (level = levels - 1; level >= 0; level--) {
-            int64_t stride = subscript->stride[level] % extent;
+            int64_t stride = strides[level];
             index += stride;
             if (stride && ++counters[level] < copies[level]) break;
             index -= stride * counters[level];
@@ -91,10 +102,12 @@ static double progsg__match_cost(const progsg__demand *demand, int64_t extent, i
     uint16_t uses[PROGSG__MATCH_INDICES] = {0};
     int fullest = 1;
     if (type == PROGSG__VALUE_COMPLETE) banks = extent;
+    int is_block = type == PROGSG__VALUE_BLOCK;
+    uint32_t divisor =
+        (uint32_t)PROGSG__MIN(is_block ? (extent - 1) / banks + 1 : banks, INT32_MAX);
     for (int32_t i = 0; i < demand->count && banks < extent; i++) {
-        int64_t index = demand->indices[i];
-        int64_t bank = type == PROGSG__VALUE_BLOCK ? index / ((extent - 1) / banks + 1) : index;
-        int count = ++uses[bank % banks % PROGSG__MATCH_INDICES];
+        uint32_t index = (uint32_t)demand->indices[i];
+        int count = ++uses[(is_block ? index / divisor : index % divisor) % PROGSG__MATCH_INDICES];
         fullest = PROGSG__MAX(fullest, count);
     }
     int is_steady = type == PROGSG__VALUE_CYCLIC ? demand->moves % banks == 0 : !demand->moves;
@@ -110,7 +123,7 @@ static const int32_t *progsg__match_options(const progsg_space *space,
 
 static void progsg__match_choose(const progsg_space *space, const progsg__directive *directive,
                                  const progsg__demand *demand, int64_t extent, int ports,
-                                 int32_t *point) {
+                                 progsg__match_answer *answer) {
     const progsg__operand *mode = &directive->operands[PROGSG__OPERAND_MODE];
     const progsg__operand *number = &directive->operands[PROGSG__OPERAND_NUMBER];
     int32_t mode_count, number_count;
@@ -126,9 +139,50 @@ static void progsg__match_choose(const progsg_space *space, const progsg__direct
         double cost = progsg__match_cost(demand, extent, type, banks, ports);
         if (cost >= least) continue;
         least = cost;
-        if (mode->parameter >= 0) point[mode->parameter] = value;
-        if (number->parameter >= 0) point[number->parameter] = factor;
+        answer->mode = value;
+        answer->number = factor;
     }
+}
+
+/* Folds into hash all that progsg__match_demand reads of the design. */
+static uint64_t progsg__match_question(const progsg__facts *facts, const progsg__design *design,
+                                       const progsg__array *array, int32_t dim, uint64_t hash) {
+    int32_t copies[PROGSG__MAX_LEVELS] = {0}, region = -1;
+    for (int32_t i = 0; i < array->access_count; i++) {
+        const progsg__access *access = &facts->accesses[array->accesses[i]];
+        if (access->region != region) {
+            region = access->region;
+            hash = progsg__hash_mix(hash,
+                                    (uint64_t)progsg__match_copies(facts, design, region, copies));
+        }
+        for (int32_t level = 0; level < facts->regions[region].levels; level++)
+            if (access->subscripts[dim].stride[level])
+                hash = progsg__hash_mix(hash, (uint64_t)copies[level]);
+    }
+    return hash | 1;
+}
+
+static void progsg__match_dimension(const progsg_space *space, const progsg__design *design,
+                                    progsg__match_answer *answers,
+                                    const progsg__directive *directive, const progsg__array *array,
+                                    int32_t dim, int ports, int32_t *point) {
+    const progsg__facts *facts = space->facts;
+    const progsg__operand *operands = directive->operands;
+    int32_t subject[] = {(int32_t)(directive - space->directives), (int32_t)(array - facts->arrays),
+                         dim, ports};
+    uint64_t question = progsg__match_question(facts, design, array, dim,
+                                               progsg__hash_point(subject, PROGSG__COUNT(subject)));
+    progsg__match_answer *answer = &answers[question / 2 % PROGSG__MATCH_ANSWERS];
+    if (answer->question != question) {
+        progsg__demand demand;
+        progsg__match_demand(facts, design, array, dim, &demand);
+        progsg__match_choose(space, directive, &demand, array->extent[dim], ports, answer);
+        answer->question = question;
+    }
+    if (operands[PROGSG__OPERAND_MODE].parameter >= 0)
+        point[operands[PROGSG__OPERAND_MODE].parameter] = answer->mode;
+    if (operands[PROGSG__OPERAND_NUMBER].parameter >= 0)
+        point[operands[PROGSG__OPERAND_NUMBER].parameter] = answer->number;
 }
 
 static int progsg__match_concerns(const progsg__facts *facts, const progsg__parameter *moved,
@@ -145,9 +199,11 @@ static int progsg__match_concerns(const progsg__facts *facts, const progsg__para
 
 /* After a move of parameter, sets the partitions of the arrays that its loop uses (with -1, of all
  * arrays) to the fewest banks that serve an iteration at once, when a bank serves `ports` (1 or 2)
- * indices a cycle. design is scratch space. Repair the point before and after. */
+ * indices a cycle. design is scratch space, and so are the PROGSG__MATCH_ANSWERS answers, which are
+ * zero before their first use with a space. Repair the point before and after. */
 PROGSG__FN void progsg__space_match(const progsg_space *space, progsg__design *design,
-                                    int32_t *point, int32_t parameter, int ports) {
+                                    progsg__match_answer *answers, int32_t *point,
+                                    int32_t parameter, int ports) {
     const progsg__facts *facts = space->facts;
     progsg__design_set(design, space, point);
     for (int32_t d = 0; d < space->directive_count; d++) {
@@ -158,13 +214,11 @@ PROGSG__FN void progsg__space_match(const progsg_space *space, progsg__design *d
             const progsg__array *array = &facts->arrays[alias->array];
             int32_t dim = progsg__operand_value(directive, PROGSG__OPERAND_DIM, point), first;
             int32_t last = progsg__partition_dims(facts, alias, dim, &first) - 1;
-            progsg__demand demand;
             if (last < first ||
                 (parameter >= 0 &&
                  !progsg__match_concerns(facts, &space->parameters[parameter], array)))
                 continue;
-            progsg__match_demand(facts, design, array, last, &demand);
-            progsg__match_choose(space, directive, &demand, array->extent[last], ports, point);
+            progsg__match_dimension(space, design, answers, directive, array, last, ports, point);
             break;
         }
     }

@@ -4,7 +4,7 @@
 #ifndef PROGSG__EXHAUSTIVE_H
 #define PROGSG__EXHAUSTIVE_H
 
-#include "search.h"
+#include "round.h"
 
 /* Conditions can hide a few points among very many, so a walk gives up after this many misses. */
 enum { PROGSG__WALK_MAX_MISSES = 1 << 24, PROGSG__WALK_POLL = 1 << 16 };
@@ -55,31 +55,25 @@ PROGSG__FN int progsg__walk_next(progsg__walk *walk, progsg__search *search) {
 
 PROGSG__FN void progsg__search_exhaustive(progsg__job *job, progsg__search *search) {
     progsg__walk walk = progsg__walk_create(job, search);
-    int32_t *batch = PROGSG__TEMP(job, int32_t, PROGSG__SEARCH_BATCH * search->size), count = 0;
-    while (progsg__walk_next(&walk, search) && progsg__search_affords(search, count + 1)) {
-        progsg__search_copy(search, batch + count * search->size, walk.point);
-        if (++count < PROGSG__SEARCH_BATCH) continue;
-        progsg__search_score(search, batch, count, NULL);
-        count = 0;
-    }
+    progsg__round *round = progsg__round_for_lists(job, search, progsg__space_size(search->space));
+    while (progsg__walk_next(&walk, search) && progsg__search_affords(search, round->listed + 1))
+        progsg__round_list(round, walk.point);
     progsg__search_halt(search, PROGSG_STOP_COMPLETE);
-    progsg__search_score(search, batch, count, NULL);
+    progsg__round_score_listed(round);
 }
 
 /* Scores the caller's points that keep to the locks. */
 PROGSG__FN void progsg__search_among(progsg__job *job, progsg__search *search) {
-    int32_t *batch = PROGSG__TEMP(job, int32_t, PROGSG__SEARCH_BATCH * search->size), count = 0;
     const int32_t *point = search->options->among;
-    for (size_t i = 0; i < search->options->among_count; i++, point += search->size) {
+    size_t count = search->options->among_count;
+    progsg__round *round = progsg__round_for_lists(job, search, (double)count);
+    for (size_t i = 0; i < count; i++, point += search->size) {
         if (!progsg__search_keeps_locks(search, point)) continue;
-        if (!progsg__search_affords(search, count + 1)) break;
-        progsg__search_copy(search, batch + count * search->size, point);
-        if (++count < PROGSG__SEARCH_BATCH) continue;
-        progsg__search_score(search, batch, count, NULL);
-        count = 0;
+        if (!progsg__search_affords(search, round->listed + 1)) break;
+        progsg__round_list(round, point);
     }
     progsg__search_halt(search, PROGSG_STOP_COMPLETE);
-    progsg__search_score(search, batch, count, NULL);
+    progsg__round_score_listed(round);
 }
 
 #endif

@@ -3,10 +3,10 @@
 #define PROGSG__EXPLORE_H
 
 #include "../design/point.h"
-#include "../design/point.h"
 #include "exhaustive.h"
 #include "greedy.h"
 #include "propose.h"
+#include "respell.h"
 
 enum { PROGSG__MAX_KEEP = 1000, PROGSG__LONG_SEARCH = 100000000 };
 
@@ -80,12 +80,11 @@ static int progsg__explore_is_small(progsg__job *job, progsg__search *search, in
     return count <= most;
 }
 
-/* A design costs time in proportion to its rows. Small kernels get a fixed amount of work, and
- * large ones a number of designs for each parameter, up to five times that work. */
+/* A design costs time in proportion to its rows. A space of up to 20 parameters gets a fixed amount
+ * of work, and a larger one more in proportion, up to four times as much. */
 static int64_t progsg__explore_usual_limit(const progsg_space *space) {
-    int64_t designs = 240000 / PROGSG__MAX(progsg__row_count(space->facts), 10);
-    int64_t wanted = PROGSG__MIN(200 * (int64_t)space->parameter_count, 5 * designs);
-    return PROGSG__MAX(PROGSG__MAX(designs, wanted), 1000);
+    int64_t work = 14000 * (int64_t)PROGSG__MIN(PROGSG__MAX(space->parameter_count, 20), 80);
+    return PROGSG__MAX(work / PROGSG__MAX(progsg__row_count(space->facts), 10), 1000);
 }
 
 /* Doubt about the design with no choice made is doubt about the kernel, which no pragma removes.
@@ -124,8 +123,6 @@ static progsg__search *progsg__explore_begin(progsg__job *job, const progsg__exp
     search->pool = progsg__pool_create(job, space, &search->aim, options->keep);
     search->nearest_point = PROGSG__KEEP(job, int32_t, search->size);
     search->nearest_miss = 1e300;
-    search->worker = call->estimator->workers;
-    search->estimates = PROGSG__TEMP(job, progsg_estimate, PROGSG__SEARCH_BATCH);
     return search;
 }
 
@@ -137,37 +134,6 @@ static int32_t *progsg__explore_start(progsg__job *job, progsg__search *search) 
     progsg__fail(job, PROGSG_BAD_INPUT, NULL,
                  "found no design that satisfies the space's conditions%s",
                  search->options->lock ? " with these parameters locked; lock fewer" : "");
-}
-
-/* Takes out each pragma that leaves the circuit as it is. Returns whether there was one. */
-static int progsg__explore_simplify(progsg__search *search, int32_t *point) {
-    uint64_t circuit = progsg__search_circuit(search, point);
-    int is_simpler = 0;
-    for (int32_t i = search->size - 1; i >= 0; i--) {
-        int32_t p = search->space->order[i], value = point[p];
-        int32_t plain = search->space->parameters[p].default_value;
-        if (value == plain || progsg__search_is_locked(search, p)) continue;
-        point[p] = plain;
-        if (!progsg__learned_record(search->estimator, point) &&
-            progsg__space_satisfied(search->space, point) &&
-            progsg__search_is_sound(search, point) &&
-            progsg__search_circuit(search, point) == circuit)
-            is_simpler = 1;
-        else
-            point[p] = value;
-    }
-    return is_simpler;
-}
-
-/* Spends the reserve on simpler spellings of the best designs. */
-static void progsg__explore_respell(progsg__job *job, progsg__search *search) {
-    int32_t *points = PROGSG__TEMP(job, int32_t, search->reserve * search->size), count = 0;
-    for (int32_t i = 0; i < search->pool.count && count < search->reserve; i++) {
-        int32_t *point = points + count * search->size;
-        progsg__search_copy(search, point, search->pool.items[i].point);
-        count += progsg__explore_simplify(search, point);
-    }
-    progsg__search_score(search, points, count, NULL);
 }
 
 static progsg__shortlist *progsg__explore_finish(progsg__job *job, progsg__search *search) {
@@ -211,11 +177,15 @@ static void progsg__explore_run(progsg__job *job, void *context) {
     } else if (call->options.exhaustive || progsg__explore_is_small(job, search, affordable)) {
         progsg__search_exhaustive(job, search);
     } else {
-        search->reserve = PROGSG__MIN(search->limit / 100, (int64_t)PROGSG__SEARCH_BATCH);
-        progsg__search_greedy(job, search, start);
-        progsg__explore_respell(job, search);
+        search->reserve = PROGSG__MIN(search->limit / 100, (int64_t)PROGSG__MOST_RESPELLED);
+        progsg__search_greedy(job, search, start, affordable);
+        progsg__search_respell(job, search);
     }
-    if (!search->evaluated && !call->options.among) progsg__search_score(search, start, 1, NULL);
+    if (!search->evaluated && !call->options.among) {
+        progsg__round *round = progsg__round_for_lists(job, search, 1);
+        progsg__round_list(round, start);
+        progsg__round_score_listed(round);
+    }
     call->result = progsg__explore_finish(job, search);
 }
 

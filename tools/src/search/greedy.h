@@ -1,214 +1,217 @@
-/* Greedy search with restarts: it descends, kicks the design at one loop, and descends again.
+/* Greedy search with several beams. Each round scores new neighbours of the beams' designs, and
+ * offers them all to every beam.
  *
- * A *run* starts afresh, at first with a price on area so that no loop takes all of it, and kicks
- * until that stops helping. Its best point then gets paired moves. Runs follow one another until
- * the search stops. Every choice comes from the seed. */
+ * One beam holds the very best designs that fit. Others keep theirs further apart, and let them
+ * miss the budget at a price, so that the search crosses ridges. For a Pareto front there is also
+ * one for each of several prices on area. Every choice comes from the seed. */
 #ifndef PROGSG__GREEDY_H
 #define PROGSG__GREEDY_H
 
-#include "descent.h"
+#include "beam.h"
+#include "round.h"
 
-/* The search has converged when it is shown this many points for each that it scores. */
-enum { PROGSG__GREEDY_REPEATS = 16 };
+enum {
+    PROGSG__GREEDY_TRAYS = 16,              /* in a round */
+    PROGSG__GREEDY_NEW = PROGSG__MAX_LANES, /* a tray is done when the network has that many, */
+    PROGSG__GREEDY_POINTS = 3 * PROGSG__GREEDY_NEW, /* or it has that many in all, */
+    PROGSG__GREEDY_MOVES = 16 * PROGSG__GREEDY_NEW, /* or after that many moves */
+    PROGSG__GREEDY_GROWTH = 8,                      /* of a beam's width, in a long search */
+    PROGSG__MOST_SEEN = 1 << 20
+};
+
+typedef struct progsg__beam_kind {
+    double price; /* of area against cycles; 0 gives the weights that rank */
+    double excess;
+    int32_t radius, width;
+} progsg__beam_kind;
+
+/* clang-format off */
+static const progsg__beam_kind progsg__beam_kinds[] = {
+    {0, 1e3, 4, 16}, {0, 1, 14, 48}, {0, 1, 26, 48},
+    {0.0625, 4, 4, 8}, {0.125, 4, 4, 8}, {0.25, 4, 4, 8}, {0.5, 4, 4, 8}, {1, 4, 4, 8}, {2, 4, 4, 8},
+    {8, 4, 4, 8}};
+/* clang-format on */
+
+enum { PROGSG__RANKING_BEAMS = 3, PROGSG__BEAMS = PROGSG__COUNT(progsg__beam_kinds) };
+
+/* What the search knows of a tray's entry besides. */
+typedef struct progsg__child {
+    progsg__parent parent; /* its point is the entry's */
+    uint64_t hash;
+    unsigned beams; /* a bit for each that had a place for it when the round began */
+} progsg__child;
 
 typedef struct progsg__greedy {
-    progsg__descent descent;
     progsg__search *search;
-    const int32_t *start;
-    progsg__position base; /* the best of this run */
-    uint64_t draws;
+    progsg__moves moves;
+    progsg__beam beams[PROGSG__BEAMS];
+    int32_t beam_count;
+    progsg__memo seen; /* points */
+    progsg__round *round;
+    uint64_t rounds;
+    progsg__child *children;       /* [tray][entry] */
+    progsg__match_answer *answers; /* [worker][PROGSG__MATCH_ANSWERS] */
 } progsg__greedy;
 
-static int32_t progsg__greedy_draw(progsg__greedy *greedy, int32_t bound) {
-    uint64_t seed = (uint64_t)greedy->search->options->seed << 32;
-    return (int32_t)(progsg__hash_mix(seed, greedy->draws++) % (uint64_t)bound);
+static progsg__child *progsg__greedy_children(const progsg__greedy *greedy,
+                                              const progsg__tray *tray) {
+    return greedy->children + (tray - greedy->round->trays) * PROGSG__GREEDY_POINTS;
 }
 
-static int32_t progsg__greedy_draw_option(progsg__greedy *greedy, int32_t p) {
-    const progsg__parameter *parameter = &greedy->search->space->parameters[p];
-    return parameter->options[progsg__greedy_draw(greedy, parameter->option_count)];
+static progsg__member progsg__greedy_member(const progsg__beam *beam, const progsg__child *child,
+                                            const progsg__entry *entry) {
+    progsg__member member = {child->parent, entry->identity,
+                             progsg__beam_score(beam, &entry->candidate)};
+    return member;
 }
 
-/* Urgent sites are drawn more often. */
-static const progsg__site *progsg__greedy_draw_site(progsg__greedy *greedy) {
-    int32_t first = progsg__greedy_draw(greedy, greedy->descent.site_count);
-    int32_t second = progsg__greedy_draw(greedy, greedy->descent.site_count);
-    return &greedy->descent.sites[PROGSG__MIN(first, second)];
-}
+/* ---- On any thread ---- */
 
-/* price is the weight of area against cycles; 0 gives the weights that rank. */
-static void progsg__greedy_weigh(progsg__greedy *greedy, double price) {
-    progsg__weights *weights = &greedy->descent.climber.weights;
-    *weights = progsg__aim_weights(&greedy->search->aim);
-    weights->excess = 1 + weights->size;
-    if (price > 0) weights->cycles = 1, weights->size = price;
-}
-
-/* Jumps to descent.trial, or to a version with matching partitions. */
-static int progsg__greedy_land(progsg__greedy *greedy, int32_t parameter) {
-    progsg__descent *descent = &greedy->descent;
-    if (!progsg__search_repair(greedy->search, descent->trial)) return 0;
-    progsg__climber_show(&descent->climber, descent->trial);
-    if (parameter < 0 || greedy->search->space->parameters[parameter].array < 0)
-        progsg__descent_show_matched(descent, parameter);
-    return progsg__climber_jump(&descent->climber);
-}
-
-/* Descends; while the design does not fit, again with more weight on that. It gives up when even
- * so it is no better than rival, which may be NULL. */
-static void progsg__greedy_settle(progsg__greedy *greedy, const progsg__merit *rival) {
-    progsg__climber *climber = &greedy->descent.climber;
-    double weight = climber->weights.excess;
-    progsg__descend(&greedy->descent);
-    for (int round = 0; round < 2 && climber->here.merit.excess > 0; round++) {
-        if (rival && progsg__climber_gain(climber, *rival, climber->here.merit) <= 0) break;
-        climber->weights.excess *= 16;
-        progsg__descent_wake(&greedy->descent, 0);
-        progsg__descend(&greedy->descent);
-    }
-    climber->weights.excess = weight;
-}
-
-/* In descent.trial, sets some parameters of the sites related to row: `resets` in eight to their
- * defaults, and `draws` in eight at random. */
-static void progsg__greedy_scramble(progsg__greedy *greedy, int32_t row, int resets, int draws) {
-    progsg__descent *descent = &greedy->descent;
-    for (int32_t s = 0; s < descent->site_count; s++) {
-        const progsg__site *site = &descent->sites[s];
-        if (!progsg__rows_related(descent->facts, row, site->row)) continue;
-        for (int32_t i = 0; i < site->parameter_count; i++) {
-            int32_t p = site->parameters[i], fate = progsg__greedy_draw(greedy, 8);
-            if (fate < resets)
-                descent->trial[p] = greedy->start[p];
-            else if (fate < resets + draws)
-                descent->trial[p] = progsg__greedy_draw_option(greedy, p);
-        }
-    }
-}
-
-/* Forces one parameter to another value, lets the rest adapt to it, then frees it. */
-static void progsg__greedy_kick(progsg__greedy *greedy) {
-    static const int resets[] = {0, 0, 8, 4}, draws[] = {0, 2, 0, 4};
-    progsg__descent *descent = &greedy->descent;
-    progsg__merit before = descent->climber.here.merit;
-    const progsg__site *site = progsg__greedy_draw_site(greedy);
-    int32_t row = site->row, strength = progsg__greedy_draw(greedy, PROGSG__COUNT(resets));
-    int32_t p = site->parameters[progsg__greedy_draw(greedy, site->parameter_count)];
-    progsg__search_copy(greedy->search, descent->trial, descent->climber.here.point);
-    progsg__greedy_scramble(greedy, row, resets[strength], draws[strength]);
-    descent->trial[p] = progsg__greedy_draw_option(greedy, p);
-    if (!progsg__greedy_land(greedy, p)) return;
-    if (descent->climber.here.merit.excess > 0) row = 0; /* any loop may have to give up area */
-    descent->held = p;
-    progsg__descent_wake(descent, row);
-    progsg__descend(descent);
-    descent->held = -1;
-    progsg__descent_wake(descent, row);
-    progsg__greedy_settle(greedy, &before);
-}
-
-/* Makes the climber's point the base if it is better, and otherwise goes back to the base.
- * Returns whether the gain is worth further kicks. */
-static int progsg__greedy_accept(progsg__greedy *greedy) {
-    progsg__climber *climber = &greedy->descent.climber;
-    progsg__position *here = &climber->here, *base = &greedy->base;
-    double gain = progsg__climber_gain(climber, base->merit, here->merit);
-    if (here->merit.excess != base->merit.excess) gain = base->merit.excess - here->merit.excess;
-    if (gain >= 0)
-        progsg__position_copy(greedy->search, base, here);
-    else
-        progsg__position_copy(greedy->search, here, base);
-    return gain > 1e-3;
-}
-
-static void progsg__greedy_polish(progsg__greedy *greedy) {
-    progsg__descent *descent = &greedy->descent;
-    int64_t end = descent->climber.shown + greedy->search->limit / 8;
-    double weight = descent->climber.weights.excess;
-    descent->climber.weights.excess = 1e3;
-    progsg__descent_sort(descent);
-    do {
-        progsg__descent_wake(descent, 0);
-        progsg__descend(descent);
-    } while (progsg__descent_pairs(descent, end));
-    descent->climber.weights.excess = weight;
-}
-
-static int progsg__greedy_goes_on(progsg__greedy *greedy) {
-    progsg__search *search = greedy->search;
-    int64_t shown = ++greedy->descent.climber.shown; /* a kick that lands nowhere counts too */
-    if (shown > PROGSG__GREEDY_REPEATS * (search->evaluated + 100))
-        progsg__search_halt(search, PROGSG_STOP_CONVERGED);
-    progsg__search_poll(search);
-    return !search->stopped;
-}
-
-/* Descends from descent.trial with a price on area, which may be 0. */
-static int progsg__greedy_begin(progsg__greedy *greedy, double price) {
-    progsg__descent *descent = &greedy->descent;
-    progsg__greedy_weigh(greedy, price);
-    if (!progsg__greedy_land(greedy, -1)) return 0;
-    progsg__descent_sort(descent);
-    progsg__descent_wake(descent, 0);
-    progsg__greedy_settle(greedy, NULL);
+/* Adds the tray's next point, unless it was seen. Returns whether it did. */
+static int progsg__greedy_add(const progsg__greedy *greedy, progsg__tray *tray,
+                              progsg__worker *worker) {
+    progsg__child *children = progsg__greedy_children(greedy, tray),
+                  *child = children + tray->count;
+    child->hash = progsg__hash_point(child->parent.point, greedy->search->size);
+    if (progsg__memo_holds(&greedy->seen, child->hash)) return 0;
+    for (int32_t i = 0; i < tray->count; i++)
+        if (children[i].hash == child->hash) return 0;
+    progsg__tray_add(greedy->round, tray, worker);
+    progsg__parent_weigh(greedy->search, &child->parent, &worker->planner->plan);
     return 1;
 }
 
-/* Kicks the climber's point for as long as that helps, then polishes it. */
-static void progsg__greedy_refine(progsg__greedy *greedy) {
-    progsg__descent *descent = &greedy->descent;
-    progsg__position_copy(greedy->search, &greedy->base, &descent->climber.here);
-    progsg__descent_sort(descent);
-    for (int32_t idle = 0; idle < 2 * descent->site_count && progsg__greedy_goes_on(greedy);) {
-        progsg__greedy_kick(greedy);
-        idle = progsg__greedy_accept(greedy) ? 0 : idle + 1;
-    }
-    progsg__greedy_polish(greedy);
+static const progsg__parent *progsg__greedy_draw(const progsg__greedy *greedy,
+                                                 progsg__mover *mover) {
+    return progsg__beam_draw(&greedy->beams[progsg__draw_below(mover, greedy->beam_count)], mover);
 }
 
-/* The first run starts from the defaults. Later ones take turns: a random point, the best yet. */
-static void progsg__greedy_run(progsg__greedy *greedy, int64_t run) {
-    progsg__descent *descent = &greedy->descent;
-    const progsg__pool *pool = &greedy->search->pool;
-    int resumes = run % 2 == 0 && pool->count;
-    double price = run ? 0.125 * progsg__greedy_draw(greedy, 5) : 0.25;
-    progsg__search_copy(greedy->search, descent->trial,
-                        resumes ? pool->items[0].point : greedy->start);
-    if (run && !resumes) progsg__greedy_scramble(greedy, 0, 0, 1 + progsg__greedy_draw(greedy, 6));
-    if (!progsg__greedy_begin(greedy, resumes ? 0 : price)) return;
-    progsg__greedy_weigh(greedy, 0);
-    progsg__descent_wake(descent, 0);
-    progsg__greedy_settle(greedy, NULL);
-    progsg__greedy_refine(greedy);
-}
-
-/* Improves the front near one of its points, with a price on area from 1/32 to 8. */
-static void progsg__greedy_widen(progsg__greedy *greedy) {
-    const progsg__pool *pool = &greedy->search->pool;
-    const int32_t *point = pool->items[progsg__greedy_draw(greedy, pool->count)].point;
-    progsg__search_copy(greedy->search, greedy->descent.trial, point);
-    if (progsg__greedy_begin(greedy, pow(2, progsg__greedy_draw(greedy, 33) / 4.0 - 5)))
-        progsg__greedy_kick(greedy);
-}
-
-/* start satisfies the conditions and the locks, and some parameter is free. */
-PROGSG__FN void progsg__search_greedy(progsg__job *job, progsg__search *search,
-                                      const int32_t *start) {
-    progsg__greedy *greedy = PROGSG__TEMP(job, progsg__greedy, 1);
-    greedy->search = search;
-    greedy->start = start;
-    greedy->base = progsg__position_create(job, search);
-    progsg__descent_init(job, &greedy->descent, search);
-    int64_t run = 0, widening = 0; /* a Pareto search gives half of its effort to that */
-    do {
-        int64_t before = greedy->descent.climber.shown;
-        if (search->aim.pareto && search->pool.count && widening < before / 2) {
-            progsg__greedy_widen(greedy);
-            widening += greedy->descent.climber.shown - before + 1;
-        } else {
-            progsg__greedy_run(greedy, run++);
+/* From a point that was seen, the next move may go further, which leaves a spent valley. */
+static void progsg__greedy_breed(const progsg__greedy *greedy, progsg__tray *tray,
+                                 progsg__worker *worker) {
+    const progsg__search *search = greedy->search;
+    uint64_t stream =
+        greedy->rounds * PROGSG__GREEDY_TRAYS + (uint64_t)(tray - greedy->round->trays);
+    const progsg__parent *parent = NULL;
+    progsg__mover mover;
+    mover.moves = &greedy->moves;
+    mover.design = &worker->design;
+    mover.answers = greedy->answers + (worker - search->estimator->workers) * PROGSG__MATCH_ANSWERS;
+    mover.draws = progsg__hash_mix(progsg__hash_mix(0, search->options->seed), stream);
+    for (int moves = 0; moves < PROGSG__GREEDY_MOVES && tray->computed < PROGSG__GREEDY_NEW &&
+                        tray->count < PROGSG__GREEDY_POINTS;
+         moves++) {
+        if (!parent) {
+            parent = progsg__greedy_draw(greedy, &mover);
+            progsg__search_copy(search, mover.point = progsg__tray_next(tray), parent->point);
         }
-    } while (progsg__greedy_goes_on(greedy));
+        if (!progsg__move(&mover, parent, progsg__greedy_draw(greedy, &mover)->point) ||
+            progsg__greedy_add(greedy, tray, worker) || progsg__draw_chance(&mover, 0.5))
+            parent = NULL;
+    }
+}
+
+/* The first round has only the start. */
+static void progsg__greedy_fill(const progsg__round *round, progsg__tray *tray,
+                                progsg__worker *worker, const void *context) {
+    const progsg__greedy *greedy = (const progsg__greedy *)context;
+    progsg__child *children = progsg__greedy_children(greedy, tray);
+    if (greedy->rounds) {
+        progsg__greedy_breed(greedy, tray, worker);
+    } else {
+        progsg__search_copy(greedy->search, progsg__tray_next(tray), greedy->moves.start);
+        progsg__greedy_add(greedy, tray, worker);
+    }
+    progsg__tray_finish(round, tray, worker);
+    for (int32_t i = 0; i < tray->count; i++) {
+        children[i].beams = 0;
+        for (int32_t b = 0; b < greedy->beam_count; b++) {
+            const progsg__beam *beam = &greedy->beams[b];
+            progsg__member member = progsg__greedy_member(beam, &children[i], &tray->entries[i]);
+            children[i].beams |= (unsigned)(progsg__beam_place(beam, &member) >= 0) << b;
+        }
+    }
+}
+
+/* ---- On the search's thread ---- */
+
+static void progsg__greedy_collect(progsg__greedy *greedy, const progsg__tray *tray) {
+    const progsg__child *children = progsg__greedy_children(greedy, tray);
+    for (int32_t i = 0; i < tray->count; i++) {
+        if (progsg__memo_holds(&greedy->seen, children[i].hash)) continue;
+        if (!progsg__search_affords(greedy->search, 1)) return;
+        progsg__memo_add(&greedy->seen, children[i].hash);
+        progsg__round_collect(greedy->round, tray, i);
+        for (int32_t b = 0; children[i].beams >> b; b++) {
+            if (!(children[i].beams >> b & 1)) continue;
+            progsg__beam *beam = &greedy->beams[b];
+            progsg__member member = progsg__greedy_member(beam, &children[i], &tray->entries[i]);
+            progsg__beam_offer(beam, &member);
+        }
+    }
+}
+
+/* Beams widen once a search has gone on for longer than is usual. */
+static int32_t progsg__greedy_width(int32_t beam, int64_t evaluated, int64_t usual) {
+    double growth = fmin(fmax(sqrt((double)evaluated / (double)usual), 1), PROGSG__GREEDY_GROWTH);
+    return (int32_t)(growth * progsg__beam_kinds[beam].width);
+}
+
+static void progsg__greedy_make_beams(progsg__job *job, progsg__greedy *greedy, int64_t usual) {
+    const progsg__search *search = greedy->search;
+    greedy->beam_count = search->aim.pareto ? PROGSG__BEAMS : PROGSG__RANKING_BEAMS;
+    for (int32_t b = 0; b < greedy->beam_count; b++) {
+        const progsg__beam_kind *kind = &progsg__beam_kinds[b];
+        progsg__weights weights = progsg__aim_weights(&search->aim);
+        if (kind->price > 0) weights.cycles = 1, weights.size = kind->price;
+        weights.excess = kind->excess * (1 + weights.size);
+        greedy->beams[b] = progsg__beam_create(job, search, weights, kind->radius,
+                                               progsg__greedy_width(b, 0, usual),
+                                               progsg__greedy_width(b, search->limit, usual));
+    }
+}
+
+/* A short search has small rounds, so that it has enough of them. */
+static progsg__greedy *progsg__greedy_create(progsg__job *job, progsg__search *search,
+                                             const int32_t *start, int64_t usual) {
+    progsg__greedy *greedy = PROGSG__TEMP(job, progsg__greedy, 1);
+    int32_t trays = 1;
+    while (trays < PROGSG__GREEDY_TRAYS && 64 * PROGSG__GREEDY_NEW * trays <= search->limit)
+        trays *= 2;
+    greedy->search = search;
+    greedy->moves = progsg__moves_create(job, search, start);
+    progsg__greedy_make_beams(job, greedy, usual);
+    greedy->seen = progsg__memo_create(job, (double)search->limit, PROGSG__MOST_SEEN);
+    greedy->round =
+        progsg__round_create(job, search, trays, PROGSG__GREEDY_POINTS, (double)search->limit);
+    greedy->children = PROGSG__TEMP(job, progsg__child, trays * PROGSG__GREEDY_POINTS);
+    for (int32_t i = 0; i < trays * PROGSG__GREEDY_POINTS; i++) {
+        const progsg__tray *tray = &greedy->round->trays[i / PROGSG__GREEDY_POINTS];
+        greedy->children[i].parent = progsg__parent_create(
+            job, search, tray->entries[i % PROGSG__GREEDY_POINTS].candidate.point);
+    }
+    greedy->answers = PROGSG__TEMP(job, progsg__match_answer,
+                                   search->estimator->worker_count * PROGSG__MATCH_ANSWERS);
+    return greedy;
+}
+
+/* start satisfies the conditions and the locks, and some parameter is free. usual is the limit on
+ * evaluations that a search of this space has by default. The search has converged when its trays
+ * hold on average less than one new point each. */
+PROGSG__FN void progsg__search_greedy(progsg__job *job, progsg__search *search,
+                                      const int32_t *start, int64_t usual) {
+    progsg__greedy *greedy = progsg__greedy_create(job, search, start, usual);
+    for (; progsg__search_affords(search, 1); greedy->rounds++) {
+        int32_t trays = greedy->rounds ? greedy->round->tray_count : 1;
+        int64_t before = search->evaluated;
+        progsg__round_fill(greedy->round, trays, progsg__greedy_fill, greedy);
+        for (int32_t t = 0; t < trays; t++)
+            progsg__greedy_collect(greedy, &greedy->round->trays[t]);
+        for (int32_t b = 0; b < greedy->beam_count; b++)
+            greedy->beams[b].width = progsg__greedy_width(b, search->evaluated, usual);
+        if (search->evaluated - before < trays) progsg__search_halt(search, PROGSG_STOP_CONVERGED);
+        progsg__search_poll(search);
+    }
 }
 
 #endif

@@ -14,6 +14,7 @@
 typedef struct progsg__candidate {
     int32_t *point;
     progsg_estimate estimate;
+    progsg__merit merit;
     uint64_t circuit;
     double score;    /* the pool's order */
     double trade;    /* Pareto: the size, which falls as the score rises */
@@ -37,18 +38,16 @@ PROGSG__FN progsg__pool progsg__pool_create(progsg__job *job, const progsg_space
     return pool;
 }
 
-/* All but the circuit. */
-PROGSG__FN progsg__candidate progsg__candidate_make(const progsg__pool *pool, int32_t *point,
-                                                    const progsg_estimate *estimate,
-                                                    progsg__merit merit) {
+/* Fills in what follows from the point and its estimate. */
+PROGSG__FN void progsg__candidate_judge(const progsg__pool *pool, progsg__candidate *candidate) {
     progsg__weights weights = progsg__aim_weights(pool->aim);
-    progsg__candidate made = {point, *estimate, 0, 0, 0, 0};
+    progsg__merit merit = candidate->merit = progsg__merit_of(pool->aim, &candidate->estimate);
     if (pool->aim->pareto) merit.risk = 0;
-    made.score = progsg__merit_score(merit, &weights);
-    made.trade = merit.size + PROGSG__TIE_WEIGHT * merit.cycles;
+    candidate->score = progsg__merit_score(merit, &weights);
+    candidate->trade = merit.size + PROGSG__TIE_WEIGHT * merit.cycles;
+    candidate->pragmas = 0;
     for (int32_t p = 0; p < pool->space->parameter_count; p++)
-        made.pragmas += point[p] != pool->space->parameters[p].default_value;
-    return made;
+        candidate->pragmas += candidate->point[p] != pool->space->parameters[p].default_value;
 }
 
 /* A total order: by score with a cost for each pragma, then by fewer pragmas, then by key. */
@@ -73,10 +72,11 @@ static int32_t progsg__pool_place(const progsg__pool *pool, const progsg__candid
     return low;
 }
 
-/* Whether the candidate is good enough to be worth finding its circuit. */
-PROGSG__FN int progsg__pool_wants(const progsg__pool *pool, const progsg__candidate *candidate) {
+static int progsg__pool_wants(const progsg__pool *pool, const progsg__candidate *candidate) {
+    if (!pool->aim->pareto)
+        return pool->count < pool->capacity ||
+               !progsg__pool_precedes(pool, &pool->items[pool->count - 1], candidate, 0);
     int32_t place = progsg__pool_place(pool, candidate);
-    if (!pool->aim->pareto) return place < pool->capacity;
     return place == 0 || candidate->trade < pool->items[place - 1].trade;
 }
 
@@ -111,10 +111,10 @@ static void progsg__pool_trim(progsg__pool *pool, int32_t count) {
 
 /* Copies the candidate in, unless its circuit is there in a better spelling or it is too poor. */
 PROGSG__FN void progsg__pool_offer(progsg__pool *pool, const progsg__candidate *candidate) {
+    if (!progsg__pool_wants(pool, candidate)) return;
     for (int32_t i = 0; i < pool->count; i++) {
         if (pool->items[i].circuit != candidate->circuit) continue;
         if (!progsg__pool_precedes(pool, candidate, &pool->items[i], PROGSG__PRAGMA_COST)) return;
-        if (pool->aim->pareto && !progsg__pool_wants(pool, candidate)) return;
         progsg__pool_remove(pool, i);
         break;
     }

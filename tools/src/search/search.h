@@ -1,20 +1,16 @@
-/* What every search method shares: it hands over points that satisfy the space's conditions and
- * the locks, and gets their merits. The good ones go to the pool, and the limits are checked here.
- * Batches do not depend on the thread count, so neither does anything else. */
+/* What every search method shares: the points that it may score, which satisfy the space's
+ * conditions and the locks; the pool that the good ones go to; and its limits. */
 #ifndef PROGSG__SEARCH_H
 #define PROGSG__SEARCH_H
 
 #include "../design/directives.h"
 #include "../measure/learn.h"
-#include "memo.h"
 #include "pool.h"
 
 #include <time.h>
 #ifdef _OPENMP
 #include <omp.h>
 #endif
-
-enum { PROGSG__SEARCH_BATCH = 256 };
 
 #define PROGSG__MINOR_SHARE 0.05 /* of a design's cycles */
 
@@ -36,9 +32,6 @@ typedef struct progsg__search {
     int32_t *nearest_point; /* of those that do not fit */
     progsg_estimate nearest;
     double nearest_miss;
-
-    progsg__worker *worker;     /* the estimator's first, which is idle between batches */
-    progsg_estimate *estimates; /* one batch */
 } progsg__search;
 
 /* Without OpenMP, C has no finer clock than the processor's, which one thread keeps in step. */
@@ -81,18 +74,17 @@ PROGSG__FN int progsg__search_repair(const progsg__search *search, int32_t *poin
     return progsg__search_keeps_locks(search, point) && progsg__search_is_sound(search, point);
 }
 
-/* A hash of what the tool builds: each row's copies and the cycles that it takes. Designs that
- * differ in nothing else, such as in banks that no loop needs, count as one circuit. For a ranking,
- * so do those that differ only in minor rows, and by little in their total. */
-PROGSG__FN uint64_t progsg__search_circuit(progsg__search *search, const int32_t *point) {
-    progsg__worker *worker = search->worker;
-    progsg__design_set(&worker->design, search->space, point);
-    const progsg__plan *plan = progsg__planner_run(worker->planner, &worker->design);
+/* A hash of what the tool builds from the planner's last design: each row's copies and the cycles
+ * that it takes. Designs that differ in nothing else, such as in banks that no loop needs, count as
+ * one circuit. For a ranking, so do those that differ only in minor rows, and by little in their
+ * total. */
+PROGSG__FN uint64_t progsg__search_circuit(const progsg__search *search,
+                                           const progsg__planner *planner) {
     int is_coarse = !search->aim.pareto && !search->estimator->learning && !search->options->among;
-    double total = worker->planner->totals[PROGSG__CYCLES];
+    double total = planner->totals[PROGSG__CYCLES];
     uint64_t hash = is_coarse ? (uint64_t)(log(total) / PROGSG__MINOR_SHARE) : 0;
     for (int32_t i = 0; i < progsg__row_count(search->space->facts); i++) {
-        const progsg__row *row = &plan->rows[i];
+        const progsg__row *row = &planner->plan.rows[i];
         double cycles = row->cost[PROGSG__CYCLES];
         double traits[] = {row->unroll, is_coarse ? row->interval : cycles};
         uint64_t bits[2];
@@ -127,41 +119,18 @@ PROGSG__FN int progsg__search_affords(progsg__search *search, int64_t more) {
     return !search->stopped;
 }
 
-static void progsg__search_record(progsg__search *search, int32_t *point,
-                                  const progsg_estimate *estimate, progsg__merit merit) {
-    if (estimate->measured) return;
-    progsg__candidate candidate = progsg__candidate_make(&search->pool, point, estimate, merit);
-    if (merit.excess > 0) {
-        double miss = merit.excess + 1e-3 * candidate.score;
-        if (miss >= search->nearest_miss) return;
-        search->nearest_miss = miss;
-        search->nearest = *estimate;
-        progsg__search_copy(search, search->nearest_point, point);
-    } else if (progsg__pool_wants(&search->pool, &candidate)) {
-        candidate.circuit = progsg__search_circuit(search, point);
-        progsg__pool_offer(&search->pool, &candidate);
+PROGSG__FN void progsg__search_record(progsg__search *search, const progsg__candidate *candidate) {
+    search->evaluated++;
+    if (candidate->estimate.measured) return;
+    if (candidate->merit.excess <= 0) {
+        progsg__pool_offer(&search->pool, candidate);
+        return;
     }
-}
-
-/* Waking threads costs more than a small batch does, so that goes one vector at a time. */
-static void progsg__search_predict(progsg__search *search, const int32_t *points, int32_t count) {
-    int32_t step = count == PROGSG__SEARCH_BATCH ? count : (int32_t)search->estimator->lanes;
-    for (int32_t first = 0; first < count; first += step)
-        progsg_predict(search->estimator, points + first * search->size,
-                       (size_t)PROGSG__MIN(step, count - first), search->estimates + first);
-}
-
-/* Scores at most one batch. merits may be NULL. */
-PROGSG__FN void progsg__search_score(progsg__search *search, int32_t *points, int32_t count,
-                                     progsg__merit *merits) {
-    progsg__search_predict(search, points, count);
-    search->evaluated += count;
-    for (int32_t i = 0; i < count; i++) {
-        progsg__merit merit = progsg__merit_of(&search->aim, &search->estimates[i]);
-        progsg__search_record(search, points + i * search->size, &search->estimates[i], merit);
-        if (merits) merits[i] = merit;
-    }
-    progsg__search_poll(search);
+    double miss = candidate->merit.excess + 1e-3 * candidate->score;
+    if (miss >= search->nearest_miss) return;
+    search->nearest_miss = miss;
+    search->nearest = candidate->estimate;
+    progsg__search_copy(search, search->nearest_point, candidate->point);
 }
 
 #endif
