@@ -390,7 +390,7 @@ typedef struct progsg_progress {
 } progsg_progress;
 
 typedef struct progsg_explore_options {
-    int exhaustive;          /* non-zero: every point, depth first; zero: greedy with restarts */
+    int exhaustive;          /* non-zero: every point, depth first; zero: a greedy beam search */
     int keep;                /* designs wanted, at most 1,000; zero: 10 */
     progsg_area budget;      /* each zero field: 80% of the device; negative: none of it */
     const char *lock;        /* a design key; the parameters that it names keep those values */
@@ -398,7 +398,7 @@ typedef struct progsg_explore_options {
     int pareto;              /* non-zero: seek the trade-off between cycles and area */
     int64_t max_evaluations; /* zero: greedy scales it to the kernel; exhaustive has 100 million */
     double max_seconds;      /* zero: none. With it, max_evaluations defaults to 100 million. */
-    uint32_t seed;           /* of the restarts */
+    uint32_t seed;           /* of the greedy search's moves */
     /* Called often, on the caller's thread. A non-zero result cancels the search. */
     int (*progress)(void *user, const progsg_progress *progress);
     void *user;
@@ -411,7 +411,7 @@ typedef struct progsg_explore_options {
 
 typedef enum progsg_stop {
     PROGSG_STOP_COMPLETE,  /* every point was scored */
-    PROGSG_STOP_CONVERGED, /* restarts led to no new point */
+    PROGSG_STOP_CONVERGED, /* its moves led to almost no new point */
     PROGSG_STOP_EVALUATIONS,
     PROGSG_STOP_TIME,
     PROGSG_STOP_CANCELLED
@@ -21497,6 +21497,44 @@ PROGSG_API void progsg_baseline_free(progsg_baseline *baseline) {
 #ifndef PROGSG__ESTIMATOR_H
 #define PROGSG__ESTIMATOR_H
 
+/* 64-bit hashes of numbers, the same on every platform. */
+#ifndef PROGSG__HASH_H
+#define PROGSG__HASH_H
+
+
+/* Folds value into hash. Every bit of the result depends on every bit of both. */
+PROGSG__FN uint64_t progsg__hash_mix(uint64_t hash, uint64_t value) {
+    hash = (hash ^ value) + UINT64_C(0x9E3779B97F4A7C15);
+    hash = (hash ^ (hash >> 32)) * UINT64_C(0xD6E8FEB86659FD93);
+    hash = (hash ^ (hash >> 32)) * UINT64_C(0xD6E8FEB86659FD93);
+    return hash ^ (hash >> 32);
+}
+
+/* Depends on the platform's byte order. Four chains run side by side, to hide their latency. */
+PROGSG__FN uint64_t progsg__hash_bytes(uint64_t hash, const void *data, size_t size) {
+    const char *bytes = (const char *)data;
+    uint64_t a = 1, b = 2, c = 3, d = 4, words[4];
+    for (; size >= sizeof words; size -= sizeof words, bytes += sizeof words) {
+        memcpy(words, bytes, sizeof words);
+        a = progsg__hash_mix(a, words[0]), b = progsg__hash_mix(b, words[1]);
+        c = progsg__hash_mix(c, words[2]), d = progsg__hash_mix(d, words[3]);
+    }
+    memset(words, 0, sizeof words);
+    memcpy(words, bytes, size);
+    uint64_t chains[] = {a, b, c, d};
+    for (size_t i = 0; i < 4; i++)
+        hash = progsg__hash_mix(hash + progsg__hash_mix(chains[i], words[i]), 0);
+    return hash;
+}
+
+/* Never 0. */
+PROGSG__FN uint64_t progsg__hash_point(const int32_t *point, int32_t size) {
+    uint64_t hash = 0;
+    for (int32_t i = 0; i < size; i++) hash = progsg__hash_mix(hash, (uint32_t)point[i]);
+    return hash ? hash : 1;
+}
+
+#endif
 /* For a model whose encoders or decoders read pragma values: a design in; out, in one lane, what
  * the design stage or the decoders start from. After the first, no design allocates. */
 #ifndef PROGSG__READER_H
@@ -23829,8 +23867,7 @@ PROGSG__FN void progsg__row_features(const progsg__planner *planner, const progs
 #ifndef PROGSG__ENCODERS_H
 #define PROGSG__ENCODERS_H
 
-/* The source encoder: a kernel's texts in, cut into chunks that stand side by side in the lanes,
- * and a transformer on each chunk.
+/* The source encoder: a kernel's texts in, cut into chunks, and a transformer on each chunk.
  *
  * A chunk opens with a summary token. MORPH's queries stand before that, in every chunk, and are
  * averaged over the chunks after each layer, which keeps the time linear in the text. */
@@ -23854,42 +23891,6 @@ PROGSG__FN void progsg__row_features(const progsg__planner *planner, const progs
 #ifndef PROGSG__LAYERS_H
 #define PROGSG__LAYERS_H
 
-/* Who attends to whom: a list of links between rows, for sparse attention. */
-#ifndef PROGSG__LINKS_H
-#define PROGSG__LINKS_H
-
-
-/* `row` attends to `source`; the kind selects a learned bias or vector. */
-typedef struct progsg__link {
-    int32_t row, source, kind;
-} progsg__link;
-
-typedef struct progsg__links {
-    progsg__link *items;
-    int32_t count;
-} progsg__links;
-
-/* The list grows in the job's scratch. */
-PROGSG__FN void progsg__links_add(progsg__job *job, progsg__links *list, int32_t row,
-                                  int32_t source, int32_t kind) {
-    progsg__link *link = PROGSG__APPEND(job, &job->scratch, progsg__link, list->items, list->count);
-    link->row = row;
-    link->source = source;
-    link->kind = kind;
-}
-
-/* A lasting copy, in a stable order by row. */
-PROGSG__FN progsg__links progsg__links_sort(progsg__job *job, progsg__links list, int32_t rows) {
-    progsg__links sorted = {PROGSG__KEEP(job, progsg__link, list.count), list.count};
-    int32_t *ends = PROGSG__TEMP(job, int32_t, rows);
-    for (int32_t i = 0; i < list.count; i++) ends[list.items[i].row]++;
-    for (int32_t row = 1; row < rows; row++) ends[row] += ends[row - 1];
-    for (int32_t i = list.count - 1; i >= 0; i--)
-        sorted.items[--ends[list.items[i].row]] = list.items[i];
-    return sorted;
-}
-
-#endif
 /* An open blob in; out, its tensors as tables and matrices in the job's lasting memory.
  *
  * Each is asked for by name and shape, and every number in it is finite. Lists of names in the
@@ -24116,28 +24117,90 @@ PROGSG__FN const progsg__tensor *progsg__blob_find(const progsg__blob *blob, con
 }
 
 #endif
-/* The network's loop nests, each written once and compiled for every instruction set.
+/* The network's kernels: the loop nests, compiled for every instruction set, and the choice among
+ * those. */
+#ifndef PROGSG__KERNELS_H
+#define PROGSG__KERNELS_H
+
+/* The loop nests of attention, in three forms; nests.h says how they are written.
+ *
+ * Along links in lanes, each lane is a design and all have the same links. Within a sequence, the
+ * lanes are queries, and keys and values are broadcast as weights are. For messages on plain rows,
+ * a vector holds neighbouring channels. Each head's width is a multiple of 16. */
+#ifndef PROGSG__ATTENTION_H
+#define PROGSG__ATTENTION_H
+
+/* Who attends to whom: a list of links between rows, for sparse attention. */
+#ifndef PROGSG__LINKS_H
+#define PROGSG__LINKS_H
+
+
+/* `row` attends to `source`; the kind selects a learned bias or vector. */
+typedef struct progsg__link {
+    int32_t row, source, kind;
+} progsg__link;
+
+typedef struct progsg__links {
+    progsg__link *items;
+    int32_t count;
+} progsg__links;
+
+/* The list grows in the job's scratch. */
+PROGSG__FN void progsg__links_add(progsg__job *job, progsg__links *list, int32_t row,
+                                  int32_t source, int32_t kind) {
+    progsg__link *link = PROGSG__APPEND(job, &job->scratch, progsg__link, list->items, list->count);
+    link->row = row;
+    link->source = source;
+    link->kind = kind;
+}
+
+/* A lasting copy, in a stable order by row. */
+PROGSG__FN progsg__links progsg__links_sort(progsg__job *job, progsg__links list, int32_t rows) {
+    progsg__links sorted = {PROGSG__KEEP(job, progsg__link, list.count), list.count};
+    int32_t *ends = PROGSG__TEMP(job, int32_t, rows);
+    for (int32_t i = 0; i < list.count; i++) ends[list.items[i].row]++;
+    for (int32_t row = 1; row < rows; row++) ends[row] += ends[row - 1];
+    for (int32_t i = list.count - 1; i >= 0; i--)
+        sorted.items[--ends[list.items[i].row]] = list.items[i];
+    return sorted;
+}
+
+#endif
+/* The network's loop nests, but for attention: each is written once, as a macro that kernels.h
+ * expands for every instruction set.
  *
  * They work on arrays of vectors: x[channel * lanes + lane]. Lanes never mix, so an item's result
  * does not depend on its neighbours, and every sum, maximum and scale is an ordinary vertical
  * operation. Weights are broadcast, so one row-major layout serves every CPU. Integer sums are
  * the same at every level; floats differ in their last bits. */
-#ifndef PROGSG__KERNELS_H
-#define PROGSG__KERNELS_H
+#ifndef PROGSG__NESTS_H
+#define PROGSG__NESTS_H
 
-/* The primitives of each instruction set, and which sets this CPU runs.
+/* The primitives that simd.h describes, for x86-64, and which instruction sets this CPU runs. */
+#ifndef PROGSG__X86_H
+#define PROGSG__X86_H
+
+/* The primitives of each instruction set: here the portable ones and NEON's, and the rest in x86.h.
  *
- * A vector holds one number for each of `lanes` independent items, such as designs, and no
- * primitive mixes lanes. A quad holds four int8 for each lane, in [-127, 127], and is as large as
- * a vector. Operands need no alignment. Each set has:
+ * A vector holds one number for each of `lanes` independent items, such as designs. *Quads* hold
+ * such vectors rounded to integers in [-127, 127], in a layout that is the set's own and takes at
+ * most two bytes for each. Operands need no alignment. Each set has:
  *
  *     splat load store add sub mul div min max sqrt   as named
  *     madd(a, b, c)               a * b + c
  *     round(a), power(n)          the nearest whole number, and 2 to one; both for |a| < 127
- *     narrow(quad, a, b, c, d)    rounds four vectors into a quad
+ *     narrow(quads, i, count, a, b, c, d)
+ *                                 rounds four vectors into places i to i + 3 of count
  *     tile(sums, quads, weights, columns, totals)
  *                                 the exact products of 8 rows of int8 weights with the quads;
- *                                 totals has -128 times the sum of each row */
+ *                                 totals has -128 times the sum of each row
+ *
+ * Only these mix lanes. A *quarter* is four lanes.
+ *
+ *     total(a)                    the sum of all lanes
+ *     gather(at, step), scatter(at, step, a)
+ *                                 load and store quarters that lie step floats apart
+ *     low(a, b), high(a, b)       in each quarter, a0 b0 a1 b1 and a2 b2 a3 b3 */
 #ifndef PROGSG__SIMD_H
 #define PROGSG__SIMD_H
 
@@ -24181,12 +24244,21 @@ typedef enum progsg__level {
 
 enum { PROGSG__TILE = 8, PROGSG__MAX_LANES = 16 };
 
+#define PROGSG__QUAD_BYTES(count, lanes) (2 * (count) * (lanes))
+
 /* Repeats a statement for each row of a tile, with a constant `t`, so that compilers keep an array
  * indexed by t in registers at any optimisation level. */
 #define PROGSG__TILE_ROW(row, statement) \
     do {                                 \
         enum { t = row };                \
         statement;                       \
+    } while (0)
+#define PROGSG__EACH_OF_FOUR(statement) \
+    do {                                \
+        PROGSG__TILE_ROW(0, statement); \
+        PROGSG__TILE_ROW(1, statement); \
+        PROGSG__TILE_ROW(2, statement); \
+        PROGSG__TILE_ROW(3, statement); \
     } while (0)
 #define PROGSG__EACH_OF_TILE(statement) \
     do {                                \
@@ -24206,62 +24278,123 @@ PROGSG__INLINE int32_t progsg__four_bytes(const int8_t *bytes) {
     return word;
 }
 
-/* ---- Portable: one lane. This is the specification. ---- */
+/* ---- Portable: four lanes, in forms that plain -O2 vectorises. This is the specification. ---- */
 
-typedef float progsg__vector_portable;
-#define progsg__splat_portable(a) (a)
-#define progsg__load_portable(at) (*(at))
-#define progsg__store_portable(at, a) (*(at) = (a))
-#define progsg__add_portable(a, b) ((a) + (b))
-#define progsg__sub_portable(a, b) ((a) - (b))
-#define progsg__mul_portable(a, b) ((a) * (b))
-#define progsg__div_portable(a, b) ((a) / (b))
-#define progsg__madd_portable(a, b, c) ((a) * (b) + (c))
-#define progsg__sqrt_portable sqrtf
-#define progsg__round_portable(a) (float)((int)((a) + 128.5f) - 128)
+/* GCC and Clang lower their own vectors to whatever the target has. */
+#if defined(__GNUC__) && !defined(__TINYC__)
+typedef float progsg__four_floats __attribute__((vector_size(16), aligned(4)));
+#define PROGSG__OPERATOR(name, op)                                                                \
+    PROGSG__INLINE progsg__vector_portable progsg__##name##_portable(progsg__vector_portable a,   \
+                                                                     progsg__vector_portable b) { \
+        a.at = a.at op b.at;                                                                      \
+        return a;                                                                                 \
+    }
+#else
+typedef float progsg__four_floats[4];
+#define PROGSG__OPERATOR(name, op) PROGSG__BINARY(name, a.at[t] op b.at[t])
+#endif
 
-PROGSG__INLINE float progsg__min_portable(float a, float b) {
-    return a < b ? a : b;
-}
+typedef struct progsg__vector_portable {
+    progsg__four_floats at;
+} progsg__vector_portable;
 
-PROGSG__INLINE float progsg__max_portable(float a, float b) {
-    return a > b ? a : b;
-}
+/* Defines a primitive by the value of lane `t`. */
+#define PROGSG__BY_LANE(name, parameters, value)                                  \
+    PROGSG__INLINE progsg__vector_portable progsg__##name##_portable parameters { \
+        float a0, a1, a2, a3;                                                     \
+        PROGSG__TILE_ROW(0, a0 = (value));                                        \
+        PROGSG__TILE_ROW(1, a1 = (value));                                        \
+        PROGSG__TILE_ROW(2, a2 = (value));                                        \
+        PROGSG__TILE_ROW(3, a3 = (value));                                        \
+        progsg__vector_portable out = {{a0, a1, a2, a3}};                         \
+        return out;                                                               \
+    }
+#define PROGSG__UNARY(name, value) PROGSG__BY_LANE(name, (progsg__vector_portable a), value)
+#define PROGSG__BINARY(name, value) \
+    PROGSG__BY_LANE(name, (progsg__vector_portable a, progsg__vector_portable b), value)
 
-PROGSG__INLINE float progsg__power_portable(float n) {
+PROGSG__INLINE float progsg__two_to(float n) {
     uint32_t bits = (uint32_t)((int)n + 127) << 23;
     memcpy(&n, &bits, sizeof n);
     return n;
 }
 
-/* Adding 1.5 * 2^23 leaves the nearest integer in the low bits. */
-PROGSG__INLINE int8_t progsg__nearest_byte(float a) {
-    float shifted = a + 12582912.0f;
-    uint32_t bits;
-    memcpy(&bits, &shifted, sizeof bits);
-    return (int8_t)((int)((bits + 128) & 255) - 128);
+PROGSG__BY_LANE(splat, (float a), a)
+PROGSG__BY_LANE(real, (const int32_t *at), (float)at[t])
+PROGSG__BY_LANE(load, (const float *at), at[t])
+PROGSG__OPERATOR(add, +)
+PROGSG__OPERATOR(sub, -)
+PROGSG__OPERATOR(mul, *)
+PROGSG__OPERATOR(div, /)
+PROGSG__BINARY(min, a.at[t] < b.at[t] ? a.at[t] : b.at[t])
+PROGSG__BINARY(max, a.at[t] > b.at[t] ? a.at[t] : b.at[t])
+PROGSG__BINARY(low, (t % 2 ? b : a).at[t / 2])
+PROGSG__BINARY(high, (t % 2 ? b : a).at[2 + t / 2])
+PROGSG__UNARY(sqrt, sqrtf(a.at[t]))
+PROGSG__UNARY(round, (float)((int)(a.at[t] + 128.5f) - 128))
+PROGSG__UNARY(power, progsg__two_to(a.at[t]))
+#define progsg__madd_portable(a, b, c) progsg__add_portable(progsg__mul_portable(a, b), c)
+#define progsg__gather_portable(at, step) progsg__load_portable(at)
+#define progsg__scatter_portable(at, step, a) progsg__store_portable(at, a)
+
+PROGSG__INLINE void progsg__store_portable(float *at, progsg__vector_portable a) {
+    memcpy(at, &a, sizeof a);
 }
 
-PROGSG__INLINE void progsg__narrow_portable(int8_t *quad, float a, float b, float c, float d) {
-    quad[0] = progsg__nearest_byte(a);
-    quad[1] = progsg__nearest_byte(b);
-    quad[2] = progsg__nearest_byte(c);
-    quad[3] = progsg__nearest_byte(d);
+PROGSG__INLINE float progsg__total_portable(progsg__vector_portable a) {
+    return (a.at[0] + a.at[2]) + (a.at[1] + a.at[3]);
+}
+
+/* Adding 1.5 * 2^23 leaves the nearest integer in the low bits. */
+PROGSG__INLINE int16_t progsg__nearest_short(float a) {
+    float shifted = a + 12582912.0f;
+    int32_t bits;
+    memcpy(&bits, &shifted, sizeof bits);
+    return (int16_t)(bits - 0x4B400000);
+}
+
+/* Each lane has a row of int16, since compilers know a dot product when they see one. */
+PROGSG__INLINE void progsg__narrow_portable(void *quads, size_t i, size_t count,
+                                            progsg__vector_portable a, progsg__vector_portable b,
+                                            progsg__vector_portable c, progsg__vector_portable d) {
+    float rows[4][4];
+    progsg__store_portable(rows[0], a);
+    progsg__store_portable(rows[1], b);
+    progsg__store_portable(rows[2], c);
+    progsg__store_portable(rows[3], d);
+    for (size_t lane = 0; lane < 4; lane++)
+        for (size_t k = 0; k < 4; k++)
+            ((int16_t *)quads)[lane * count + i + k] = progsg__nearest_short(rows[k][lane]);
+}
+
+PROGSG__INLINE void progsg__dots_portable(int32_t *sums, const int16_t *x, size_t columns,
+                                          const int8_t *weights, int count) {
+    int32_t a = 0, b = 0, c = 0, d = 0;
+    const int16_t *y = x + columns, *z = y + columns, *w = z + columns;
+    for (int k = 0; k < count; k++) {
+        int16_t weight = weights[k];
+        a += weight * x[k], b += weight * y[k], c += weight * z[k], d += weight * w[k];
+    }
+    sums[0] += a, sums[1] += b, sums[2] += c, sums[3] += d;
 }
 
 /* columns is a multiple of 16, and plain -O2 vectorises only a loop of fixed length. */
-PROGSG__INLINE void progsg__tile_portable(float *sums, const int8_t *quads, const int8_t *weights,
-                                          size_t columns, const int32_t *totals) {
+PROGSG__INLINE void progsg__tile_portable(progsg__vector_portable *sums, const void *quads,
+                                          const int8_t *weights, size_t columns,
+                                          const int32_t *totals) {
+    const int16_t *x = (const int16_t *)quads;
     (void)totals;
-    for (size_t t = 0; t < PROGSG__TILE; t++, weights += columns) {
-        int32_t sum = 0;
-        for (size_t at = 0; at < columns; at += 16)
-            for (size_t k = 0; k < 16; k++) sum += weights[at + k] * quads[at + k];
-        sums[t] = (float)sum;
+    for (size_t row = 0; row < PROGSG__TILE; row++, weights += columns) {
+        int32_t sum[4] = {0};
+        size_t k = 0;
+        for (; k + 64 <= columns; k += 64)
+            progsg__dots_portable(sum, x + k, columns, weights + k, 64);
+        for (; k < columns; k += 16) progsg__dots_portable(sum, x + k, columns, weights + k, 16);
+        sums[row] = progsg__real_portable(sum);
     }
 }
 
-/* ---- NEON: four lanes ---- */
+/* ---- NEON: four lanes. As on x86, quads have four channels of each lane side by side. ---- */
 
 #ifdef PROGSG__NEON
 typedef float32x4_t progsg__vector_neon;
@@ -24277,16 +24410,22 @@ typedef float32x4_t progsg__vector_neon;
 #define progsg__madd_neon(a, b, c) vfmaq_f32(c, a, b)
 #define progsg__sqrt_neon vsqrtq_f32
 #define progsg__round_neon vrndnq_f32
+#define progsg__total_neon vaddvq_f32
+#define progsg__gather_neon(at, step) vld1q_f32(at)
+#define progsg__scatter_neon(at, step, a) vst1q_f32(at, a)
+#define progsg__low_neon vzip1q_f32
+#define progsg__high_neon vzip2q_f32
 
 PROGSG__INLINE float32x4_t progsg__power_neon(float32x4_t n) {
     return vreinterpretq_f32_s32(vshlq_n_s32(vaddq_s32(vcvtq_s32_f32(n), vdupq_n_s32(127)), 23));
 }
 
-PROGSG__INLINE void progsg__narrow_neon(int8_t *quad, float32x4_t a, float32x4_t b, float32x4_t c,
-                                        float32x4_t d) {
+PROGSG__INLINE void progsg__narrow_neon(void *quads, size_t i, size_t count, float32x4_t a,
+                                        float32x4_t b, float32x4_t c, float32x4_t d) {
     int32x4_t low = vsliq_n_s32(vcvtnq_s32_f32(a), vcvtnq_s32_f32(b), 8);
     int32x4_t high = vsliq_n_s32(vcvtnq_s32_f32(c), vcvtnq_s32_f32(d), 8);
-    vst1q_s8(quad, vreinterpretq_s8_s32(vsliq_n_s32(low, high, 16)));
+    (void)count;
+    vst1q_s8((int8_t *)quads + 4 * i, vreinterpretq_s8_s32(vsliq_n_s32(low, high, 16)));
 }
 
 /* Two products total at most 32258, so they fit int16. */
@@ -24300,17 +24439,19 @@ PROGSG__INLINE int32x4_t progsg__dot_neon(int32x4_t sum, int8x16_t quad, const i
 #endif
 }
 
-PROGSG__INLINE void progsg__tile_neon(float32x4_t *sums, const int8_t *quads, const int8_t *weights,
+PROGSG__INLINE void progsg__tile_neon(float32x4_t *sums, const void *quads, const int8_t *weights,
                                       size_t columns, const int32_t *totals) {
     int32x4_t sum[PROGSG__TILE];
     (void)totals;
     PROGSG__EACH_OF_TILE(sum[t] = vdupq_n_s32(0));
     for (size_t k = 0; k < columns; k += 4) {
-        int8x16_t quad = vld1q_s8(quads + 4 * k);
+        int8x16_t quad = vld1q_s8((const int8_t *)quads + 4 * k);
         PROGSG__EACH_OF_TILE(sum[t] = progsg__dot_neon(sum[t], quad, weights + t * columns + k));
     }
     PROGSG__EACH_OF_TILE(sums[t] = vcvtq_f32_s32(sum[t]));
 }
+#endif
+
 #endif
 
 /* ---- AVX2 with FMA: eight lanes ---- */
@@ -24329,6 +24470,24 @@ typedef __m256 progsg__vector_avx2;
 #define progsg__madd_avx2 _mm256_fmadd_ps
 #define progsg__sqrt_avx2 _mm256_sqrt_ps
 #define progsg__round_avx2(a) _mm256_cvtepi32_ps(_mm256_cvtps_epi32(a))
+#define progsg__low_avx2 _mm256_unpacklo_ps
+#define progsg__high_avx2 _mm256_unpackhi_ps
+
+PROGSG__AVX2 PROGSG__INLINE float progsg__total_avx2(__m256 a) {
+    __m128 four = _mm_add_ps(_mm256_castps256_ps128(a), _mm256_extractf128_ps(a, 1));
+    __m128 two = _mm_add_ps(four, _mm_movehl_ps(four, four));
+    return _mm_cvtss_f32(_mm_add_ss(two, _mm_movehdup_ps(two)));
+}
+
+PROGSG__AVX2 PROGSG__INLINE __m256 progsg__gather_avx2(const float *at, size_t step) {
+    return _mm256_insertf128_ps(_mm256_castps128_ps256(_mm_loadu_ps(at)), _mm_loadu_ps(at + step),
+                                1);
+}
+
+PROGSG__AVX2 PROGSG__INLINE void progsg__scatter_avx2(float *at, size_t step, __m256 a) {
+    _mm_storeu_ps(at, _mm256_castps256_ps128(a));
+    _mm_storeu_ps(at + step, _mm256_extractf128_ps(a, 1));
+}
 
 PROGSG__AVX2 PROGSG__INLINE __m256 progsg__power_avx2(__m256 n) {
     __m256i exponent = _mm256_add_epi32(_mm256_cvtps_epi32(n), _mm256_set1_epi32(127));
@@ -24338,12 +24497,14 @@ PROGSG__AVX2 PROGSG__INLINE __m256 progsg__power_avx2(__m256 n) {
 /* Packing leaves aaaa bbbb cccc dddd in each 16 bytes; this order makes it abcd four times. */
 #define PROGSG__INTERLEAVE _mm_setr_epi8(0, 4, 8, 12, 1, 5, 9, 13, 2, 6, 10, 14, 3, 7, 11, 15)
 
-PROGSG__AVX2 PROGSG__INLINE void progsg__narrow_avx2(int8_t *quad, __m256 a, __m256 b, __m256 c,
-                                                     __m256 d) {
+PROGSG__AVX2 PROGSG__INLINE void progsg__narrow_avx2(void *quads, size_t i, size_t count, __m256 a,
+                                                     __m256 b, __m256 c, __m256 d) {
     __m256i low = _mm256_packs_epi32(_mm256_cvtps_epi32(a), _mm256_cvtps_epi32(b));
     __m256i high = _mm256_packs_epi32(_mm256_cvtps_epi32(c), _mm256_cvtps_epi32(d));
     __m256i order = _mm256_broadcastsi128_si256(PROGSG__INTERLEAVE);
-    _mm256_storeu_si256((__m256i *)quad, _mm256_shuffle_epi8(_mm256_packs_epi16(low, high), order));
+    (void)count;
+    _mm256_storeu_si256((__m256i *)quads + i / 4,
+                        _mm256_shuffle_epi8(_mm256_packs_epi16(low, high), order));
 }
 
 /* The multiply wants one unsigned operand, so the quad's signs move to the weights. Two products
@@ -24355,14 +24516,14 @@ PROGSG__AVX2 PROGSG__INLINE __m256i progsg__dot_avx2(__m256i sum, __m256i quad,
     return _mm256_add_epi32(sum, _mm256_madd_epi16(pairs, _mm256_set1_epi16(1)));
 }
 
-PROGSG__AVX2 PROGSG__INLINE void progsg__tile_avx2(__m256 *sums, const int8_t *quads,
+PROGSG__AVX2 PROGSG__INLINE void progsg__tile_avx2(__m256 *sums, const void *quads,
                                                    const int8_t *weights, size_t columns,
                                                    const int32_t *totals) {
     __m256i sum[PROGSG__TILE];
     (void)totals;
     PROGSG__EACH_OF_TILE(sum[t] = _mm256_setzero_si256());
     for (size_t k = 0; k < columns; k += 4) {
-        __m256i quad = _mm256_loadu_si256((const __m256i *)(quads + 8 * k));
+        __m256i quad = _mm256_loadu_si256((const __m256i *)quads + k / 4);
         PROGSG__EACH_OF_TILE(sum[t] = progsg__dot_avx2(sum[t], quad, weights + t * columns + k));
     }
     PROGSG__EACH_OF_TILE(sums[t] = _mm256_cvtepi32_ps(sum[t]));
@@ -24375,13 +24536,13 @@ PROGSG__AVX2 PROGSG__INLINE void progsg__tile_avx2(__m256 *sums, const int8_t *q
 /* With sums of the intrinsics' own type, GCC copies each one twice in every step. */
 typedef int32_t progsg__sums_vnni __attribute__((vector_size(32)));
 
-PROGSG__VNNI PROGSG__INLINE void progsg__tile_vnni(__m256 *sums, const int8_t *quads,
+PROGSG__VNNI PROGSG__INLINE void progsg__tile_vnni(__m256 *sums, const void *quads,
                                                    const int8_t *weights, size_t columns,
                                                    const int32_t *totals) {
     progsg__sums_vnni sum[PROGSG__TILE];
     PROGSG__EACH_OF_TILE(sum[t] = (progsg__sums_vnni)_mm256_set1_epi32(totals[t]));
     for (size_t k = 0; k < columns; k += 4) {
-        __m256i quad = _mm256_loadu_si256((const __m256i *)(quads + 8 * k));
+        __m256i quad = _mm256_loadu_si256((const __m256i *)quads + k / 4);
         quad = _mm256_xor_si256(quad, _mm256_set1_epi8(-128));
         PROGSG__EACH_OF_TILE(sum[t] = (progsg__sums_vnni)_mm256_dpbusd_avx_epi32(
                                  (__m256i)sum[t], quad,
@@ -24412,30 +24573,66 @@ typedef __m512 progsg__vector_avx512;
 #define progsg__real_avx512(a) _mm512_maskz_cvtepi32_ps(PROGSG__ALL, a)
 #define progsg__round_avx512(a) progsg__real_avx512(progsg__whole_avx512(a))
 #define progsg__power_avx512(n) _mm512_maskz_scalef_ps(PROGSG__ALL, _mm512_set1_ps(1), n)
+#define progsg__low_avx512(a, b) _mm512_maskz_unpacklo_ps(PROGSG__ALL, a, b)
+#define progsg__high_avx512(a, b) _mm512_maskz_unpackhi_ps(PROGSG__ALL, a, b)
+#define progsg__half_avx512(a, which) \
+    _mm256_castpd_ps(_mm512_maskz_extractf64x4_pd(0xF, _mm512_castps_pd(a), which))
 
-PROGSG__AVX512 PROGSG__INLINE void progsg__narrow_avx512(int8_t *quad, __m512 a, __m512 b, __m512 c,
-                                                         __m512 d) {
+PROGSG__AVX512 PROGSG__INLINE float progsg__total_avx512(__m512 a) {
+    return progsg__total_avx2(_mm256_add_ps(progsg__half_avx512(a, 0), progsg__half_avx512(a, 1)));
+}
+
+PROGSG__AVX512 PROGSG__INLINE __m512 progsg__gather_avx512(const float *at, size_t step) {
+    __m512 a = _mm512_maskz_broadcast_f32x4(PROGSG__ALL, _mm_loadu_ps(at));
+    a = _mm512_mask_broadcast_f32x4(a, 0x00F0, _mm_loadu_ps(at + step));
+    a = _mm512_mask_broadcast_f32x4(a, 0x0F00, _mm_loadu_ps(at + 2 * step));
+    return _mm512_mask_broadcast_f32x4(a, 0xF000, _mm_loadu_ps(at + 3 * step));
+}
+
+PROGSG__AVX512 PROGSG__INLINE void progsg__scatter_avx512(float *at, size_t step, __m512 a) {
+    progsg__scatter_avx2(at, step, progsg__half_avx512(a, 0));
+    progsg__scatter_avx2(at + 2 * step, step, progsg__half_avx512(a, 1));
+}
+
+/* Here the quads are stored with their 128 added. */
+PROGSG__AVX512 PROGSG__INLINE void progsg__narrow_avx512(void *quads, size_t i, size_t count,
+                                                         __m512 a, __m512 b, __m512 c, __m512 d) {
     __m512i low = _mm512_packs_epi32(progsg__whole_avx512(a), progsg__whole_avx512(b));
     __m512i high = _mm512_packs_epi32(progsg__whole_avx512(c), progsg__whole_avx512(d));
     __m512i order = _mm512_maskz_broadcast_i32x4(PROGSG__ALL, PROGSG__INTERLEAVE);
-    _mm512_storeu_si512(quad, _mm512_shuffle_epi8(_mm512_packs_epi16(low, high), order));
+    __m512i quad = _mm512_shuffle_epi8(_mm512_packs_epi16(low, high), order);
+    (void)count;
+    _mm512_storeu_si512((int8_t *)quads + 16 * i, _mm512_xor_si512(quad, _mm512_set1_epi8(-128)));
 }
 
 typedef int32_t progsg__sums_avx512 __attribute__((vector_size(64)));
 
-PROGSG__AVX512 PROGSG__INLINE void progsg__tile_avx512(__m512 *sums, const int8_t *quads,
-                                                       const int8_t *weights, size_t columns,
-                                                       const int32_t *totals) {
-    progsg__sums_avx512 sum[PROGSG__TILE];
-    PROGSG__EACH_OF_TILE(sum[t] = (progsg__sums_avx512)_mm512_set1_epi32(totals[t]));
-    for (size_t k = 0; k < columns; k += 4) {
-        __m512i quad = _mm512_xor_si512(_mm512_loadu_si512(quads + 16 * k), _mm512_set1_epi8(-128));
-        PROGSG__EACH_OF_TILE(sum[t] = (progsg__sums_avx512)_mm512_dpbusd_epi32(
-                                 (__m512i)sum[t], quad,
-                                 _mm512_set1_epi32(progsg__four_bytes(weights + t * columns + k))));
-    }
-    PROGSG__EACH_OF_TILE(sums[t] = progsg__real_avx512((__m512i)sum[t]));
+PROGSG__AVX512 PROGSG__INLINE progsg__sums_avx512 progsg__dot_avx512(progsg__sums_avx512 sum,
+                                                                     __m512i quad,
+                                                                     const int8_t *weights) {
+    __m512i four = _mm512_set1_epi32(progsg__four_bytes(weights));
+    return (progsg__sums_avx512)_mm512_dpbusd_epi32((__m512i)sum, quad, four);
 }
+
+/* A tile for each of one or two items. One waits for its loads, and two share most of those. */
+PROGSG__AVX512 PROGSG__INLINE void progsg__tiles_avx512(__m512 *sums, const void *quads,
+                                                        const int8_t *weights, size_t columns,
+                                                        const int32_t *totals, int is_pair) {
+    const int8_t *first = (const int8_t *)quads;
+    const int8_t *second = first + (is_pair ? PROGSG__QUAD_BYTES(columns, 16) : 0);
+    progsg__sums_avx512 a[PROGSG__TILE], b[PROGSG__TILE];
+    PROGSG__EACH_OF_TILE(a[t] = b[t] = (progsg__sums_avx512)_mm512_set1_epi32(totals[t]));
+    for (size_t k = 0; k < columns; k += 4) {
+        __m512i x = _mm512_loadu_si512(first + 16 * k), y = _mm512_loadu_si512(second + 16 * k);
+        PROGSG__EACH_OF_TILE(a[t] = progsg__dot_avx512(a[t], x, weights + t * columns + k);
+                             b[t] = progsg__dot_avx512(b[t], y, weights + t * columns + k));
+    }
+    PROGSG__EACH_OF_TILE(sums[t] = progsg__real_avx512((__m512i)a[t]));
+    if (is_pair) PROGSG__EACH_OF_TILE(sums[PROGSG__TILE + t] = progsg__real_avx512((__m512i)b[t]));
+}
+
+#define progsg__tile_avx512(...) progsg__tiles_avx512(__VA_ARGS__, 0)
+#define progsg__tile_pair_avx512(...) progsg__tiles_avx512(__VA_ARGS__, 1)
 #endif
 
 /* ---- Detection ---- */
@@ -24507,32 +24704,6 @@ typedef struct progsg__matrix {
 
 /* What a product does with its result. */
 typedef enum progsg__ending { PROGSG__SET, PROGSG__RECTIFY, PROGSG__ACCUMULATE } progsg__ending;
-
-/* One query's attention. Each source points at its keys, and its values follow them. */
-typedef struct progsg__attention {
-    size_t width, heads, count;
-    const float **sources;
-    const float **biases; /* for each source, one a head */
-    float *scores;        /* room for count vectors */
-} progsg__attention;
-
-typedef struct progsg__kernels {
-    const char *name;
-    size_t lanes;
-    /* Layer normalisation of count vectors, with no gain or bias. */
-    void (*normalise)(float *out, const float *x, size_t count);
-    /* x, normalised first if asked, becomes quads times one vector of scales. */
-    void (*quantise)(int8_t *quads, float *scale, const float *x, size_t count, int normalised);
-    void (*product)(float *out, const progsg__matrix *matrix, const float *x,
-                    progsg__ending ending);
-    void (*product8)(float *out, const progsg__matrix *matrix, const int8_t *quads,
-                     const float *scale, progsg__ending ending);
-    void (*attend)(float *out, const float *query, const progsg__attention *attention);
-    /* x / sqrt(1 + (x / bound)^2), in place. */
-    void (*soften)(float *x, size_t count, float bound);
-    /* exp(x), in place, with x held within [-60, 60]. */
-    void (*exponentiate)(float *x, size_t count);
-} progsg__kernels;
 
 /* The loop nests name a primitive as PROGSG__V(add). That is progsg__add_avx2 while PROGSG__ISA is
  * avx2, and PROGSG__TARGET and PROGSG__LANES are that set's attribute and width. */
@@ -24608,9 +24779,8 @@ typedef struct progsg__kernels {
 
 /* Normalising only moves the zero and changes the scale, so it needs no pass that stores. */
 #define PROGSG__DEFINE_QUANTISE                                                                    \
-    PROGSG__TARGET static void PROGSG__V(quantise)(int8_t * quads, float *scale, const float *x,   \
-                                                   size_t count, int normalised) {                 \
-        PROGSG__VEC zero = normalised ? PROGSG__V(mean)(x, count) : PROGSG__V(splat)(0.0f);        \
+    PROGSG__TARGET PROGSG__INLINE PROGSG__VEC PROGSG__V(quantise_around)(                          \
+        void *quads, const float *x, size_t count, PROGSG__VEC zero) {                             \
         PROGSG__VEC low = zero, high = zero;                                                       \
         for (size_t i = 0; i < count; i += 4) {                                                    \
             PROGSG__VEC a = PROGSG__AT(x, i), b = PROGSG__AT(x, i + 1);                            \
@@ -24621,12 +24791,25 @@ typedef struct progsg__kernels {
         PROGSG__VEC reach = PROGSG__V(max)(PROGSG__V(sub)(high, zero), PROGSG__V(sub)(zero, low)); \
         reach = PROGSG__V(max)(reach, PROGSG__V(splat)(1e-10f));                                   \
         PROGSG__VEC gain = PROGSG__V(div)(PROGSG__V(splat)(127.0f), reach);                        \
-        for (size_t i = 0; i < count; i += 4) PROGSG__V(narrow)                                    \
-        (quads + i * PROGSG__LANES, PROGSG__V(mul)(PROGSG__V(sub)(PROGSG__AT(x, i), zero), gain),  \
-         PROGSG__V(mul)(PROGSG__V(sub)(PROGSG__AT(x, i + 1), zero), gain),                         \
-         PROGSG__V(mul)(PROGSG__V(sub)(PROGSG__AT(x, i + 2), zero), gain),                         \
-         PROGSG__V(mul)(PROGSG__V(sub)(PROGSG__AT(x, i + 3), zero), gain));                        \
-        if (normalised) reach = PROGSG__V(div)(reach, PROGSG__V(deviation)(x, count, zero));       \
+        for (size_t i = 0; i < count; i += 4) {                                                    \
+            PROGSG__VEC a = PROGSG__V(mul)(PROGSG__V(sub)(PROGSG__AT(x, i), zero), gain);          \
+            PROGSG__VEC b = PROGSG__V(mul)(PROGSG__V(sub)(PROGSG__AT(x, i + 1), zero), gain);      \
+            PROGSG__VEC c = PROGSG__V(mul)(PROGSG__V(sub)(PROGSG__AT(x, i + 2), zero), gain);      \
+            PROGSG__VEC d = PROGSG__V(mul)(PROGSG__V(sub)(PROGSG__AT(x, i + 3), zero), gain);      \
+            PROGSG__V(narrow)(quads, i, count, a, b, c, d);                                        \
+        }                                                                                          \
+        return reach;                                                                              \
+    }                                                                                              \
+    PROGSG__TARGET static void PROGSG__V(quantise)(void *quads, float *scale, const float *x,      \
+                                                   size_t count, int normalised) {                 \
+        PROGSG__VEC reach;                                                                         \
+        if (normalised) {                                                                          \
+            PROGSG__VEC mean = PROGSG__V(mean)(x, count);                                          \
+            PROGSG__VEC deviation = PROGSG__V(deviation)(x, count, mean);                          \
+            reach = PROGSG__V(div)(PROGSG__V(quantise_around)(quads, x, count, mean), deviation);  \
+        } else {                                                                                   \
+            reach = PROGSG__V(quantise_around)(quads, x, count, PROGSG__V(splat)(0.0f));           \
+        }                                                                                          \
         PROGSG__PUT(scale, 0, PROGSG__V(mul)(reach, PROGSG__V(splat)(1.0f / 127)));                \
     }
 
@@ -24640,111 +24823,292 @@ typedef struct progsg__kernels {
         PROGSG__EACH_OF_TILE(PROGSG__PUT(out, t, sum[t]));                                 \
     }
 
-#define PROGSG__DEFINE_PRODUCT                                                                     \
-    PROGSG__TARGET static void PROGSG__V(product)(float *out, const progsg__matrix *matrix,        \
-                                                  const float *x, progsg__ending ending) {         \
-        const progsg__matrix m = *matrix;                                                          \
-        for (size_t row = 0; row < m.rows; row += PROGSG__TILE) {                                  \
-            const float *weights = m.weights + row * m.columns;                                    \
-            PROGSG__VEC sum[PROGSG__TILE];                                                         \
-            PROGSG__EACH_OF_TILE(sum[t] = PROGSG__V(splat)(m.bias[row + t]));                      \
-            for (size_t k = 0; k < m.columns; k++) {                                               \
-                PROGSG__VEC a = PROGSG__AT(x, k);                                                  \
-                PROGSG__EACH_OF_TILE(                                                              \
-                    sum[t] =                                                                       \
-                        PROGSG__V(madd)(PROGSG__V(splat)(weights[t * m.columns + k]), a, sum[t])); \
-            }                                                                                      \
-            PROGSG__V(finish)(out + row * PROGSG__LANES, sum, ending);                             \
-        }                                                                                          \
+/* Adds to sum[t] the count vectors x, each times weights[t * down + its index * across]. */
+#define PROGSG__DEFINE_ACCUMULATE                                                            \
+    PROGSG__TARGET PROGSG__INLINE void PROGSG__V(accumulate)(                                \
+        PROGSG__VEC * sum, const float *weights, size_t down, size_t across, const float *x, \
+        size_t count) {                                                                      \
+        for (size_t k = 0; k < count; k++, weights += across) {                              \
+            PROGSG__VEC a = PROGSG__AT(x, k);                                                \
+            PROGSG__EACH_OF_TILE(                                                            \
+                sum[t] = PROGSG__V(madd)(PROGSG__V(splat)(weights[t * down]), a, sum[t]));   \
+        }                                                                                    \
     }
 
-#define PROGSG__DEFINE_PRODUCT8(name, tile)                                                        \
-    PROGSG__TARGET static void name(float *out, const progsg__matrix *matrix, const int8_t *quads, \
-                                    const float *scale, progsg__ending ending) {                   \
-        const progsg__matrix m = *matrix;                                                          \
-        const PROGSG__VEC step = PROGSG__AT(scale, 0);                                             \
-        for (size_t row = 0; row < m.rows; row += PROGSG__TILE) {                                  \
-            PROGSG__VEC sum[PROGSG__TILE];                                                         \
-            tile(sum, quads, m.bytes + row * m.columns, m.columns, m.totals + row);                \
-            PROGSG__EACH_OF_TILE(sum[t] =                                                          \
-                                     PROGSG__V(mul)(sum[t], PROGSG__V(splat)(m.scales[row + t]))); \
-            PROGSG__EACH_OF_TILE(                                                                  \
-                sum[t] = PROGSG__V(madd)(sum[t], step, PROGSG__V(splat)(m.bias[row + t])));        \
-            PROGSG__V(finish)(out + row * PROGSG__LANES, sum, ending);                             \
-        }                                                                                          \
+#define PROGSG__DEFINE_PRODUCT                                                                   \
+    PROGSG__TARGET static void PROGSG__V(product)(float *out, const progsg__matrix *matrix,      \
+                                                  const float *x, progsg__ending ending) {       \
+        const progsg__matrix m = *matrix;                                                        \
+        for (size_t row = 0; row < m.rows; row += PROGSG__TILE) {                                \
+            PROGSG__VEC sum[PROGSG__TILE];                                                       \
+            PROGSG__EACH_OF_TILE(sum[t] = PROGSG__V(splat)(m.bias[row + t]));                    \
+            PROGSG__V(accumulate)(sum, m.weights + row * m.columns, m.columns, 1, x, m.columns); \
+            PROGSG__V(finish)(out + row * PROGSG__LANES, sum, ending);                           \
+        }                                                                                        \
     }
 
-/* Leaves one head's softmax numerators in the scores, and returns one over their sum. */
-#define PROGSG__DEFINE_WEIGH                                                                    \
-    PROGSG__TARGET PROGSG__INLINE PROGSG__VEC PROGSG__V(weigh)(                                 \
-        const float *query, const progsg__attention *a, size_t head, size_t size) {             \
-        PROGSG__VEC top = PROGSG__V(splat)(-1e30f), total = PROGSG__V(splat)(0.0f);             \
-        PROGSG__VEC temper = PROGSG__V(splat)(1 / sqrtf((float)size));                          \
-        for (size_t s = 0; s < a->count; s++) {                                                 \
-            PROGSG__VEC dot = PROGSG__V(splat)(0.0f);                                           \
-            for (size_t i = head * size; i < (head + 1) * size; i += PROGSG__TILE) {            \
-                const float *q = query + i * PROGSG__LANES,                                     \
-                            *k = a->sources[s] + i * PROGSG__LANES;                             \
-                PROGSG__VEC part = PROGSG__V(splat)(0.0f);                                      \
-                PROGSG__EACH_OF_TILE(                                                           \
-                    part = PROGSG__V(madd)(PROGSG__AT(q, t), PROGSG__AT(k, t), part));          \
-                dot = PROGSG__V(add)(dot, part);                                                \
-            }                                                                                   \
-            dot = PROGSG__V(madd)(dot, temper, PROGSG__V(splat)(a->biases[s][head]));           \
-            top = PROGSG__V(max)(top, dot);                                                     \
-            PROGSG__PUT(a->scores, s, dot);                                                     \
-        }                                                                                       \
-        for (size_t s = 0; s < a->count; s++) {                                                 \
-            PROGSG__VEC weight = PROGSG__V(exp)(PROGSG__V(sub)(PROGSG__AT(a->scores, s), top)); \
-            total = PROGSG__V(add)(total, weight);                                              \
-            PROGSG__PUT(a->scores, s, weight);                                                  \
-        }                                                                                       \
-        return PROGSG__V(div)(PROGSG__V(splat)(1.0f), total);                                   \
+/* tile computes the sums of `items` items, which is one or two. */
+#define PROGSG__DEFINE_PRODUCT8(name, tile, items)                                                \
+    PROGSG__TARGET static void name(float *out, size_t stride, const progsg__matrix *matrix,      \
+                                    const void *quads, const float *scales,                       \
+                                    progsg__ending ending) {                                      \
+        const progsg__matrix m = *matrix;                                                         \
+        const PROGSG__VEC first = PROGSG__AT(scales, 0), last = PROGSG__AT(scales, (items)-1);    \
+        for (size_t row = 0; row < m.rows; row += PROGSG__TILE) {                                 \
+            PROGSG__VEC sum[(items)*PROGSG__TILE];                                                \
+            tile(sum, quads, m.bytes + row * m.columns, m.columns, m.totals + row);               \
+            PROGSG__EACH_OF_TILE(sum[t] = PROGSG__RESCALE(sum[t], first));                        \
+            PROGSG__VEC *more = sum + ((items)-1) * PROGSG__TILE;                                 \
+            if ((items) > 1) PROGSG__EACH_OF_TILE(more[t] = PROGSG__RESCALE(more[t], last));      \
+            PROGSG__V(finish)(out + row * PROGSG__LANES, sum, ending);                            \
+            if ((items) > 1) PROGSG__V(finish)(out + stride + row * PROGSG__LANES, more, ending); \
+        }                                                                                         \
+    }
+#define PROGSG__RESCALE(a, step)                                   \
+    PROGSG__V(madd)                                                \
+    (PROGSG__V(mul)(a, PROGSG__V(splat)(m.scales[row + t])), step, \
+     PROGSG__V(splat)(m.bias[row + t]))
+
+/* Rows and vectors change places four channels at a time, within each quarter. */
+#define PROGSG__DEFINE_TRANSPOSE                                                                 \
+    PROGSG__TARGET PROGSG__INLINE void PROGSG__V(transpose)(PROGSG__VEC * four) {                \
+        PROGSG__VEC a = PROGSG__V(low)(four[0], four[2]), b = PROGSG__V(high)(four[0], four[2]); \
+        PROGSG__VEC c = PROGSG__V(low)(four[1], four[3]), d = PROGSG__V(high)(four[1], four[3]); \
+        four[0] = PROGSG__V(low)(a, c), four[1] = PROGSG__V(high)(a, c);                         \
+        four[2] = PROGSG__V(low)(b, d), four[3] = PROGSG__V(high)(b, d);                         \
+    }                                                                                            \
+    PROGSG__TARGET static void PROGSG__V(enter)(float *x, const float *rows, size_t width) {     \
+        for (size_t i = 0; i + 4 <= width; i += 4) {                                             \
+            PROGSG__VEC four[4];                                                                 \
+            PROGSG__EACH_OF_FOUR(four[t] = PROGSG__V(gather)(rows + t * width + i, 4 * width));  \
+            PROGSG__V(transpose)(four);                                                          \
+            PROGSG__EACH_OF_FOUR(PROGSG__PUT(x, i + t, four[t]));                                \
+        }                                                                                        \
+    }                                                                                            \
+    PROGSG__TARGET static void PROGSG__V(leave)(float *rows, const float *x, size_t width) {     \
+        for (size_t i = 0; i + 4 <= width; i += 4) {                                             \
+            PROGSG__VEC four[4];                                                                 \
+            PROGSG__EACH_OF_FOUR(four[t] = PROGSG__AT(x, i + t));                                \
+            PROGSG__V(transpose)(four);                                                          \
+            PROGSG__EACH_OF_FOUR(PROGSG__V(scatter)(rows + t * width + i, 4 * width, four[t]));  \
+        }                                                                                        \
     }
 
-#define PROGSG__DEFINE_ATTEND                                                                 \
-    PROGSG__TARGET static void PROGSG__V(attend)(float *out, const float *query,              \
-                                                 const progsg__attention *attention) {        \
-        const progsg__attention a = *attention;                                               \
-        const size_t size = a.width / a.heads;                                                \
-        for (size_t head = 0; head < a.heads; head++) {                                       \
-            PROGSG__VEC share = PROGSG__V(weigh)(query, &a, head, size);                      \
-            for (size_t i = head * size; i < (head + 1) * size; i += PROGSG__TILE) {          \
-                PROGSG__VEC sum[PROGSG__TILE];                                                \
-                PROGSG__EACH_OF_TILE(sum[t] = PROGSG__V(splat)(0.0f));                        \
-                for (size_t s = 0; s < a.count; s++) {                                        \
-                    const float *values = a.sources[s] + (a.width + i) * PROGSG__LANES;       \
-                    PROGSG__VEC weight = PROGSG__AT(a.scores, s);                             \
-                    PROGSG__EACH_OF_TILE(                                                     \
-                        sum[t] = PROGSG__V(madd)(weight, PROGSG__AT(values, t), sum[t]));     \
-                }                                                                             \
-                PROGSG__EACH_OF_TILE(PROGSG__PUT(out, i + t, PROGSG__V(mul)(sum[t], share))); \
-            }                                                                                 \
+#endif
+
+typedef struct progsg__shape {
+    size_t width, hidden, heads;
+} progsg__shape;
+
+typedef struct progsg__messages {
+    progsg__shape shape;
+    float *sums; /* each row's attended values are added to it; one with no link gets nothing */
+    const float *queries;
+    size_t stride, count; /* of both */
+    const float *offers;  /* each source's key, then its value */
+    size_t offer_stride;
+    const float *kinds; /* a row for each kind of link, added to its key and value; may be NULL */
+} progsg__messages;
+
+/* Leaves the softmax's numerators in the scores, and returns one over their sum. */
+#define PROGSG__DEFINE_WEIGH                                                                  \
+    PROGSG__TARGET PROGSG__INLINE PROGSG__VEC PROGSG__V(weigh)(float *scores, size_t count) { \
+        PROGSG__VEC top = PROGSG__AT(scores, 0), total = PROGSG__V(splat)(0.0f);              \
+        for (size_t s = 1; s < count; s++) top = PROGSG__V(max)(top, PROGSG__AT(scores, s));  \
+        for (size_t s = 0; s < count; s++) {                                                  \
+            PROGSG__VEC weight = PROGSG__V(exp)(PROGSG__V(sub)(PROGSG__AT(scores, s), top));  \
+            total = PROGSG__V(add)(total, weight);                                            \
+            PROGSG__PUT(scores, s, weight);                                                   \
         }                                                                                     \
+        return PROGSG__V(div)(PROGSG__V(splat)(1.0f), total);                                 \
     }
 
-#define PROGSG__DEFINE_TABLE(table, name, product8)             \
-    static const progsg__kernels table = {name,                 \
-                                          PROGSG__LANES,        \
-                                          PROGSG__V(normalise), \
-                                          PROGSG__V(quantise),  \
-                                          PROGSG__V(product),   \
-                                          product8,             \
-                                          PROGSG__V(attend),    \
-                                          PROGSG__V(soften),    \
-                                          PROGSG__V(exponentiate)}
+/* One head of one row, whose links these are. `head` points at the head's part of the first row's
+ * query, and a query, key or value is `span` floats long. */
+#define PROGSG__DEFINE_ATTEND_ROW                                                                  \
+    PROGSG__TARGET PROGSG__INLINE void PROGSG__V(attend_row)(                                      \
+        float *head, size_t span, size_t size, const progsg__link *links, size_t count,            \
+        float *scores) {                                                                           \
+        float *query = head + 3 * span * (size_t)links->row;                                       \
+        PROGSG__VEC tile[PROGSG__TILE], temper = PROGSG__V(splat)(1 / sqrtf((float)size));         \
+        for (size_t i = 0; i < size; i += PROGSG__TILE) {                                          \
+            PROGSG__EACH_OF_TILE(tile[t] = PROGSG__AT(query, i + t));                              \
+            for (size_t s = 0; s < count; s++) {                                                   \
+                const float *key = head + span * (3 * (size_t)links[s].source + 1);                \
+                PROGSG__VEC dots[4];                                                               \
+                PROGSG__EACH_OF_FOUR(                                                              \
+                    dots[t] =                                                                      \
+                        PROGSG__V(madd)(tile[t], PROGSG__AT(key, i + t),                           \
+                                        PROGSG__V(mul)(tile[t + 4], PROGSG__AT(key, i + t + 4)))); \
+                PROGSG__VEC dot = PROGSG__JOIN(add, dots[0], dots[1], dots[2], dots[3]);           \
+                PROGSG__PUT(scores, s, PROGSG__V(madd)(dot, temper, PROGSG__AT(scores, s)));       \
+            }                                                                                      \
+        }                                                                                          \
+        PROGSG__VEC share = PROGSG__V(weigh)(scores, count);                                       \
+        for (size_t i = 0; i < size; i += PROGSG__TILE) {                                          \
+            PROGSG__EACH_OF_TILE(tile[t] = PROGSG__V(splat)(0.0f));                                \
+            for (size_t s = 0; s < count; s++) {                                                   \
+                const float *value = head + span * (3 * (size_t)links[s].source + 2);              \
+                PROGSG__VEC weight = PROGSG__AT(scores, s);                                        \
+                PROGSG__EACH_OF_TILE(                                                              \
+                    tile[t] = PROGSG__V(madd)(weight, PROGSG__AT(value, i + t), tile[t]));         \
+            }                                                                                      \
+            PROGSG__EACH_OF_TILE(PROGSG__PUT(query, i + t, PROGSG__V(mul)(tile[t], share)));       \
+        }                                                                                          \
+    }
 
-#define PROGSG__DEFINE_KERNELS(name)                                                         \
+/* One head at a time, so that its keys and values stay in the nearest cache. */
+#define PROGSG__DEFINE_ATTEND                                                                      \
+    PROGSG__TARGET static void PROGSG__V(attend)(float *projected, progsg__shape shape,            \
+                                                 progsg__links links, const float *biases,         \
+                                                 float *scores) {                                  \
+        size_t size = shape.width / shape.heads, count;                                            \
+        const progsg__link *end = links.items + links.count;                                       \
+        for (size_t head = 0; head < shape.heads; head++) {                                        \
+            for (const progsg__link *link = links.items; link < end; link += count) {              \
+                for (count = 0; link + count < end && link[count].row == link->row; count++) {     \
+                    float bias = biases[(size_t)link[count].kind * shape.heads + head];            \
+                    PROGSG__PUT(scores, count, PROGSG__V(splat)(bias));                            \
+                }                                                                                  \
+                PROGSG__V(attend_row)                                                              \
+                (projected + head * size * PROGSG__LANES, shape.width * PROGSG__LANES, size, link, \
+                 count, scores);                                                                   \
+            }                                                                                      \
+        }                                                                                          \
+    }
+
+#define PROGSG__DEFINE_ATTEND_ALL                                                                 \
+    PROGSG__TARGET static void PROGSG__V(attend_all)(                                             \
+        float *query, progsg__shape shape, const float *offers, size_t count, float *scores) {    \
+        size_t size = shape.width / shape.heads, stride = 2 * shape.width;                        \
+        PROGSG__VEC sum[PROGSG__TILE], temper = PROGSG__V(splat)(1 / sqrtf((float)size));         \
+        for (size_t head = 0; head < shape.heads;                                                 \
+             head++, offers += size, query += size * PROGSG__LANES) {                             \
+            for (size_t s = 0; s < count; s += PROGSG__TILE) {                                    \
+                PROGSG__EACH_OF_TILE(sum[t] = PROGSG__V(splat)(0.0f));                            \
+                PROGSG__V(accumulate)(sum, offers + s * stride, stride, 1, query, size);          \
+                PROGSG__EACH_OF_TILE(PROGSG__PUT(scores, s + t, PROGSG__V(mul)(sum[t], temper))); \
+            }                                                                                     \
+            PROGSG__VEC share = PROGSG__V(weigh)(scores, count);                                  \
+            for (size_t i = 0; i < size; i += PROGSG__TILE) {                                     \
+                PROGSG__EACH_OF_TILE(sum[t] = PROGSG__V(splat)(0.0f));                            \
+                PROGSG__V(accumulate)(sum, offers + shape.width + i, 1, stride, scores, count);   \
+                PROGSG__EACH_OF_TILE(PROGSG__PUT(query, i + t, PROGSG__V(mul)(sum[t], share)));   \
+            }                                                                                     \
+        }                                                                                         \
+    }
+
+/* A vector of what a link offers: its source's key or value, plus its kind's row if there is one.
+ */
+#define PROGSG__OFFERED(offer, kind, i)                                                     \
+    ((kind) ? PROGSG__V(add)(PROGSG__V(load)((offer) + (i)), PROGSG__V(load)((kind) + (i))) \
+            : PROGSG__V(load)((offer) + (i)))
+
+#define PROGSG__DEFINE_SCORE_LINKS                                                    \
+    PROGSG__TARGET static void PROGSG__V(score_links)(                                \
+        float *scores, const progsg__messages *messages, progsg__links links) {       \
+        const progsg__messages m = *messages;                                         \
+        size_t width = m.shape.width, size = width / m.shape.heads;                   \
+        float temper = 1 / sqrtf((float)size);                                        \
+        for (int32_t l = 0; l < links.count; l++) {                                   \
+            const progsg__link link = links.items[l];                                 \
+            const float *query = m.queries + (size_t)link.row * m.stride;             \
+            const float *key = m.offers + (size_t)link.source * m.offer_stride;       \
+            const float *kind = m.kinds ? m.kinds + (size_t)link.kind * width : NULL; \
+            for (size_t at = 0; at < width; at += size) {                             \
+                PROGSG__VEC dot = PROGSG__V(splat)(0.0f);                             \
+                for (size_t i = at; i < at + size; i += PROGSG__LANES)                \
+                    dot = PROGSG__V(madd)(PROGSG__V(load)(query + i),                 \
+                                          PROGSG__OFFERED(key, kind, i), dot);        \
+                *scores++ = PROGSG__V(total)(dot) * temper;                           \
+            }                                                                         \
+        }                                                                             \
+    }
+
+#define PROGSG__DEFINE_SEND                                                                    \
+    PROGSG__TARGET static void PROGSG__V(send)(const progsg__messages *messages,               \
+                                               progsg__links links, const float *weights,      \
+                                               const float *totals) {                          \
+        const progsg__messages m = *messages;                                                  \
+        size_t width = m.shape.width, size = width / m.shape.heads;                            \
+        for (int32_t l = 0; l < links.count; l++) {                                            \
+            const progsg__link link = links.items[l];                                          \
+            const float *value = m.offers + (size_t)link.source * m.offer_stride + width;      \
+            const float *kind = m.kinds ? m.kinds + (size_t)link.kind * width : NULL;          \
+            const float *total = totals + (size_t)link.row * m.shape.heads;                    \
+            float *sum = m.sums + (size_t)link.row * m.stride;                                 \
+            for (size_t at = 0; at < width; at += size) {                                      \
+                PROGSG__VEC share = PROGSG__V(splat)(*weights++ / *total++);                   \
+                for (size_t i = at; i < at + size; i += PROGSG__LANES) {                       \
+                    PROGSG__VEC more = PROGSG__V(madd)(share, PROGSG__OFFERED(value, kind, i), \
+                                                       PROGSG__V(load)(sum + i));              \
+                    PROGSG__V(store)(sum + i, more);                                           \
+                }                                                                              \
+            }                                                                                  \
+        }                                                                                      \
+    }
+
+#endif
+
+/* A second item's quads and scale follow the first's, and its output is stride floats further. */
+typedef void (*progsg__product8_fn)(float *out, size_t stride, const progsg__matrix *matrix,
+                                    const void *quads, const float *scales, progsg__ending ending);
+
+typedef struct progsg__kernels {
+    const char *name;
+    size_t lanes;
+    /* Between a plain row for each lane and vectors, but for the last width % 4 channels. */
+    void (*enter)(float *x, const float *rows, size_t width);
+    void (*leave)(float *rows, const float *x, size_t width);
+    /* Layer normalisation of count vectors, with no gain or bias. */
+    void (*normalise)(float *out, const float *x, size_t count);
+    /* x, normalised first if asked, becomes quads times one vector of scales. */
+    void (*quantise)(void *quads, float *scale, const float *x, size_t count, int normalised);
+    void (*product)(float *out, const progsg__matrix *matrix, const float *x,
+                    progsg__ending ending);
+    progsg__product8_fn product8;
+    progsg__product8_fn product8_pair; /* NULL where the registers do not hold two tiles */
+    /* x / sqrt(1 + (x / bound)^2), in place. */
+    void (*soften)(float *x, size_t count, float bound);
+    /* exp(x), in place, with x held within [-60, 60]. */
+    void (*exponentiate)(float *x, size_t count);
+
+    /* projected has each row's query, key and value, and the result replaces the query. links is
+     * sorted by row, biases is [kind][head], and scores has a vector for each link of a row. */
+    void (*attend)(float *projected, progsg__shape shape, progsg__links links, const float *biases,
+                   float *scores);
+    /* The result replaces the query. offers has count plain rows, each a key and a value. It and
+     * the vectors of scores go on to a multiple of PROGSG__TILE. */
+    void (*attend_all)(float *query, progsg__shape shape, const float *offers, size_t count,
+                       float *scores);
+    /* Fills scores[link][head]. */
+    void (*score_links)(float *scores, const progsg__messages *messages, progsg__links links);
+    /* Adds each link's value to its row, times weights[link][head] / totals[row][head]. */
+    void (*send)(const progsg__messages *messages, progsg__links links, const float *weights,
+                 const float *totals);
+} progsg__kernels;
+
+/* clang-format off */
+#define PROGSG__DEFINE_TABLE(table, name, product8, product8_pair) \
+    static const progsg__kernels table = { \
+        name, PROGSG__LANES, PROGSG__V(enter), PROGSG__V(leave), PROGSG__V(normalise), \
+        PROGSG__V(quantise), PROGSG__V(product), product8, product8_pair, PROGSG__V(soften), \
+        PROGSG__V(exponentiate), PROGSG__V(attend), PROGSG__V(attend_all), PROGSG__V(score_links), \
+        PROGSG__V(send)}
+
+#define PROGSG__DEFINE_NESTS \
     PROGSG__DEFINE_EXP PROGSG__DEFINE_SOFTEN PROGSG__DEFINE_MOMENTS PROGSG__DEFINE_NORMALISE \
-        PROGSG__DEFINE_QUANTISE PROGSG__DEFINE_FINISH PROGSG__DEFINE_PRODUCT                 \
-        PROGSG__DEFINE_PRODUCT8(PROGSG__V(product8), PROGSG__V(tile))                        \
-            PROGSG__DEFINE_WEIGH PROGSG__DEFINE_ATTEND                                       \
-            PROGSG__DEFINE_TABLE(PROGSG__V(kernels), name, PROGSG__V(product8))
+    PROGSG__DEFINE_QUANTISE PROGSG__DEFINE_FINISH PROGSG__DEFINE_ACCUMULATE PROGSG__DEFINE_PRODUCT \
+    PROGSG__DEFINE_PRODUCT8(PROGSG__V(product8), PROGSG__V(tile), 1) PROGSG__DEFINE_TRANSPOSE \
+    PROGSG__DEFINE_WEIGH PROGSG__DEFINE_ATTEND_ROW PROGSG__DEFINE_ATTEND PROGSG__DEFINE_ATTEND_ALL \
+    PROGSG__DEFINE_SCORE_LINKS PROGSG__DEFINE_SEND
+/* clang-format on */
 
 #define PROGSG__ISA portable
-#define PROGSG__LANES 1
+#define PROGSG__LANES 4
 #define PROGSG__TARGET
-PROGSG__DEFINE_KERNELS("portable");
+PROGSG__DEFINE_NESTS
+PROGSG__DEFINE_TABLE(PROGSG__V(kernels), "portable", PROGSG__V(product8), NULL);
 #undef PROGSG__ISA
 #undef PROGSG__LANES
 #undef PROGSG__TARGET
@@ -24753,7 +25117,8 @@ PROGSG__DEFINE_KERNELS("portable");
 #define PROGSG__ISA neon
 #define PROGSG__LANES 4
 #define PROGSG__TARGET
-PROGSG__DEFINE_KERNELS("NEON");
+PROGSG__DEFINE_NESTS
+PROGSG__DEFINE_TABLE(PROGSG__V(kernels), "NEON", PROGSG__V(product8), NULL);
 #undef PROGSG__ISA
 #undef PROGSG__LANES
 #undef PROGSG__TARGET
@@ -24763,12 +25128,13 @@ PROGSG__DEFINE_KERNELS("NEON");
 #define PROGSG__ISA avx2
 #define PROGSG__LANES 8
 #define PROGSG__TARGET PROGSG__AVX2
-PROGSG__DEFINE_KERNELS("AVX2");
+PROGSG__DEFINE_NESTS
+PROGSG__DEFINE_TABLE(PROGSG__V(kernels), "AVX2", PROGSG__V(product8), NULL);
 #ifdef PROGSG__VNNI
 #undef PROGSG__TARGET
 #define PROGSG__TARGET PROGSG__VNNI
-PROGSG__DEFINE_PRODUCT8(progsg__product8_vnni, progsg__tile_vnni)
-PROGSG__DEFINE_TABLE(progsg__kernels_vnni, "AVX-VNNI", progsg__product8_vnni);
+PROGSG__DEFINE_PRODUCT8(progsg__product8_vnni, progsg__tile_vnni, 1)
+PROGSG__DEFINE_TABLE(progsg__kernels_vnni, "AVX-VNNI", progsg__product8_vnni, NULL);
 #endif
 #undef PROGSG__ISA
 #undef PROGSG__LANES
@@ -24779,7 +25145,10 @@ PROGSG__DEFINE_TABLE(progsg__kernels_vnni, "AVX-VNNI", progsg__product8_vnni);
 #define PROGSG__ISA avx512
 #define PROGSG__LANES 16
 #define PROGSG__TARGET PROGSG__AVX512
-PROGSG__DEFINE_KERNELS("AVX-512 VNNI");
+PROGSG__DEFINE_NESTS
+PROGSG__DEFINE_PRODUCT8(PROGSG__V(product8_pair), PROGSG__V(tile_pair), 2)
+PROGSG__DEFINE_TABLE(PROGSG__V(kernels), "AVX-512 VNNI", PROGSG__V(product8),
+                     PROGSG__V(product8_pair));
 #undef PROGSG__ISA
 #undef PROGSG__LANES
 #undef PROGSG__TARGET
@@ -24987,24 +25356,20 @@ PROGSG__FN void progsg__load_matrices(const progsg__blob *blob, const char *name
 
 enum { PROGSG__MAX_WIDTH = 4096, PROGSG__CACHE_LINE = 64 };
 
-typedef struct progsg__shape {
-    size_t width, hidden, heads;
-} progsg__shape;
-
 /* A pre-normalised transformer layer. */
 typedef struct progsg__transformer {
     progsg__shape shape;
     progsg__matrix project, merge, up, down;
-    const float *biases; /* [kind of link][head] */
+    const float *biases; /* [kind of link][head]; NULL within a sequence */
 } progsg__transformer;
 
 typedef struct progsg__workspace {
     const progsg__kernels *kernels;
     float *projected;      /* each row's query, key and value */
     float *input, *output; /* of a linear layer, for callers too */
-    float *normalised, *scale;
-    int8_t *quads;
-    progsg__attention attention;
+    float *normalised, *scores;
+    float *scales; /* these two, and output, have room for a pair of items */
+    char *quads;
 } progsg__workspace;
 
 /* Zeroed rows of floats, starting on a cache line's boundary. */
@@ -25028,15 +25393,11 @@ PROGSG__FN progsg__workspace progsg__workspace_make(progsg__job *job, progsg__ar
     work.kernels = kernels;
     work.projected = progsg__push_vectors(job, arena, rows, 3 * shape.width * lanes);
     work.input = progsg__push_vectors(job, arena, widest, lanes);
-    work.output = progsg__push_vectors(job, arena, widest, lanes);
+    work.output = progsg__push_vectors(job, arena, 2 * widest, lanes);
     work.normalised = progsg__push_vectors(job, arena, widest, lanes);
-    work.scale = progsg__push_vectors(job, arena, 1, lanes);
-    work.quads = (int8_t *)progsg__push_vectors(job, arena, widest / 4, lanes);
-    work.attention.width = shape.width;
-    work.attention.heads = shape.heads;
-    work.attention.sources = (const float **)progsg__push(job, arena, rows, sizeof(float *));
-    work.attention.biases = (const float **)progsg__push(job, arena, rows, sizeof(float *));
-    work.attention.scores = progsg__push_vectors(job, arena, rows, lanes);
+    work.scores = progsg__push_vectors(job, arena, rows, lanes);
+    work.scales = progsg__push_vectors(job, arena, 2, lanes);
+    work.quads = (char *)progsg__push_vectors(job, arena, widest, lanes);
     return work;
 }
 
@@ -25068,18 +25429,42 @@ PROGSG__FN progsg__transformer progsg__load_transformer(const progsg__blob *blob
 
 typedef enum progsg__intake { PROGSG__AS_IS, PROGSG__NORMALISED } progsg__intake;
 
+/* Items, each with a vector for every channel, that lie stride floats apart. */
+typedef struct progsg__items {
+    float *at;
+    size_t stride;
+} progsg__items;
+
 PROGSG__FN void progsg__linear(const progsg__workspace *work, float *out, progsg__ending ending,
                                const progsg__matrix *matrix, const float *x,
                                progsg__intake intake) {
     const progsg__kernels *kernels = work->kernels;
     if (!matrix->weights) {
-        kernels->quantise(work->quads, work->scale, x, matrix->columns,
+        kernels->quantise(work->quads, work->scales, x, matrix->columns,
                           intake == PROGSG__NORMALISED);
-        kernels->product8(out, matrix, work->quads, work->scale, ending);
+        kernels->product8(out, 0, matrix, work->quads, work->scales, ending);
         return;
     }
     if (intake == PROGSG__NORMALISED) kernels->normalise(work->normalised, x, matrix->columns);
     kernels->product(out, matrix, intake == PROGSG__NORMALISED ? work->normalised : x, ending);
+}
+
+/* The same for count items, with the same results. */
+static void progsg__linear_items(const progsg__workspace *work, progsg__items out,
+                                 progsg__ending ending, const progsg__matrix *matrix,
+                                 progsg__items x, progsg__intake intake, size_t count) {
+    const progsg__kernels *kernels = work->kernels;
+    size_t lanes = kernels->lanes, i = 0;
+    for (; kernels->product8_pair && !matrix->weights && i + 2 <= count; i += 2) {
+        for (size_t item = 0; item < 2; item++)
+            kernels->quantise(work->quads + item * PROGSG__QUAD_BYTES(matrix->columns, lanes),
+                              work->scales + item * lanes, x.at + (i + item) * x.stride,
+                              matrix->columns, intake == PROGSG__NORMALISED);
+        kernels->product8_pair(out.at + i * out.stride, out.stride, matrix, work->quads,
+                               work->scales, ending);
+    }
+    for (; i < count; i++)
+        progsg__linear(work, out.at + i * out.stride, ending, matrix, x.at + i * x.stride, intake);
 }
 
 /* Between count plain floats and one lane of count vectors. */
@@ -25091,80 +25476,89 @@ PROGSG__FN void progsg__lane_get(float *values, const float *lane, size_t lanes,
     for (size_t i = 0; i < count; i++) values[i] = lane[i * lanes];
 }
 
-/* Plain rows take turns in the lanes. This fills work->input with the rows from `first` on, and
- * returns how many fit. */
-static size_t progsg__rows_enter(const progsg__workspace *work, const float *x, size_t first,
-                                 size_t count, size_t width) {
-    size_t lanes = work->kernels->lanes, used = PROGSG__MIN(lanes, count - first);
-    for (size_t i = 0; i < used; i++)
-        progsg__lane_put(work->input + i, lanes, x + (first + i) * width, width);
-    return used;
+/* Between `used` plain rows and the first lanes of width vectors. */
+PROGSG__FN void progsg__lanes_enter(const progsg__kernels *kernels, float *x, const float *rows,
+                                    size_t used, size_t width) {
+    size_t lanes = kernels->lanes, done = used == lanes ? width / 4 * 4 : 0;
+    if (done) kernels->enter(x, rows, width);
+    for (size_t i = 0; i < used && done < width; i++)
+        progsg__lane_put(x + done * lanes + i, lanes, rows + i * width + done, width - done);
 }
 
-static void progsg__rows_leave(const progsg__workspace *work, float *out, size_t used,
-                               size_t width) {
-    for (size_t i = 0; i < used; i++)
-        progsg__lane_get(out + i * width, work->output + i, work->kernels->lanes, width);
+PROGSG__FN void progsg__lanes_leave(const progsg__kernels *kernels, float *rows, const float *x,
+                                    size_t used, size_t width) {
+    size_t lanes = kernels->lanes, done = used == lanes ? width / 4 * 4 : 0;
+    if (done) kernels->leave(rows, x, width);
+    for (size_t i = 0; i < used && done < width; i++)
+        progsg__lane_get(rows + i * width + done, x + done * lanes + i, lanes, width - done);
 }
 
+/* Plain rows take turns in the lanes. */
 PROGSG__FN void progsg__linear_rows(const progsg__workspace *work, float *out,
                                     const progsg__matrix *matrix, const float *x, size_t count,
                                     progsg__intake intake) {
-    for (size_t first = 0, used; first < count; first += used) {
-        used = progsg__rows_enter(work, x, first, count, matrix->columns);
+    const progsg__kernels *kernels = work->kernels;
+    for (size_t first = 0; first < count; first += kernels->lanes) {
+        size_t used = PROGSG__MIN(kernels->lanes, count - first);
+        progsg__lanes_enter(kernels, work->input, x + first * matrix->columns, used,
+                            matrix->columns);
         progsg__linear(work, work->output, PROGSG__SET, matrix, work->input, intake);
-        progsg__rows_leave(work, out + first * matrix->rows, used, matrix->rows);
+        progsg__lanes_leave(kernels, out + first * matrix->rows, work->output, used, matrix->rows);
     }
 }
 
 /* out may be x. */
 PROGSG__FN void progsg__normalise_rows(const progsg__workspace *work, float *out, const float *x,
                                        size_t count, size_t width) {
-    for (size_t first = 0, used; first < count; first += used) {
-        used = progsg__rows_enter(work, x, first, count, width);
-        work->kernels->normalise(work->output, work->input, width);
-        progsg__rows_leave(work, out + first * width, used, width);
+    const progsg__kernels *kernels = work->kernels;
+    for (size_t first = 0; first < count; first += kernels->lanes) {
+        size_t used = PROGSG__MIN(kernels->lanes, count - first);
+        progsg__lanes_enter(kernels, work->input, x + first * width, used, width);
+        kernels->normalise(work->output, work->input, width);
+        progsg__lanes_leave(kernels, out + first * width, work->output, used, width);
     }
 }
 
-/* x has `rows` rows of `width` vectors. links is sorted by row, with no pair twice, and only rows
- * that have one are updated. */
+/* ---- Transformer layers, on x: rows of `width` vectors ---- */
+
+/* Fills work->projected. */
+PROGSG__FN void progsg__transform_project(const progsg__workspace *work,
+                                          const progsg__transformer *layer, float *x, size_t rows) {
+    size_t span = layer->shape.width * work->kernels->lanes;
+    progsg__items states = {x, span}, projected = {work->projected, 3 * span};
+    progsg__linear_items(work, projected, PROGSG__SET, &layer->project, states, PROGSG__NORMALISED,
+                         rows);
+}
+
+/* All that follows attention, whose results stand in place of the queries. */
+PROGSG__FN void progsg__transform_finish(const progsg__workspace *work,
+                                         const progsg__transformer *layer, float *x, size_t rows) {
+    size_t lanes = work->kernels->lanes, span = layer->shape.width * lanes;
+    progsg__items hidden = {work->output, layer->shape.hidden * lanes};
+    for (size_t row = 0; row < rows; row += 2) {
+        size_t count = PROGSG__MIN(rows - row, 2);
+        progsg__items states = {x + span * row, span};
+        progsg__items attended = {work->projected + 3 * span * row, 3 * span};
+        progsg__linear_items(work, states, PROGSG__ACCUMULATE, &layer->merge, attended,
+                             PROGSG__AS_IS, count);
+        progsg__linear_items(work, hidden, PROGSG__RECTIFY, &layer->up, states, PROGSG__NORMALISED,
+                             count);
+        progsg__linear_items(work, states, PROGSG__ACCUMULATE, &layer->down, hidden, PROGSG__AS_IS,
+                             count);
+    }
+}
+
+/* links is sorted by row, with no pair twice, and every row has one. */
 PROGSG__FN void progsg__transform(const progsg__workspace *work, const progsg__transformer *layer,
                                   float *x, size_t rows, progsg__links links) {
-    size_t span = layer->shape.width * work->kernels->lanes;
-    for (size_t row = 0; row < rows; row++)
-        progsg__linear(work, work->projected + 3 * span * row, PROGSG__SET, &layer->project,
-                       x + span * row, PROGSG__NORMALISED);
-    progsg__attention attention = work->attention;
-    for (const progsg__link *link = links.items, *end = link + links.count; link < end;) {
-        size_t row = (size_t)link->row;
-        for (attention.count = 0; link < end && (size_t)link->row == row; link++) {
-            attention.sources[attention.count] =
-                work->projected + span * (3 * (size_t)link->source + 1);
-            attention.biases[attention.count++] =
-                layer->biases + (size_t)link->kind * attention.heads;
-        }
-        float *state = x + span * row;
-        work->kernels->attend(work->input, work->projected + 3 * span * row, &attention);
-        progsg__linear(work, state, PROGSG__ACCUMULATE, &layer->merge, work->input, PROGSG__AS_IS);
-        progsg__linear(work, work->output, PROGSG__RECTIFY, &layer->up, state, PROGSG__NORMALISED);
-        progsg__linear(work, state, PROGSG__ACCUMULATE, &layer->down, work->output, PROGSG__AS_IS);
-    }
+    progsg__transform_project(work, layer, x, rows);
+    work->kernels->attend(work->projected, layer->shape, links, layer->biases, work->scores);
+    progsg__transform_finish(work, layer, x, rows);
 }
 
 #endif
 
 enum { PROGSG__STRIP = 8 }; /* loops of this fixed length are vectorised by plain -O2 */
-
-typedef struct progsg__messages {
-    progsg__shape shape;
-    float *sums; /* each row's attended values are added to it; one with no link gets nothing */
-    const float *queries;
-    size_t stride, count; /* of both */
-    const float *offers;  /* each source's key, then its value */
-    size_t offer_stride;
-    const float *kinds; /* a row for each kind of link, added to its key and value; may be NULL */
-} progsg__messages;
 
 PROGSG__INLINE float progsg__row_dot(const float *a, const float *b, size_t count) {
     float sums[PROGSG__STRIP] = {0};
@@ -25183,52 +25577,89 @@ PROGSG__INLINE void progsg__row_add(float *sum, float weight, const float *x, si
     }
 }
 
-/* Fills scores[link][head]. */
-static void progsg__messages_score(const progsg__messages *messages, progsg__links links,
-                                   float *scores) {
-    size_t width = messages->shape.width, size = width / messages->shape.heads;
-    float temper = 1 / sqrtf((float)size);
-    for (int32_t l = 0; l < links.count; l++) {
-        const progsg__link *link = &links.items[l];
-        const float *query = messages->queries + (size_t)link->row * messages->stride;
-        const float *key = messages->offers + (size_t)link->source * messages->offer_stride;
-        for (size_t at = 0; at < width; at += size) {
-            float dot = progsg__row_dot(query + at, key + at, size);
-            if (messages->kinds)
-                dot += progsg__row_dot(query + at,
-                                       messages->kinds + (size_t)link->kind * width + at, size);
-            *scores++ = dot * temper;
-        }
+/* most = max(most, x) */
+PROGSG__INLINE void progsg__row_raise(float *most, const float *x, size_t count) {
+    for (size_t at = 0; at < count; at += PROGSG__STRIP) {
+        float strip[PROGSG__STRIP];
+        for (size_t i = 0; i < PROGSG__STRIP; i++) strip[i] = PROGSG__MAX(most[at + i], x[at + i]);
+        for (size_t i = 0; i < PROGSG__STRIP; i++) most[at + i] = strip[i];
     }
+}
+
+PROGSG__INLINE float *progsg__row_rectify(float *x, size_t count) {
+    for (size_t at = 0; at < count; at += PROGSG__STRIP)
+        for (size_t i = 0; i < PROGSG__STRIP; i++) x[at + i] = PROGSG__MAX(x[at + i], 0.0f);
+    return x;
 }
 
 /* Scores are held within exponentiate's bounds, so the softmax needs no maximum.
  * Leaves its temporaries in the job's scratch. */
 PROGSG__FN void progsg__pass_messages(progsg__job *job, const progsg__kernels *kernels,
                                       const progsg__messages *messages, progsg__links links) {
-    size_t width = messages->shape.width, heads = messages->shape.heads, size = width / heads;
+    size_t heads = messages->shape.heads;
     size_t vectors = (size_t)links.count * heads / kernels->lanes + 1;
     float *weights = progsg__push_vectors(job, &job->scratch, vectors, kernels->lanes);
     float *totals = PROGSG__TEMP(job, float, messages->count *heads);
-    progsg__messages_score(messages, links, weights);
+    kernels->score_links(weights, messages, links);
     kernels->exponentiate(weights, vectors);
     for (size_t l = 0; l < (size_t)links.count; l++)
         for (size_t head = 0; head < heads; head++)
             totals[(size_t)links.items[l].row * heads + head] += weights[l * heads + head];
-    for (int32_t l = 0; l < links.count; l++) {
-        const progsg__link *link = &links.items[l];
-        const float *value =
-            messages->offers + (size_t)link->source * messages->offer_stride + width;
-        const float *total = totals + (size_t)link->row * heads;
-        float *sum = messages->sums + (size_t)link->row * messages->stride;
-        for (size_t at = 0; at < width; at += size) {
-            float share = *weights++ / *total++;
-            progsg__row_add(sum + at, share, value + at, size);
-            if (messages->kinds)
-                progsg__row_add(sum + at, share, messages->kinds + (size_t)link->kind * width + at,
-                                size);
-        }
-    }
+    kernels->send(messages, links, weights, totals);
+}
+
+#endif
+/* A transformer layer on a sequence of plain rows that all attend to each other. The positions
+ * stand side by side in the lanes, so one sequence fills them. */
+#ifndef PROGSG__SEQUENCE_H
+#define PROGSG__SEQUENCE_H
+
+
+/* Temporaries, beside a workspace with a row for each group. */
+typedef struct progsg__sequence {
+    size_t length, groups; /* positions, and the vectors that they take */
+    float *states;         /* [group][width][lane] */
+    float *offers;         /* [position][key, value] */
+    float *scores;
+} progsg__sequence;
+
+/* In the job's scratch. */
+PROGSG__FN progsg__sequence progsg__sequence_make(progsg__job *job, const progsg__kernels *kernels,
+                                                  size_t width, size_t length) {
+    size_t lanes = kernels->lanes, padded = length + PROGSG__MAX_LANES;
+    progsg__sequence sequence;
+    sequence.length = length;
+    sequence.groups = (length + lanes - 1) / lanes;
+    sequence.states = progsg__push_vectors(job, &job->scratch, sequence.groups, width * lanes);
+    sequence.offers = progsg__push_vectors(job, &job->scratch, padded, 2 * width);
+    sequence.scores = progsg__push_vectors(job, &job->scratch, padded, lanes);
+    return sequence;
+}
+
+/* Updates the first `wanted` rows of x, and leaves the others as they are. */
+PROGSG__FN void progsg__transform_sequence(const progsg__workspace *work,
+                                           const progsg__sequence *sequence,
+                                           const progsg__transformer *layer, float *x,
+                                           size_t wanted) {
+    const progsg__kernels *kernels = work->kernels;
+    size_t lanes = kernels->lanes, width = layer->shape.width, span = width * lanes;
+    size_t groups = sequence->groups, wanted_groups = (wanted + lanes - 1) / lanes;
+    float *states = sequence->states;
+    memset(states + (groups - 1) * span, 0, span * sizeof *states); /* for its spare lanes */
+    for (size_t group = 0; group < groups; group++)
+        progsg__lanes_enter(kernels, states + group * span, x + group * span,
+                            PROGSG__MIN(lanes, sequence->length - group * lanes), width);
+    progsg__transform_project(work, layer, states, groups);
+    for (size_t group = 0; group < groups; group++)
+        kernels->leave(sequence->offers + 2 * group * span,
+                       work->projected + (3 * group + 1) * span, 2 * width);
+    for (size_t group = 0; group < wanted_groups; group++)
+        kernels->attend_all(work->projected + 3 * group * span, layer->shape, sequence->offers,
+                            sequence->length, sequence->scores);
+    progsg__transform_finish(work, layer, states, wanted_groups);
+    for (size_t group = 0; group < wanted_groups; group++)
+        progsg__lanes_leave(kernels, x + group * span, states + group * span,
+                            PROGSG__MIN(lanes, wanted - group * lanes), width);
 }
 
 #endif
@@ -25479,7 +25910,6 @@ static progsg__exchange progsg__exchange_load(const progsg__blob *blob, const ch
 static void progsg__encoder_load_source(progsg__encoder *encoder, const progsg__blob *blob) {
     size_t width = encoder->shape.width;
     progsg__binding words = PROGSG__BIND(blob, "token_words", progsg__token_words);
-    const float *no_biases = PROGSG__KEEP(blob->job, float, encoder->shape.heads);
     encoder->chunk = progsg__blob_number(blob, "chunk", PROGSG__MAX_CHUNK);
     encoder->reach = progsg__blob_number(blob, "reach", 1024);
     if (encoder->chunk < 2) PROGSG__BLOB_FAIL(blob, "the weights blob's 'chunk' holds no token");
@@ -25494,7 +25924,7 @@ static void progsg__encoder_load_source(progsg__encoder *encoder, const progsg__
         progsg__joint_layer *layer = &encoder->joint[i];
         progsg__tensor_name name = progsg__name_in("encoder", "joint", i);
         progsg__tensor_name source = progsg__name_in(name.text, "source", -1);
-        layer->source = progsg__load_transformer(blob, source.text, encoder->shape, no_biases);
+        layer->source = progsg__load_transformer(blob, source.text, encoder->shape, NULL);
         if (encoder->queries && i % 2 == 0)
             layer->to_queries = progsg__exchange_load(blob, name.text, "to_queries", width);
         if (!(encoder->parts & PROGSG__WITH_EXCHANGE)) continue;
@@ -25541,6 +25971,7 @@ typedef struct progsg__encoding {
     const progsg_kernel *kernel;
     const progsg__term *slots; /* the design's; NULL if the encoders read none */
     progsg__workspace work;
+    progsg__sequence sequence; /* for one chunk */
     size_t width, rows;
 
     size_t node_count, first_node; /* the nodes before it are left out: they have no edge */
@@ -25551,9 +25982,9 @@ typedef struct progsg__encoding {
     size_t chunk_count, length; /* a chunk's positions: the queries, its summary, its terms */
     progsg__term *terms;        /* [chunk][encoder->chunk - 1], filled up with blanks */
     const int32_t *slot_places; /* each row's among the terms; NULL if the source has none */
-    float *chunks;              /* [chunk / lanes][position][width][lane] */
+    float *chunks;              /* [chunk][position][width] */
     float *summaries, *queries;
-    progsg__links positions, to_blocks, to_chunks, to_queries;
+    progsg__links to_blocks, to_chunks, to_queries;
 
     /* If wants_tokens is set, the last layer computes every token and not the summaries alone. */
     int wants_tokens;
@@ -25573,8 +26004,9 @@ PROGSG__FN progsg__encoding progsg__encoding_begin(progsg__job *job, const progs
     run.width = encoder->shape.width;
     run.rows = (size_t)progsg__row_count(kernel->facts);
     run.length = encoder->query_count + encoder->chunk;
-    run.work = progsg__workspace_make(job, &job->scratch, kernels, encoder->shape, run.length,
-                                      4 * run.width);
+    run.sequence = progsg__sequence_make(job, kernels, run.width, run.length);
+    run.work = progsg__workspace_make(job, &job->scratch, kernels, encoder->shape,
+                                      run.sequence.groups, 4 * run.width);
     return run;
 }
 
@@ -25587,11 +26019,6 @@ PROGSG__FN float *progsg__encode_linear(const progsg__encoding *run, const progs
     float *out = progsg__encode_rows(run, count, matrix->rows);
     progsg__linear_rows(&run->work, out, matrix, x, count, intake);
     return out;
-}
-
-static float *progsg__encode_rectify(float *x, size_t count) {
-    for (size_t i = 0; i < count; i++) x[i] = PROGSG__MAX(x[i], 0.0f);
-    return x;
 }
 
 /* Adds the term's vector to x. The blank's is zero. */
@@ -25620,7 +26047,7 @@ PROGSG__FN float *progsg__encode_exchange(const progsg__encoding *run,
     progsg__messages messages = {run->encoder->shape, sums, queries, width, count, offers,
                                  2 * width,           NULL};
     progsg__pass_messages(run->job, run->work.kernels, &messages, links);
-    return progsg__encode_linear(run, &exchange->merge, progsg__encode_rectify(sums, count * width),
+    return progsg__encode_linear(run, &exchange->merge, progsg__row_rectify(sums, count * width),
                                  count, PROGSG__AS_IS);
 }
 
@@ -25643,9 +26070,9 @@ PROGSG__FN void progsg__encode_pragmas(const progsg__encoding *run, float *block
         for (size_t row = 0; row < rows; row++)
             memcpy(hidden + (row * PROGSG__ROW_SLOTS + slot) * width, out + row * width, bytes);
     }
-    progsg__encode_rectify(hidden, rows * PROGSG__ROW_SLOTS * width);
+    progsg__row_rectify(hidden, rows * PROGSG__ROW_SLOTS * width);
     float *merged = progsg__encode_linear(run, &layer->merge, hidden, rows, PROGSG__AS_IS);
-    progsg__encode_rectify(merged, rows * width);
+    progsg__row_rectify(merged, rows * width);
     progsg__row_add(blocks, 1,
                     progsg__encode_linear(run, &layer->down, merged, rows, PROGSG__AS_IS),
                     rows * width);
@@ -25793,24 +26220,19 @@ PROGSG__FN progsg__stream progsg__stream_caption(progsg__job *job, const progsg_
 
 #endif
 
-/* The first float of one position; the others follow a lane count apart. */
-static float *progsg__chunk_at(const progsg__encoding *run, size_t chunk, size_t position) {
-    size_t lanes = run->work.kernels->lanes;
-    return run->chunks + (chunk / lanes * run->length + position) * run->width * lanes +
-           chunk % lanes;
+PROGSG__FN float *progsg__chunk_at(const progsg__encoding *run, size_t chunk, size_t position) {
+    return run->chunks + (chunk * run->length + position) * run->width;
 }
 
 /* Between count plain rows and a chunk's positions from first on. */
 PROGSG__FN void progsg__chunk_get(const progsg__encoding *run, float *x, size_t chunk, size_t first,
                                   size_t count) {
-    progsg__lane_get(x, progsg__chunk_at(run, chunk, first), run->work.kernels->lanes,
-                     count * run->width);
+    memcpy(x, progsg__chunk_at(run, chunk, first), count * run->width * sizeof *x);
 }
 
 PROGSG__FN void progsg__chunk_put(const progsg__encoding *run, const float *x, size_t chunk,
                                   size_t first, size_t count) {
-    progsg__lane_put(progsg__chunk_at(run, chunk, first), run->work.kernels->lanes, x,
-                     count * run->width);
+    memcpy(progsg__chunk_at(run, chunk, first), x, count * run->width * sizeof *x);
 }
 
 /* The source's terms, and then the caption's, each starting a chunk. */
@@ -25839,26 +26261,20 @@ static void progsg__chunks_cut(progsg__encoding *run) {
 /* opening is added to every summary token, and may be NULL. */
 PROGSG__FN void progsg__chunks_start(progsg__encoding *run, const float *opening) {
     const progsg__encoder *encoder = run->encoder;
-    size_t width = run->width, lanes = run->work.kernels->lanes;
-    int32_t length = (int32_t)run->length;
+    size_t width = run->width;
     progsg__chunks_cut(run);
-    size_t groups = (run->chunk_count + lanes - 1) / lanes;
-    float *x = progsg__encode_rows(run, encoder->chunk, width);
     const progsg__term *term = run->terms;
-    run->chunks =
-        progsg__push_vectors(run->job, &run->job->scratch, groups * run->length, width * lanes);
+    run->chunks = progsg__encode_rows(run, run->chunk_count * run->length, width);
     run->summaries = progsg__encode_rows(run, run->chunk_count, width);
     if (run->wants_tokens)
         run->attention = progsg__encode_rows(run, run->chunk_count, encoder->chunk - 1);
     for (size_t chunk = 0; chunk < run->chunk_count; chunk++) {
+        float *x = progsg__chunk_at(run, chunk, encoder->query_count);
         memcpy(x, encoder->positions, encoder->chunk * width * sizeof *x);
         if (opening) progsg__row_add(x, 1, opening, width);
         for (size_t position = 1; position < encoder->chunk; position++)
             progsg__encode_term(run, x + position * width, *term++);
-        progsg__chunk_put(run, x, chunk, encoder->query_count, encoder->chunk);
     }
-    for (int32_t i = 0; i < length * length; i++)
-        progsg__links_add(run->job, &run->positions, i / length, i % length, 0);
 }
 
 /* Adds this layer's part of the attention that a chunk's summary token pays each of its terms. */
@@ -25867,9 +26283,8 @@ static void progsg__chunk_watch(progsg__encoding *run, const progsg__transformer
     const progsg__encoder *encoder = run->encoder;
     progsg__mark mark = progsg__arena_mark(&run->job->scratch);
     size_t width = run->width, size = width / encoder->shape.heads, content = encoder->chunk - 1;
-    float *x = progsg__encode_rows(run, run->length, width);
+    const float *x = progsg__chunk_at(run, chunk, 0);
     float *shares = progsg__encode_rows(run, run->length, 1);
-    progsg__chunk_get(run, x, chunk, 0, run->length);
     const float *projected =
         progsg__encode_linear(run, &layer->project, x, run->length, PROGSG__NORMALISED);
     const float *query = projected + encoder->query_count * 3 * width, *keys = projected + width;
@@ -25890,15 +26305,14 @@ static void progsg__chunk_watch(progsg__encoding *run, const progsg__transformer
 PROGSG__FN void progsg__chunks_transform(progsg__encoding *run, size_t index) {
     const progsg__encoder *encoder = run->encoder;
     const progsg__transformer *layer = &encoder->joint[index].source;
-    progsg__links links = run->positions;
-    if (index + 1 == encoder->joint_count && !run->wants_tokens)
-        links.count = (int32_t)((encoder->query_count + 1) * run->length);
-    for (size_t chunk = 0; run->wants_tokens && chunk < run->chunk_count; chunk++)
-        progsg__chunk_watch(run, layer, chunk);
-    for (size_t chunk = 0; chunk < run->chunk_count; chunk += run->work.kernels->lanes)
-        progsg__transform(&run->work, layer, progsg__chunk_at(run, chunk, 0), run->length, links);
-    for (size_t chunk = 0; chunk < run->chunk_count; chunk++)
+    int is_last = index + 1 == encoder->joint_count && !run->wants_tokens;
+    for (size_t chunk = 0; chunk < run->chunk_count; chunk++) {
+        if (run->wants_tokens) progsg__chunk_watch(run, layer, chunk);
+        progsg__transform_sequence(&run->work, &run->sequence, layer,
+                                   progsg__chunk_at(run, chunk, 0),
+                                   is_last ? encoder->query_count + 1 : run->length);
         progsg__chunk_get(run, run->summaries + chunk * run->width, chunk, encoder->query_count, 1);
+    }
 }
 
 /* The same layer on the queries and each chunk together. */
@@ -25956,14 +26370,10 @@ static void progsg__encode_graph_layer(progsg__encoding *run, const progsg__grap
         run->encoder->shape, parts + 3 * width, parts,       4 * width, count,
         parts + width,       4 * width,         layer->edges};
     progsg__pass_messages(run->job, run->work.kernels, &messages, run->edges);
-    for (size_t n = 0; n < count; n++) {
-        const float *sum = messages.sums + n * 4 * width;
-        float *x = run->nodes + n * width, *known = run->known + n * width;
-        for (size_t i = 0; i < width; i++) {
-            x[i] += PROGSG__MAX(sum[i], 0.0f);
-            known[i] = PROGSG__MAX(known[i], x[i]);
-        }
-    }
+    for (size_t n = 0; n < count; n++)
+        progsg__row_add(run->nodes + n * width, 1,
+                        progsg__row_rectify(messages.sums + n * 4 * width, width), width);
+    progsg__row_raise(run->known, run->nodes, count * width);
     progsg__arena_rewind(&run->job->scratch, mark);
 }
 
@@ -25980,8 +26390,7 @@ static void progsg__encode_graph_start(progsg__encoding *run) {
         progsg__encode_graph_layer(run, &encoder->graph[i]);
     if (!run->slots || !has_blocks) return;
     progsg__encode_pragmas(run, run->nodes);
-    for (size_t i = 0; i < run->rows * run->width; i++)
-        run->known[i] = PROGSG__MAX(run->known[i], run->nodes[i]);
+    progsg__row_raise(run->known, run->nodes, run->rows * run->width);
 }
 
 static const float *progsg__encode_graph_summary(const progsg__encoding *run, size_t gate) {
@@ -26616,7 +27025,8 @@ typedef struct progsg__worker {
     progsg__lanes lanes;
     double *costs;       /* [lane][row][PROGSG__COSTS]: the rules', and then the corrected ones */
     progsg__plan *plans; /* [lane]; only the last one planned still has its own rows */
-    float *features;     /* of one row */
+    float *features;     /* [lane][row][feature] */
+    const int32_t *points[PROGSG__MAX_LANES];
 } progsg__worker;
 
 /* Changes the estimate of the point in that lane, and its rows' costs with it. */
@@ -26690,7 +27100,7 @@ static void progsg__estimator_hire(progsg__job *job, progsg_estimator *estimator
         worker->planner = progsg__planner_create(job, rules);
         worker->costs = PROGSG__KEEP(job, double, estimator->lanes *rows *PROGSG__COSTS);
         worker->plans = PROGSG__KEEP(job, progsg__plan, estimator->lanes);
-        worker->features = PROGSG__KEEP(job, float, PROGSG__FEATURES);
+        worker->features = PROGSG__KEEP(job, float, estimator->lanes *rows *PROGSG__FEATURES);
         worker->reader = reader ? progsg__reader_copy(job, reader) : NULL;
         worker->lanes = model->decoders
                             ? progsg__decoders_lanes(job, model->kernels, model->decoders, rows)
@@ -26749,21 +27159,31 @@ PROGSG_API void progsg_estimator_free(progsg_estimator *estimator) {
 
 /* ---- For each design ---- */
 
-static void progsg__worker_plan(const progsg_estimator *estimator, progsg__worker *worker,
-                                size_t lane, const int32_t *point) {
-    size_t lanes = estimator->lanes;
+PROGSG__FN void progsg__worker_plan(const progsg_estimator *estimator, progsg__worker *worker,
+                                    size_t lane, const int32_t *point) {
     double *costs = worker->costs + lane * estimator->rows * PROGSG__COSTS;
+    float *features = worker->features + lane * estimator->rows * PROGSG__FEATURES;
     progsg__design_set(&worker->design, estimator->space, point);
     const progsg__plan *plan = progsg__planner_run(worker->planner, &worker->design);
+    worker->points[lane] = point;
     worker->plans[lane] = *plan;
-    if (worker->reader)
-        progsg__reader_read(worker->reader, &worker->design, worker->lanes.states + lane);
     for (size_t row = 0; row < estimator->rows; row++) {
         memcpy(costs + row * PROGSG__COSTS, plan->rows[row].cost, sizeof plan->rows[row].cost);
-        progsg__row_features(worker->planner, &worker->design, (int32_t)row, worker->features);
-        progsg__lane_put(worker->lanes.features + row * PROGSG__FEATURES * lanes + lane, lanes,
-                         worker->features, PROGSG__FEATURES);
+        progsg__row_features(worker->planner, &worker->design, (int32_t)row,
+                             features + row * PROGSG__FEATURES);
     }
+}
+
+/* A hash of all that the model reads of the design that was planned last, in that lane. */
+PROGSG__FN uint64_t progsg__worker_identity(const progsg_estimator *estimator,
+                                            const progsg__worker *worker, size_t lane) {
+    const progsg__plan *plan = &worker->plans[lane];
+    size_t costs = estimator->rows * PROGSG__COSTS, features = estimator->rows * PROGSG__FEATURES;
+    if (worker->reader)
+        return progsg__hash_point(worker->points[lane], estimator->space->parameter_count);
+    uint64_t hash = progsg__hash_bytes(plan->extrapolated != 0, plan->least, sizeof plan->least);
+    hash = progsg__hash_bytes(hash, worker->costs + lane * costs, costs * sizeof(double));
+    return progsg__hash_bytes(hash, worker->features + lane * features, features * sizeof(float));
 }
 
 /* Raises totals to their lower bounds, and the rows with them, so that these still add up. */
@@ -26812,11 +27232,25 @@ static void progsg__worker_sum(const progsg_estimator *estimator, progsg__worker
     estimate->measured = PROGSG_RUN_NONE;
 }
 
+static void progsg__worker_read(const progsg_estimator *estimator, progsg__worker *worker,
+                                size_t used) {
+    memset(worker->lanes.states, 0, /* or unused lanes would grow with every call */
+           estimator->rows * estimator->model->stage.shape.width * estimator->lanes *
+               sizeof(float));
+    for (size_t lane = 0; lane < used; lane++) {
+        progsg__design_set(&worker->design, estimator->space, worker->points[lane]);
+        progsg__reader_read(worker->reader, &worker->design, worker->lanes.states + lane);
+    }
+}
+
 /* From the planned lanes to their outputs. Those beyond them are computed too, and ignored. */
-static void progsg__worker_run(const progsg_estimator *estimator, progsg__worker *worker,
-                               size_t used) {
+static void progsg__worker_infer(const progsg_estimator *estimator, progsg__worker *worker,
+                                 size_t used) {
     const progsg_model *model = estimator->model;
     size_t rows = estimator->rows;
+    progsg__lanes_enter(model->kernels, worker->lanes.features, worker->features, used,
+                        rows * PROGSG__FEATURES);
+    if (worker->reader) progsg__worker_read(estimator, worker, used);
     if (!model->decoders) {
         progsg__stage_run(&model->stage, &worker->lanes, estimator->folded,
                           worker->reader ? PROGSG__ACCUMULATE : PROGSG__SET, rows,
@@ -26829,25 +27263,26 @@ static void progsg__worker_run(const progsg_estimator *estimator, progsg__worker
                                rows);
 }
 
+/* Scores the designs planned in the first `used` lanes. Their points must still be there. */
+PROGSG__FN void progsg__worker_run(const progsg_estimator *estimator, progsg__worker *worker,
+                                   size_t used, progsg_estimate *estimates) {
+    progsg__worker_infer(estimator, worker, used);
+    for (size_t lane = 0; lane < used; lane++)
+        progsg__worker_sum(estimator, worker, lane, &estimates[lane]);
+    for (size_t lane = 0; estimator->correct && lane < used; lane++)
+        estimator->correct(estimator, worker, lane, worker->points[lane], &estimates[lane]);
+}
+
 /* Scores points[first] and those after it, up to a vector of them or to count. */
 static void progsg__worker_score(const progsg_estimator *estimator, progsg__worker *worker,
                                  const int32_t *points, size_t first, size_t count,
                                  progsg_estimate *estimates) {
     size_t size = (size_t)estimator->space->parameter_count;
     size_t used = PROGSG__MIN(estimator->lanes, count - first);
-    if (worker->reader) /* or unused lanes would grow with every call */
-        memset(worker->lanes.states, 0,
-               estimator->rows * estimator->model->stage.shape.width * estimator->lanes *
-                   sizeof(float));
     for (size_t lane = 0; lane < used; lane++)
         progsg__worker_plan(estimator, worker, lane,
                             size ? points + (first + lane) * size : points);
-    progsg__worker_run(estimator, worker, used);
-    for (size_t lane = 0; lane < used; lane++)
-        progsg__worker_sum(estimator, worker, lane, &estimates[first + lane]);
-    for (size_t lane = 0; estimator->correct && lane < used; lane++)
-        estimator->correct(estimator, worker, lane, size ? points + (first + lane) * size : points,
-                           &estimates[first + lane]);
+    progsg__worker_run(estimator, worker, used, estimates + first);
 }
 
 PROGSG_API void progsg_predict(progsg_estimator *estimator, const int32_t *points, size_t count,
@@ -27035,27 +27470,6 @@ PROGSG_API void progsg_embeddings_free(progsg_embeddings *embeddings) {
 #ifndef PROGSG__RECORDS_H
 #define PROGSG__RECORDS_H
 
-/* 64-bit hashes of numbers, the same on every platform. */
-#ifndef PROGSG__HASH_H
-#define PROGSG__HASH_H
-
-
-/* Folds value into hash. Every bit of the result depends on every bit of both. */
-PROGSG__FN uint64_t progsg__hash_mix(uint64_t hash, uint64_t value) {
-    hash = (hash ^ value) + UINT64_C(0x9E3779B97F4A7C15);
-    hash = (hash ^ (hash >> 32)) * UINT64_C(0xD6E8FEB86659FD93);
-    hash = (hash ^ (hash >> 32)) * UINT64_C(0xD6E8FEB86659FD93);
-    return hash ^ (hash >> 32);
-}
-
-/* Never 0. */
-PROGSG__FN uint64_t progsg__hash_point(const int32_t *point, int32_t size) {
-    uint64_t hash = 0;
-    for (int32_t i = 0; i < size; i++) hash = progsg__hash_mix(hash, (uint32_t)point[i]);
-    return hash ? hash : 1;
-}
-
-#endif
 
 enum { PROGSG__RECORD_FORMAT = 1 }; /* a record without "progsg_format" has the first */
 enum { PROGSG__MAX_RECORDS = 20000, PROGSG__LEAST_PUBLISHED_CYCLES = 100 };
@@ -29114,53 +29528,63 @@ PROGSG_API progsg_choice progsg_point_choice(const progsg_space *space, const in
 #ifndef PROGSG__EXHAUSTIVE_H
 #define PROGSG__EXHAUSTIVE_H
 
-/* What every search method shares: it hands over points that satisfy the space's conditions and
- * the locks, and gets their merits. The good ones go to the pool, and the limits are checked here.
- * Batches do not depend on the thread count, so neither does anything else. */
-#ifndef PROGSG__SEARCH_H
-#define PROGSG__SEARCH_H
+/* A search scores points in rounds. In each, threads fill *trays* with scored points while they
+ * only read what they share; then one thread collects the trays in order. So nothing depends on the
+ * number of threads, or on which of them took a tray.
+ *
+ * Every point is planned by the flow rules. The network runs only if all that it would read differs
+ * from that of the points in the same tray and in earlier rounds. */
+#ifndef PROGSG__ROUND_H
+#define PROGSG__ROUND_H
 
-/* The merits of the points that a search has scored, by a 64-bit hash of the point.
- * The table has a fixed size, and starts afresh in the rare search that fills it. */
+/* A set of 64-bit hashes, each in a numbered slot. It has a fixed size, and starts afresh in the
+ * rare search that fills it. Threads may read it together. */
 #ifndef PROGSG__MEMO_H
 #define PROGSG__MEMO_H
 
 
-enum { PROGSG__MEMO_MAX_SLOTS = 1 << 20 };
-
-typedef struct progsg__memo_slot {
-    uint64_t hash; /* 0: empty */
-    progsg__merit merit;
-} progsg__memo_slot;
-
 typedef struct progsg__memo {
-    progsg__memo_slot *slots;
+    uint64_t *hashes; /* 0: an empty slot */
     size_t capacity, count;
 } progsg__memo;
 
-PROGSG__FN progsg__memo progsg__memo_create(progsg__job *job, int64_t points) {
-    progsg__memo memo = {NULL, 1024, 0};
-    while (memo.capacity < PROGSG__MEMO_MAX_SLOTS && (int64_t)memo.capacity / 2 < points)
-        memo.capacity *= 2;
-    memo.slots = PROGSG__TEMP(job, progsg__memo_slot, memo.capacity);
+/* With room for that many hashes, unless that takes more than most_slots, a power of two. */
+PROGSG__FN progsg__memo progsg__memo_create(progsg__job *job, double hashes, size_t most_slots) {
+    progsg__memo memo = {NULL, 4, 0};
+    while (memo.capacity < most_slots && 0.75 * (double)memo.capacity < hashes) memo.capacity *= 2;
+    memo.hashes = PROGSG__TEMP(job, uint64_t, memo.capacity);
     return memo;
 }
 
-/* Slots stay where they are until the next call of this. count is at most 256. */
-PROGSG__FN void progsg__memo_reserve(progsg__memo *memo, size_t count) {
-    if (memo->count + count <= memo->capacity / 4 * 3) return;
-    memset(memo->slots, 0, memo->capacity * sizeof *memo->slots);
-    memo->count = 0;
+/* The slot that holds hash, which is not 0, or else the empty one in which it belongs. */
+PROGSG__FN size_t progsg__memo_find(const progsg__memo *memo, uint64_t hash) {
+    size_t mask = memo->capacity - 1, slot = (size_t)(hash >> 32) & mask;
+    while (memo->hashes[slot] && memo->hashes[slot] != hash) slot = (slot + 1) & mask;
+    return slot;
 }
 
-/* The slot that holds hash, or else the empty one in which it belongs. */
-PROGSG__FN progsg__memo_slot *progsg__memo_find(const progsg__memo *memo, uint64_t hash) {
-    size_t mask = memo->capacity - 1, at = (size_t)hash & mask;
-    while (memo->slots[at].hash && memo->slots[at].hash != hash) at = (at + 1) & mask;
-    return &memo->slots[at];
+PROGSG__FN int progsg__memo_holds(const progsg__memo *memo, uint64_t hash) {
+    return memo->hashes[progsg__memo_find(memo, hash)] != 0;
+}
+
+/* Returns the hash's slot. */
+PROGSG__FN size_t progsg__memo_add(progsg__memo *memo, uint64_t hash) {
+    if (memo->count == memo->capacity / 4 * 3) {
+        memset(memo->hashes, 0, memo->capacity * sizeof *memo->hashes);
+        memo->count = 0;
+    }
+    size_t slot = progsg__memo_find(memo, hash);
+    memo->count += !memo->hashes[slot];
+    memo->hashes[slot] = hash;
+    return slot;
 }
 
 #endif
+/* What every search method shares: the points that it may score, which satisfy the space's
+ * conditions and the locks; the pool that the good ones go to; and its limits. */
+#ifndef PROGSG__SEARCH_H
+#define PROGSG__SEARCH_H
+
 /* The best designs that fit, one for each circuit, kept in order as a search offers them.
  *
  * A ranked pool holds the lowest scores, best first. A Pareto pool holds a front, fastest first,
@@ -29175,6 +29599,7 @@ PROGSG__FN progsg__memo_slot *progsg__memo_find(const progsg__memo *memo, uint64
 typedef struct progsg__candidate {
     int32_t *point;
     progsg_estimate estimate;
+    progsg__merit merit;
     uint64_t circuit;
     double score;    /* the pool's order */
     double trade;    /* Pareto: the size, which falls as the score rises */
@@ -29198,18 +29623,16 @@ PROGSG__FN progsg__pool progsg__pool_create(progsg__job *job, const progsg_space
     return pool;
 }
 
-/* All but the circuit. */
-PROGSG__FN progsg__candidate progsg__candidate_make(const progsg__pool *pool, int32_t *point,
-                                                    const progsg_estimate *estimate,
-                                                    progsg__merit merit) {
+/* Fills in what follows from the point and its estimate. */
+PROGSG__FN void progsg__candidate_judge(const progsg__pool *pool, progsg__candidate *candidate) {
     progsg__weights weights = progsg__aim_weights(pool->aim);
-    progsg__candidate made = {point, *estimate, 0, 0, 0, 0};
+    progsg__merit merit = candidate->merit = progsg__merit_of(pool->aim, &candidate->estimate);
     if (pool->aim->pareto) merit.risk = 0;
-    made.score = progsg__merit_score(merit, &weights);
-    made.trade = merit.size + PROGSG__TIE_WEIGHT * merit.cycles;
+    candidate->score = progsg__merit_score(merit, &weights);
+    candidate->trade = merit.size + PROGSG__TIE_WEIGHT * merit.cycles;
+    candidate->pragmas = 0;
     for (int32_t p = 0; p < pool->space->parameter_count; p++)
-        made.pragmas += point[p] != pool->space->parameters[p].default_value;
-    return made;
+        candidate->pragmas += candidate->point[p] != pool->space->parameters[p].default_value;
 }
 
 /* A total order: by score with a cost for each pragma, then by fewer pragmas, then by key. */
@@ -29234,10 +29657,11 @@ static int32_t progsg__pool_place(const progsg__pool *pool, const progsg__candid
     return low;
 }
 
-/* Whether the candidate is good enough to be worth finding its circuit. */
-PROGSG__FN int progsg__pool_wants(const progsg__pool *pool, const progsg__candidate *candidate) {
+static int progsg__pool_wants(const progsg__pool *pool, const progsg__candidate *candidate) {
+    if (!pool->aim->pareto)
+        return pool->count < pool->capacity ||
+               !progsg__pool_precedes(pool, &pool->items[pool->count - 1], candidate, 0);
     int32_t place = progsg__pool_place(pool, candidate);
-    if (!pool->aim->pareto) return place < pool->capacity;
     return place == 0 || candidate->trade < pool->items[place - 1].trade;
 }
 
@@ -29272,10 +29696,10 @@ static void progsg__pool_trim(progsg__pool *pool, int32_t count) {
 
 /* Copies the candidate in, unless its circuit is there in a better spelling or it is too poor. */
 PROGSG__FN void progsg__pool_offer(progsg__pool *pool, const progsg__candidate *candidate) {
+    if (!progsg__pool_wants(pool, candidate)) return;
     for (int32_t i = 0; i < pool->count; i++) {
         if (pool->items[i].circuit != candidate->circuit) continue;
         if (!progsg__pool_precedes(pool, candidate, &pool->items[i], PROGSG__PRAGMA_COST)) return;
-        if (pool->aim->pareto && !progsg__pool_wants(pool, candidate)) return;
         progsg__pool_remove(pool, i);
         break;
     }
@@ -29318,8 +29742,6 @@ PROGSG__FN void progsg__pool_select(progsg__pool *pool, int keep) {
 #include <omp.h>
 #endif
 
-enum { PROGSG__SEARCH_BATCH = 256 };
-
 #define PROGSG__MINOR_SHARE 0.05 /* of a design's cycles */
 
 typedef struct progsg__search {
@@ -29340,9 +29762,6 @@ typedef struct progsg__search {
     int32_t *nearest_point; /* of those that do not fit */
     progsg_estimate nearest;
     double nearest_miss;
-
-    progsg__worker *worker;     /* the estimator's first, which is idle between batches */
-    progsg_estimate *estimates; /* one batch */
 } progsg__search;
 
 /* Without OpenMP, C has no finer clock than the processor's, which one thread keeps in step. */
@@ -29385,18 +29804,17 @@ PROGSG__FN int progsg__search_repair(const progsg__search *search, int32_t *poin
     return progsg__search_keeps_locks(search, point) && progsg__search_is_sound(search, point);
 }
 
-/* A hash of what the tool builds: each row's copies and the cycles that it takes. Designs that
- * differ in nothing else, such as in banks that no loop needs, count as one circuit. For a ranking,
- * so do those that differ only in minor rows, and by little in their total. */
-PROGSG__FN uint64_t progsg__search_circuit(progsg__search *search, const int32_t *point) {
-    progsg__worker *worker = search->worker;
-    progsg__design_set(&worker->design, search->space, point);
-    const progsg__plan *plan = progsg__planner_run(worker->planner, &worker->design);
+/* A hash of what the tool builds from the planner's last design: each row's copies and the cycles
+ * that it takes. Designs that differ in nothing else, such as in banks that no loop needs, count as
+ * one circuit. For a ranking, so do those that differ only in minor rows, and by little in their
+ * total. */
+PROGSG__FN uint64_t progsg__search_circuit(const progsg__search *search,
+                                           const progsg__planner *planner) {
     int is_coarse = !search->aim.pareto && !search->estimator->learning && !search->options->among;
-    double total = worker->planner->totals[PROGSG__CYCLES];
+    double total = planner->totals[PROGSG__CYCLES];
     uint64_t hash = is_coarse ? (uint64_t)(log(total) / PROGSG__MINOR_SHARE) : 0;
     for (int32_t i = 0; i < progsg__row_count(search->space->facts); i++) {
-        const progsg__row *row = &plan->rows[i];
+        const progsg__row *row = &planner->plan.rows[i];
         double cycles = row->cost[PROGSG__CYCLES];
         double traits[] = {row->unroll, is_coarse ? row->interval : cycles};
         uint64_t bits[2];
@@ -29431,41 +29849,204 @@ PROGSG__FN int progsg__search_affords(progsg__search *search, int64_t more) {
     return !search->stopped;
 }
 
-static void progsg__search_record(progsg__search *search, int32_t *point,
-                                  const progsg_estimate *estimate, progsg__merit merit) {
-    if (estimate->measured) return;
-    progsg__candidate candidate = progsg__candidate_make(&search->pool, point, estimate, merit);
-    if (merit.excess > 0) {
-        double miss = merit.excess + 1e-3 * candidate.score;
-        if (miss >= search->nearest_miss) return;
-        search->nearest_miss = miss;
-        search->nearest = *estimate;
-        progsg__search_copy(search, search->nearest_point, point);
-    } else if (progsg__pool_wants(&search->pool, &candidate)) {
-        candidate.circuit = progsg__search_circuit(search, point);
-        progsg__pool_offer(&search->pool, &candidate);
+PROGSG__FN void progsg__search_record(progsg__search *search, const progsg__candidate *candidate) {
+    search->evaluated++;
+    if (candidate->estimate.measured) return;
+    if (candidate->merit.excess <= 0) {
+        progsg__pool_offer(&search->pool, candidate);
+        return;
+    }
+    double miss = candidate->merit.excess + 1e-3 * candidate->score;
+    if (miss >= search->nearest_miss) return;
+    search->nearest_miss = miss;
+    search->nearest = candidate->estimate;
+    progsg__search_copy(search, search->nearest_point, candidate->point);
+}
+
+#endif
+
+enum {
+    PROGSG__MOST_KNOWN = 1 << 17, /* slots for estimates */
+    PROGSG__LIST_ROWS = 1 << 12,  /* of all the points in a tray of a list */
+    PROGSG__LIST_TRAYS = 8        /* for each thread */
+};
+
+#define PROGSG__LIST_SECONDS 0.05 /* a round that takes longer grows no more */
+
+typedef struct progsg__entry {
+    progsg__candidate candidate;
+    uint64_t identity;
+    int32_t twin; /* the entry of this tray that the network scores for it; -1 if it is known */
+} progsg__entry;
+
+typedef struct progsg__tray {
+    progsg__entry *entries; /* each with storage for a point */
+    int32_t count;
+    int32_t computed;                 /* entries that are their own twins */
+    int32_t lanes[PROGSG__MAX_LANES]; /* the last of those, which wait for the network */
+    size_t waiting;
+} progsg__tray;
+
+typedef struct progsg__round progsg__round;
+
+typedef void (*progsg__fill_fn)(const progsg__round *round, progsg__tray *tray,
+                                progsg__worker *worker, const void *context);
+
+struct progsg__round {
+    progsg__search *search;
+    progsg__tray *trays;
+    int32_t tray_count, tray_size;
+    progsg__memo known;         /* identities */
+    progsg_estimate *estimates; /* by their slots */
+
+    int32_t listed, share; /* of a list: the points that wait, and how many make a tray */
+};
+
+/* points is at least the number that will be scored in all. */
+PROGSG__FN progsg__round *progsg__round_create(progsg__job *job, progsg__search *search,
+                                               int32_t tray_count, int32_t tray_size,
+                                               double points) {
+    progsg__round *round = PROGSG__TEMP(job, progsg__round, 1);
+    round->search = search;
+    round->tray_count = tray_count;
+    round->tray_size = tray_size;
+    round->trays = PROGSG__TEMP(job, progsg__tray, tray_count);
+    for (progsg__tray *tray = round->trays; tray < round->trays + tray_count; tray++) {
+        tray->entries = PROGSG__TEMP(job, progsg__entry, tray_size);
+        for (int32_t i = 0; i < tray_size; i++)
+            tray->entries[i].candidate.point = PROGSG__TEMP(job, int32_t, search->size);
+    }
+    round->known =
+        progsg__memo_create(job, fmin(points, (double)search->limit), PROGSG__MOST_KNOWN);
+    round->estimates = PROGSG__TEMP(job, progsg_estimate, round->known.capacity);
+    return round;
+}
+
+/* ---- On any thread ---- */
+
+/* Where the tray's next point goes. */
+PROGSG__FN int32_t *progsg__tray_next(const progsg__tray *tray) {
+    return tray->entries[tray->count].candidate.point;
+}
+
+static void progsg__tray_compute(const progsg__round *round, progsg__tray *tray,
+                                 progsg__worker *worker) {
+    progsg_estimate estimates[PROGSG__MAX_LANES];
+    progsg__worker_run(round->search->estimator, worker, tray->waiting, estimates);
+    for (size_t lane = 0; lane < tray->waiting; lane++)
+        tray->entries[tray->lanes[lane]].candidate.estimate = estimates[lane];
+    tray->waiting = 0;
+}
+
+/* Takes the next point, and leaves its plan in the worker's planner. */
+PROGSG__FN void progsg__tray_add(const progsg__round *round, progsg__tray *tray,
+                                 progsg__worker *worker) {
+    const progsg_estimator *estimator = round->search->estimator;
+    progsg__entry *entry = &tray->entries[tray->count];
+    const int32_t *point = entry->candidate.point;
+    if (tray->waiting == estimator->lanes) progsg__tray_compute(round, tray, worker);
+    progsg__worker_plan(estimator, worker, tray->waiting, point);
+    entry->candidate.circuit = progsg__search_circuit(round->search, worker->planner);
+    entry->identity = progsg__learned_record(estimator, point)
+                          ? progsg__hash_point(point, round->search->size)
+                          : progsg__worker_identity(estimator, worker, tray->waiting) | 1;
+    size_t slot = progsg__memo_find(&round->known, entry->identity);
+    if (round->known.hashes[slot]) {
+        entry->twin = -1;
+        entry->candidate.estimate = round->estimates[slot];
+    } else {
+        for (entry->twin = 0; tray->entries[entry->twin].identity != entry->identity;)
+            entry->twin++;
+    }
+    if (entry->twin == tray->count) {
+        tray->lanes[tray->waiting++] = tray->count;
+        tray->computed++;
+    }
+    tray->count++;
+}
+
+/* Completes the candidates of all that was added. */
+PROGSG__FN void progsg__tray_finish(const progsg__round *round, progsg__tray *tray,
+                                    progsg__worker *worker) {
+    if (tray->waiting) progsg__tray_compute(round, tray, worker);
+    for (progsg__entry *entry = tray->entries; entry < tray->entries + tray->count; entry++) {
+        if (entry->twin >= 0)
+            entry->candidate.estimate = tray->entries[entry->twin].candidate.estimate;
+        progsg__candidate_judge(&round->search->pool, &entry->candidate);
     }
 }
 
-/* Waking threads costs more than a small batch does, so that goes one vector at a time. */
-static void progsg__search_predict(progsg__search *search, const int32_t *points, int32_t count) {
-    int32_t step = count == PROGSG__SEARCH_BATCH ? count : (int32_t)search->estimator->lanes;
-    for (int32_t first = 0; first < count; first += step)
-        progsg_predict(search->estimator, points + first * search->size,
-                       (size_t)PROGSG__MIN(step, count - first), search->estimates + first);
+/* ---- On the search's thread ---- */
+
+/* Empties the first `count` trays, and has fill add to each and finish it. */
+PROGSG__FN void progsg__round_fill(progsg__round *round, int32_t count, progsg__fill_fn fill,
+                                   const void *context) {
+    const progsg_estimator *estimator = round->search->estimator;
+#ifdef _OPENMP
+#pragma omp parallel for schedule(dynamic) num_threads(estimator->worker_count) if (count > 1)
+#endif
+    for (int32_t t = 0; t < count; t++) {
+        progsg__worker *worker = estimator->workers;
+#ifdef _OPENMP
+        worker += omp_get_thread_num();
+#endif
+        round->trays[t].count = round->trays[t].computed = 0;
+        fill(round, &round->trays[t], worker, context);
+    }
 }
 
-/* Scores at most one batch. merits may be NULL. */
-PROGSG__FN void progsg__search_score(progsg__search *search, int32_t *points, int32_t count,
-                                     progsg__merit *merits) {
-    progsg__search_predict(search, points, count);
-    search->evaluated += count;
-    for (int32_t i = 0; i < count; i++) {
-        progsg__merit merit = progsg__merit_of(&search->aim, &search->estimates[i]);
-        progsg__search_record(search, points + i * search->size, &search->estimates[i], merit);
-        if (merits) merits[i] = merit;
-    }
-    progsg__search_poll(search);
+/* Hands an entry to the search. */
+PROGSG__FN void progsg__round_collect(progsg__round *round, const progsg__tray *tray,
+                                      int32_t index) {
+    const progsg__entry *entry = &tray->entries[index];
+    if (entry->twin == index)
+        round->estimates[progsg__memo_add(&round->known, entry->identity)] =
+            entry->candidate.estimate;
+    progsg__search_record(round->search, &entry->candidate);
+}
+
+/* ---- Lists: points that the search's thread chooses ---- */
+
+/* Large trays waste few lanes, but a short list is spread over the threads. */
+PROGSG__FN progsg__round *progsg__round_for_lists(progsg__job *job, progsg__search *search,
+                                                  double points) {
+    const progsg_estimator *estimator = search->estimator;
+    int32_t trays = PROGSG__LIST_TRAYS * PROGSG__MIN(estimator->worker_count, 32);
+    double size = fmin((double)PROGSG__LIST_ROWS / (double)estimator->rows, points / trays);
+    int32_t vectors = (int32_t)fmax(1, size / (double)estimator->lanes);
+    progsg__round *round =
+        progsg__round_create(job, search, trays, vectors * (int32_t)estimator->lanes, points);
+    round->share = (int32_t)estimator->lanes;
+    return round;
+}
+
+static void progsg__tray_fill_listed(const progsg__round *round, progsg__tray *tray,
+                                     progsg__worker *worker, const void *context) {
+    int32_t left = round->listed - (int32_t)(tray - round->trays) * round->share;
+    (void)context;
+    while (tray->count < PROGSG__MIN(left, round->share)) progsg__tray_add(round, tray, worker);
+    progsg__tray_finish(round, tray, worker);
+}
+
+/* Rounds grow from a small one, so that a slow model answers to the search's limits soon. */
+PROGSG__FN void progsg__round_score_listed(progsg__round *round) {
+    int32_t count = (round->listed + round->share - 1) / round->share;
+    double start = progsg__search_seconds();
+    progsg__round_fill(round, count, progsg__tray_fill_listed, NULL);
+    for (const progsg__tray *tray = round->trays; tray < round->trays + count; tray++)
+        for (int32_t i = 0; i < tray->count; i++) progsg__round_collect(round, tray, i);
+    round->listed = 0;
+    if (progsg__search_seconds() - start < PROGSG__LIST_SECONDS)
+        round->share = PROGSG__MIN(2 * round->share, round->tray_size);
+    progsg__search_poll(round->search);
+}
+
+/* Copies the point, and scores the round if that fills it. */
+PROGSG__FN void progsg__round_list(progsg__round *round, const int32_t *point) {
+    progsg__tray *tray = &round->trays[round->listed / round->share];
+    progsg__search_copy(round->search, tray->entries[round->listed % round->share].candidate.point,
+                        point);
+    if (++round->listed == round->tray_count * round->share) progsg__round_score_listed(round);
 }
 
 #endif
@@ -29519,169 +30100,49 @@ PROGSG__FN int progsg__walk_next(progsg__walk *walk, progsg__search *search) {
 
 PROGSG__FN void progsg__search_exhaustive(progsg__job *job, progsg__search *search) {
     progsg__walk walk = progsg__walk_create(job, search);
-    int32_t *batch = PROGSG__TEMP(job, int32_t, PROGSG__SEARCH_BATCH * search->size), count = 0;
-    while (progsg__walk_next(&walk, search) && progsg__search_affords(search, count + 1)) {
-        progsg__search_copy(search, batch + count * search->size, walk.point);
-        if (++count < PROGSG__SEARCH_BATCH) continue;
-        progsg__search_score(search, batch, count, NULL);
-        count = 0;
-    }
+    progsg__round *round = progsg__round_for_lists(job, search, progsg__space_size(search->space));
+    while (progsg__walk_next(&walk, search) && progsg__search_affords(search, round->listed + 1))
+        progsg__round_list(round, walk.point);
     progsg__search_halt(search, PROGSG_STOP_COMPLETE);
-    progsg__search_score(search, batch, count, NULL);
+    progsg__round_score_listed(round);
 }
 
 /* Scores the caller's points that keep to the locks. */
 PROGSG__FN void progsg__search_among(progsg__job *job, progsg__search *search) {
-    int32_t *batch = PROGSG__TEMP(job, int32_t, PROGSG__SEARCH_BATCH * search->size), count = 0;
     const int32_t *point = search->options->among;
-    for (size_t i = 0; i < search->options->among_count; i++, point += search->size) {
+    size_t count = search->options->among_count;
+    progsg__round *round = progsg__round_for_lists(job, search, (double)count);
+    for (size_t i = 0; i < count; i++, point += search->size) {
         if (!progsg__search_keeps_locks(search, point)) continue;
-        if (!progsg__search_affords(search, count + 1)) break;
-        progsg__search_copy(search, batch + count * search->size, point);
-        if (++count < PROGSG__SEARCH_BATCH) continue;
-        progsg__search_score(search, batch, count, NULL);
-        count = 0;
+        if (!progsg__search_affords(search, round->listed + 1)) break;
+        progsg__round_list(round, point);
     }
     progsg__search_halt(search, PROGSG_STOP_COMPLETE);
-    progsg__search_score(search, batch, count, NULL);
+    progsg__round_score_listed(round);
 }
 
 #endif
-/* Greedy search with restarts: it descends, kicks the design at one loop, and descends again.
+/* Greedy search with several beams. Each round scores new neighbours of the beams' designs, and
+ * offers them all to every beam.
  *
- * A *run* starts afresh, at first with a price on area so that no loop takes all of it, and kicks
- * until that stops helping. Its best point then gets paired moves. Runs follow one another until
- * the search stops. Every choice comes from the seed. */
+ * One beam holds the very best designs that fit. Others keep theirs further apart, and let them
+ * miss the budget at a price, so that the search crosses ridges. For a Pareto front there is also
+ * one for each of several prices on area. Every choice comes from the seed. */
 #ifndef PROGSG__GREEDY_H
 #define PROGSG__GREEDY_H
 
-/* Greedy descent: from the climber's point to one that no move improves, worst loop first.
+/* A beam: the best designs so far by some weights, best first, no two of them alike. Of designs
+ * that lie close together only the best stays, so the others lie in other valleys of the space. */
+#ifndef PROGSG__BEAM_H
+#define PROGSG__BEAM_H
+
+/* Moves: a design in, a random neighbour of it out, which satisfies the conditions and the locks.
  *
- * A *site* is a row of the plan (a loop, function or array) with the unlocked parameters that
- * govern it. A site sleeps once no move of its own helps, until a related site moves. A move
- * changes one parameter, or two; in Vitis, a loop's move is also tried with matching partitions. */
-#ifndef PROGSG__DESCENT_H
-#define PROGSG__DESCENT_H
-
-/* A climber stands on one point of a search. It is shown other points, scores in batches those
- * that the search has not seen, and steps to the best of them if that is better than its own. */
-#ifndef PROGSG__CLIMBER_H
-#define PROGSG__CLIMBER_H
-
-
-typedef struct progsg__position {
-    int32_t *point;
-    progsg__merit merit;
-} progsg__position;
-
-typedef struct progsg__climber {
-    progsg__search *search;
-    progsg__weights weights;
-    progsg__position here;
-    progsg__position lead; /* the best that was shown since the last step */
-    int has_lead;
-    int64_t shown;
-
-    progsg__memo memo;
-    int32_t *waiting; /* one batch of points, with their slots and merits */
-    progsg__memo_slot **slots;
-    progsg__merit *merits;
-    int32_t waiting_count;
-} progsg__climber;
-
-PROGSG__FN progsg__position progsg__position_create(progsg__job *job,
-                                                    const progsg__search *search) {
-    progsg__position position = {PROGSG__TEMP(job, int32_t, search->size), {0, 0, 0, 0}};
-    return position;
-}
-
-PROGSG__FN void progsg__position_copy(const progsg__search *search, progsg__position *to,
-                                      const progsg__position *from) {
-    progsg__search_copy(search, to->point, from->point);
-    to->merit = from->merit;
-}
-
-PROGSG__FN void progsg__climber_init(progsg__job *job, progsg__climber *climber,
-                                     progsg__search *search) {
-    climber->search = search;
-    climber->here = progsg__position_create(job, search);
-    climber->lead = progsg__position_create(job, search);
-    climber->memo = progsg__memo_create(job, search->limit);
-    climber->waiting = PROGSG__TEMP(job, int32_t, PROGSG__SEARCH_BATCH * search->size);
-    climber->slots = PROGSG__TEMP(job, progsg__memo_slot *, PROGSG__SEARCH_BATCH);
-    climber->merits = PROGSG__TEMP(job, progsg__merit, PROGSG__SEARCH_BATCH);
-}
-
-PROGSG__FN double progsg__climber_gain(const progsg__climber *climber, progsg__merit from,
-                                       progsg__merit to) {
-    return progsg__merit_score(from, &climber->weights) -
-           progsg__merit_score(to, &climber->weights);
-}
-
-static void progsg__climber_consider(progsg__climber *climber, const int32_t *point,
-                                     progsg__merit merit) {
-    if (climber->has_lead && progsg__climber_gain(climber, climber->lead.merit, merit) <= 0) return;
-    progsg__search_copy(climber->search, climber->lead.point, point);
-    climber->lead.merit = merit;
-    climber->has_lead = 1;
-}
-
-static void progsg__climber_flush(progsg__climber *climber) {
-    progsg__search *search = climber->search;
-    if (!climber->waiting_count) return;
-    progsg__search_score(search, climber->waiting, climber->waiting_count, climber->merits);
-    for (int32_t i = 0; i < climber->waiting_count; i++) {
-        climber->slots[i]->merit = climber->merits[i];
-        progsg__climber_consider(climber, climber->waiting + i * search->size, climber->merits[i]);
-    }
-    climber->waiting_count = 0;
-    progsg__memo_reserve(&climber->memo, PROGSG__SEARCH_BATCH);
-}
-
-/* point must satisfy the conditions and the locks. */
-PROGSG__FN void progsg__climber_show(progsg__climber *climber, const int32_t *point) {
-    progsg__search *search = climber->search;
-    uint64_t hash = progsg__hash_point(point, search->size);
-    progsg__memo_slot *slot = progsg__memo_find(&climber->memo, hash);
-    climber->shown++;
-    if (slot->hash) {
-        int is_waiting = slot->merit.excess < 0;
-        if (!is_waiting) progsg__climber_consider(climber, point, slot->merit);
-        return;
-    }
-    if (!progsg__search_affords(search, climber->waiting_count + 1)) return;
-    slot->hash = hash;
-    slot->merit.excess = -1;
-    climber->memo.count++;
-    climber->slots[climber->waiting_count] = slot;
-    progsg__search_copy(search, climber->waiting + climber->waiting_count * search->size, point);
-    if (++climber->waiting_count == PROGSG__SEARCH_BATCH) progsg__climber_flush(climber);
-}
-
-/* Steps to the best point shown, if it gains more than least. Returns whether it moved. */
-static int progsg__climber_move(progsg__climber *climber, double least) {
-    progsg__climber_flush(climber);
-    int moves = climber->has_lead &&
-                progsg__climber_gain(climber, climber->here.merit, climber->lead.merit) > least;
-    if (moves) progsg__position_copy(climber->search, &climber->here, &climber->lead);
-    climber->has_lead = 0;
-    return moves;
-}
-
-PROGSG__FN int progsg__climber_step(progsg__climber *climber) {
-    return progsg__climber_move(climber, 1e-5);
-}
-
-/* Moves to the best point shown, however poor. */
-PROGSG__FN int progsg__climber_jump(progsg__climber *climber) {
-    return progsg__climber_move(climber, -1e300);
-}
-
-#endif
-/* Gives the arrays that a moved loop uses the partitions that suit it. A search asks about the same
- * loop settings again and again, so the latest answers are kept; they depend on nothing else. */
-#ifndef PROGSG__MATCHER_H
-#define PROGSG__MATCHER_H
+ * Most moves are made where the design spends its cycles or its area. Rows are *related* when one
+ * lies inside the other or uses it, and a move that changes several parameters takes them from
+ * related rows. In Vitis, a loop's move mostly brings the partitions that suit it. */
+#ifndef PROGSG__MOVES_H
+#define PROGSG__MOVES_H
 
 /* Fits a Vitis point's open partitions to its unrolling and pipelining, so that search can move a
  * loop and its arrays together. It only proposes: the flow rules judge the result. */
@@ -29689,7 +30150,13 @@ PROGSG__FN int progsg__climber_jump(progsg__climber *climber) {
 #define PROGSG__MATCH_H
 
 
-enum { PROGSG__MATCH_INDICES = 256 };
+enum { PROGSG__MATCH_INDICES = 256, PROGSG__MATCH_ANSWERS = 1 << 12 };
+
+/* A search asks about the same copies of the same accesses again and again. */
+typedef struct progsg__match_answer {
+    uint64_t question; /* 0: none */
+    int32_t mode, number;
+} progsg__match_answer;
 
 /* The indices along one dimension that one iteration of a pipeline uses, ascending. */
 typedef struct progsg__demand {
@@ -29720,9 +30187,11 @@ static int32_t progsg__match_copies(const progsg__facts *facts, const progsg__de
 }
 
 static void progsg__match_add(progsg__demand *demand, int64_t index, int64_t extent) {
-    int32_t value = (int32_t)((index % extent + extent) % extent), at = demand->count;
-    while (at > 0 && demand->indices[at - 1] > value) at--;
-    if (demand->count == PROGSG__MATCH_INDICES || (at && demand->indices[at - 1] == value)) return;
+    if (index < 0 || index >= extent) index = (index % extent + extent) % extent;
+    int32_t value = (int32_t)index, at = 0;
+    for (int32_t step = PROGSG__MATCH_INDICES / 2; step; step /= 2)
+        if (at + step <= demand->count && demand->indices[at + step - 1] <= value) at += step;
+    if (at && demand->indices[at - 1] == value) return;
     memmove(demand->indices + at + 1, demand->indices + at,
             (size_t)(demand->count++ - at) * sizeof value);
     demand->indices[at] = value;
@@ -29732,11 +30201,13 @@ static void progsg__match_add(progsg__demand *demand, int64_t index, int64_t ext
 static void progsg__match_access(progsg__demand *demand, const progsg__subscript *subscript,
                                  const int32_t *copies, int32_t levels, int64_t extent) {
     int32_t counters[PROGSG__MAX_LEVELS] = {0}, level = 0;
-    int64_t index = subscript->offset % extent;
+    int64_t index = subscript->offset % extent, strides[PROGSG__MAX_LEVELS];
+    for (int32_t i = 0; i < levels; i++) strides[i] = subscript->stride[i] % extent;
     for (int n = 0; n < 2 * PROGSG__MATCH_INDICES && level >= 0; n++) {
+        if (demand->count == PROGSG__MATCH_INDICES) return;
         progsg__match_add(demand, index, extent);
         for (level = levels - 1; level >= 0; level--) {
-            int64_t stride = subscript->stride[level] % extent;
+            int64_t stride = strides[level];
             index += stride;
             if (stride && ++counters[level] < copies[level]) break;
             index -= stride * counters[level];
@@ -29775,10 +30246,12 @@ static double progsg__match_cost(const progsg__demand *demand, int64_t extent, i
     uint16_t uses[PROGSG__MATCH_INDICES] = {0};
     int fullest = 1;
     if (type == PROGSG__VALUE_COMPLETE) banks = extent;
+    int is_block = type == PROGSG__VALUE_BLOCK;
+    uint32_t divisor =
+        (uint32_t)PROGSG__MIN(is_block ? (extent - 1) / banks + 1 : banks, INT32_MAX);
     for (int32_t i = 0; i < demand->count && banks < extent; i++) {
-        int64_t index = demand->indices[i];
-        int64_t bank = type == PROGSG__VALUE_BLOCK ? index / ((extent - 1) / banks + 1) : index;
-        int count = ++uses[bank % banks % PROGSG__MATCH_INDICES];
+        uint32_t index = (uint32_t)demand->indices[i];
+        int count = ++uses[(is_block ? index / divisor : index % divisor) % PROGSG__MATCH_INDICES];
         fullest = PROGSG__MAX(fullest, count);
     }
     int is_steady = type == PROGSG__VALUE_CYCLIC ? demand->moves % banks == 0 : !demand->moves;
@@ -29794,7 +30267,7 @@ static const int32_t *progsg__match_options(const progsg_space *space,
 
 static void progsg__match_choose(const progsg_space *space, const progsg__directive *directive,
                                  const progsg__demand *demand, int64_t extent, int ports,
-                                 int32_t *point) {
+                                 progsg__match_answer *answer) {
     const progsg__operand *mode = &directive->operands[PROGSG__OPERAND_MODE];
     const progsg__operand *number = &directive->operands[PROGSG__OPERAND_NUMBER];
     int32_t mode_count, number_count;
@@ -29810,9 +30283,50 @@ static void progsg__match_choose(const progsg_space *space, const progsg__direct
         double cost = progsg__match_cost(demand, extent, type, banks, ports);
         if (cost >= least) continue;
         least = cost;
-        if (mode->parameter >= 0) point[mode->parameter] = value;
-        if (number->parameter >= 0) point[number->parameter] = factor;
+        answer->mode = value;
+        answer->number = factor;
     }
+}
+
+/* Folds into hash all that progsg__match_demand reads of the design. */
+static uint64_t progsg__match_question(const progsg__facts *facts, const progsg__design *design,
+                                       const progsg__array *array, int32_t dim, uint64_t hash) {
+    int32_t copies[PROGSG__MAX_LEVELS] = {0}, region = -1;
+    for (int32_t i = 0; i < array->access_count; i++) {
+        const progsg__access *access = &facts->accesses[array->accesses[i]];
+        if (access->region != region) {
+            region = access->region;
+            hash = progsg__hash_mix(hash,
+                                    (uint64_t)progsg__match_copies(facts, design, region, copies));
+        }
+        for (int32_t level = 0; level < facts->regions[region].levels; level++)
+            if (access->subscripts[dim].stride[level])
+                hash = progsg__hash_mix(hash, (uint64_t)copies[level]);
+    }
+    return hash | 1;
+}
+
+static void progsg__match_dimension(const progsg_space *space, const progsg__design *design,
+                                    progsg__match_answer *answers,
+                                    const progsg__directive *directive, const progsg__array *array,
+                                    int32_t dim, int ports, int32_t *point) {
+    const progsg__facts *facts = space->facts;
+    const progsg__operand *operands = directive->operands;
+    int32_t subject[] = {(int32_t)(directive - space->directives), (int32_t)(array - facts->arrays),
+                         dim, ports};
+    uint64_t question = progsg__match_question(facts, design, array, dim,
+                                               progsg__hash_point(subject, PROGSG__COUNT(subject)));
+    progsg__match_answer *answer = &answers[question / 2 % PROGSG__MATCH_ANSWERS];
+    if (answer->question != question) {
+        progsg__demand demand;
+        progsg__match_demand(facts, design, array, dim, &demand);
+        progsg__match_choose(space, directive, &demand, array->extent[dim], ports, answer);
+        answer->question = question;
+    }
+    if (operands[PROGSG__OPERAND_MODE].parameter >= 0)
+        point[operands[PROGSG__OPERAND_MODE].parameter] = answer->mode;
+    if (operands[PROGSG__OPERAND_NUMBER].parameter >= 0)
+        point[operands[PROGSG__OPERAND_NUMBER].parameter] = answer->number;
 }
 
 static int progsg__match_concerns(const progsg__facts *facts, const progsg__parameter *moved,
@@ -29829,9 +30343,11 @@ static int progsg__match_concerns(const progsg__facts *facts, const progsg__para
 
 /* After a move of parameter, sets the partitions of the arrays that its loop uses (with -1, of all
  * arrays) to the fewest banks that serve an iteration at once, when a bank serves `ports` (1 or 2)
- * indices a cycle. design is scratch space. Repair the point before and after. */
+ * indices a cycle. design is scratch space, and so are the PROGSG__MATCH_ANSWERS answers, which are
+ * zero before their first use with a space. Repair the point before and after. */
 PROGSG__FN void progsg__space_match(const progsg_space *space, progsg__design *design,
-                                    int32_t *point, int32_t parameter, int ports) {
+                                    progsg__match_answer *answers, int32_t *point,
+                                    int32_t parameter, int ports) {
     const progsg__facts *facts = space->facts;
     progsg__design_set(design, space, point);
     for (int32_t d = 0; d < space->directive_count; d++) {
@@ -29842,13 +30358,11 @@ PROGSG__FN void progsg__space_match(const progsg_space *space, progsg__design *d
             const progsg__array *array = &facts->arrays[alias->array];
             int32_t dim = progsg__operand_value(directive, PROGSG__OPERAND_DIM, point), first;
             int32_t last = progsg__partition_dims(facts, alias, dim, &first) - 1;
-            progsg__demand demand;
             if (last < first ||
                 (parameter >= 0 &&
                  !progsg__match_concerns(facts, &space->parameters[parameter], array)))
                 continue;
-            progsg__match_demand(facts, design, array, last, &demand);
-            progsg__match_choose(space, directive, &demand, array->extent[last], ports, point);
+            progsg__match_dimension(space, design, answers, directive, array, last, ports, point);
             break;
         }
     }
@@ -29856,479 +30370,569 @@ PROGSG__FN void progsg__space_match(const progsg_space *space, progsg__design *d
 
 #endif
 
-enum { PROGSG__MATCHER_VALUES = 1 << 18 };
+enum { PROGSG__MOST_CHANGES = 5 };
 
-typedef struct progsg__matcher {
-    progsg__search *search;
-    size_t capacity; /* 0 when the space has no partitions */
-    uint64_t *questions;
-    int32_t *answers; /* a point for each question */
-} progsg__matcher;
+/* A design that moves start from. */
+typedef struct progsg__parent {
+    int32_t *point;
+    float *cycles, *area; /* by the flow rules: each row's, plus those of the rows before it */
+} progsg__parent;
 
-/* Whether two rows are one, or one lies inside the other, or one uses the other. */
-PROGSG__FN int progsg__rows_related(const progsg__facts *facts, int32_t a, int32_t b) {
+typedef struct progsg__parameter_list {
+    int32_t *items;
+    int32_t count;
+} progsg__parameter_list;
+
+/* What all threads share. Its lists hold only parameters that have a choice. */
+typedef struct progsg__moves {
+    const progsg__search *search;
+    const int32_t *start;
+    progsg__parameter_list open;
+    progsg__parameter_list *related; /* to each row */
+    int has_partitions;
+} progsg__moves;
+
+/* One thread's move in the making. */
+typedef struct progsg__mover {
+    const progsg__moves *moves;
+    progsg__design *design; /* scratch */
+    progsg__match_answer *answers;
+    uint64_t draws;
+    int32_t *point;
+    int32_t changed[PROGSG__MOST_CHANGES];
+    int32_t changed_count;
+} progsg__mover;
+
+static int progsg__rows_related(const progsg__facts *facts, int32_t a, int32_t b) {
     int32_t first = PROGSG__MIN(a, b), second = PROGSG__MAX(a, b);
     if (first >= facts->region_count) return first == second;
     const progsg__region *region = &facts->regions[first];
     if (second < facts->region_count) return second < region->end;
     const progsg__array *array = &facts->arrays[second - facts->region_count];
-    for (int32_t i = 0; i < array->access_count; i++)
-        if (array->accesses[i] >= region->first_access) /* they stand in program order */
-            return array->accesses[i] < region->end_access;
-    return 0;
-}
-
-static int progsg__matcher_sets(const progsg__parameter *parameter) {
-    return parameter->array >= 0 && !parameter->region_count &&
-           parameter->role != PROGSG__ROLE_DIMENSION;
-}
-
-PROGSG__FN progsg__matcher progsg__matcher_create(progsg__job *job, progsg__search *search) {
-    progsg__matcher matcher = {search, 0, NULL, NULL};
-    for (int32_t p = 0; p < search->size; p++)
-        if (progsg__matcher_sets(&search->space->parameters[p]))
-            matcher.capacity = 1 + PROGSG__MATCHER_VALUES / (size_t)search->size;
-    matcher.questions = PROGSG__TEMP(job, uint64_t, matcher.capacity);
-    matcher.answers = PROGSG__TEMP(job, int32_t, matcher.capacity * (size_t)search->size);
-    return matcher;
-}
-
-static const int32_t *progsg__matcher_answer(progsg__matcher *matcher, const int32_t *point,
-                                             int32_t moved, int ports) {
-    const progsg_space *space = matcher->search->space;
-    const progsg__parameter *all = space->parameters;
-    uint64_t question = progsg__hash_mix(0, 4 * (uint64_t)(moved + 1) + (uint64_t)ports);
-    for (int32_t p = 0; p < space->parameter_count; p++)
-        if (!progsg__matcher_sets(&all[p]))
-            question = progsg__hash_mix(question, (uint32_t)point[p]);
-    size_t slot = (size_t)(question % matcher->capacity);
-    int32_t *answer = matcher->answers + slot * (size_t)space->parameter_count;
-    if (matcher->questions[slot] == (question | 1)) return answer;
-    matcher->questions[slot] = question | 1;
-    for (int32_t p = 0; p < space->parameter_count; p++)
-        answer[p] = progsg__matcher_sets(&all[p]) ? all[p].default_value : point[p];
-    progsg__space_match(space, &matcher->search->worker->design, answer, moved, ports);
-    return answer;
-}
-
-/* moved is the parameter that changed, or -1 for all. ports is as for progsg__space_match.
- * Returns whether the point changed, and so needs repair. */
-PROGSG__FN int progsg__matcher_apply(progsg__matcher *matcher, int32_t *point, int32_t moved,
-                                     int ports) {
-    if (!matcher->capacity) return 0;
-    const progsg_space *space = matcher->search->space;
-    const progsg__parameter *all = space->parameters;
-    const int32_t *answer = progsg__matcher_answer(matcher, point, moved, ports);
-    int changed = 0;
-    for (int32_t p = 0; p < space->parameter_count; p++) {
-        if (point[p] == answer[p]) continue;
-        int is_used = moved < 0;
-        for (int32_t r = 0; !is_used && r < all[moved].region_count; r++)
-            is_used = progsg__rows_related(space->facts, all[moved].regions[r],
-                                           space->facts->region_count + all[p].array);
-        if (is_used) point[p] = answer[p], changed = 1;
+    int32_t low = 0, high = array->access_count; /* they stand in program order */
+    while (low < high) {
+        int32_t middle = low + (high - low) / 2;
+        if (array->accesses[middle] < region->first_access)
+            low = middle + 1;
+        else
+            high = middle;
     }
-    return changed;
+    return low < array->access_count && array->accesses[low] < region->end_access;
 }
 
-#endif
-
-/* The model scores a vector of points in the time of one, so moves are gathered into steps of at
- * least this many new points. */
-enum { PROGSG__DESCENT_STEP = 8 };
-
-typedef struct progsg__site {
-    int32_t row;
-    int32_t *parameters;
-    int32_t parameter_count;
-    int awake;
-    double urgency; /* the most cycles that one row in it takes */
-} progsg__site;
-
-typedef struct progsg__descent {
-    progsg__climber climber;
-    progsg__matcher matcher;
-    const progsg__facts *facts;
-    progsg__site *sites; /* the most urgent first */
-    int32_t site_count;
-    int32_t held; /* a parameter that moves leave as it is, or -1 */
-    int32_t *trial, *matched;
-    double *costs;
-} progsg__descent;
-
-static int32_t progsg__site_row(const progsg__facts *facts, const progsg__parameter *parameter) {
-    if (parameter->array >= 0) return facts->region_count + parameter->array;
+static int32_t progsg__parameter_row(const progsg_space *space, int32_t p) {
+    const progsg__parameter *parameter = &space->parameters[p];
+    if (parameter->array >= 0) return space->facts->region_count + parameter->array;
     return parameter->region_count ? parameter->regions[0] : 0;
 }
 
-PROGSG__FN void progsg__descent_init(progsg__job *job, progsg__descent *descent,
-                                     progsg__search *search) {
-    const progsg__facts *facts = descent->facts = search->space->facts;
-    int32_t rows = progsg__row_count(facts);
-    progsg__site *sites = descent->sites = PROGSG__TEMP(job, progsg__site, rows);
-    progsg__climber_init(job, &descent->climber, search);
-    descent->matcher = progsg__matcher_create(job, search);
-    descent->held = -1;
-    descent->trial = PROGSG__TEMP(job, int32_t, search->size);
-    descent->matched = PROGSG__TEMP(job, int32_t, search->size);
-    descent->costs = PROGSG__TEMP(job, double, rows *PROGSG__COSTS);
+/* A loop's parameter governs its copies at every call site. */
+static int progsg__parameter_relates(const progsg_space *space, int32_t p, int32_t row) {
+    const progsg__parameter *parameter = &space->parameters[p];
+    for (int32_t r = 1; r < parameter->region_count; r++)
+        if (progsg__rows_related(space->facts, row, parameter->regions[r])) return 1;
+    return progsg__rows_related(space->facts, row, progsg__parameter_row(space, p));
+}
+
+static void progsg__parameter_list_add(progsg__job *job, progsg__parameter_list *list, int32_t p) {
+    *PROGSG__APPEND(job, &job->scratch, int32_t, list->items, list->count) = p;
+}
+
+PROGSG__FN progsg__moves progsg__moves_create(progsg__job *job, const progsg__search *search,
+                                              const int32_t *start) {
+    const progsg_space *space = search->space;
+    int32_t rows = progsg__row_count(space->facts);
+    progsg__moves moves = {search, start, {NULL, 0}, NULL, 0};
+    moves.related = PROGSG__TEMP(job, progsg__parameter_list, rows);
     for (int32_t p = 0; p < search->size; p++) {
-        const progsg__parameter *parameter = &search->space->parameters[p];
-        if (progsg__search_is_locked(search, p) || parameter->option_count < 2) continue;
-        progsg__site *site = &sites[progsg__site_row(facts, parameter)];
-        *PROGSG__APPEND(job, &job->scratch, int32_t, site->parameters, site->parameter_count) = p;
+        if (progsg__search_is_locked(search, p) || space->parameters[p].option_count < 2) continue;
+        progsg__parameter_list_add(job, &moves.open, p);
+        moves.has_partitions |= space->parameters[p].kind == PROGSG__PARAMETER_PARTITION;
+        for (int32_t row = 0; row < rows; row++)
+            if (progsg__parameter_relates(space, p, row))
+                progsg__parameter_list_add(job, &moves.related[row], p);
     }
-    for (int32_t row = 0; row < rows; row++) {
-        sites[row].row = row;
-        if (sites[row].parameter_count) sites[descent->site_count++] = sites[row];
-    }
+    return moves;
 }
 
-/* Wakes the sites related to a row; row 0 is related to all. */
-PROGSG__FN void progsg__descent_wake(progsg__descent *descent, int32_t row) {
-    for (int32_t s = 0; s < descent->site_count; s++)
-        descent->sites[s].awake |= progsg__rows_related(descent->facts, row, descent->sites[s].row);
+PROGSG__FN progsg__parent progsg__parent_create(progsg__job *job, const progsg__search *search,
+                                                int32_t *point) {
+    size_t rows = search->estimator->rows;
+    progsg__parent parent = {point, PROGSG__TEMP(job, float, 2 * rows), NULL};
+    parent.area = parent.cycles + rows;
+    return parent;
 }
 
-/* Loops before arrays; the worst row before the loops around it. */
-static int progsg__site_order(const void *left, const void *right) {
-    const progsg__site *a = (const progsg__site *)left, *b = (const progsg__site *)right;
-    if (a->urgency != b->urgency) return a->urgency > b->urgency ? -1 : 1;
-    return b->row - a->row;
+PROGSG__FN void progsg__parent_copy(const progsg__search *search, progsg__parent *to,
+                                    const progsg__parent *from) {
+    progsg__search_copy(search, to->point, from->point);
+    memcpy(to->cycles, from->cycles, 2 * search->estimator->rows * sizeof *to->cycles);
 }
 
-PROGSG__FN void progsg__descent_sort(progsg__descent *descent) {
-    const progsg__facts *facts = descent->facts;
-    double *cycles = descent->costs + PROGSG__CYCLES;
-    progsg_estimate total;
-    progsg__estimator_explain(descent->climber.search->estimator, descent->climber.here.point,
-                              &total, descent->costs);
-    for (int32_t r = facts->region_count - 1; r > 0; r--) {
-        double *outer = &cycles[facts->regions[r].parent * PROGSG__COSTS];
-        *outer = PROGSG__MAX(*outer, cycles[r * PROGSG__COSTS]);
-    }
-    for (int32_t s = 0; s < descent->site_count; s++) {
-        progsg__site *site = &descent->sites[s];
-        site->urgency = site->row < facts->region_count ? cycles[site->row * PROGSG__COSTS] : -1;
-    }
-    qsort(descent->sites, (size_t)descent->site_count, sizeof *descent->sites, progsg__site_order);
-}
-
-static int progsg__descent_keeps_held(const progsg__descent *descent, const int32_t *point) {
-    return descent->held < 0 || point[descent->held] == descent->climber.here.point[descent->held];
-}
-
-/* Shows descent->trial, which must be repaired, with the partitions that suit the loop that
- * parameter governs, or with -1 all loops. */
-PROGSG__FN void progsg__descent_show_matched(progsg__descent *descent, int32_t parameter) {
-    progsg__search *search = descent->climber.search;
-    for (int ports = 2; ports > 0; ports--) {
-        progsg__search_copy(search, descent->matched, descent->trial);
-        if (progsg__matcher_apply(&descent->matcher, descent->matched, parameter, ports) &&
-            progsg__search_repair(search, descent->matched) &&
-            progsg__descent_keeps_held(descent, descent->matched))
-            progsg__climber_show(&descent->climber, descent->matched);
+PROGSG__FN void progsg__parent_weigh(const progsg__search *search, progsg__parent *parent,
+                                     const progsg__plan *plan) {
+    const progsg_area *budget = &search->aim.budget;
+    double lut = 1 / (budget->lut + 1), ff = 1 / (budget->ff + 1), dsp = 1 / (budget->dsp + 1);
+    double bram = 1 / (budget->bram + 1), cycles = 0, area = 0;
+    for (size_t row = 0; row < search->estimator->rows; row++) {
+        const double *cost = plan->rows[row].cost;
+        cycles += cost[PROGSG__CYCLES];
+        area += lut * cost[PROGSG__LUT] + ff * cost[PROGSG__FF] + dsp * cost[PROGSG__DSP] +
+                bram * cost[PROGSG__BRAM];
+        parent->cycles[row] = (float)cycles;
+        parent->area[row] = (float)area;
     }
 }
 
-/* Shows the move that gives p and q these values. For a single move they are the same. */
-static void progsg__descent_try(progsg__descent *descent, int32_t p, int32_t p_value, int32_t q,
-                                int32_t q_value) {
-    progsg__search *search = descent->climber.search;
-    const int32_t *here = descent->climber.here.point;
-    int32_t *trial = descent->trial;
-    if (here[p] == p_value || here[q] == q_value || search->stopped) return;
-    progsg__search_copy(search, trial, here);
-    trial[p] = p_value;
-    trial[q] = q_value;
-    if (!progsg__search_repair(search, trial) || trial[p] != p_value || trial[q] != q_value ||
-        !progsg__descent_keeps_held(descent, trial))
-        return;
-    progsg__climber_show(&descent->climber, trial);
-    if (search->space->parameters[p].kind != PROGSG__PARAMETER_PARTITION)
-        progsg__descent_show_matched(descent, p);
+/* ---- Draws ---- */
+
+/* From 0 up to 1. */
+PROGSG__FN double progsg__draw_share(progsg__mover *mover) {
+    return (double)(int32_t)(progsg__hash_mix(mover->draws++, 0) >> 33) / 2147483648.0;
 }
 
-static void progsg__descent_try_site(progsg__descent *descent, const progsg__site *site) {
-    for (int32_t i = 0; i < site->parameter_count; i++) {
-        int32_t p = site->parameters[i];
-        const progsg__parameter *parameter = &descent->climber.search->space->parameters[p];
-        for (int32_t o = 0; o < parameter->option_count; o++)
-            progsg__descent_try(descent, p, parameter->options[o], p, parameter->options[o]);
+PROGSG__FN int progsg__draw_chance(progsg__mover *mover, double chance) {
+    return progsg__draw_share(mover) < chance;
+}
+
+PROGSG__FN int32_t progsg__draw_below(progsg__mover *mover, int32_t bound) {
+    return (int32_t)(progsg__draw_share(mover) * bound);
+}
+
+static int32_t progsg__draw_from(progsg__mover *mover, progsg__parameter_list list) {
+    return list.items[progsg__draw_below(mover, list.count)];
+}
+
+/* In proportion to one of a parent's costs. */
+static int32_t progsg__draw_costly_row(progsg__mover *mover, const float *sums) {
+    int32_t last = (int32_t)mover->moves->search->estimator->rows - 1, row = 0;
+    double mark = progsg__draw_share(mover) * sums[last];
+    while (row < last && sums[row] <= mark) row++;
+    return row;
+}
+
+static int32_t progsg__draw_row(progsg__mover *mover, const progsg__parent *parent) {
+    double share = progsg__draw_share(mover);
+    if (share < 0.55)
+        return progsg__draw_costly_row(mover, share < 0.4 ? parent->cycles : parent->area);
+    return progsg__parameter_row(mover->moves->search->space,
+                                 progsg__draw_from(mover, mover->moves->open));
+}
+
+/* The row, or more often a loop around it. */
+static int32_t progsg__draw_nest(progsg__mover *mover, int32_t row) {
+    const progsg__facts *facts = mover->moves->search->space->facts;
+    while (row < facts->region_count && facts->regions[row].parent > 0 &&
+           progsg__draw_chance(mover, 2.0 / 3))
+        row = facts->regions[row].parent;
+    return row;
+}
+
+/* Tiles, and the partitions of a loop's arrays, matter less often, so they must be drawn twice. */
+static int32_t progsg__draw_parameter(progsg__mover *mover, int32_t row) {
+    const progsg_space *space = mover->moves->search->space;
+    progsg__parameter_list list = mover->moves->related[row];
+    if (!list.count) list = mover->moves->open;
+    int32_t p = progsg__draw_from(mover, list);
+    int is_minor = space->parameters[p].kind == PROGSG__PARAMETER_TILE ||
+                   (space->parameters[p].array >= 0 && row < space->facts->region_count);
+    return is_minor ? progsg__draw_from(mover, list) : p;
+}
+
+/* An option one or two places from the parameter's value, or that value if there is none. */
+static int32_t progsg__draw_near(progsg__mover *mover, int32_t p) {
+    static const int32_t steps[] = {-2, -1, -1, 1, 1, 2};
+    const progsg__parameter *parameter = &mover->moves->search->space->parameters[p];
+    int32_t index = progsg__option_index(parameter, mover->point[p]) +
+                    steps[progsg__draw_below(mover, PROGSG__COUNT(steps))];
+    return index >= 0 && index < parameter->option_count ? parameter->options[index]
+                                                         : mover->point[p];
+}
+
+/* The best values are often the first and the last. */
+static int32_t progsg__draw_any(progsg__mover *mover, int32_t p) {
+    const progsg__parameter *parameter = &mover->moves->search->space->parameters[p];
+    double share = progsg__draw_share(mover);
+    if (share < 0.3) return progsg__draw_near(mover, p);
+    if (share < 0.5) return mover->moves->start[p];
+    if (share < 0.6) return parameter->options[parameter->option_count - 1];
+    return parameter->options[progsg__draw_below(mover, parameter->option_count)];
+}
+
+/* ---- Moves ---- */
+
+/* Changes one parameter that is related to the row. Returns that parameter's own row. */
+static int32_t progsg__move_one(progsg__mover *mover, int32_t row,
+                                int32_t (*draw)(progsg__mover *, int32_t)) {
+    int32_t p = progsg__draw_parameter(mover, row), value = mover->point[p];
+    for (int tries = 0; tries < 5 && mover->point[p] == value; tries++)
+        mover->point[p] = draw(mover, p);
+    mover->changed[mover->changed_count++] = p;
+    return progsg__parameter_row(mover->moves->search->space, p);
+}
+
+/* One change, and then more for as long as each draws its chance. */
+static void progsg__move_some(progsg__mover *mover, int32_t row, double chance) {
+    do progsg__move_one(mover, row, progsg__draw_any);
+    while (mover->changed_count < PROGSG__MOST_CHANGES && progsg__draw_chance(mover, chance));
+}
+
+/* Takes from another point the values of a nest's loops, and perhaps of its arrays. */
+static void progsg__move_graft(progsg__mover *mover, int32_t nest, const int32_t *from,
+                               int with_arrays) {
+    const progsg_space *space = mover->moves->search->space;
+    progsg__parameter_list related = mover->moves->related[nest];
+    for (int32_t i = 0; i < related.count; i++) {
+        int32_t p = related.items[i];
+        if (progsg__parameter_row(space, p) >= nest &&
+            (with_arrays || space->parameters[p].array < 0))
+            mover->point[p] = from[p];
     }
 }
 
-/* Steps, after the awake sites from first up to end were tried. They sleep unless it moves. */
-static int progsg__descent_step(progsg__descent *descent, int32_t first, int32_t end) {
-    progsg__climber *climber = &descent->climber;
-    const int32_t *before = descent->trial;
-    progsg__search_copy(climber->search, descent->trial, climber->here.point);
-    int moved = progsg__climber_step(climber);
-    for (int32_t s = first; s < end; s++) {
-        progsg__site *site = &descent->sites[s];
-        int changed = 0;
-        for (int32_t i = 0; i < site->parameter_count; i++)
-            changed |= before[site->parameters[i]] != climber->here.point[site->parameters[i]];
-        if (changed) progsg__descent_wake(descent, site->row);
-        site->awake &= moved;
-    }
-    return moved;
+static void progsg__move_blend(progsg__mover *mover, const int32_t *from) {
+    progsg__parameter_list open = mover->moves->open;
+    for (int32_t i = 0; i < open.count; i++)
+        if (progsg__draw_chance(mover, 1.0 / 3)) mover->point[open.items[i]] = from[open.items[i]];
 }
 
-/* Single moves, until every site sleeps. */
-PROGSG__FN void progsg__descend(progsg__descent *descent) {
-    for (int moved = 1; moved && !descent->climber.search->stopped;) {
-        moved = 0;
-        for (int32_t first = 0, end = 1; end <= descent->site_count; end++) {
-            if (descent->sites[end - 1].awake)
-                progsg__descent_try_site(descent, &descent->sites[end - 1]);
-            if (descent->climber.waiting_count < PROGSG__DESCENT_STEP && end < descent->site_count)
-                continue;
-            moved |= progsg__descent_step(descent, first, end);
-            first = end;
-        }
+static void progsg__move_choose(progsg__mover *mover, const progsg__parent *parent,
+                                const int32_t *donor) {
+    int32_t row = progsg__draw_row(mover, parent);
+    double share = progsg__draw_share(mover);
+    if (share < 0.35) {
+        progsg__move_one(mover, row, progsg__draw_any);
+    } else if (share < 0.55) {
+        progsg__move_some(mover, progsg__move_one(mover, row, progsg__draw_any), 1.0 / 3);
+    } else if (share < 0.65) { /* a slow loop may need the area of another */
+        progsg__move_one(mover, progsg__draw_costly_row(mover, parent->cycles), progsg__draw_near);
+        progsg__move_one(mover, progsg__draw_costly_row(mover, parent->area), progsg__draw_near);
+    } else if (share < 0.8) { /* a nest starts afresh */
+        row = progsg__draw_nest(mover, row);
+        progsg__move_graft(mover, row, mover->moves->start, 0);
+        progsg__move_some(mover, row, 2.0 / 3);
+    } else if (share < 0.95) {
+        progsg__move_graft(mover, progsg__draw_nest(mover, row), donor, 1);
+    } else {
+        progsg__move_blend(mover, donor);
     }
 }
 
-/* Shows every move of p and q together, each by at most reach places among its options. */
-static void progsg__descent_try_pair(progsg__descent *descent, int32_t p, int32_t q,
-                                     int32_t reach) {
-    const progsg__parameter *all = descent->climber.search->space->parameters;
-    const int32_t *here = descent->climber.here.point;
-    int32_t p_at = progsg__option_index(&all[p], here[p]);
-    int32_t q_at = progsg__option_index(&all[q], here[q]);
-    int32_t p_end = PROGSG__MIN(p_at + reach + 1, all[p].option_count);
-    int32_t q_end = PROGSG__MIN(q_at + reach + 1, all[q].option_count);
-    for (int32_t i = PROGSG__MAX(p_at - reach, 0); i < p_end; i++)
-        for (int32_t j = PROGSG__MAX(q_at - reach, 0); j < q_end; j++)
-            progsg__descent_try(descent, p, all[p].options[i], q, all[q].options[j]);
+static int progsg__move_match(progsg__mover *mover, int ports) {
+    const progsg__search *search = mover->moves->search;
+    int has_matched = 0;
+    for (int32_t i = 0; i < mover->changed_count; i++) {
+        int32_t p = mover->changed[i];
+        if (search->space->parameters[p].array >= 0) continue;
+        progsg__space_match(search->space, mover->design, mover->answers, mover->point, p, ports);
+        has_matched = 1;
+    }
+    return !has_matched || progsg__search_repair(search, mover->point);
 }
 
-/* Unrelated loops only trade area, or pace one another, so they move by one place. */
-static void progsg__descent_try_sites(progsg__descent *descent, const progsg__site *a,
-                                      const progsg__site *b) {
-    int related = progsg__rows_related(descent->facts, a->row, b->row);
-    if (!related && PROGSG__MAX(a->row, b->row) >= descent->facts->region_count) return;
-    for (int32_t i = 0; i < a->parameter_count; i++)
-        for (int32_t j = a == b ? i + 1 : 0; j < b->parameter_count; j++)
-            progsg__descent_try_pair(descent, a->parameters[i], b->parameters[j], 1 + related);
-}
-
-/* Paired moves, the most urgent sites' first, until one helps or `shown` reaches end. */
-PROGSG__FN int progsg__descent_pairs(progsg__descent *descent, int64_t end) {
-    progsg__climber *climber = &descent->climber;
-    for (int32_t b = 0; b < descent->site_count; b++)
-        for (int32_t a = b; a >= 0 && climber->shown < end && !climber->search->stopped; a--) {
-            progsg__descent_try_sites(descent, &descent->sites[a], &descent->sites[b]);
-            if (climber->waiting_count >= 4 * PROGSG__DESCENT_STEP && progsg__climber_step(climber))
-                return 1;
-        }
-    return progsg__climber_step(climber);
+/* Moves mover->point, which is the parent's or near it. A part of the donor may come in. Returns 0
+ * if that leads to no allowed point. */
+PROGSG__FN int progsg__move(progsg__mover *mover, const progsg__parent *parent,
+                            const int32_t *donor) {
+    mover->changed_count = 0;
+    progsg__move_choose(mover, parent, donor);
+    if (!progsg__search_repair(mover->moves->search, mover->point)) return 0;
+    int32_t ports = mover->moves->has_partitions ? progsg__draw_below(mover, 4) : 0;
+    return !ports || progsg__move_match(mover, PROGSG__MIN(ports, 2));
 }
 
 #endif
 
-/* The search has converged when it is shown this many points for each that it scores. */
-enum { PROGSG__GREEDY_REPEATS = 16 };
+/* In the ranking, this is what a pragma costs, so that idle ones do not pile up. */
+#define PROGSG__BEAM_PRAGMA_COST (PROGSG__PRAGMA_COST / 8)
+
+typedef struct progsg__member {
+    progsg__parent parent;
+    uint64_t identity;
+    double score;
+} progsg__member;
+
+typedef struct progsg__beam {
+    const progsg__search *search;
+    progsg__weights weights;
+    int32_t radius;          /* designs that are at most this far apart are alike */
+    progsg__member *members; /* capacity + 1, each with its storage */
+    int32_t count, width, capacity;
+} progsg__beam;
+
+/* width may rise up to capacity. */
+PROGSG__FN progsg__beam progsg__beam_create(progsg__job *job, const progsg__search *search,
+                                            progsg__weights weights, int32_t radius, int32_t width,
+                                            int32_t capacity) {
+    progsg__beam beam = {search, weights, radius, NULL, 0, width, capacity};
+    beam.members = PROGSG__TEMP(job, progsg__member, capacity + 1);
+    for (int32_t i = 0; i <= capacity; i++)
+        beam.members[i].parent =
+            progsg__parent_create(job, search, PROGSG__TEMP(job, int32_t, search->size));
+    return beam;
+}
+
+/* A tile or partition counts 1, a factor that is at most doubled 2, and any other difference 4. */
+static int32_t progsg__beam_distance(const progsg__parameter *parameter, int32_t a, int32_t b) {
+    if (parameter->kind == PROGSG__PARAMETER_TILE || parameter->array >= 0) return 1;
+    return a > 0 && b > 0 && a - b <= b && b - a <= a ? 2 : 4;
+}
+
+static int progsg__beam_alike(const progsg__beam *beam, const progsg__member *a,
+                              const progsg__member *b) {
+    const int32_t *left = a->parent.point, *right = b->parent.point;
+    int32_t distance = 0;
+    if (a->identity == b->identity) return 1;
+    for (int32_t p = 0; p < beam->search->size && distance <= beam->radius; p++)
+        if (left[p] != right[p])
+            distance +=
+                progsg__beam_distance(&beam->search->space->parameters[p], left[p], right[p]);
+    return distance <= beam->radius;
+}
+
+PROGSG__FN double progsg__beam_score(const progsg__beam *beam, const progsg__candidate *candidate) {
+    return progsg__merit_score(candidate->merit, &beam->weights) +
+           PROGSG__BEAM_PRAGMA_COST * candidate->pragmas;
+}
+
+/* Where the design belongs, or -1 if it is too poor or like a better one. */
+PROGSG__FN int32_t progsg__beam_place(const progsg__beam *beam, const progsg__member *design) {
+    int32_t place = 0;
+    if (beam->count == beam->width && beam->members[beam->count - 1].score <= design->score)
+        return -1;
+    for (; place < beam->count && beam->members[place].score <= design->score; place++)
+        if (progsg__beam_alike(beam, &beam->members[place], design)) return -1;
+    return place;
+}
+
+/* Copies the design in, if it has a place, and drops the poorer ones that are like it. */
+PROGSG__FN void progsg__beam_offer(progsg__beam *beam, const progsg__member *design) {
+    progsg__member *members = beam->members;
+    int32_t place = progsg__beam_place(beam, design), kept = place;
+    if (place < 0) return;
+    for (int32_t i = place; i < beam->count; i++) {
+        if (progsg__beam_alike(beam, &members[i], design)) continue;
+        progsg__member stays = members[i];
+        members[i] = members[kept];
+        members[kept++] = stays;
+    }
+    progsg__member added = {members[kept].parent, design->identity, design->score};
+    progsg__parent_copy(beam->search, &added.parent, &design->parent);
+    memmove(members + place + 1, members + place, (size_t)(kept - place) * sizeof added);
+    members[place] = added;
+    beam->count = PROGSG__MIN(kept + 1, beam->width);
+}
+
+/* The better ones more often. */
+PROGSG__FN const progsg__parent *progsg__beam_draw(const progsg__beam *beam, progsg__mover *mover) {
+    double share = progsg__draw_share(mover);
+    return &beam->members[(int32_t)(share * share * beam->count)].parent;
+}
+
+#endif
+
+enum {
+    PROGSG__GREEDY_TRAYS = 16,              /* in a round */
+    PROGSG__GREEDY_NEW = PROGSG__MAX_LANES, /* a tray is done when the network has that many, */
+    PROGSG__GREEDY_POINTS = 3 * PROGSG__GREEDY_NEW, /* or it has that many in all, */
+    PROGSG__GREEDY_MOVES = 16 * PROGSG__GREEDY_NEW, /* or after that many moves */
+    PROGSG__GREEDY_GROWTH = 8,                      /* of a beam's width, in a long search */
+    PROGSG__MOST_SEEN = 1 << 20
+};
+
+typedef struct progsg__beam_kind {
+    double price; /* of area against cycles; 0 gives the weights that rank */
+    double excess;
+    int32_t radius, width;
+} progsg__beam_kind;
+
+/* clang-format off */
+static const progsg__beam_kind progsg__beam_kinds[] = {
+    {0, 1e3, 4, 16}, {0, 1, 14, 48}, {0, 1, 26, 48},
+    {0.0625, 4, 4, 8}, {0.125, 4, 4, 8}, {0.25, 4, 4, 8}, {0.5, 4, 4, 8}, {1, 4, 4, 8}, {2, 4, 4, 8},
+    {8, 4, 4, 8}};
+/* clang-format on */
+
+enum { PROGSG__RANKING_BEAMS = 3, PROGSG__BEAMS = PROGSG__COUNT(progsg__beam_kinds) };
+
+/* What the search knows of a tray's entry besides. */
+typedef struct progsg__child {
+    progsg__parent parent; /* its point is the entry's */
+    uint64_t hash;
+    unsigned beams; /* a bit for each that had a place for it when the round began */
+} progsg__child;
 
 typedef struct progsg__greedy {
-    progsg__descent descent;
     progsg__search *search;
-    const int32_t *start;
-    progsg__position base; /* the best of this run */
-    uint64_t draws;
+    progsg__moves moves;
+    progsg__beam beams[PROGSG__BEAMS];
+    int32_t beam_count;
+    progsg__memo seen; /* points */
+    progsg__round *round;
+    uint64_t rounds;
+    progsg__child *children;       /* [tray][entry] */
+    progsg__match_answer *answers; /* [worker][PROGSG__MATCH_ANSWERS] */
 } progsg__greedy;
 
-static int32_t progsg__greedy_draw(progsg__greedy *greedy, int32_t bound) {
-    uint64_t seed = (uint64_t)greedy->search->options->seed << 32;
-    return (int32_t)(progsg__hash_mix(seed, greedy->draws++) % (uint64_t)bound);
+static progsg__child *progsg__greedy_children(const progsg__greedy *greedy,
+                                              const progsg__tray *tray) {
+    return greedy->children + (tray - greedy->round->trays) * PROGSG__GREEDY_POINTS;
 }
 
-static int32_t progsg__greedy_draw_option(progsg__greedy *greedy, int32_t p) {
-    const progsg__parameter *parameter = &greedy->search->space->parameters[p];
-    return parameter->options[progsg__greedy_draw(greedy, parameter->option_count)];
+static progsg__member progsg__greedy_member(const progsg__beam *beam, const progsg__child *child,
+                                            const progsg__entry *entry) {
+    progsg__member member = {child->parent, entry->identity,
+                             progsg__beam_score(beam, &entry->candidate)};
+    return member;
 }
 
-/* Urgent sites are drawn more often. */
-static const progsg__site *progsg__greedy_draw_site(progsg__greedy *greedy) {
-    int32_t first = progsg__greedy_draw(greedy, greedy->descent.site_count);
-    int32_t second = progsg__greedy_draw(greedy, greedy->descent.site_count);
-    return &greedy->descent.sites[PROGSG__MIN(first, second)];
-}
+/* ---- On any thread ---- */
 
-/* price is the weight of area against cycles; 0 gives the weights that rank. */
-static void progsg__greedy_weigh(progsg__greedy *greedy, double price) {
-    progsg__weights *weights = &greedy->descent.climber.weights;
-    *weights = progsg__aim_weights(&greedy->search->aim);
-    weights->excess = 1 + weights->size;
-    if (price > 0) weights->cycles = 1, weights->size = price;
-}
-
-/* Jumps to descent.trial, or to a version with matching partitions. */
-static int progsg__greedy_land(progsg__greedy *greedy, int32_t parameter) {
-    progsg__descent *descent = &greedy->descent;
-    if (!progsg__search_repair(greedy->search, descent->trial)) return 0;
-    progsg__climber_show(&descent->climber, descent->trial);
-    if (parameter < 0 || greedy->search->space->parameters[parameter].array < 0)
-        progsg__descent_show_matched(descent, parameter);
-    return progsg__climber_jump(&descent->climber);
-}
-
-/* Descends; while the design does not fit, again with more weight on that. It gives up when even
- * so it is no better than rival, which may be NULL. */
-static void progsg__greedy_settle(progsg__greedy *greedy, const progsg__merit *rival) {
-    progsg__climber *climber = &greedy->descent.climber;
-    double weight = climber->weights.excess;
-    progsg__descend(&greedy->descent);
-    for (int round = 0; round < 2 && climber->here.merit.excess > 0; round++) {
-        if (rival && progsg__climber_gain(climber, *rival, climber->here.merit) <= 0) break;
-        climber->weights.excess *= 16;
-        progsg__descent_wake(&greedy->descent, 0);
-        progsg__descend(&greedy->descent);
-    }
-    climber->weights.excess = weight;
-}
-
-/* In descent.trial, sets some parameters of the sites related to row: `resets` in eight to their
- * defaults, and `draws` in eight at random. */
-static void progsg__greedy_scramble(progsg__greedy *greedy, int32_t row, int resets, int draws) {
-    progsg__descent *descent = &greedy->descent;
-    for (int32_t s = 0; s < descent->site_count; s++) {
-        const progsg__site *site = &descent->sites[s];
-        if (!progsg__rows_related(descent->facts, row, site->row)) continue;
-        for (int32_t i = 0; i < site->parameter_count; i++) {
-            int32_t p = site->parameters[i], fate = progsg__greedy_draw(greedy, 8);
-            if (fate < resets)
-                descent->trial[p] = greedy->start[p];
-            else if (fate < resets + draws)
-                descent->trial[p] = progsg__greedy_draw_option(greedy, p);
-        }
-    }
-}
-
-/* Forces one parameter to another value, lets the rest adapt to it, then frees it. */
-static void progsg__greedy_kick(progsg__greedy *greedy) {
-    static const int resets[] = {0, 0, 8, 4}, draws[] = {0, 2, 0, 4};
-    progsg__descent *descent = &greedy->descent;
-    progsg__merit before = descent->climber.here.merit;
-    const progsg__site *site = progsg__greedy_draw_site(greedy);
-    int32_t row = site->row, strength = progsg__greedy_draw(greedy, PROGSG__COUNT(resets));
-    int32_t p = site->parameters[progsg__greedy_draw(greedy, site->parameter_count)];
-    progsg__search_copy(greedy->search, descent->trial, descent->climber.here.point);
-    progsg__greedy_scramble(greedy, row, resets[strength], draws[strength]);
-    descent->trial[p] = progsg__greedy_draw_option(greedy, p);
-    if (!progsg__greedy_land(greedy, p)) return;
-    if (descent->climber.here.merit.excess > 0) row = 0; /* any loop may have to give up area */
-    descent->held = p;
-    progsg__descent_wake(descent, row);
-    progsg__descend(descent);
-    descent->held = -1;
-    progsg__descent_wake(descent, row);
-    progsg__greedy_settle(greedy, &before);
-}
-
-/* Makes the climber's point the base if it is better, and otherwise goes back to the base.
- * Returns whether the gain is worth further kicks. */
-static int progsg__greedy_accept(progsg__greedy *greedy) {
-    progsg__climber *climber = &greedy->descent.climber;
-    progsg__position *here = &climber->here, *base = &greedy->base;
-    double gain = progsg__climber_gain(climber, base->merit, here->merit);
-    if (here->merit.excess != base->merit.excess) gain = base->merit.excess - here->merit.excess;
-    if (gain >= 0)
-        progsg__position_copy(greedy->search, base, here);
-    else
-        progsg__position_copy(greedy->search, here, base);
-    return gain > 1e-3;
-}
-
-static void progsg__greedy_polish(progsg__greedy *greedy) {
-    progsg__descent *descent = &greedy->descent;
-    int64_t end = descent->climber.shown + greedy->search->limit / 8;
-    double weight = descent->climber.weights.excess;
-    descent->climber.weights.excess = 1e3;
-    progsg__descent_sort(descent);
-    do {
-        progsg__descent_wake(descent, 0);
-        progsg__descend(descent);
-    } while (progsg__descent_pairs(descent, end));
-    descent->climber.weights.excess = weight;
-}
-
-static int progsg__greedy_goes_on(progsg__greedy *greedy) {
-    progsg__search *search = greedy->search;
-    int64_t shown = ++greedy->descent.climber.shown; /* a kick that lands nowhere counts too */
-    if (shown > PROGSG__GREEDY_REPEATS * (search->evaluated + 100))
-        progsg__search_halt(search, PROGSG_STOP_CONVERGED);
-    progsg__search_poll(search);
-    return !search->stopped;
-}
-
-/* Descends from descent.trial with a price on area, which may be 0. */
-static int progsg__greedy_begin(progsg__greedy *greedy, double price) {
-    progsg__descent *descent = &greedy->descent;
-    progsg__greedy_weigh(greedy, price);
-    if (!progsg__greedy_land(greedy, -1)) return 0;
-    progsg__descent_sort(descent);
-    progsg__descent_wake(descent, 0);
-    progsg__greedy_settle(greedy, NULL);
+/* Adds the tray's next point, unless it was seen. Returns whether it did. */
+static int progsg__greedy_add(const progsg__greedy *greedy, progsg__tray *tray,
+                              progsg__worker *worker) {
+    progsg__child *children = progsg__greedy_children(greedy, tray),
+                  *child = children + tray->count;
+    child->hash = progsg__hash_point(child->parent.point, greedy->search->size);
+    if (progsg__memo_holds(&greedy->seen, child->hash)) return 0;
+    for (int32_t i = 0; i < tray->count; i++)
+        if (children[i].hash == child->hash) return 0;
+    progsg__tray_add(greedy->round, tray, worker);
+    progsg__parent_weigh(greedy->search, &child->parent, &worker->planner->plan);
     return 1;
 }
 
-/* Kicks the climber's point for as long as that helps, then polishes it. */
-static void progsg__greedy_refine(progsg__greedy *greedy) {
-    progsg__descent *descent = &greedy->descent;
-    progsg__position_copy(greedy->search, &greedy->base, &descent->climber.here);
-    progsg__descent_sort(descent);
-    for (int32_t idle = 0; idle < 2 * descent->site_count && progsg__greedy_goes_on(greedy);) {
-        progsg__greedy_kick(greedy);
-        idle = progsg__greedy_accept(greedy) ? 0 : idle + 1;
-    }
-    progsg__greedy_polish(greedy);
+static const progsg__parent *progsg__greedy_draw(const progsg__greedy *greedy,
+                                                 progsg__mover *mover) {
+    return progsg__beam_draw(&greedy->beams[progsg__draw_below(mover, greedy->beam_count)], mover);
 }
 
-/* The first run starts from the defaults. Later ones take turns: a random point, the best yet. */
-static void progsg__greedy_run(progsg__greedy *greedy, int64_t run) {
-    progsg__descent *descent = &greedy->descent;
-    const progsg__pool *pool = &greedy->search->pool;
-    int resumes = run % 2 == 0 && pool->count;
-    double price = run ? 0.125 * progsg__greedy_draw(greedy, 5) : 0.25;
-    progsg__search_copy(greedy->search, descent->trial,
-                        resumes ? pool->items[0].point : greedy->start);
-    if (run && !resumes) progsg__greedy_scramble(greedy, 0, 0, 1 + progsg__greedy_draw(greedy, 6));
-    if (!progsg__greedy_begin(greedy, resumes ? 0 : price)) return;
-    progsg__greedy_weigh(greedy, 0);
-    progsg__descent_wake(descent, 0);
-    progsg__greedy_settle(greedy, NULL);
-    progsg__greedy_refine(greedy);
-}
-
-/* Improves the front near one of its points, with a price on area from 1/32 to 8. */
-static void progsg__greedy_widen(progsg__greedy *greedy) {
-    const progsg__pool *pool = &greedy->search->pool;
-    const int32_t *point = pool->items[progsg__greedy_draw(greedy, pool->count)].point;
-    progsg__search_copy(greedy->search, greedy->descent.trial, point);
-    if (progsg__greedy_begin(greedy, pow(2, progsg__greedy_draw(greedy, 33) / 4.0 - 5)))
-        progsg__greedy_kick(greedy);
-}
-
-/* start satisfies the conditions and the locks, and some parameter is free. */
-PROGSG__FN void progsg__search_greedy(progsg__job *job, progsg__search *search,
-                                      const int32_t *start) {
-    progsg__greedy *greedy = PROGSG__TEMP(job, progsg__greedy, 1);
-    greedy->search = search;
-    greedy->start = start;
-    greedy->base = progsg__position_create(job, search);
-    progsg__descent_init(job, &greedy->descent, search);
-    int64_t run = 0, widening = 0; /* a Pareto search gives half of its effort to that */
-    do {
-        int64_t before = greedy->descent.climber.shown;
-        if (search->aim.pareto && search->pool.count && widening < before / 2) {
-            progsg__greedy_widen(greedy);
-            widening += greedy->descent.climber.shown - before + 1;
-        } else {
-            progsg__greedy_run(greedy, run++);
+/* From a point that was seen, the next move may go further, which leaves a spent valley. */
+static void progsg__greedy_breed(const progsg__greedy *greedy, progsg__tray *tray,
+                                 progsg__worker *worker) {
+    const progsg__search *search = greedy->search;
+    uint64_t stream =
+        greedy->rounds * PROGSG__GREEDY_TRAYS + (uint64_t)(tray - greedy->round->trays);
+    const progsg__parent *parent = NULL;
+    progsg__mover mover;
+    mover.moves = &greedy->moves;
+    mover.design = &worker->design;
+    mover.answers = greedy->answers + (worker - search->estimator->workers) * PROGSG__MATCH_ANSWERS;
+    mover.draws = progsg__hash_mix(progsg__hash_mix(0, search->options->seed), stream);
+    for (int moves = 0; moves < PROGSG__GREEDY_MOVES && tray->computed < PROGSG__GREEDY_NEW &&
+                        tray->count < PROGSG__GREEDY_POINTS;
+         moves++) {
+        if (!parent) {
+            parent = progsg__greedy_draw(greedy, &mover);
+            progsg__search_copy(search, mover.point = progsg__tray_next(tray), parent->point);
         }
-    } while (progsg__greedy_goes_on(greedy));
+        if (!progsg__move(&mover, parent, progsg__greedy_draw(greedy, &mover)->point) ||
+            progsg__greedy_add(greedy, tray, worker) || progsg__draw_chance(&mover, 0.5))
+            parent = NULL;
+    }
+}
+
+/* The first round has only the start. */
+static void progsg__greedy_fill(const progsg__round *round, progsg__tray *tray,
+                                progsg__worker *worker, const void *context) {
+    const progsg__greedy *greedy = (const progsg__greedy *)context;
+    progsg__child *children = progsg__greedy_children(greedy, tray);
+    if (greedy->rounds) {
+        progsg__greedy_breed(greedy, tray, worker);
+    } else {
+        progsg__search_copy(greedy->search, progsg__tray_next(tray), greedy->moves.start);
+        progsg__greedy_add(greedy, tray, worker);
+    }
+    progsg__tray_finish(round, tray, worker);
+    for (int32_t i = 0; i < tray->count; i++) {
+        children[i].beams = 0;
+        for (int32_t b = 0; b < greedy->beam_count; b++) {
+            const progsg__beam *beam = &greedy->beams[b];
+            progsg__member member = progsg__greedy_member(beam, &children[i], &tray->entries[i]);
+            children[i].beams |= (unsigned)(progsg__beam_place(beam, &member) >= 0) << b;
+        }
+    }
+}
+
+/* ---- On the search's thread ---- */
+
+static void progsg__greedy_collect(progsg__greedy *greedy, const progsg__tray *tray) {
+    const progsg__child *children = progsg__greedy_children(greedy, tray);
+    for (int32_t i = 0; i < tray->count; i++) {
+        if (progsg__memo_holds(&greedy->seen, children[i].hash)) continue;
+        if (!progsg__search_affords(greedy->search, 1)) return;
+        progsg__memo_add(&greedy->seen, children[i].hash);
+        progsg__round_collect(greedy->round, tray, i);
+        for (int32_t b = 0; children[i].beams >> b; b++) {
+            if (!(children[i].beams >> b & 1)) continue;
+            progsg__beam *beam = &greedy->beams[b];
+            progsg__member member = progsg__greedy_member(beam, &children[i], &tray->entries[i]);
+            progsg__beam_offer(beam, &member);
+        }
+    }
+}
+
+/* Beams widen once a search has gone on for longer than is usual. */
+static int32_t progsg__greedy_width(int32_t beam, int64_t evaluated, int64_t usual) {
+    double growth = fmin(fmax(sqrt((double)evaluated / (double)usual), 1), PROGSG__GREEDY_GROWTH);
+    return (int32_t)(growth * progsg__beam_kinds[beam].width);
+}
+
+static void progsg__greedy_make_beams(progsg__job *job, progsg__greedy *greedy, int64_t usual) {
+    const progsg__search *search = greedy->search;
+    greedy->beam_count = search->aim.pareto ? PROGSG__BEAMS : PROGSG__RANKING_BEAMS;
+    for (int32_t b = 0; b < greedy->beam_count; b++) {
+        const progsg__beam_kind *kind = &progsg__beam_kinds[b];
+        progsg__weights weights = progsg__aim_weights(&search->aim);
+        if (kind->price > 0) weights.cycles = 1, weights.size = kind->price;
+        weights.excess = kind->excess * (1 + weights.size);
+        greedy->beams[b] = progsg__beam_create(job, search, weights, kind->radius,
+                                               progsg__greedy_width(b, 0, usual),
+                                               progsg__greedy_width(b, search->limit, usual));
+    }
+}
+
+/* A short search has small rounds, so that it has enough of them. */
+static progsg__greedy *progsg__greedy_create(progsg__job *job, progsg__search *search,
+                                             const int32_t *start, int64_t usual) {
+    progsg__greedy *greedy = PROGSG__TEMP(job, progsg__greedy, 1);
+    int32_t trays = 1;
+    while (trays < PROGSG__GREEDY_TRAYS && 64 * PROGSG__GREEDY_NEW * trays <= search->limit)
+        trays *= 2;
+    greedy->search = search;
+    greedy->moves = progsg__moves_create(job, search, start);
+    progsg__greedy_make_beams(job, greedy, usual);
+    greedy->seen = progsg__memo_create(job, (double)search->limit, PROGSG__MOST_SEEN);
+    greedy->round =
+        progsg__round_create(job, search, trays, PROGSG__GREEDY_POINTS, (double)search->limit);
+    greedy->children = PROGSG__TEMP(job, progsg__child, trays * PROGSG__GREEDY_POINTS);
+    for (int32_t i = 0; i < trays * PROGSG__GREEDY_POINTS; i++) {
+        const progsg__tray *tray = &greedy->round->trays[i / PROGSG__GREEDY_POINTS];
+        greedy->children[i].parent = progsg__parent_create(
+            job, search, tray->entries[i % PROGSG__GREEDY_POINTS].candidate.point);
+    }
+    greedy->answers = PROGSG__TEMP(job, progsg__match_answer,
+                                   search->estimator->worker_count * PROGSG__MATCH_ANSWERS);
+    return greedy;
+}
+
+/* start satisfies the conditions and the locks, and some parameter is free. usual is the limit on
+ * evaluations that a search of this space has by default. The search has converged when its trays
+ * hold on average less than one new point each. */
+PROGSG__FN void progsg__search_greedy(progsg__job *job, progsg__search *search,
+                                      const int32_t *start, int64_t usual) {
+    progsg__greedy *greedy = progsg__greedy_create(job, search, start, usual);
+    for (; progsg__search_affords(search, 1); greedy->rounds++) {
+        int32_t trays = greedy->rounds ? greedy->round->tray_count : 1;
+        int64_t before = search->evaluated;
+        progsg__round_fill(greedy->round, trays, progsg__greedy_fill, greedy);
+        for (int32_t t = 0; t < trays; t++)
+            progsg__greedy_collect(greedy, &greedy->round->trays[t]);
+        for (int32_t b = 0; b < greedy->beam_count; b++)
+            greedy->beams[b].width = progsg__greedy_width(b, search->evaluated, usual);
+        if (search->evaluated - before < trays) progsg__search_halt(search, PROGSG_STOP_CONVERGED);
+        progsg__search_poll(search);
+    }
 }
 
 #endif
@@ -30538,6 +31142,64 @@ PROGSG__FN void progsg__propose(progsg__job *job, progsg__search *search, double
 }
 
 #endif
+/* The end of a greedy search: its reserve is spent on simpler spellings of the best designs. */
+#ifndef PROGSG__RESPELL_H
+#define PROGSG__RESPELL_H
+
+
+enum { PROGSG__MOST_RESPELLED = 256 };
+
+static uint64_t progsg__respell_circuit(const progsg__search *search, progsg__worker *worker,
+                                        const int32_t *point) {
+    progsg__design_set(&worker->design, search->space, point);
+    progsg__planner_run(worker->planner, &worker->design);
+    return progsg__search_circuit(search, worker->planner);
+}
+
+/* Takes out each pragma that leaves the circuit as it is. Returns whether there was one. */
+static int progsg__respell_point(const progsg__search *search, progsg__worker *worker,
+                                 int32_t *point, uint64_t circuit) {
+    int is_simpler = 0;
+    for (int32_t i = search->size - 1; i >= 0; i--) {
+        int32_t p = search->space->order[i], value = point[p];
+        int32_t plain = search->space->parameters[p].default_value;
+        if (value == plain || progsg__search_is_locked(search, p)) continue;
+        point[p] = plain;
+        if (!progsg__learned_record(search->estimator, point) &&
+            progsg__space_satisfied(search->space, point) &&
+            progsg__search_is_sound(search, point) &&
+            progsg__respell_circuit(search, worker, point) == circuit)
+            is_simpler = 1;
+        else
+            point[p] = value;
+    }
+    return is_simpler;
+}
+
+static void progsg__respell_tray(const progsg__round *round, progsg__tray *tray,
+                                 progsg__worker *worker, const void *context) {
+    const progsg__search *search = round->search;
+    int32_t end = (int32_t)PROGSG__MIN(search->reserve, (int64_t)search->pool.count);
+    (void)context;
+    for (int32_t i = (int32_t)(tray - round->trays); i < end; i += round->tray_count) {
+        const progsg__candidate *item = &search->pool.items[i];
+        progsg__search_copy(search, progsg__tray_next(tray), item->point);
+        if (progsg__respell_point(search, worker, progsg__tray_next(tray), item->circuit))
+            progsg__tray_add(round, tray, worker);
+    }
+    progsg__tray_finish(round, tray, worker);
+}
+
+PROGSG__FN void progsg__search_respell(progsg__job *job, progsg__search *search) {
+    int32_t trays = PROGSG__MOST_RESPELLED / PROGSG__MAX_LANES;
+    progsg__round *round =
+        progsg__round_create(job, search, trays, PROGSG__MAX_LANES, PROGSG__MOST_RESPELLED);
+    progsg__round_fill(round, trays, progsg__respell_tray, NULL);
+    for (const progsg__tray *tray = round->trays; tray < round->trays + trays; tray++)
+        for (int32_t i = 0; i < tray->count; i++) progsg__round_collect(round, tray, i);
+}
+
+#endif
 
 enum { PROGSG__MAX_KEEP = 1000, PROGSG__LONG_SEARCH = 100000000 };
 
@@ -30611,12 +31273,11 @@ static int progsg__explore_is_small(progsg__job *job, progsg__search *search, in
     return count <= most;
 }
 
-/* A design costs time in proportion to its rows. Small kernels get a fixed amount of work, and
- * large ones a number of designs for each parameter, up to five times that work. */
+/* A design costs time in proportion to its rows. A space of up to 20 parameters gets a fixed amount
+ * of work, and a larger one more in proportion, up to four times as much. */
 static int64_t progsg__explore_usual_limit(const progsg_space *space) {
-    int64_t designs = 240000 / PROGSG__MAX(progsg__row_count(space->facts), 10);
-    int64_t wanted = PROGSG__MIN(200 * (int64_t)space->parameter_count, 5 * designs);
-    return PROGSG__MAX(PROGSG__MAX(designs, wanted), 1000);
+    int64_t work = 14000 * (int64_t)PROGSG__MIN(PROGSG__MAX(space->parameter_count, 20), 80);
+    return PROGSG__MAX(work / PROGSG__MAX(progsg__row_count(space->facts), 10), 1000);
 }
 
 /* Doubt about the design with no choice made is doubt about the kernel, which no pragma removes.
@@ -30655,8 +31316,6 @@ static progsg__search *progsg__explore_begin(progsg__job *job, const progsg__exp
     search->pool = progsg__pool_create(job, space, &search->aim, options->keep);
     search->nearest_point = PROGSG__KEEP(job, int32_t, search->size);
     search->nearest_miss = 1e300;
-    search->worker = call->estimator->workers;
-    search->estimates = PROGSG__TEMP(job, progsg_estimate, PROGSG__SEARCH_BATCH);
     return search;
 }
 
@@ -30668,37 +31327,6 @@ static int32_t *progsg__explore_start(progsg__job *job, progsg__search *search) 
     progsg__fail(job, PROGSG_BAD_INPUT, NULL,
                  "found no design that satisfies the space's conditions%s",
                  search->options->lock ? " with these parameters locked; lock fewer" : "");
-}
-
-/* Takes out each pragma that leaves the circuit as it is. Returns whether there was one. */
-static int progsg__explore_simplify(progsg__search *search, int32_t *point) {
-    uint64_t circuit = progsg__search_circuit(search, point);
-    int is_simpler = 0;
-    for (int32_t i = search->size - 1; i >= 0; i--) {
-        int32_t p = search->space->order[i], value = point[p];
-        int32_t plain = search->space->parameters[p].default_value;
-        if (value == plain || progsg__search_is_locked(search, p)) continue;
-        point[p] = plain;
-        if (!progsg__learned_record(search->estimator, point) &&
-            progsg__space_satisfied(search->space, point) &&
-            progsg__search_is_sound(search, point) &&
-            progsg__search_circuit(search, point) == circuit)
-            is_simpler = 1;
-        else
-            point[p] = value;
-    }
-    return is_simpler;
-}
-
-/* Spends the reserve on simpler spellings of the best designs. */
-static void progsg__explore_respell(progsg__job *job, progsg__search *search) {
-    int32_t *points = PROGSG__TEMP(job, int32_t, search->reserve * search->size), count = 0;
-    for (int32_t i = 0; i < search->pool.count && count < search->reserve; i++) {
-        int32_t *point = points + count * search->size;
-        progsg__search_copy(search, point, search->pool.items[i].point);
-        count += progsg__explore_simplify(search, point);
-    }
-    progsg__search_score(search, points, count, NULL);
 }
 
 static progsg__shortlist *progsg__explore_finish(progsg__job *job, progsg__search *search) {
@@ -30742,11 +31370,15 @@ static void progsg__explore_run(progsg__job *job, void *context) {
     } else if (call->options.exhaustive || progsg__explore_is_small(job, search, affordable)) {
         progsg__search_exhaustive(job, search);
     } else {
-        search->reserve = PROGSG__MIN(search->limit / 100, (int64_t)PROGSG__SEARCH_BATCH);
-        progsg__search_greedy(job, search, start);
-        progsg__explore_respell(job, search);
+        search->reserve = PROGSG__MIN(search->limit / 100, (int64_t)PROGSG__MOST_RESPELLED);
+        progsg__search_greedy(job, search, start, affordable);
+        progsg__search_respell(job, search);
     }
-    if (!search->evaluated && !call->options.among) progsg__search_score(search, start, 1, NULL);
+    if (!search->evaluated && !call->options.among) {
+        progsg__round *round = progsg__round_for_lists(job, search, 1);
+        progsg__round_list(round, start);
+        progsg__round_score_listed(round);
+    }
     call->result = progsg__explore_finish(job, search);
 }
 
