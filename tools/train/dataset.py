@@ -19,6 +19,7 @@ import numpy as np
 from labels import Array, Labels
 
 Job = TypeVar("Job")
+Made = TypeVar("Made")
 
 
 @dataclass(eq=False, repr=False)
@@ -57,7 +58,7 @@ def build(labels: Labels) -> Group:
     )
 
 
-def in_parallel(make: Callable[[Job], Group], jobs: Sequence[Job], workers: int) -> list[Group]:
+def in_parallel(make: Callable[[Job], Made], jobs: Sequence[Job], workers: int) -> list[Made]:
     if workers <= 1:
         return list(map(make, jobs))
     with multiprocessing.get_context("fork").Pool(workers) as pool:

@@ -15,7 +15,7 @@ from torch import Tensor, nn
 
 WARM_UP = 0.03  # of the run
 LAST_RATE = 0.005  # of the peak
-MUON = ("layers.", "input.", "fixed.", "context.")  # the design stage's larger matrices
+MUON = ("layers.", "input.", "fixed.", "context.", "decoders.")  # the larger matrices
 STEPS_BEFORE_RECORDING = 3
 STEPS_A_TURN = 8  # at one learning rate, before the next run has its turn
 REPORT_SECONDS = 20
@@ -51,10 +51,12 @@ class Descent:
 
     def make_optimisers(self, learning: dict[str, nn.Parameter]) -> list[torch.optim.Optimizer]:
         inner: list[Tensor] = []
-        matrices, vectors, encoder = [], [], []
+        encoder_inner: list[Tensor] = []
+        encoder: list[Tensor] = []
+        matrices, vectors = [], []
         for name, parameter in learning.items():
             if name.startswith("encoder."):
-                encoder.append(parameter)
+                (encoder_inner if name.endswith(".weight") else encoder).append(parameter)
             elif not name.endswith(".weight"):
                 vectors.append(parameter)
             elif name.startswith(MUON):
@@ -73,9 +75,9 @@ class Descent:
             fused=True,
             capturable=self.device.type == "cuda",
         )
-        if not inner:
-            return [adam]
-        return [adam, Muon(inner, self.rate, self.recipe.decay, self.recipe.bfloat16)]
+        muons = ((inner, self.rate), (encoder_inner, self.encoder_rate))
+        decay, bfloat16 = self.recipe.decay, self.recipe.bfloat16
+        return [adam, *(Muon(some, rate, decay, bfloat16) for some, rate in muons if some)]
 
     def uniform(self, *shape: int) -> Tensor:
         return torch.rand(shape, generator=self.random, device=self.device)

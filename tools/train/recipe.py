@@ -51,5 +51,9 @@ class Recipe:
     lesson_weight: float = option(1.0, "of the loss on an unfamiliar kernel")
     lesson_order: float = option(1.0, "of the differences between its designs, within that")
 
+    guide_weight: float = option(0.01, "where the encoders learn: of the guide loss")
+    fine_weight: float = option(0.01, "of the alignment of nodes and tokens")
+    coarse_weight: float = option(0.01, "of the alignment of the two summaries")
+
     spread_power: float = option(1.0, "under 1, evens out the spreads")
     interval: float = option(1.6, "the 80 percent interval's log half-width, in spreads")

@@ -1,7 +1,8 @@
-"""Trains the design stage and writes a float16 checkpoint, which progsg-convert turns into a blob.
+"""Trains a network and writes a float16 checkpoint, which progsg-convert turns into a blob.
 
     train.py DATA out.safetensors --encoders pretrained.safetensors --minutes 45
     train.py DATA fold0.safetensors --minutes 10 --holdout 0 gnosis
+    train.py DATA paper.safetensors --encoders out.safetensors --minutes 45 --pragmas --decoders
     train.py DATA untrained.safetensors --steps 0      the flow rules alone; reads no data
 
 It reads the labels of training designs alone.
@@ -21,11 +22,15 @@ import torch
 import weak
 from config import Config
 from dataset import Group
+from encoders import Encoder
 from exports import progsg
-from network import Network, save_checkpoint
+from fitting import Course, DecoderFitter, StageFitter
+from network import AnyNetwork, DecodedNetwork, make_network, save_checkpoint
+from pretrainer import Pretrainer
 from recipe import SET_WEIGHTS, Recipe
 from safetensors.torch import load_file
 from sampling import Bank
+from torch import Tensor
 from trainer import Trainer
 
 TARGETS = ("merlin-2018.3", "merlin-2020.2", "merlin-2021.1", "vitis-2021.1", "vitis-2025.1")
@@ -65,8 +70,9 @@ def make_parser() -> argparse.ArgumentParser:
     add = parser.add_argument
     add("data", type=Path, help="the folder that holds hlsyn, gnosis and the other data sets")
     add("output", type=Path, help="the checkpoint to write")
-    add("--encoders", type=Path, metavar="CHECKPOINT", help="to take them from; else random")
+    add("--learn-encoders", action="store_true", help="implied by --pragmas and --decoders")
     add("--sets", nargs="+", type=weighted_set, metavar="SET[=WEIGHT]", help=f"({SET_WEIGHTS})")
+    add("--in-turn", action="store_true", help="one set after another, for its weight's share")
     add("--holdout", nargs="+", choices=[*FOLDS, "gnosis"], default=[], help="kernels to leave out")
     add(
         "--cross-validate",
@@ -74,13 +80,19 @@ def make_parser() -> argparse.ArgumentParser:
         help="also train OUTPUT.foldN without each fold; fold 0's lacks the gnosis hold-out too",
     )
     add_run_options(parser)
+    add_network_options(parser)
+    return parser
+
+
+def add_network_options(parser: argparse.ArgumentParser) -> None:
+    add = parser.add_argument
+    add("--encoders", type=Path, metavar="CHECKPOINT", help="to take them from; else random")
     for field in DIMENSIONS:
         name, text = "--" + field.name.replace("_", "-"), "see config.py (%(default)s)"
         if isinstance(field.default, bool):
             add(name, action=argparse.BooleanOptionalAction, default=field.default, help=text)
         else:
             add(name, type=type(field.default), default=field.default, help=text)
-    return parser
 
 
 def recipe_of(arguments: argparse.Namespace) -> Recipe:
@@ -107,14 +119,23 @@ def group_weights(
     }
 
 
-def new_network(arguments: argparse.Namespace, targets: Sequence[str]) -> Network:
+def starting_tensors(arguments: argparse.Namespace) -> dict[str, Tensor]:
+    stored = load_file(arguments.encoders) if arguments.encoders else {}
+    return {n.removeprefix("encoder."): t for n, t in stored.items() if n.startswith("encoder.")}
+
+
+def new_network(
+    arguments: argparse.Namespace, targets: Sequence[str], fusion: type[Encoder] | None = None
+) -> AnyNetwork:
     torch.manual_seed(arguments.seed)
     dimensions = {field.name: getattr(arguments, field.name) for field in DIMENSIONS}
-    network = Network(Config.for_library(tuple(sorted(set(targets))), **dimensions))
+    network = make_network(Config.for_library(tuple(sorted(set(targets))), **dimensions))
+    if fusion:
+        network.encoder = fusion(network.config)
     if arguments.encoders:
-        stored = load_file(arguments.encoders)
+        stored = starting_tensors(arguments)
         for name, tensor in network.encoder.state_dict().items():
-            found = stored.get(f"encoder.{name}")
+            found = stored.get(name)
             if found is not None and found.shape != tensor.shape:
                 raise ValueError(f"{arguments.encoders} has other dimensions: see encoder.{name}")
             tensor.copy_(tensor if found is None else found)
@@ -124,21 +145,38 @@ def new_network(arguments: argparse.Namespace, targets: Sequence[str]) -> Networ
 def load_bank(arguments: argparse.Namespace) -> Bank:
     set_weights = dict(arguments.sets or SET_WEIGHTS)
     groups = dataset.load(arguments.data, list(set_weights), workers=arguments.threads)
-    count = arguments.programs if arguments.lesson_share and arguments.generated_share else 0
+    is_taught = arguments.lesson_share and arguments.generated_share and not arguments.decoders
+    count = arguments.programs if is_taught else 0
     weights = group_weights(groups, set_weights)
     groups += weak.generate(weights, count, arguments.seed, arguments.threads)
     return Bank(groups, arguments.device)
 
 
-def make_trainer(arguments: argparse.Namespace, bank: Bank, holdout: Sequence[str]) -> Trainer:
-    weights = group_weights(bank.groups, dict(arguments.sets or SET_WEIGHTS), holdout)
+def make_trainer(
+    arguments: argparse.Namespace,
+    bank: Bank,
+    holdout: Sequence[str],
+    fusion: type[Encoder] | None = None,
+) -> Trainer | DecoderFitter:
+    set_weights = dict(arguments.sets or SET_WEIGHTS)
+    weights = group_weights(bank.groups, set_weights, holdout)
     if not weights:
         raise ValueError("no design is left to train on")
-    network = new_network(arguments, [group.setting.target for group in weights])
-    return Trainer(network, bank, weights, recipe_of(arguments))
+    network = new_network(arguments, [group.setting.target for group in weights], fusion)
+    recipe = recipe_of(arguments)
+    course = Course(starting_tensors(arguments), set_weights if arguments.in_turn else {})
+    if isinstance(network, DecodedNetwork):
+        return DecoderFitter(network, bank, weights, recipe, course)
+    if arguments.learn_encoders or arguments.pragmas:
+        return StageFitter(network, bank, weights, recipe, course)
+    if arguments.in_turn:
+        raise ValueError("--in-turn needs --learn-encoders, --pragmas or --decoders")
+    return Trainer(network, bank, weights, recipe)
 
 
-def train_and_save(trainers: Mapping[Path, Trainer], arguments: argparse.Namespace) -> None:
+def train_and_save(
+    trainers: Mapping[Path, Trainer | DecoderFitter | Pretrainer], arguments: argparse.Namespace
+) -> None:
     """Trains them side by side, and writes each one's checkpoint."""
     states = {path.with_name(path.name + ".resume"): one for path, one in trainers.items()}
     if arguments.resume:

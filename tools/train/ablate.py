@@ -1,0 +1,300 @@
+"""Trains every variant equally briefly, and prints the ablation table as Markdown.
+
+    ablate.py DATA FOLDER --minutes 5 --device cuda --threads 8
+    ablate.py DATA FOLDER --steps 1000 --threads 4 --rows 'Paper form*'
+
+All rows take equally many steps, of equally many labelled designs, without the kernels of one fold.
+They are scored on v21: on the validation designs of the kernels that trained, and on all designs
+of that fold. FOLDER keeps the pre-trained encoders and each row's result. With --resume it trains
+the missing rows alone, for as many steps as the others had.
+
+On a GPU, or with --minutes, rows train side by side. Otherwise --threads processes share them.
+"""
+
+import argparse
+import fnmatch
+import functools
+import json
+import multiprocessing
+import re
+import sys
+import traceback
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import asdict, dataclass
+from pathlib import Path
+from typing import TypeVar
+
+import dataset
+import descent
+import metrics
+import numpy as np
+import pretrain
+import pretrainer
+import splits
+import train
+import weak
+from config import VARIANTS
+from dataset import Group
+from descent import Descent
+from encoders import Encoder
+from evaluate import by_rules
+from exports import progsg
+from fusions import GreaseEncoder, WeightedEncoder
+from inference import predict
+from labels import Array
+from metrics import Scored
+from network import AnyNetwork, save_checkpoint, write_atomically
+from recipe import SET_WEIGHTS
+from sampling import Bank
+
+Job = TypeVar("Job")
+
+SETS, SCORED_SET = ("v18", "v20", "v21"), "v21"
+COLUMNS = {
+    "known": ("latency", "total", "tau"),
+    "unseen": ("latency", "total", "tau", "regret", "auc"),
+}
+FIRST_STEPS = descent.STEPS_BEFORE_RECORDING + 1
+RULES = "Flow rules alone"
+LABELS_ALONE = "--lesson-share 0 --disguise-share 0"
+PAPER_FORM = "--pragmas --decoders"
+NO_FURTHER_LOSSES = "--guide-weight 0 --fine-weight 0 --coarse-weight 0"
+IN_TURN = "--in-turn --sets v18=10 v20=2 v21=4"  # in the proportions of ProgSG's epochs
+
+
+@dataclass(frozen=True)
+class Row:
+    title: str
+    options: str  # of train.py
+    variant: str = "progsg"
+    is_pretrained: bool = True
+    fusion: type[Encoder] | None = None
+
+
+def all_rows() -> Iterator[Row]:
+    hidden = "--lesson-share 0 --disguise-share 1 --noise 0 --caution-weight 0"
+    yield Row("Design stage alone", hidden, is_pretrained=False)
+    yield Row("Design stage, progsg, frozen", LABELS_ALONE)
+    yield Row("Design stage, progsg, frozen, with disguises and lessons", "")
+    learning = f"{LABELS_ALONE} --learn-encoders"
+    for form, options in (("Design stage", learning), ("Paper form", PAPER_FORM)):
+        for variant in VARIANTS:
+            yield Row(f"{form}, {variant}", options, variant)
+            if options is learning or variant in ("harp", "progsg", "morph3"):
+                yield Row(f"{form}, {variant}, no pre-training", options, variant, False)
+        yield Row(f"{form}, progsg, no guide or alignment", f"{options} {NO_FURTHER_LOSSES}")
+        yield Row(f"{form}, progsg, v21 alone", f"{options} --sets v21")
+        yield Row(f"{form}, progsg, versions in turn", f"{options} {IN_TURN}")
+    baseline = f"{PAPER_FORM} --fine-weight 0 --coarse-weight 0"
+    for name, fusion in (("weighted", WeightedEncoder), ("GreaseLM-style", GreaseEncoder)):
+        yield Row(f"Paper form, {name} fusion", baseline, "progsg-ca", fusion=fusion)
+    yield Row("Design stage, progsg, pragmas in the tokens", f"{LABELS_ALONE} --pragmas")
+    yield Row("Decoders, progsg, no pragmas in the tokens", "--decoders")
+
+
+@contextmanager
+def on_its_own(name: str) -> Iterator[None]:
+    """A run that fails is reported and left out; the others go on."""
+    try:
+        yield
+    except Exception:
+        print(f"ablate.py: '{name}' failed\n{traceback.format_exc()}", file=sys.stderr, flush=True)
+
+
+class Study:
+    def __init__(self, arguments: argparse.Namespace) -> None:
+        self.arguments, self.folder = arguments, arguments.folder
+        self.rows = [
+            row
+            for row in all_rows()
+            if any(fnmatch.fnmatchcase(row.title, pattern) for pattern in arguments.rows)
+        ]
+        if not self.rows:
+            raise ValueError("no row's title matches --rows")
+        self.setup = {**asdict(train.recipe_of(arguments)), "fold": arguments.fold}
+        self.folder.mkdir(parents=True, exist_ok=True)
+        if any(self.folder.iterdir()) and not arguments.resume:
+            raise ValueError(f"{self.folder} is not empty; give --resume, or name another folder")
+        for path in self.folder.glob("*.json"):
+            done = json.loads(path.read_text())
+            steps = done["steps"] or arguments.steps
+            if done["setup"] != self.setup or arguments.steps not in (None, steps):
+                raise ValueError(f"{path} is from a run with other options; name another folder")
+            arguments.steps = steps
+
+    def result(self, title: str) -> Path:
+        return Path(self.folder, re.sub(r"\W+", "-", title.lower()) + ".json")
+
+    def pretrained(self, variant: str) -> Path:
+        return Path(self.folder, f"{variant}.safetensors")
+
+    def share_out(self, work: Callable[[Sequence[Job]], None], jobs: Sequence[Job]) -> None:
+        """Forks, so that all processes read one copy of the data."""
+
+        def one_by_one(some: Sequence[Job]) -> None:
+            for job in some:
+                work([job])
+
+        if self.arguments.device != "cpu" or not self.arguments.steps:
+            work(jobs)
+            return
+        count, fork = self.arguments.threads, multiprocessing.get_context("fork")
+        workers = [fork.Process(target=one_by_one, args=(jobs[i::count],)) for i in range(count)]
+        for worker in workers:
+            worker.start()
+        for worker in workers:
+            worker.join()
+
+    def descend(self, runs: Sequence[Descent], share: float) -> None:
+        steps, minutes = self.arguments.steps, self.arguments.minutes
+        length = (max(1, round(share * steps)), None) if steps else (None, share * minutes)
+        for progress in descent.run(runs, *length) if runs else ():
+            text = f"{len(runs)} side by side, {runs[0].steps} steps in {runs[0].seconds:.0f} s"
+            print(f"{progress:4.0%}  {text}", file=sys.stderr, flush=True)
+
+    def warm_up(self, run: Descent) -> None:
+        """Takes the steps in which a run can fail, up to their recording."""
+        run.advance(0, FIRST_STEPS)
+        run.wait()
+
+    def pretrain(self, examples: Sequence[pretrainer.Example], variants: Sequence[str]) -> None:
+        stages = {}
+        for variant in variants:
+            options = f"- --steps 1 --variant {variant} --seed {self.arguments.seed}"
+            arguments = pretrain.make_parser().parse_args(options.split())
+            arguments.device = self.arguments.device
+            stages[variant] = pretrain.stages(arguments, examples)
+        finished: dict[str, AnyNetwork] = {}
+        for share in (self.arguments.pretraining, self.arguments.pretraining / 2):
+            runs = {}
+            for variant, rest in stages.items():
+                with on_its_own(f"pre-training {variant}"):
+                    network = finished.pop(variant, None)
+                    if stage := next(rest, None):
+                        self.warm_up(stage)
+                        runs[variant] = stage
+                    elif network:
+                        finished[variant] = network
+            self.descend(list(runs.values()), share)
+            for variant, stage in runs.items():
+                stage.finish()
+                finished[variant] = stage.network
+                print(f"{variant}: {pretrain.describe(stage)}", file=sys.stderr, flush=True)
+        for variant, network in finished.items():
+            save_checkpoint(network, self.pretrained(variant))
+
+    def options(self, row: Row) -> argparse.Namespace:
+        parser = train.make_parser()
+        sets = [(name, SET_WEIGHTS[name]) for name in SETS]
+        parser.set_defaults(**asdict(train.recipe_of(self.arguments)), sets=sets)
+        options = parser.parse_args(f"- - --steps 1 --variant {row.variant} {row.options}".split())
+        options.encoders = self.pretrained(row.variant) if row.is_pretrained else None
+        if not options.decoders:  # unfamiliar kernels come on top of the labelled ones
+            options.kernels = round(options.kernels / (1 - options.lesson_share))
+        return options
+
+    def train(self, bank: Bank, groups: Sequence[Group], rows: Sequence[Row]) -> None:
+        runs = {}
+        for row in rows:
+            with on_its_own(row.title):
+                holdout = [str(self.arguments.fold)]
+                run = train.make_trainer(self.options(row), bank, holdout, row.fusion)
+                self.warm_up(run)
+                runs[row.title] = run
+        self.descend(list(runs.values()), 1)
+        for title, run in runs.items():
+            with on_its_own(title):
+                run.finish()
+                network = run.network.to(bank.device)
+                self.score(title, groups, functools.partial(by_network, network), run.steps)
+
+    def score(
+        self,
+        title: str,
+        groups: Sequence[Group],
+        estimate: Callable[[Group, Array], Scored],
+        steps: int,
+    ) -> None:
+        found: dict[str, list[Scored]] = {kernels: [] for kernels in COLUMNS}
+        for group in (group for group in groups if group.data_set == SCORED_SET):
+            is_unseen = group.fold == self.arguments.fold
+            chosen = np.flatnonzero((group.split == splits.VALIDATION) | is_unseen)
+            if len(chosen):
+                found["unseen" if is_unseen else "known"].append(estimate(group, chosen))
+        figures = {kernels: metrics.summarise(scored) for kernels, scored in found.items()}
+        result = {"title": title, "steps": steps, "setup": self.setup, **figures}
+        write_atomically(self.result(title), json.dumps(result).encode())
+
+    def run(self) -> None:
+        arguments = self.arguments
+        rows = [row for row in self.rows if not self.result(row.title).exists()]
+        if not rows:
+            return
+        wanted = {row.variant for row in rows if row.is_pretrained}
+        variants = [name for name in sorted(wanted) if not self.pretrained(name).exists()]
+        # All that forks comes before a GPU is opened.
+        groups = dataset.load(arguments.data, SETS, workers=arguments.threads)
+        is_taught = any(not (o := self.options(row)).decoders and o.lesson_share for row in rows)
+        weights, count = train.group_weights(groups, SET_WEIGHTS), arguments.programs
+        generated = weak.generate(weights, count * is_taught, arguments.seed, arguments.threads)
+        if variants:
+            examples = pretrainer.generate(count, arguments.seed, arguments.threads)
+            self.share_out(functools.partial(self.pretrain, examples), variants)
+        self.score(RULES, groups, by_rules, 0)
+        bank = Bank(groups + generated, arguments.device)
+        self.share_out(functools.partial(self.train, bank, groups), rows)
+
+    def print_table(self) -> bool:
+        """Whether it is complete."""
+        columns = [(kernels, name) for kernels, names in COLUMNS.items() for name in names]
+        print("| Model | Steps |" + "".join(f" {kernels}: {name} |" for kernels, name in columns))
+        print("|---|" + "--:|" * (1 + len(columns)))
+        paths = {title: self.result(title) for title in (RULES, *(row.title for row in self.rows))}
+        for title, path in paths.items():
+            cells = ["failed", *"-" * len(columns)]
+            if path.exists():
+                result = json.loads(path.read_text())
+                cells = [result["steps"], *(f"{result[k][name]:.3f}" for k, name in columns)]
+            print(f"| {title} |" + "".join(f" {cell} |" for cell in cells))
+        return all(path.exists() for path in paths.values())
+
+
+def by_network(network: AnyNetwork, group: Group, chosen: Array) -> Scored:
+    return predict(network, group, chosen)[0]
+
+
+def read_arguments() -> argparse.Namespace:
+    parser = argparse.ArgumentParser(
+        description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter
+    )
+    add = parser.add_argument
+    add("data", type=Path, help="the folder that holds hlsyn")
+    add("folder", type=Path, help="for the results")
+    add("--rows", nargs="+", default=["*"], metavar="PATTERN", help="of their titles")
+    folds = range(len(splits.FOLDS) - 1)  # the last is kept for final scores
+    add("--fold", type=int, choices=folds, default=1, help="the unseen kernels (%(default)s)")
+    add("--pretraining", type=float, default=0.3, help="its length over training's (%(default)s)")
+    train.add_run_options(parser)
+    parser.set_defaults(kernels=12, sheets=1, encoder_rate=1.0, programs=3000)
+    arguments = parser.parse_args()
+    if (arguments.steps or 0) < FIRST_STEPS and not (arguments.minutes or 0) > 0:
+        parser.error(f"give at least {FIRST_STEPS} steps, or minutes above zero")
+    if not arguments.pretraining > 0:
+        parser.error("give --pretraining above zero")
+    return arguments
+
+
+def ablate(arguments: argparse.Namespace) -> bool:
+    train.prepare_torch(1)
+    study = Study(arguments)
+    study.run()
+    return study.print_table()
+
+
+if __name__ == "__main__":
+    try:
+        sys.exit(0 if ablate(read_arguments()) else 1)
+    except (progsg.Error, ValueError, OSError) as error:
+        print(f"ablate.py: {error}", file=sys.stderr)
+        sys.exit(2)
