@@ -263,7 +263,7 @@ class Tuning(InFolder):
     def test_the_released_blob_is_upgraded_and_loads(self):
         write_runs(factor=1)
         for files in ([], ["scale.c", "runs.json"]):
-            tune("--weights", RELEASED, "--steps", 8, *files)
+            tune("--weights", RELEASED, "--steps", 16, *files)
             ratios = cycles(convert("tuned.safetensors")) / cycles()
             self.assertLess(np.median(abs(np.log(ratios))), 1)
 
@@ -283,12 +283,12 @@ class Tuning(InFolder):
         torch.manual_seed(0)
         config = Config.for_library(("merlin-2021.1",), pragmas=True, decoders=True)
         save_checkpoint(make_network(config), Path("paper.safetensors"))
-        with mock.patch.object(finetune, "PROBES", 1):
+        with mock.patch.object(finetune, "PROBES", 1), mock.patch("descent.STEPS_A_TURN", 1):
             printed = tune(
                 "scale.c", "runs.json", "--weights", convert("paper.safetensors"), "--steps", 4
             )
         before, after = (row.split() for row in printed.split("\nbefore")[1].splitlines()[:2])
-        self.assertLess(float(after[2]), float(before[1]))
+        self.assertLess(float(after[2]), float(before[1]) - 0.01)
 
     def test_mistakes_lose_nothing(self):
         write_runs()
