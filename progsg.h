@@ -30736,7 +30736,8 @@ enum {
     PROGSG__GREEDY_NEW = PROGSG__MAX_LANES, /* a tray is done when the network has that many, */
     PROGSG__GREEDY_POINTS = 3 * PROGSG__GREEDY_NEW, /* or it has that many in all, */
     PROGSG__GREEDY_MOVES = 16 * PROGSG__GREEDY_NEW, /* or after that many moves */
-    PROGSG__GREEDY_GROWTH = 8,                      /* of a beam's width, in a long search */
+    PROGSG__GREEDY_EFFORT = 4, /* moves in all, for each evaluation of the limit */
+    PROGSG__GREEDY_GROWTH = 8, /* of a beam's width, in a long search */
     PROGSG__MOST_SEEN = 1 << 20
 };
 
@@ -30770,6 +30771,7 @@ typedef struct progsg__greedy {
     progsg__memo seen; /* points */
     progsg__round *round;
     uint64_t rounds;
+    int32_t *efforts;              /* the moves that each tray took in the last round */
     progsg__child *children;       /* [tray][entry] */
     progsg__match_answer *answers; /* [worker][PROGSG__MATCH_ANSWERS] */
 } progsg__greedy;
@@ -30819,17 +30821,19 @@ static void progsg__greedy_breed(const progsg__greedy *greedy, progsg__tray *tra
     mover.design = &worker->design;
     mover.answers = greedy->answers + (worker - search->estimator->workers) * PROGSG__MATCH_ANSWERS;
     mover.draws = progsg__hash_mix(progsg__hash_mix(0, search->options->seed), stream);
-    for (int moves = 0; moves < PROGSG__GREEDY_MOVES && tray->computed < PROGSG__GREEDY_NEW &&
-                        tray->count < PROGSG__GREEDY_POINTS;
+    int32_t moves = 0;
+    for (; moves < PROGSG__GREEDY_MOVES && tray->computed < PROGSG__GREEDY_NEW &&
+           tray->count < PROGSG__GREEDY_POINTS;
          moves++) {
         if (!parent) {
             parent = progsg__greedy_draw(greedy, &mover);
             progsg__search_copy(search, mover.point = progsg__tray_next(tray), parent->point);
         }
         if (!progsg__move(&mover, parent, progsg__greedy_draw(greedy, &mover)->point) ||
-            progsg__greedy_add(greedy, tray, worker) || progsg__draw_chance(&mover, 0.5))
+            progsg__greedy_add(greedy, tray, worker) || progsg__draw_chance(&mover, 0.25))
             parent = NULL;
     }
+    greedy->efforts[tray - greedy->round->trays] = moves;
 }
 
 /* The first round has only the start. */
@@ -30905,6 +30909,7 @@ static progsg__greedy *progsg__greedy_create(progsg__job *job, progsg__search *s
     greedy->seen = progsg__memo_create(job, (double)search->limit, PROGSG__MOST_SEEN);
     greedy->round =
         progsg__round_create(job, search, trays, PROGSG__GREEDY_POINTS, (double)search->limit);
+    greedy->efforts = PROGSG__TEMP(job, int32_t, trays);
     greedy->children = PROGSG__TEMP(job, progsg__child, trays * PROGSG__GREEDY_POINTS);
     for (int32_t i = 0; i < trays * PROGSG__GREEDY_POINTS; i++) {
         const progsg__tray *tray = &greedy->round->trays[i / PROGSG__GREEDY_POINTS];
@@ -30918,19 +30923,24 @@ static progsg__greedy *progsg__greedy_create(progsg__job *job, progsg__search *s
 
 /* start satisfies the conditions and the locks, and some parameter is free. usual is the limit on
  * evaluations that a search of this space has by default. The search has converged when its trays
- * hold on average less than one new point each. */
+ * hold on average less than one new point each, or it has made too many moves for those it found.
+ */
 PROGSG__FN void progsg__search_greedy(progsg__job *job, progsg__search *search,
                                       const int32_t *start, int64_t usual) {
     progsg__greedy *greedy = progsg__greedy_create(job, search, start, usual);
+    int64_t moves = 0;
     for (; progsg__search_affords(search, 1); greedy->rounds++) {
         int32_t trays = greedy->rounds ? greedy->round->tray_count : 1;
         int64_t before = search->evaluated;
         progsg__round_fill(greedy->round, trays, progsg__greedy_fill, greedy);
-        for (int32_t t = 0; t < trays; t++)
+        for (int32_t t = 0; t < trays; t++) {
             progsg__greedy_collect(greedy, &greedy->round->trays[t]);
+            moves += greedy->efforts[t];
+        }
         for (int32_t b = 0; b < greedy->beam_count; b++)
             greedy->beams[b].width = progsg__greedy_width(b, search->evaluated, usual);
-        if (search->evaluated - before < trays) progsg__search_halt(search, PROGSG_STOP_CONVERGED);
+        if (search->evaluated - before < trays || moves / PROGSG__GREEDY_EFFORT > search->limit)
+            progsg__search_halt(search, PROGSG_STOP_CONVERGED);
         progsg__search_poll(search);
     }
 }
