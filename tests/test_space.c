@@ -96,7 +96,13 @@ static void test_json(void) {
                "-15.00 1.00 0.00 ");
     CHECK_TEXT(json("[\"\\u00e9\\ud83d\\ude00\\n\\\"\\/\"]"),
                "\"\xC3\xA9\xF0\x9F\x98\x80\\u000a\\\"/\"0.00 ");
-    CHECK_TEXT(json("{\r\n \"a\": 1,\r\n}"), "3:1 invalid JSON: expected a name in double quotes");
+    CHECK_TEXT(json("{\r\n \"a\": 1,\r\n}"),
+               "3:1 invalid JSON: expected a name in double quotes; remove the comma before this");
+    CHECK_CONTAINS(json("// mine\n{}"), "1:1 invalid JSON: expected a value; remove the comment");
+    CHECK_CONTAINS(json("{'a': 1}"), "use double quotes");
+    CHECK_CONTAINS(json("[-Infinity]"), "write null or a number");
+    CHECK_CONTAINS(json("[\xC2\xA0]"), "not ASCII");
+    CHECK_TEXT(json("]"), "1:1 invalid JSON: expected a value");
     CHECK_CONTAINS(json("[1, \"x"), "a closing quote, but the file ends");
     CHECK_CONTAINS(json("[1] 2"), "1:5");
     CHECK_CONTAINS(json("[\"\\ud83d\"]"), "that is a character");
@@ -320,6 +326,8 @@ static void test_merlin_keys(void) {
                                          {"U-2.", "not ID-VALUE"}};
     if (!LOAD(&s, placeholders(), plain)) return;
     CHECK_TEXT(s.key, "P-off.T-1.U-1.V-1");
+    SET(&s, " V-7 .\tP-NA\t ");
+    CHECK_TEXT(s.key, "P-NA.T-1.U-1.V-7");
     SET(&s, "lv2:V-7.P-NA");
     CHECK_TEXT(s.key, "P-NA.T-1.U-1.V-7");
     CHECK(s.regions[1].pipeline == PROGSG__ON && s.regions[1].unroll == 1 &&

@@ -4,7 +4,6 @@
 
 #include <string.h>
 
-/* Keys are not trimmed, since spaces can be a value. */
 static void read_points(const session *run, const char *path, results *all) {
     const char *name = is_standard_stream(path) ? "<stdin>" : path;
     size_t size, count = 0;

@@ -60,10 +60,32 @@ PROGSG__FN void progsg__text_advance(progsg__place *place) {
     place->line += at[0] == '\n' || (at[0] == '\r' && at[1] != '\n');
 }
 
+/* What other formats allow at a place where JSON does not; "" if it is none of that. */
+static const char *progsg__json_cause(progsg__place at) {
+    static const char *const causes[][2] = {{"/", "; remove the comment"},
+                                            {"#", "; remove the comment"},
+                                            {"`", "; remove the Markdown fence"},
+                                            {"'", "; use double quotes"},
+                                            {"NaN", "; write null or a number"},
+                                            {"Inf", "; write null or a number"},
+                                            {"None", "; write null"},
+                                            {"True", "; write true"},
+                                            {"False", "; write false"},
+                                            {"<<<<<<<", "; resolve the merge conflict"}};
+    const char *text = at.file->text + at.offset;
+    if (!*text) return ", but the file ends";
+    for (int i = 0; i < PROGSG__COUNT(causes); i++)
+        if (strncmp(text, causes[i][0], strlen(causes[i][0])) == 0) return causes[i][1];
+    if (*text & 0x80) return "; retype this character, which is not ASCII";
+    if (*text != '}' && *text != ']') return "";
+    while (text > at.file->text && strchr(" \t\r\n", text[-1])) text--;
+    return text > at.file->text && text[-1] == ',' ? "; remove the comma before this" : "";
+}
+
 PROGSG__NORETURN static void progsg__json_expected(const progsg__json_reader *reader,
                                                    const char *what) {
     progsg__fail(reader->job, PROGSG_BAD_INPUT, &reader->at, "invalid JSON: expected %s%s", what,
-                 reader->at.offset == reader->at.file->size ? ", but the file ends" : "");
+                 progsg__json_cause(reader->at));
 }
 
 /* Skips white space and gives the text after it. */

@@ -1,5 +1,5 @@
 /* Design keys: "ID-value" pairs joined by dots, in the order of their IDs, to points and back.
- * Nothing inside a key is trimmed, since three spaces are a value. */
+ * Blanks around a pair do not count, except where three spaces are its value. */
 #ifndef PROGSG__POINT_H
 #define PROGSG__POINT_H
 
@@ -29,6 +29,9 @@ PROGSG__NORETURN static void progsg__point_unknown(progsg__job *job, const progs
 /* Gives a parameter its value from one pair. */
 static void progsg__point_pair(progsg__job *job, const progsg_space *space, const char *pair,
                                int size, int32_t *point) {
+    int blanks = (int)strspn(pair, " \t");
+    pair += blanks;
+    size -= blanks;
     int id_size = (int)strcspn(pair, "-.");
     if (id_size >= size)
         progsg__fail(job, PROGSG_BAD_INPUT, NULL,
@@ -38,7 +41,8 @@ static void progsg__point_pair(progsg__job *job, const progsg_space *space, cons
     if (p < 0) progsg__point_unknown(job, space, pair, id_size);
     const progsg__parameter *parameter = &space->parameters[p];
     const char *text = pair + id_size + 1;
-    int text_size = size - id_size - 1;
+    int text_size = size - id_size - 1, least = strncmp(text, "   ", 3) == 0 ? 3 : 0;
+    while (text_size > least && strchr(" \t", text[text_size - 1])) text_size--;
     if (point[p] != PROGSG__VALUE_INVALID)
         progsg__fail(job, PROGSG_BAD_INPUT, NULL, "the key gives %s twice", parameter->id);
     point[p] = progsg__value_read(text, (size_t)text_size);

@@ -99,6 +99,7 @@ static void progsg__python_next(progsg__python *python) {
     const char *at = python->token + python->token_size;
     at += strspn(at, " \t\r\n");
     size_t size = progsg__python_name_size(at);
+    while (at[size] & 0x80) size++; /* so that a message shows whole characters */
     if (*at == '\'' || *at == '"') {
         size = 1 + strcspn(at + 1, *at == '"' ? "\"" : "'");
         size += at[size] != 0;

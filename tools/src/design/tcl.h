@@ -127,6 +127,9 @@ static void progsg__tcl_other(progsg__draft *draft, progsg__tcl_reader *reader) 
 /* file must be in job->keep. */
 PROGSG__FN void progsg__tcl_read(progsg__draft *draft, const progsg__file *file) {
     progsg__tcl_reader reader = progsg__tcl_open(draft->job, file);
+    progsg__place whole = {file, 0, 0};
+    if (!strstr(file->text, progsg__tcl_prefix))
+        progsg__draft_note(draft, whole, "the Tcl file has no set_directive_* command");
     while (progsg__tcl_read_command(&reader)) {
         if (strncmp(reader.words[0].text, progsg__tcl_prefix, strlen(progsg__tcl_prefix)) == 0)
             progsg__tcl_directive(draft, &reader);
