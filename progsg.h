@@ -9751,10 +9751,32 @@ PROGSG__FN void progsg__text_advance(progsg__place *place) {
     place->line += at[0] == '\n' || (at[0] == '\r' && at[1] != '\n');
 }
 
+/* What other formats allow at a place where JSON does not; "" if it is none of that. */
+static const char *progsg__json_cause(progsg__place at) {
+    static const char *const causes[][2] = {{"/", "; remove the comment"},
+                                            {"#", "; remove the comment"},
+                                            {"`", "; remove the Markdown fence"},
+                                            {"'", "; use double quotes"},
+                                            {"NaN", "; write null or a number"},
+                                            {"Inf", "; write null or a number"},
+                                            {"None", "; write null"},
+                                            {"True", "; write true"},
+                                            {"False", "; write false"},
+                                            {"<<<<<<<", "; resolve the merge conflict"}};
+    const char *text = at.file->text + at.offset;
+    if (!*text) return ", but the file ends";
+    for (int i = 0; i < PROGSG__COUNT(causes); i++)
+        if (strncmp(text, causes[i][0], strlen(causes[i][0])) == 0) return causes[i][1];
+    if (*text & 0x80) return "; retype this character, which is not ASCII";
+    if (*text != '}' && *text != ']') return "";
+    while (text > at.file->text && strchr(" \t\r\n", text[-1])) text--;
+    return text > at.file->text && text[-1] == ',' ? "; remove the comma before this" : "";
+}
+
 PROGSG__NORETURN static void progsg__json_expected(const progsg__json_reader *reader,
                                                    const char *what) {
     progsg__fail(reader->job, PROGSG_BAD_INPUT, &reader->at, "invalid JSON: expected %s%s", what,
-                 reader->at.offset == reader->at.file->size ? ", but the file ends" : "");
+                 progsg__json_cause(reader->at));
 }
 
 /* Skips white space and gives the text after it. */
@@ -18279,6 +18301,7 @@ static void progsg__python_next(progsg__python *python) {
     const char *at = python->token + python->token_size;
     at += strspn(at, " \t\r\n");
     size_t size = progsg__python_name_size(at);
+    while (at[size] & 0x80) size++; /* so that a message shows whole characters */
     if (*at == '\'' || *at == '"') {
         size = 1 + strcspn(at + 1, *at == '"' ? "\"" : "'");
         size += at[size] != 0;
@@ -20160,6 +20183,9 @@ static void progsg__tcl_other(progsg__draft *draft, progsg__tcl_reader *reader) 
 /* file must be in job->keep. */
 PROGSG__FN void progsg__tcl_read(progsg__draft *draft, const progsg__file *file) {
     progsg__tcl_reader reader = progsg__tcl_open(draft->job, file);
+    progsg__place whole = {file, 0, 0};
+    if (!strstr(file->text, progsg__tcl_prefix))
+        progsg__draft_note(draft, whole, "the Tcl file has no set_directive_* command");
     while (progsg__tcl_read_command(&reader)) {
         if (strncmp(reader.words[0].text, progsg__tcl_prefix, strlen(progsg__tcl_prefix)) == 0)
             progsg__tcl_directive(draft, &reader);
@@ -20406,7 +20432,7 @@ PROGSG_API progsg_info progsg_space_info(const progsg_space *space) {
 
 #endif
 /* Design keys: "ID-value" pairs joined by dots, in the order of their IDs, to points and back.
- * Nothing inside a key is trimmed, since three spaces are a value. */
+ * Blanks around a pair do not count, except where three spaces are its value. */
 #ifndef PROGSG__POINT_H
 #define PROGSG__POINT_H
 
@@ -20435,6 +20461,9 @@ PROGSG__NORETURN static void progsg__point_unknown(progsg__job *job, const progs
 /* Gives a parameter its value from one pair. */
 static void progsg__point_pair(progsg__job *job, const progsg_space *space, const char *pair,
                                int size, int32_t *point) {
+    int blanks = (int)strspn(pair, " \t");
+    pair += blanks;
+    size -= blanks;
     int id_size = (int)strcspn(pair, "-.");
     if (id_size >= size)
         progsg__fail(job, PROGSG_BAD_INPUT, NULL,
@@ -20444,7 +20473,8 @@ static void progsg__point_pair(progsg__job *job, const progsg_space *space, cons
     if (p < 0) progsg__point_unknown(job, space, pair, id_size);
     const progsg__parameter *parameter = &space->parameters[p];
     const char *text = pair + id_size + 1;
-    int text_size = size - id_size - 1;
+    int text_size = size - id_size - 1, least = strncmp(text, "   ", 3) == 0 ? 3 : 0;
+    while (text_size > least && strchr(" \t", text[text_size - 1])) text_size--;
     if (point[p] != PROGSG__VALUE_INVALID)
         progsg__fail(job, PROGSG_BAD_INPUT, NULL, "the key gives %s twice", parameter->id);
     point[p] = progsg__value_read(text, (size_t)text_size);
