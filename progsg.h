@@ -1049,6 +1049,11 @@ PROGSG__FN int progsg__file_include(void *user, const char *path, const char **t
 #ifndef PROGSG__VENDOR_H
 #define PROGSG__VENDOR_H
 
+/* Builds the expressions that name memory: elements, fields, addresses, references and sizes, and
+ * the loops and transfers over them. */
+#ifndef PROGSG__ADDRESS_H
+#define PROGSG__ADDRESS_H
+
 /* Builds typed expressions: checks operands, makes conversions explicit and folds constants.
  *
  * Comparisons and logical operators give bool, and every condition is a bool: `x` is `x != 0`.
@@ -1070,7 +1075,11 @@ PROGSG__FN int progsg__file_include(void *user, const char *path, const char **t
 #ifndef PROGSG__TYPES_H
 #define PROGSG__TYPES_H
 
-/* The parser's state, and what all of its parts share: the cursor, errors and block scopes.
+/* Scopes: the bindings of blocks, the contexts that hide them, and attempts that undo both. */
+#ifndef PROGSG__NAMES_H
+#define PROGSG__NAMES_H
+
+/* The parser's state, and what all of its parts share: the cursor and errors.
  *
  * File-level declarations are only indexed at first (scan.h). Each is parsed when a name reaches
  * it, in a context of its own that hides the blocks of whatever was being parsed. */
@@ -3242,7 +3251,7 @@ typedef struct progsg__entity {
     int32_t is_shell;     /* a constructor of which only the pragmas are wanted */
     int32_t strength;     /* 0: extern; 1: a definition; 2: with an initialiser */
     int32_t first_pragma; /* of a function: the first that may be its own */
-    int32_t index;        /* of a function: in the parser's list */
+    int32_t index;        /* in the parser's list of functions, or -1 */
     int32_t namesakes;    /* before it */
     progsg__meaning *binding;
     struct progsg__routine *routine;
@@ -3305,7 +3314,7 @@ typedef struct progsg__parser {
     progsg__parse_context now;
     int32_t depth, contexts, variables, steps;
     progsg__meaning *bindings;
-    progsg__entity **functions; /* the definitions, in order */
+    progsg__entity **functions; /* the program's own at file level, in order */
     progsg__entity **classes;   /* the bodies of those at file level */
     int32_t function_count, class_count;
     progsg__known_type *known;
@@ -3524,7 +3533,7 @@ static progsg__place progsg__parse_place_after(const progsg__lexeme *at) {
     return place;
 }
 
-/* ---- Scopes ---- */
+#endif
 
 static progsg__namespace *progsg__names_scope(progsg__parser *p, const progsg__lex_entry *name,
                                               const progsg__namespace *parent) {
@@ -4454,6 +4463,8 @@ static const progsg__expr *progsg__build_choose(progsg__parser *p, const progsg_
     expr->c = progsg__build_adopt(p, expr, no);
     return expr;
 }
+
+#endif
 
 static const progsg__expr *progsg__build_deref(progsg__parser *p, const progsg__expr *a,
                                                const progsg__place *place) {
@@ -6159,6 +6170,7 @@ static progsg__entity *progsg__scan_add(progsg__scanner *s, const progsg__entity
     *entity = *model;
     entity->space = s->space;
     entity->member_of = s->members_of;
+    entity->index = -1;
     progsg__scan_link(s->p, entity,
                       s->members_of ? &s->members_of->members : &entity->name->word->entities);
     return entity;
@@ -6255,11 +6267,13 @@ static void progsg__scan_declarator(progsg__scanner *s) {
                        : s->is_typedef ? PROGSG__ENTITY_TYPEDEF
                                        : PROGSG__ENTITY_OBJECT;
         entity->strength = PROGSG__MAX(entity->strength, !s->is_extern);
-        entity->index = s->p->function_count;
         progsg__entity *added = progsg__scan_add(s, entity);
-        if (entity->body && !s->members_of)
+        if (entity->body && !s->members_of &&
+            progsg__parse_index(s->p, entity->name) >= s->p->cpp->first_own) {
+            added->index = s->p->function_count;
             *PROGSG__APPEND(s->p->job, &s->p->job->scratch, progsg__entity *, s->p->functions,
                             s->p->function_count) = added;
+        }
         if (s->marker && entity->parameters && !s->is_typedef) {
             entity->name->word->marks |= 1 << s->marker->flow;
             s->marker = NULL;
@@ -7124,7 +7138,8 @@ static progsg__meanings progsg__template_origin(progsg__parser *p, const progsg_
 /* Gives a value to the parameter of that name, if there is one and it has none. */
 static void progsg__template_learn(progsg__template *t, const progsg__lexeme *name,
                                    progsg__meaning value) {
-    for (progsg__template_parameter *at = t->parameters; at < t->parameters + t->count; at++) {
+    for (int32_t i = 0; i < t->count; i++) {
+        progsg__template_parameter *at = &t->parameters[i];
         if (!at->name || at->name->word != name->word || at->is_type != !value.constant) continue;
         if (!at->value.type) at->value = value;
     }
@@ -10181,7 +10196,7 @@ static const progsg__entity *progsg__top_callee(const progsg__lexeme *at) {
     const progsg__entity *entity = at->word->entities;
     if (!entity || !progsg__lex_among(at + 1, "( <") || progsg__lex_among(at - 1, ". ->"))
         return NULL;
-    while (entity && entity->kind != PROGSG__ENTITY_FUNCTION) entity = entity->next;
+    while (entity && entity->index < 0) entity = entity->next;
     return entity && (entity->header || progsg__lex_is(at + 1, "(")) ? entity : NULL;
 }
 
@@ -10274,7 +10289,7 @@ static void progsg__top_note_calls(progsg__parser *p, progsg__top_candidate *all
     for (const progsg__lexeme *at = function->body; at < function->end; at++) {
         if (at->word == function->name->word) continue;
         for (const progsg__entity *entity = progsg__top_callee(at); entity; entity = entity->next) {
-            if (entity->kind != PROGSG__ENTITY_FUNCTION) continue;
+            if (entity->index < 0) continue;
             progsg__top_candidate *callee = &all[entity->index];
             if (callee->callers && callee->callers->function == index) break;
             progsg__top_caller caller = {index, callee->callers};
@@ -10299,7 +10314,7 @@ static void progsg__top_note_classes(progsg__parser *p, progsg__top_candidate *a
         for (const progsg__lexeme *at = body->body; at < body->end; at++)
             for (const progsg__entity *callee = progsg__top_callee(at); callee;
                  callee = callee->next)
-                if (callee->kind == PROGSG__ENTITY_FUNCTION && !progsg__lex_is_name(at - 1) &&
+                if (callee->index >= 0 && !progsg__lex_is_name(at - 1) &&
                     at[-1].word->role != PROGSG__WORD_BASIC)
                     all[callee->index].traits &= ~PROGSG__TOP_ROOT;
     }
@@ -10759,7 +10774,8 @@ PROGSG__FN const progsg__unit *progsg__read_unit(progsg__job *job, const char *s
 #endif
 /* From the syntax tree to the facts.
  *
- *     control.h, lower.h, copy.h, memory.h, guard.h   expand the tree into SSA nodes (ir.h)
+ *     control.h, lower.h, copy.h                      expand the tree into SSA nodes (ir.h),
+ *     access.h, memory.h, guard.h                     with its objects, pointers and branches
  *     sweep.h, evolve.h, count.h, form.h, range.h     simplify them, and find ranges and forms
  *     trips.h, fit.h                                  settle the trip counts
  *     live.h, shape.h, publish.h                      write out what is left
@@ -10781,10 +10797,13 @@ PROGSG__FN const progsg__unit *progsg__read_unit(progsg__job *job, const char *s
 #ifndef PROGSG__COPY_H
 #define PROGSG__COPY_H
 
-/* Objects and pointers during lowering: from an address to the nodes that read or write it.
- *
- * A pointer keeps one subscript for each dimension of its target, and its target is a value like
- * any other, so that a choice between arrays becomes a guarded access to each. */
+/* Reads and writes during lowering: from an address to the nodes that load or store, or to a
+ * scalar's slot. A choice between arrays becomes a guarded access to each. */
+#ifndef PROGSG__ACCESS_H
+#define PROGSG__ACCESS_H
+
+/* Objects and pointers during lowering. A pointer keeps one subscript for each dimension of its
+ * target, and its target is a value like any other. */
 #ifndef PROGSG__MEMORY_H
 #define PROGSG__MEMORY_H
 
@@ -12217,6 +12236,8 @@ PROGSG__FN const progsg__ir_address *progsg__memory_member(progsg__ir *ir,
     address->which = progsg__memory_tag(ir, address->object);
     return address;
 }
+
+#endif
 
 /* A LOAD, or with a value a STORE. */
 PROGSG__FN progsg__ir_node *progsg__memory_access(progsg__ir *ir, progsg__ir_object *object,

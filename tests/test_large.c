@@ -22,24 +22,13 @@ static void trip_counts_do_not_wrap(void) {
     check_counts("for (unsigned i = 0; i < 4294967295u; i++)", 4294967295.0, 4294967295.0);
     check_counts("for (long long i = 0; i < 9223372036854775807; i++)", all / 2, all / 2);
     check_counts("for (unsigned long long i = 0; i < 18446744073709551615u; i++)", all, all);
+    check_counts("for (unsigned long long i = 18446744073709551615u; i > 0; i--)", all, all);
+    check_counts("for (long long i = -9223372036854775807; i < 9223372036854775807; i++)", all,
+                 all);
     check_counts("for (long long i = 0; i < 1LL << 32; i++)"
                  "for (long long j = 0; j < 1LL << 32; j++)"
                  "for (long long k = 0; k < 1LL << 32; k++)",
                  ldexp(1, 32), ldexp(1, 96));
-}
-
-/* Counts are doubles, which cannot tell whether these counters reach their bounds or wrap. */
-static void counts_too_fine_to_tell_are_asked_for(void) {
-    static const char *const sources[] = {
-        "void f(int *p) { for (unsigned long long i = 18446744073709551615u; i > 0; i--) *p += 1; "
-        "}",
-        "void f(int *p) { for (long long i = -9223372036854775807; i < 9223372036854775807; i++) "
-        "*p += 1; }"};
-    for (int i = 0; i < 2; i++) {
-        handles in = open_handles(model, sources[i], NULL, NULL);
-        CHECK_EQUAL(in.error.status, PROGSG_NEEDS_INPUT);
-        close_handles(&in);
-    }
 }
 
 /* 32 loops with four factors each make 2^64 points, which is 0 in 64 bits. */
@@ -78,7 +67,6 @@ int main(void) {
     model = progsg_model_load_file(WEIGHTS, NULL, NULL);
     if (!CHECK(model)) return 1;
     RUN(trip_counts_do_not_wrap);
-    RUN(counts_too_fine_to_tell_are_asked_for);
     RUN(space_sizes_do_not_wrap);
     progsg_model_free(model);
     return finish();

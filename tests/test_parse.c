@@ -398,6 +398,9 @@ static void test_top(void) {
                "0:0: more than one function could be the kernel; choose one with --top: a, b");
     CHECK_EQUAL(last.error.status, PROGSG_NEEDS_INPUT);
     CHECK_CONTAINS(top("int x;"), "defines no function");
+    CHECK_TEXT(top("int g() { return 1; } struct s { int m() { return g(); } };"
+                   "int k() { return s().m() + std::make_pair(1, 2).first; }"),
+               "k");
     last = reading_of("k.cpp", "namespace a { void k(int) {} } namespace b { void k() {} }");
     last.options.top = "b::k";
     CHECK_TEXT(show(&last), "k() {}");

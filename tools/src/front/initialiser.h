@@ -5,7 +5,7 @@
 #ifndef PROGSG__INITIALISER_H
 #define PROGSG__INITIALISER_H
 
-#include "build.h"
+#include "address.h"
 
 static const progsg__expr *progsg__parse_initialiser(progsg__parser *p, const progsg__type *type);
 

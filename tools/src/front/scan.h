@@ -5,7 +5,7 @@
 #ifndef PROGSG__SCAN_H
 #define PROGSG__SCAN_H
 
-#include "parser.h"
+#include "names.h"
 
 typedef struct progsg__scanner {
     progsg__parser *p;
@@ -35,6 +35,7 @@ static progsg__entity *progsg__scan_add(progsg__scanner *s, const progsg__entity
     *entity = *model;
     entity->space = s->space;
     entity->member_of = s->members_of;
+    entity->index = -1;
     progsg__scan_link(s->p, entity,
                       s->members_of ? &s->members_of->members : &entity->name->word->entities);
     return entity;
@@ -131,11 +132,13 @@ static void progsg__scan_declarator(progsg__scanner *s) {
                        : s->is_typedef ? PROGSG__ENTITY_TYPEDEF
                                        : PROGSG__ENTITY_OBJECT;
         entity->strength = PROGSG__MAX(entity->strength, !s->is_extern);
-        entity->index = s->p->function_count;
         progsg__entity *added = progsg__scan_add(s, entity);
-        if (entity->body && !s->members_of)
+        if (entity->body && !s->members_of &&
+            progsg__parse_index(s->p, entity->name) >= s->p->cpp->first_own) {
+            added->index = s->p->function_count;
             *PROGSG__APPEND(s->p->job, &s->p->job->scratch, progsg__entity *, s->p->functions,
                             s->p->function_count) = added;
+        }
         if (s->marker && entity->parameters && !s->is_typedef) {
             entity->name->word->marks |= 1 << s->marker->flow;
             s->marker = NULL;

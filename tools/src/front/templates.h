@@ -151,7 +151,8 @@ static progsg__meanings progsg__template_origin(progsg__parser *p, const progsg_
 /* Gives a value to the parameter of that name, if there is one and it has none. */
 static void progsg__template_learn(progsg__template *t, const progsg__lexeme *name,
                                    progsg__meaning value) {
-    for (progsg__template_parameter *at = t->parameters; at < t->parameters + t->count; at++) {
+    for (int32_t i = 0; i < t->count; i++) {
+        progsg__template_parameter *at = &t->parameters[i];
         if (!at->name || at->name->word != name->word || at->is_type != !value.constant) continue;
         if (!at->value.type) at->value = value;
     }

@@ -6,7 +6,7 @@
 #ifndef PROGSG__TOP_H
 #define PROGSG__TOP_H
 
-#include "parser.h"
+#include "names.h"
 
 /* In order of importance; each narrows the candidates if it leaves some. A bench is main, or a
  * function without pragmas that prints, allocates or reads files, and that is named as test code
@@ -68,7 +68,7 @@ static const progsg__entity *progsg__top_callee(const progsg__lexeme *at) {
     const progsg__entity *entity = at->word->entities;
     if (!entity || !progsg__lex_among(at + 1, "( <") || progsg__lex_among(at - 1, ". ->"))
         return NULL;
-    while (entity && entity->kind != PROGSG__ENTITY_FUNCTION) entity = entity->next;
+    while (entity && entity->index < 0) entity = entity->next;
     return entity && (entity->header || progsg__lex_is(at + 1, "(")) ? entity : NULL;
 }
 
@@ -161,7 +161,7 @@ static void progsg__top_note_calls(progsg__parser *p, progsg__top_candidate *all
     for (const progsg__lexeme *at = function->body; at < function->end; at++) {
         if (at->word == function->name->word) continue;
         for (const progsg__entity *entity = progsg__top_callee(at); entity; entity = entity->next) {
-            if (entity->kind != PROGSG__ENTITY_FUNCTION) continue;
+            if (entity->index < 0) continue;
             progsg__top_candidate *callee = &all[entity->index];
             if (callee->callers && callee->callers->function == index) break;
             progsg__top_caller caller = {index, callee->callers};
@@ -186,7 +186,7 @@ static void progsg__top_note_classes(progsg__parser *p, progsg__top_candidate *a
         for (const progsg__lexeme *at = body->body; at < body->end; at++)
             for (const progsg__entity *callee = progsg__top_callee(at); callee;
                  callee = callee->next)
-                if (callee->kind == PROGSG__ENTITY_FUNCTION && !progsg__lex_is_name(at - 1) &&
+                if (callee->index >= 0 && !progsg__lex_is_name(at - 1) &&
                     at[-1].word->role != PROGSG__WORD_BASIC)
                     all[callee->index].traits &= ~PROGSG__TOP_ROOT;
     }

@@ -5,7 +5,7 @@
 #ifndef PROGSG__TYPES_H
 #define PROGSG__TYPES_H
 
-#include "parser.h"
+#include "names.h"
 
 enum { PROGSG__MAX_AP_BITS = 32768 };
 #define PROGSG__MAX_OBJECT_BYTES ((int64_t)1 << 48)

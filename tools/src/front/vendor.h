@@ -3,7 +3,7 @@
 #ifndef PROGSG__VENDOR_H
 #define PROGSG__VENDOR_H
 
-#include "build.h"
+#include "address.h"
 #include "lookup.h"
 
 /* ---- Types ---- */

@@ -1,6 +1,7 @@
 /* From the syntax tree to the facts.
  *
- *     control.h, lower.h, copy.h, memory.h, guard.h   expand the tree into SSA nodes (ir.h)
+ *     control.h, lower.h, copy.h                      expand the tree into SSA nodes (ir.h),
+ *     access.h, memory.h, guard.h                     with its objects, pointers and branches
  *     sweep.h, evolve.h, count.h, form.h, range.h     simplify them, and find ranges and forms
  *     trips.h, fit.h                                  settle the trip counts
  *     live.h, shape.h, publish.h                      write out what is left

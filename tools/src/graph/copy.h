@@ -3,7 +3,7 @@
 #ifndef PROGSG__COPY_H
 #define PROGSG__COPY_H
 
-#include "memory.h"
+#include "access.h"
 
 enum { PROGSG__COPY_STRAIGHT = 16 }; /* the most elements that need no loop */
 
