@@ -135,6 +135,13 @@ static void all_levels_agree_with_portable_floats(void) {
     }
 }
 
+static void only_wide_encoders_become_int8(void) {
+    progsg__tensor wide = {"encoder.graph.0.project.weight", PROGSG__FLOAT16, 2048, 512, NULL};
+    progsg__tensor narrow = {"encoder.graph.0.project.weight", PROGSG__FLOAT16, 256, 64, NULL};
+    progsg__tensor table = {"encoder.token_words", PROGSG__FLOAT16, 512, 512, NULL};
+    CHECK(export_is_inner(&wide) && !export_is_inner(&narrow) && !export_is_inner(&table));
+}
+
 static void rows_add_up_within_their_bounds(void) {
     checkpoint shrinking = copied();
     uint8_t *bias = renewed(tensor(&shrinking, "readout.bias"));
@@ -383,6 +390,7 @@ static void run_all(progsg__job *running, void *context) {
     }
     RUN(estimates_ignore_their_batch_and_threads);
     RUN(all_levels_agree_with_portable_floats);
+    RUN(only_wide_encoders_become_int8);
     RUN(rows_add_up_within_their_bounds);
     RUN(a_blob_without_encoders_has_their_output_zero);
     RUN(inputs_are_bound_by_name);

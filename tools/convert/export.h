@@ -5,6 +5,8 @@
 
 #include "checkpoint.h"
 
+enum { EXPORT_WIDE = 256 };
+
 typedef struct export_options {
     int keep_float;  /* no tensor becomes int8 */
     int no_encoders; /* leave them out, which makes their output zero */
@@ -22,9 +24,13 @@ static int export_starts(const char *text, const char *start) {
     return strncmp(text, start, strlen(start)) == 0;
 }
 
-/* The design stage's inner matrices do nearly all the work of a design. The rest stays float16. */
-static int export_is_inner(const char *name) {
-    return export_starts(name, "layers.") && strcmp(strrchr(name, '.'), ".weight") == 0;
+/* The design stage's inner matrices do nearly all the work of a design, and those of wide encoders,
+ * such as the papers', nearly all of theirs. The rest stays float16. */
+static int export_is_inner(const progsg__tensor *tensor) {
+    int is_wide = export_starts(tensor->name, "encoder.") && tensor->rows >= EXPORT_WIDE &&
+                  tensor->columns >= EXPORT_WIDE;
+    return (is_wide || export_starts(tensor->name, "layers.")) &&
+           strcmp(strrchr(tensor->name, '.'), ".weight") == 0;
 }
 
 /* A float16 is a whole multiple of 2^-24. */
@@ -67,7 +73,7 @@ static void export_choose(progsg__job *job, checkpoint *weights, export_options 
     for (int32_t i = 0; i < weights->tensor_count; i++) {
         progsg__tensor tensor = weights->tensors[i];
         if (options.no_encoders && export_starts(tensor.name, "encoder.")) continue;
-        int is_rounded = !options.keep_float && export_is_inner(tensor.name);
+        int is_rounded = !options.keep_float && export_is_inner(&tensor);
         weights->tensors[kept++] = is_rounded ? export_quantise(job, &tensor) : tensor;
     }
     weights->tensor_count = kept;

@@ -10,7 +10,7 @@ static const char usage[] =
     "\n"
     "Converts a checkpoint from tools/train into the weights that progsg reads.\n"
     "\n"
-    "  --float        keep the design stage in float, in place of int8\n"
+    "  --float        keep every weight in float, in place of int8\n"
     "  --no-encoders  leave out the graph and source encoders, as if their output were zero\n";
 
 typedef struct request {
