@@ -2,6 +2,7 @@
 #
 #   make header             packs src/ into ../progsg.h
 #   make library            build/libprogsg.so, for Python and the trainer
+#   make bench              all that bench/bench.py needs
 #   make install PREFIX=DIR
 #   make dist               build/progsg-VERSION.tar.gz
 #   make OPENMP=            builds without OpenMP
@@ -50,9 +51,15 @@ header: $(BUILD)/pack
 
 library: $(BUILD)/libprogsg.so
 
-$(BUILD)/libprogsg.so: python/library.c $(wildcard train/*.c train/*.h) $(PARTS)
+$(BUILD)/libprogsg.so: python/library.c $(wildcard train/*.c train/*.h) bench/exports.c $(PARTS)
 	@mkdir -p $(@D)
 	$(COMPILE) $(OPENMP) -shared -fPIC $(LDFLAGS) -o $@ $< -lm
+
+bench: all library $(BUILD)/measure
+
+$(BUILD)/measure: bench/measure.c
+	@mkdir -p $(@D)
+	$(COMPILE) $(LDFLAGS) -o $@ $<
 
 install: all
 	for folder in bin include share/progsg; do mkdir -p "$(DESTDIR)$(PREFIX)/$$folder"; done
@@ -69,5 +76,5 @@ dist:
 clean:
 	rm -rf $(BUILD)
 
-.PHONY: all header library install dist clean
+.PHONY: all header library bench install dist clean
 .DELETE_ON_ERROR:

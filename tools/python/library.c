@@ -1,6 +1,8 @@
-/* The shared library: the public API for progsg.py, and the trainer's exports. */
+/* The shared library: the public API for progsg.py, and the exports for the trainer and the
+ * benchmarks. */
 #define PROGSG_IMPLEMENTATION
 #include "../src/library.h"
 
+#include "../bench/exports.c"
 #include "../train/exports.c"
 #include "../train/tuning.c"
