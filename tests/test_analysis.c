@@ -179,6 +179,16 @@ static void keeps_scalars(void) {
         "wire store");
 }
 
+static void each_stream_access_moves_another_word(void) {
+    const progsg__facts *facts = facts_of(
+        "void top(hls::stream<int> &in, hls::stream<int> &out) { for (int i = 0; i < 8; i++) {"
+        "int v = in.read() + in.read(); if (v) out << v; else out << 1; } }");
+    const progsg__access *at = facts->accesses;
+    if (!CHECK_EQUAL(facts->access_count, 4)) return;
+    CHECK(at[0].varies == 1 && at[3].varies == 1 && at[0].flat.irregular == 1);
+    CHECK(at[0].flat.unknown != at[1].flat.unknown && at[2].flat.unknown == at[3].flat.unknown);
+}
+
 static void packs_structs_into_streams(void) {
     CHECK_TEXT(ops("#include <hls_stream.h>\nstruct P { char x, y; }; void top(hls::stream<P> &in, "
                    "hls::stream<P> &out) { P p = in.read(); p.x *= p.y; out.write(p); }"),
@@ -611,6 +621,7 @@ int main(void) {
     RUN(forwards_memory);
     RUN(converts_branches);
     RUN(keeps_scalars);
+    RUN(each_stream_access_moves_another_word);
     RUN(packs_structs_into_streams);
     RUN(narrows_integers);
     RUN(follows_subscripts);

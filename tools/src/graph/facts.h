@@ -112,7 +112,7 @@ typedef struct progsg__array {
 typedef struct progsg__subscript {
     int64_t offset;
     int64_t stride[PROGSG__MAX_LEVELS];
-    int32_t unknown;    /* 0: no unknown part; equal numbers mean equal values */
+    int32_t unknown;    /* 0: none; equal numbers mean equal values; negative: a stream's word */
     uint32_t irregular; /* the loops that change the unknown part */
 } progsg__subscript;
 

@@ -174,6 +174,22 @@ static progsg__publish_unknown *progsg__publish_subscript(progsg__publisher *out
     return unknown;
 }
 
+/* Which of a stream's words in this iteration an access moves, from 1. Those in opposite arms of a
+ * branch move the same one. */
+static int32_t progsg__publish_turn(const progsg__publisher *out, const progsg__ir_node *node) {
+    const progsg__facts *facts = out->ir->facts;
+    int32_t turn = 0;
+    for (int32_t i = PROGSG__MAX(facts->access_count - 1024, 0); i < facts->access_count; i++) {
+        const progsg__ir_node *other = out->accesses[i];
+        if (other->access->object == node->access->object && other->kind == node->kind &&
+            other->scope->loop == node->scope->loop &&
+            !progsg__guard_excludes(other->guard, node->guard) &&
+            progsg__sweep_may_alias(other->access, node->access))
+            turn = PROGSG__MAX(turn, -facts->accesses[i].flat.unknown);
+    }
+    return turn + 1;
+}
+
 /* Gives the op that computes the unknown part of the address, or -1. */
 static int32_t progsg__publish_address(progsg__publisher *out, const progsg__ir_node *node,
                                        progsg__access *access) {
@@ -193,6 +209,11 @@ static int32_t progsg__publish_address(progsg__publisher *out, const progsg__ir_
         subscripts[d].unknown = ++out->unknown_count;
         subscripts[d].irregular = access->varies;
         if (d == dims - 1) subscripts[d] = access->flat;
+    }
+    if (object->element->kind == PROGSG__TYPE_STREAM) { /* each access moves another word */
+        access->flat.unknown = subscripts[dims - 1].unknown = -progsg__publish_turn(out, node);
+        access->varies = access->flat.irregular = subscripts[dims - 1].irregular =
+            progsg__ir_levels(node->scope);
     }
     if (!unknown) return -1;
     if (!unknown->scope || !unknown->scope->is_open) {
