@@ -30,6 +30,7 @@ typedef struct progsg__tray {
     int32_t computed;                 /* entries that are their own twins */
     int32_t lanes[PROGSG__MAX_LANES]; /* the last of those, which wait for the network */
     size_t waiting;
+    double seconds; /* that filling it took, beside other threads */
 } progsg__tray;
 
 typedef struct progsg__round progsg__round;
@@ -43,6 +44,7 @@ struct progsg__round {
     int32_t tray_count, tray_size;
     progsg__memo known;         /* identities */
     progsg_estimate *estimates; /* by their slots */
+    double crowded_until;       /* the time until which one thread works alone */
 
     int32_t listed, share; /* of a list: the points that wait, and how many make a tray */
 };
@@ -123,21 +125,38 @@ PROGSG__FN void progsg__tray_finish(const progsg__round *round, progsg__tray *tr
 
 /* ---- On the search's thread ---- */
 
+#ifdef _OPENMP
+/* On a busy machine, a round waits for whichever thread has lost its core. If that makes it far
+ * slower than one thread would be, one works alone for several times as long as was lost. */
+static void progsg__round_share(progsg__round *round, int32_t count, int threads,
+                                progsg__fill_fn fill, const void *context) {
+    double start = progsg__search_seconds(), quickest = 1e300;
+#pragma omp parallel for schedule(dynamic) num_threads(threads)
+    for (int32_t t = 0; t < count; t++) {
+        double began = progsg__search_seconds();
+        fill(round, &round->trays[t], &round->search->estimator->workers[omp_get_thread_num()],
+             context);
+        round->trays[t].seconds = progsg__search_seconds() - began;
+    }
+    for (int32_t t = 0; t < count; t++) quickest = fmin(quickest, round->trays[t].seconds);
+    double end = progsg__search_seconds();
+    round->crowded_until = end + 8 * (end - start - 2 * count * quickest);
+}
+#endif
+
 /* Empties the first `count` trays, and has fill add to each and finish it. */
 PROGSG__FN void progsg__round_fill(progsg__round *round, int32_t count, progsg__fill_fn fill,
                                    const void *context) {
-    const progsg_estimator *estimator = round->search->estimator;
+    for (int32_t t = 0; t < count; t++) round->trays[t].count = round->trays[t].computed = 0;
 #ifdef _OPENMP
-#pragma omp parallel for schedule(dynamic) num_threads(estimator->worker_count) if (count > 1)
-#endif
-    for (int32_t t = 0; t < count; t++) {
-        progsg__worker *worker = estimator->workers;
-#ifdef _OPENMP
-        worker += omp_get_thread_num();
-#endif
-        round->trays[t].count = round->trays[t].computed = 0;
-        fill(round, &round->trays[t], worker, context);
+    int threads = PROGSG__MIN(round->search->estimator->worker_count, count);
+    if (threads > 1 && progsg__search_seconds() >= round->crowded_until) {
+        progsg__round_share(round, count, threads, fill, context);
+        return;
     }
+#endif
+    for (int32_t t = 0; t < count; t++)
+        fill(round, &round->trays[t], round->search->estimator->workers, context);
 }
 
 /* Hands an entry to the search. */
