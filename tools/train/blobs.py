@@ -97,7 +97,8 @@ def bind(stored: Stored) -> tuple[AnyNetwork, Config]:
     # In a blob without encoders their output is zero. The new, random ones must not show.
     if isinstance(network, Network) and not any(name.startswith("encoder.") for name in tensors):
         state = {name: own for name, own in state.items() if not name.startswith("encoder.")}
-        tensors = {**tensors, "context.weight": torch.zeros_like(state["context.weight"])}
+        readers = state.keys() & {"context.weight", "recall.up.weight"}
+        tensors = {**tensors, **{name: torch.zeros_like(state[name]) for name in readers}}
     for name, own in state.items():
         if name not in tensors:
             raise ValueError(f"it lacks the tensor '{name}'")

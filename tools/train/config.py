@@ -60,6 +60,7 @@ class Config:
     hidden: int = 128
     heads: int = 4
     layers: int = 3
+    recall: int = 256  # the width of a hidden layer from the encoders to the design stage, or 0
 
     encoder_width: int = 32
     encoder_hidden: int = 64
@@ -81,6 +82,8 @@ class Config:
         per_head = (self.width / self.heads, self.encoder_width / self.encoder_heads)
         if any(size <= 0 or size % 16 for size in (*sizes, *per_head)):
             raise ValueError("hidden widths, chunks and each head's width must be multiples of 16")
+        if self.recall < 0 or self.recall % 16:
+            raise ValueError("recall must be zero or a multiple of 16")
         if min(self.layers, self.graph_layers, self.joint_layers, self.decoder_layers) < 1:
             raise ValueError("each stage needs at least one layer")
         if self.queries < 1:
@@ -113,7 +116,8 @@ class Config:
 
     @classmethod
     def from_metadata(cls, metadata: dict[str, str]) -> "Config":
-        """What the metadata leaves out takes its default."""
+        """What the metadata leaves out takes its default, but that it then has no recall."""
+        metadata = {"recall": "0"} | metadata
         readers: dict[Any, Any] = {
             int: int,
             str: str,

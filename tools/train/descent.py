@@ -15,7 +15,7 @@ from torch import Tensor, nn
 
 WARM_UP = 0.03  # of the run
 LAST_RATE = 0.005  # of the peak
-MUON = ("layers.", "input.", "fixed.", "context.", "decoders.")  # the larger matrices
+MUON = ("layers.", "input.", "fixed.", "context.", "recall.", "decoders.")  # the larger matrices
 STEPS_BEFORE_RECORDING = 3
 STEPS_A_TURN = 8  # at one learning rate, before the next run has its turn
 REPORT_SECONDS = 20

@@ -167,6 +167,11 @@ class StageFitter(Trainer):
     def learning(self, network: Network) -> None:
         """All that `prepare` has not frozen."""
 
+    @functools.cached_property
+    def scale_context(self) -> Callable[[Tensor], Tensor]:
+        """An output that keeps changing has no fixed mean."""
+        return nn.Identity()
+
     def draw(self) -> Batch:
         return self.encoding.draw()
 
@@ -207,7 +212,7 @@ class DecoderFitter(Descent):
         self.network, chances = network, bank.chances(weights, recipe.failure_weight)
         self.encoding = Encoding(network, heads, bank, [(chances, recipe.kernels)], course, self)
         self.scale_fixed = Scaling(network.fixed, list(weights), is_fixed=True)
-        self.scale_fixed.start(is_trained=False)
+        self.scale_fixed.start()
         self.identity = {
             **asdict(recipe),
             **network.config.to_metadata(),

@@ -71,6 +71,19 @@ class DesignLayer(Block):
         return self.finish(x, attended.transpose(2, 3).flatten(3))
 
 
+class Recall(nn.Module):
+    """Room for what is particular to a kernel, at no cost for each design."""
+
+    def __init__(self, config: Config) -> None:
+        super().__init__()
+        self.up = nn.Linear(3 * config.encoder_width, config.recall)
+        self.down = nn.Linear(config.recall, config.width)
+
+    def forward(self, encoded: Tensor) -> Tensor:
+        recalled: Tensor = self.down(self.up(encoded).relu())
+        return recalled
+
+
 class Stage(nn.Module):
     bound: Tensor  # no log correction is larger
     seed_costs: Tensor  # added to every row's costs, so that a correction can raise a zero
@@ -80,6 +93,7 @@ class Stage(nn.Module):
         super().__init__()
         self.config = config
         self.context = nn.Linear(3 * config.encoder_width, config.width)
+        self.recall = Recall(config) if config.recall else None
         self.fixed = nn.Linear(len(config.fixed_features), config.width)
         self.input = nn.Linear(len(config.features), config.width)
         self.layers = nn.ModuleList(DesignLayer(config) for _ in range(config.layers))
@@ -102,9 +116,10 @@ class Stage(nn.Module):
 
     def fold(self, fixed: Tensor, encoded: Tensor | None) -> Tensor:
         """What all designs of a kernel share. None stands for encoders whose output is zero."""
-        context = self.context.bias if encoded is None else self.context(encoded)
-        shared: Tensor = self.fixed(fixed) + context
-        return shared
+        if encoded is None:
+            encoded = fixed.new_zeros(self.context.in_features)
+        shared: Tensor = self.fixed(fixed) + self.context(encoded)
+        return shared + self.recall(encoded) if self.recall else shared
 
     def biases(self, relations: Tensor) -> tuple[Tensor, ...]:
         """Each layer's, from [kernels, rows, rows]. It is a product and not a look-up, whose

@@ -12,7 +12,7 @@ kernels in three ways:
 
 import functools
 import hashlib
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import asdict
 
 import numpy as np
@@ -40,7 +40,6 @@ class Trainer(Descent):
         bank: Bank,
         weights: Mapping[Group, float],
         recipe: Recipe,
-        is_trained: bool = False,
     ) -> None:
         """weights has the measured groups to learn from, each with its data set's weight."""
         self.bank = bank
@@ -64,7 +63,7 @@ class Trainer(Descent):
         self.scale_fixed = Scaling(network.fixed, seen, is_fixed=True)
         self.scalings: list[Standard] = [self.scale_features, self.scale_fixed]
         for scaling in self.scalings:
-            scaling.start(is_trained)
+            scaling.start()
         self.identity = {
             **asdict(recipe),
             **network.config.to_metadata(),
@@ -87,14 +86,15 @@ class Trainer(Descent):
         return self.bank.encodings[key]
 
     @functools.cached_property
-    def scale_context(self) -> Standard:
-        scaling = Standard(self.network.context, moments(self.encoded)[None])
-        self.scalings.append(scaling)
-        return scaling
+    def scale_context(self) -> Callable[[Tensor], Tensor]:
+        network, found = self.network, moments(self.encoded)[None]
+        readers = [network.context, *([network.recall.up] if network.recall else [])]
+        self.scalings += [Standard(layer, found) for layer in readers]
+        return self.scalings[-1]
 
     def context(self, batch: Batch) -> Tensor:
         """The encoders' output: [kernels, 1 or sheets, rows, 3 * encoder width]."""
-        return self.scale_context(self.encoded[batch.places])[:, None]
+        return self.encoded[batch.places][:, None]
 
     def draw(self) -> Batch:
         """The measured kernels come first."""
@@ -121,7 +121,7 @@ class Trainer(Descent):
         fixed = fixed + by_row * self.shift(batch, self.scale_fixed.varies_by_row)
         shift = by_row * self.shift(batch, self.scale_features.varies)
         x = network.input(self.scale_features(batch.features) + shift[:, None])
-        x = x + network.fold(fixed[:, None], context * (1 - by_row[:, None]))
+        x = x + network.fold(fixed[:, None], self.scale_context(context * (1 - by_row[:, None])))
         bfloat16 = self.recipe.bfloat16 and self.device.type == "cpu"
         terms = network.terms(x, batch.relations, batch.costs, bfloat16)
         return Prediction.from_sums(batch.sum_rows(terms), batch.row_counts)

@@ -16,6 +16,7 @@ enum { PROGSG__OUT_ODDS = PROGSG__COSTS, PROGSG__OUT_SPREAD, PROGSG__OUTPUTS };
 typedef struct progsg__stage {
     progsg__shape shape;
     progsg__matrix context, fixed, input, readout;
+    progsg__matrix recall_up, recall_down; /* a hidden layer beside context; may have no rows */
     progsg__transformer *layers;
     size_t layer_count;
     float bound; /* on log corrections and the log spread */
@@ -32,12 +33,18 @@ typedef struct progsg__lanes {
 /* encoded is the width of what the encoders give each row. */
 PROGSG__FN progsg__stage progsg__stage_load(const progsg__blob *blob, size_t encoded) {
     progsg__stage stage;
+    memset(&stage, 0, sizeof stage);
     progsg__binding features = PROGSG__BIND(blob, "features", progsg__feature_names);
     progsg__binding fixed = PROGSG__BIND(blob, "fixed_features", progsg__fixed_names);
     progsg__binding relations = PROGSG__BIND(blob, "relations", progsg__relation_names);
     stage.shape = progsg__load_shape(blob, "width", "hidden", "heads");
     size_t width = stage.shape.width;
     stage.context = progsg__load_matrix(blob, "", "context", width, encoded, NULL);
+    if (progsg__blob_find(blob, "recall.up.weight")) {
+        size_t recall = progsg__blob_number(blob, "recall", PROGSG__MAX_WIDTH);
+        stage.recall_up = progsg__load_matrix(blob, "recall", "up", recall, encoded, NULL);
+        stage.recall_down = progsg__load_matrix(blob, "recall", "down", width, recall, NULL);
+    }
     stage.fixed = progsg__load_matrix(blob, "", "fixed", width, fixed.count, &fixed);
     stage.input = progsg__load_matrix(blob, "", "input", width, features.count, &features);
     stage.readout = progsg__load_matrix(blob, "", "readout", PROGSG__OUTPUTS, width, NULL);
@@ -59,7 +66,8 @@ PROGSG__FN const float *progsg__stage_fold(progsg__job *job, const progsg__kerne
                                            const progsg__stage *stage, const float *fixed,
                                            const float *encoded, size_t rows) {
     size_t width = stage->shape.width;
-    size_t widest = PROGSG__MAX(stage->context.columns, stage->fixed.columns);
+    size_t recall = stage->recall_down.columns;
+    size_t widest = PROGSG__MAX(PROGSG__MAX(stage->context.columns, recall), stage->fixed.columns);
     progsg__workspace work =
         progsg__workspace_make(job, &job->scratch, kernels, stage->shape, 0, widest);
     float *folded = PROGSG__KEEP(job, float, rows *width);
@@ -68,6 +76,13 @@ PROGSG__FN const float *progsg__stage_fold(progsg__job *job, const progsg__kerne
     progsg__linear_rows(&work, folded, &stage->fixed, fixed, rows, PROGSG__AS_IS);
     progsg__linear_rows(&work, context, &stage->context, encoded, rows, PROGSG__AS_IS);
     progsg__row_add(folded, 1, context, rows * width);
+    if (recall) {
+        float *hidden = PROGSG__TEMP(job, float, rows *recall);
+        progsg__linear_rows(&work, hidden, &stage->recall_up, encoded, rows, PROGSG__AS_IS);
+        for (size_t i = 0; i < rows * recall; i++) hidden[i] = PROGSG__MAX(hidden[i], 0);
+        progsg__linear_rows(&work, context, &stage->recall_down, hidden, rows, PROGSG__AS_IS);
+        progsg__row_add(folded, 1, context, rows * width);
+    }
     for (size_t row = 0; row < rows; row++)
         progsg__row_add(folded + row * width, 1, stage->input.bias, width);
     return folded;
