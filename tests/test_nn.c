@@ -105,6 +105,23 @@ static void float_products_match(void) {
     }
 }
 
+/* Of every three channels, one is zero, one is zero but in one lane, and one is full. */
+static void sparse_products_equal_dense_ones(void) {
+    static float weights[ROWS * COLUMNS], bias[ROWS], dense[ROWS * LANES];
+    uint32_t live[COLUMNS];
+    progsg__matrix matrix = {ROWS, COLUMNS, bias, weights, NULL, NULL, NULL};
+    fill(weights, ROWS * COLUMNS, 1);
+    fill(bias, ROWS, 1);
+    fill(x, COLUMNS * lanes, 1);
+    for (size_t i = 0; i < COLUMNS * lanes; i++) {
+        size_t channel = i / lanes;
+        if (channel % 3 == 2 || (channel % 3 == 1 && i % lanes != channel / 3 % lanes)) x[i] = 0;
+    }
+    kernels->product(dense, &matrix, x, PROGSG__SET);
+    kernels->sparse_product(out, &matrix, x, PROGSG__SET, live);
+    for (size_t i = 0; i < ROWS * lanes; i++) CHECK_EQUAL(out[i], dense[i]);
+}
+
 /* Trials 0 to 3 use only the extremes, where a 16-bit sum would saturate. */
 static int8_t trial_byte(int trial, int sign_bit) {
     return (int8_t)(trial >= 4              ? random_below(&seed, 255) - 127
@@ -324,6 +341,7 @@ int main(void) {
         RUN(each_lane_is_normalised_alone);
         RUN(quantising_errs_by_half_a_step);
         RUN(float_products_match);
+        RUN(sparse_products_equal_dense_ones);
         RUN(integer_products_are_exact);
         RUN(rows_enter_and_leave_the_lanes);
         RUN(attention_in_lanes_matches);

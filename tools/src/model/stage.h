@@ -109,10 +109,11 @@ PROGSG__FN void progsg__stage_run(const progsg__stage *stage, const progsg__lane
     const progsg__kernels *kernels = work->kernels;
     size_t count = kernels->lanes, span = stage->shape.width * count;
     progsg__matrix input = stage->input;
+    uint32_t live[PROGSG__FEATURES];
     for (size_t row = 0; row < rows; row++) {
         input.bias = folded + row * stage->shape.width;
-        kernels->product(lanes->states + row * span, &input,
-                         lanes->features + row * PROGSG__FEATURES * count, start);
+        kernels->sparse_product(lanes->states + row * span, &input,
+                                lanes->features + row * PROGSG__FEATURES * count, start, live);
     }
     for (size_t i = 0; i < stage->layer_count; i++)
         progsg__transform(work, &stage->layers[i], lanes->states, rows, relations);

@@ -21,6 +21,9 @@ typedef struct progsg__kernels {
     void (*quantise)(void *quads, float *scale, const float *x, size_t count, int normalised);
     void (*product)(float *out, const progsg__matrix *matrix, const float *x,
                     progsg__ending ending);
+    /* The same where many channels are zero in every lane. live has room for one a column. */
+    void (*sparse_product)(float *out, const progsg__matrix *matrix, const float *x,
+                           progsg__ending ending, uint32_t *live);
     progsg__product8_fn product8;
     progsg__product8_fn product8_pair; /* NULL where the registers do not hold two tiles */
     /* x / sqrt(1 + (x / bound)^2), in place. */
@@ -47,16 +50,16 @@ typedef struct progsg__kernels {
 #define PROGSG__DEFINE_TABLE(table, name, product8, product8_pair) \
     static const progsg__kernels table = { \
         name, PROGSG__LANES, PROGSG__V(enter), PROGSG__V(leave), PROGSG__V(normalise), \
-        PROGSG__V(quantise), PROGSG__V(product), product8, product8_pair, PROGSG__V(soften), \
-        PROGSG__V(exponentiate), PROGSG__V(attend), PROGSG__V(attend_all), PROGSG__V(score_links), \
-        PROGSG__V(send)}
+        PROGSG__V(quantise), PROGSG__V(product), PROGSG__V(sparse_product), product8, \
+        product8_pair, PROGSG__V(soften), PROGSG__V(exponentiate), PROGSG__V(attend), \
+        PROGSG__V(attend_all), PROGSG__V(score_links), PROGSG__V(send)}
 
 #define PROGSG__DEFINE_NESTS \
     PROGSG__DEFINE_EXP PROGSG__DEFINE_SOFTEN PROGSG__DEFINE_MOMENTS PROGSG__DEFINE_NORMALISE \
     PROGSG__DEFINE_QUANTISE PROGSG__DEFINE_FINISH PROGSG__DEFINE_ACCUMULATE PROGSG__DEFINE_PRODUCT \
-    PROGSG__DEFINE_PRODUCT8(PROGSG__V(product8), PROGSG__V(tile), 1) PROGSG__DEFINE_TRANSPOSE \
-    PROGSG__DEFINE_WEIGH PROGSG__DEFINE_ATTEND_ROW PROGSG__DEFINE_ATTEND PROGSG__DEFINE_ATTEND_ALL \
-    PROGSG__DEFINE_SCORE_LINKS PROGSG__DEFINE_SEND
+    PROGSG__DEFINE_SPARSE_PRODUCT PROGSG__DEFINE_PRODUCT8(PROGSG__V(product8), PROGSG__V(tile), 1) \
+    PROGSG__DEFINE_TRANSPOSE PROGSG__DEFINE_WEIGH PROGSG__DEFINE_ATTEND_ROW PROGSG__DEFINE_ATTEND \
+    PROGSG__DEFINE_ATTEND_ALL PROGSG__DEFINE_SCORE_LINKS PROGSG__DEFINE_SEND
 /* clang-format on */
 
 #define PROGSG__ISA portable

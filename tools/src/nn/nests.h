@@ -167,6 +167,29 @@ typedef enum progsg__ending { PROGSG__SET, PROGSG__RECTIFY, PROGSG__ACCUMULATE }
         }                                                                                        \
     }
 
+/* Leaving out a term that is zero changes no sum, so lanes stay independent. */
+#define PROGSG__DEFINE_SPARSE_PRODUCT                                                              \
+    PROGSG__TARGET static void PROGSG__V(sparse_product)(float *out, const progsg__matrix *matrix, \
+                                                         const float *x, progsg__ending ending,    \
+                                                         uint32_t *live) {                         \
+        const progsg__matrix m = *matrix;                                                          \
+        size_t count = 0;                                                                          \
+        for (uint32_t k = 0; k < m.columns; k++) {                                                 \
+            live[count] = k;                                                                       \
+            count += (size_t)PROGSG__V(any)(PROGSG__AT(x, (size_t)k));                             \
+        }                                                                                          \
+        for (size_t row = 0; row < m.rows; row += PROGSG__TILE) {                                  \
+            PROGSG__VEC sum[PROGSG__TILE];                                                         \
+            const float *weights = m.weights + row * m.columns;                                    \
+            PROGSG__EACH_OF_TILE(sum[t] = PROGSG__V(splat)(m.bias[row + t]));                      \
+            for (size_t i = 0; i < count; i++) {                                                   \
+                size_t k = live[i];                                                                \
+                PROGSG__V(accumulate)(sum, weights + k, m.columns, 1, x + k * PROGSG__LANES, 1);   \
+            }                                                                                      \
+            PROGSG__V(finish)(out + row * PROGSG__LANES, sum, ending);                             \
+        }                                                                                          \
+    }
+
 /* tile computes the sums of `items` items, which is one or two. */
 #define PROGSG__DEFINE_PRODUCT8(name, tile, items)                                                \
     PROGSG__TARGET static void name(float *out, size_t stride, const progsg__matrix *matrix,      \

@@ -15,7 +15,7 @@
  *
  * Only these mix lanes. A *quarter* is four lanes.
  *
- *     total(a)                    the sum of all lanes
+ *     total(a), any(a)            the sum of all lanes, and whether one is not zero
  *     gather(at, step), scatter(at, step, a)
  *                                 load and store quarters that lie step floats apart
  *     low(a, b), high(a, b)       in each quarter, a0 b0 a1 b1 and a2 b2 a3 b3 */
@@ -164,6 +164,10 @@ PROGSG__INLINE float progsg__total_portable(progsg__vector_portable a) {
     return (a.at[0] + a.at[2]) + (a.at[1] + a.at[3]);
 }
 
+PROGSG__INLINE int progsg__any_portable(progsg__vector_portable a) {
+    return a.at[0] != 0 || a.at[1] != 0 || a.at[2] != 0 || a.at[3] != 0;
+}
+
 /* Adding 1.5 * 2^23 leaves the nearest integer in the low bits. */
 PROGSG__INLINE int16_t progsg__nearest_short(float a) {
     float shifted = a + 12582912.0f;
@@ -230,6 +234,7 @@ typedef float32x4_t progsg__vector_neon;
 #define progsg__sqrt_neon vsqrtq_f32
 #define progsg__round_neon vrndnq_f32
 #define progsg__total_neon vaddvq_f32
+#define progsg__any_neon(a) (vmaxvq_f32(vabsq_f32(a)) > 0)
 #define progsg__gather_neon(at, step) vld1q_f32(at)
 #define progsg__scatter_neon(at, step, a) vst1q_f32(at, a)
 #define progsg__low_neon vzip1q_f32

@@ -20,6 +20,8 @@ typedef __m256 progsg__vector_avx2;
 #define progsg__madd_avx2 _mm256_fmadd_ps
 #define progsg__sqrt_avx2 _mm256_sqrt_ps
 #define progsg__round_avx2(a) _mm256_cvtepi32_ps(_mm256_cvtps_epi32(a))
+#define progsg__any_avx2(a) \
+    (_mm256_movemask_ps(_mm256_cmp_ps(a, _mm256_setzero_ps(), _CMP_NEQ_UQ)) != 0)
 #define progsg__low_avx2 _mm256_unpacklo_ps
 #define progsg__high_avx2 _mm256_unpackhi_ps
 
@@ -47,54 +49,66 @@ PROGSG__AVX2 PROGSG__INLINE __m256 progsg__power_avx2(__m256 n) {
 /* Packing leaves aaaa bbbb cccc dddd in each 16 bytes; this order makes it abcd four times. */
 #define PROGSG__INTERLEAVE _mm_setr_epi8(0, 4, 8, 12, 1, 5, 9, 13, 2, 6, 10, 14, 3, 7, 11, 15)
 
+/* Each quad is followed by its magnitudes. */
 PROGSG__AVX2 PROGSG__INLINE void progsg__narrow_avx2(void *quads, size_t i, size_t count, __m256 a,
                                                      __m256 b, __m256 c, __m256 d) {
     __m256i low = _mm256_packs_epi32(_mm256_cvtps_epi32(a), _mm256_cvtps_epi32(b));
     __m256i high = _mm256_packs_epi32(_mm256_cvtps_epi32(c), _mm256_cvtps_epi32(d));
     __m256i order = _mm256_broadcastsi128_si256(PROGSG__INTERLEAVE);
     (void)count;
-    _mm256_storeu_si256((__m256i *)quads + i / 4,
-                        _mm256_shuffle_epi8(_mm256_packs_epi16(low, high), order));
+    __m256i quad = _mm256_shuffle_epi8(_mm256_packs_epi16(low, high), order);
+    _mm256_storeu_si256((__m256i *)quads + i / 2, quad);
+    _mm256_storeu_si256((__m256i *)quads + i / 2 + 1, _mm256_abs_epi8(quad));
 }
+
+/* With sums of the intrinsics' own type, GCC copies each one twice in every step. */
+#ifdef __GNUC__
+typedef int32_t progsg__sums_avx2 __attribute__((vector_size(32)));
+#define PROGSG__AS(type, a) ((type)(a))
+#else
+typedef __m256i progsg__sums_avx2;
+#define PROGSG__AS(type, a) (a)
+#endif
 
 /* The multiply wants one unsigned operand, so the quad's signs move to the weights. Two products
  * total at most 32258, so int16 cannot saturate. */
-PROGSG__AVX2 PROGSG__INLINE __m256i progsg__dot_avx2(__m256i sum, __m256i quad,
-                                                     const int8_t *weights) {
+PROGSG__AVX2 PROGSG__INLINE progsg__sums_avx2 progsg__dot_avx2(progsg__sums_avx2 sum, __m256i quad,
+                                                               __m256i magnitudes,
+                                                               const int8_t *weights) {
     __m256i four = _mm256_sign_epi8(_mm256_set1_epi32(progsg__four_bytes(weights)), quad);
-    __m256i pairs = _mm256_maddubs_epi16(_mm256_abs_epi8(quad), four);
-    return _mm256_add_epi32(sum, _mm256_madd_epi16(pairs, _mm256_set1_epi16(1)));
+    __m256i pairs = _mm256_maddubs_epi16(magnitudes, four);
+    __m256i fours = _mm256_madd_epi16(pairs, _mm256_set1_epi16(1));
+    return PROGSG__AS(progsg__sums_avx2, _mm256_add_epi32(PROGSG__AS(__m256i, sum), fours));
 }
 
 PROGSG__AVX2 PROGSG__INLINE void progsg__tile_avx2(__m256 *sums, const void *quads,
                                                    const int8_t *weights, size_t columns,
                                                    const int32_t *totals) {
-    __m256i sum[PROGSG__TILE];
+    progsg__sums_avx2 sum[PROGSG__TILE];
     (void)totals;
-    PROGSG__EACH_OF_TILE(sum[t] = _mm256_setzero_si256());
+    PROGSG__EACH_OF_TILE(sum[t] = PROGSG__AS(progsg__sums_avx2, _mm256_setzero_si256()));
     for (size_t k = 0; k < columns; k += 4) {
-        __m256i quad = _mm256_loadu_si256((const __m256i *)quads + k / 4);
-        PROGSG__EACH_OF_TILE(sum[t] = progsg__dot_avx2(sum[t], quad, weights + t * columns + k));
+        __m256i quad = _mm256_loadu_si256((const __m256i *)quads + k / 2);
+        __m256i magnitudes = _mm256_loadu_si256((const __m256i *)quads + k / 2 + 1);
+        PROGSG__EACH_OF_TILE(
+            sum[t] = progsg__dot_avx2(sum[t], quad, magnitudes, weights + t * columns + k));
     }
-    PROGSG__EACH_OF_TILE(sums[t] = _mm256_cvtepi32_ps(sum[t]));
+    PROGSG__EACH_OF_TILE(sums[t] = _mm256_cvtepi32_ps(PROGSG__AS(__m256i, sum[t])));
 }
 #endif
 
 /* ---- AVX-VNNI: AVX2 with another tile. Quads gain 128, which the totals take off again. ---- */
 
 #ifdef PROGSG__VNNI
-/* With sums of the intrinsics' own type, GCC copies each one twice in every step. */
-typedef int32_t progsg__sums_vnni __attribute__((vector_size(32)));
-
 PROGSG__VNNI PROGSG__INLINE void progsg__tile_vnni(__m256 *sums, const void *quads,
                                                    const int8_t *weights, size_t columns,
                                                    const int32_t *totals) {
-    progsg__sums_vnni sum[PROGSG__TILE];
-    PROGSG__EACH_OF_TILE(sum[t] = (progsg__sums_vnni)_mm256_set1_epi32(totals[t]));
+    progsg__sums_avx2 sum[PROGSG__TILE];
+    PROGSG__EACH_OF_TILE(sum[t] = (progsg__sums_avx2)_mm256_set1_epi32(totals[t]));
     for (size_t k = 0; k < columns; k += 4) {
-        __m256i quad = _mm256_loadu_si256((const __m256i *)quads + k / 4);
+        __m256i quad = _mm256_loadu_si256((const __m256i *)quads + k / 2);
         quad = _mm256_xor_si256(quad, _mm256_set1_epi8(-128));
-        PROGSG__EACH_OF_TILE(sum[t] = (progsg__sums_vnni)_mm256_dpbusd_avx_epi32(
+        PROGSG__EACH_OF_TILE(sum[t] = (progsg__sums_avx2)_mm256_dpbusd_avx_epi32(
                                  (__m256i)sum[t], quad,
                                  _mm256_set1_epi32(progsg__four_bytes(weights + t * columns + k))));
     }
@@ -123,6 +137,7 @@ typedef __m512 progsg__vector_avx512;
 #define progsg__real_avx512(a) _mm512_maskz_cvtepi32_ps(PROGSG__ALL, a)
 #define progsg__round_avx512(a) progsg__real_avx512(progsg__whole_avx512(a))
 #define progsg__power_avx512(n) _mm512_maskz_scalef_ps(PROGSG__ALL, _mm512_set1_ps(1), n)
+#define progsg__any_avx512(a) (_mm512_cmp_ps_mask(a, _mm512_setzero_ps(), _CMP_NEQ_UQ) != 0)
 #define progsg__low_avx512(a, b) _mm512_maskz_unpacklo_ps(PROGSG__ALL, a, b)
 #define progsg__high_avx512(a, b) _mm512_maskz_unpackhi_ps(PROGSG__ALL, a, b)
 #define progsg__half_avx512(a, which) \
