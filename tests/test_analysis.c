@@ -396,6 +396,85 @@ static void reads_words_from_narrow_elements(void) {
     CHECK_CONTAINS(refusal(BYTES("a[0] = ((char *)b)[1];"), PROGSG_UNSUPPORTED), "another size");
 }
 
+static void counts_unusual_loops(void) {
+    static const char *const loops[][2] = {
+        {"for (int i = 0; i < 6; i++) for (int j = i; j != 8; j++) a[j]++;", "i=6 j~8"},
+        {"for (int i = 0; i < 6; i++) for (int j = i; j != -1; j--) a[j]++;", "i=6 j~6"},
+        {"for (int i = 0; i < 6; i++) for (int j = 0; j != 2 * i; j += 2) a[j]++;", "i=6 j~5"},
+        {"for (int i = 1; i < 6; i++) { int j = 0; do a[j]++; while (++j < i); }", "i=5 j~5"},
+        {"for (int i = 1; i < 6; i++) { int j = i; do a[j]++; while (--j != 0); }", "i=5 j~5"},
+        {"assert(n >= 0 && n <= 20); for (int i = 0; i != n; i += 2) a[i]++;", "i~10"},
+        {"assert(n == 7 && n != 3); for (int i = 0; i < n; i++) a[i]++;", "i~7"},
+        {"for (int i = -3; i < 3; i++) for (int j = 0; j < abs(i); j++) a[j]++;", "i=6 j~3"},
+        {"for (int i = 0; i < 9; i++) for (int j = 0; j < std::max(i, 4); j++) a[j]++;", "i=9 j~8"},
+        {"for (int i = 0; i < 60; i += 16) for (int j = 0; j < (!(i + 16 > 60) ? 16 : 60 - i); "
+         "j++) a[j]++;",
+         "i=4 j~16"},
+        {"for (float x = 0; x < 1; x += 0.125f) a[n]++;", "x=8"},
+        {"for (int i = 0; i < 9 && a[0] && a[1] && a[2] && a[3] && a[4] && a[5] && a[6] && a[7] && "
+         "a[8]; i++) b[i]++;",
+         "i~9"},
+        {"for (int i = 0; i < 8; i++) { for (int j = 0; j < 8; j++) if (a[j]) goto next; b[i]++; "
+         "next:; }",
+         "i=8 j~8"}};
+    for (int i = 0; i < PROGSG__COUNT(loops); i++) {
+        char source[512];
+        snprintf(source, sizeof source, INTS("%s"), loops[i][0]);
+        CHECK_TEXT(regions(source), loops[i][1]);
+    }
+}
+
+static void models_methods_of_bits_and_vectors(void) {
+    static const char *const cases[][2] = {
+        {"*out = v.reduce_add();", "wire wire add wire add wire add store"},
+        {"v = n; *out = v[0];", "wire wire wire wire wire store"},
+        {"*out = x.concat(x);", "wire logic store"},
+        {"*out = x.test(n) + x.get_bit(0);", "shift wire add store"},
+        {"x.set(1), x.clear(2), x.set(3, n); *out = x;", "wire wire compare wire store"},
+        {"*out = x.and_reduce() + x.nand_reduce();", "logic compare add store"},
+        {"*out = x.range((n << 3) + 3, n << 3);", "wire shift store"}};
+    for (int i = 0; i < PROGSG__COUNT(cases); i++) {
+        char source[512];
+        snprintf(source, sizeof source,
+                 "void top(int *out, hls::vector<int, 4> v, ap_uint<8> x, int n) { %s }",
+                 cases[i][0]);
+        CHECK_TEXT(ops(source), cases[i][1]);
+    }
+}
+
+static void explains_what_hardware_cannot_do(void) {
+    static const char *const cases[][2] = {
+        {"static int t[4], *p = t; *p++ = n;", "keeps its target between runs"},
+        {"a[0] = a < b;", "not in the same array"},
+        {"a[0] = (long)b;", "an address is used as a number"},
+        {"int *p = 0; *p = 1;", "does not point to"},
+        {"int x = 0, *p = &x; p[n] = 1;", "is one value"},
+        {"int t[2][2], *p = n ? a : t[0]; *p = 1;", "different numbers of dimensions"},
+        {"struct s { int v; } x, y, *p = n ? &x : &y; p->v = 1;", "several structs"},
+        {"struct s { int v, w; }; ((s *)a)->v = 1;", "a struct of another type"},
+        {"hls::stream<int> x, y; (n ? x : y).write(1);", "several streams"},
+        {"int x; memcpy(&x, a, 8);", "assign it instead"},
+        {"int t[9][1][1][1][1][1], *p = a; for (int i = 0; i < 9; i++) *p = 1, p = ****(t[i]);",
+         "dimensions"},
+        {"hls::vector<int, 4> v; a[0] = v < v;", "apply it to each lane"},
+        {"hls::vector<int, 4> v = {1, 2, 3, 4};", "assign each lane"},
+        {"std::complex<std::complex<int> > c;", "use a plain array"},
+        {"std::array<int, 0> c;", "use a plain array"},
+        {"std::array<int, 2> c; c.swap(c);", "the method 'swap'"},
+        {"std::complex<int> c; c.arg();", "the method 'arg'"},
+        {"hls::stream<int> s; s.write(1, 2);", "the method 'write'"},
+        {"ap_uint<8> x(\"1g\", 16);", "write it as a literal"},
+        {"a[0] = std::numeric_limits<int>::epsilon();", "write its value"},
+        {"throw 1;", "use plain C statements"},
+        {"for (int x : {1, 2}) a[x] = 0;", "write it with a counter"},
+        {"std::swap(a[n++], b[0]);", "a side effect"}};
+    for (int i = 0; i < PROGSG__COUNT(cases); i++) {
+        char source[512];
+        snprintf(source, sizeof source, INTS("%s"), cases[i][0]);
+        CHECK_CONTAINS(refusal(source, PROGSG_UNSUPPORTED), cases[i][1]);
+    }
+}
+
 static void keeps_swapped_buffers_apart(void) {
 #define SWEEP "for (int i = 1; i < 63; i++) to[i] = from[i - 1];"
 #define STEPS(body) FLOATS("float *from = a, *to = b; for (int t = 0; t < 4; t++) {" body "}")
@@ -633,6 +712,9 @@ int main(void) {
     RUN(finds_reductions);
     RUN(counts_across_the_whole_of_64_bits);
     RUN(reads_words_from_narrow_elements);
+    RUN(counts_unusual_loops);
+    RUN(models_methods_of_bits_and_vectors);
+    RUN(explains_what_hardware_cannot_do);
     RUN(keeps_swapped_buffers_apart);
     RUN(follows_swapped_buffers);
     RUN(wraps_single_bits);

@@ -237,6 +237,56 @@ static void test_promised_distances(void) {
         CHECK_EQUAL(least_distance(s.space->facts), 1);
 }
 
+static void test_pragmas_about_data_and_calls(void) {
+    if (LOAD(&s,
+             nest("#pragma ACCEL interface variable=a bus_bitwidth=off memory_burst=off\n"
+                  "#pragma ACCEL interface variable=b burst_off\n#pragma ACCEL interface "
+                  "variable=y depth=12\n"
+                  "#pragma ACCEL loop_flatten",
+                  "#pragma ACCEL loop_flatten off", ""),
+             plain)) {
+        CHECK(array("a")->bus_bits == 32 && array("a")->no_burst && array("b")->no_burst);
+        CHECK(!array("y")->no_burst && !array("y")->bus_bits);
+        CHECK(s.regions[1].flatten == PROGSG__ON && s.regions[2].flatten == PROGSG__OFF);
+    }
+    CHECK_CONTAINS(
+        refusal(nest("#pragma ACCEL interface variable=a bus_bitwidth=48", "", ""), plain),
+        "power of two");
+    CHECK_CONTAINS(
+        refusal(nest("#pragma ACCEL interface variable=a bus_bitwidth=1024", "", ""), plain),
+        "up to 512");
+    if (LOAD(&s,
+             nest("#pragma HLS stream variable=a\n#pragma HLS stream variable=b type=pipo\n"
+                  "#pragma HLS stream variable=y off\n#pragma HLS unroll\n#pragma HLS dataflow off",
+                  "#pragma HLS dependence variable=y intra false",
+                  "#pragma HLS dependence variable=z false"),
+             plain)) {
+        CHECK(array("a")->is_fifo && !array("b")->is_fifo && !array("y")->is_fifo);
+        CHECK(!s.regions[0].dataflow && count_flags(s.design.waived) == 0 &&
+              s.space->note_count == 3);
+    }
+    if (LOAD(&s,
+             nest("#pragma HLS interface m_axi port=a max_widen_bitwidth=128\n#pragma HLS "
+                  "interface axis port=b",
+                  "", "#pragma HLS dependence class=array direction=WAW dependent=false"),
+             plain))
+        CHECK(array("a")->bus_bits == 128 && array("b")->is_fifo &&
+              count_flags(s.design.waived) == 1);
+    if (LOAD(&s,
+             "void f(int *a) { for (int i = 0; i < 4; i++) a[i]++; }\n"
+             "void g(int *a) {\n#pragma HLS inline off\nf(a); }\n"
+             "void top(int a[4]) {\n#pragma HLS inline recursive\ng(a); }",
+             plain))
+        CHECK(s.regions[1].inlined == PROGSG__OFF && s.regions[2].inlined == PROGSG__ON);
+    progsg_space_options late = plain;
+    late.tcl = "set_directive_loop_tripcount -max 9 top/L";
+    CHECK_CONTAINS(
+        refusal("void top(int a[8], int n) { L: for (int i = 0; i < n; i++) a[i] = 0; }", late),
+        "counted without this script");
+    CHECK_TEXT(refusal("void top(int a[8]) { L: for (int i = 0; i < 8; i++) a[i] = 0; }", late),
+               "accepted");
+}
+
 static void test_bad_pragmas(void) {
     static const char *const cases[][2] = {
         {"ACCEL pipeline fg", "k.c:3:24: 'pipeline' has no clause 'fg'"},
@@ -389,7 +439,16 @@ static void test_python(void) {
         {"[x for x in [1,2,3] if (x if T==2 else 0)%2]", "1,3"},
         {"[7//2, -2**2+6, int(7/2)+1, 1<<3|1, min(5,ceil(log(100,2))), -7%4]", "3,2,4,9,5,1"},
         {"[x for x in [4] if T==1]+[x for x in [4,5] if T==2]", "4,5"},
-        {"[x for x in [1,2] if x==1 or 1/(T-2)]", "1"}};
+        {"[x for x in [1,2] if x==1 or 1/(T-2)]", "1"},
+        {"[int(sqrt(17)), floor(exp(2)), int(log10(1000.5)), abs(-9), int(fmod(17, 6))]",
+         "4,7,3,9,5"},
+        {"[6^3, 64>>2, max(2, 11), -int(-2.5), ceil(log(100)), pow(3, 2), int(log2(4096))]",
+         "5,16,11,2,9,12"},
+        {"[x for x in range(1,6) if x>=2 and not x>4]", "2,3,4"},
+        {"[1 + sqrt(-1) + log(0) + log2(0) + log10(-1) + 1//0 + 1%0 + fmod(1,0) + 0**2 + "
+         "(-1)**0.5]",
+         "1"},
+        {"[x for x in [1,2] if 10**(200*x) == 10**300 and (2**70 | 1) == x]", "1"}};
     for (int i = 0; i < PROGSG__COUNT(cases); i++)
         if (LOAD(&s, placeholders(), config(cases[i][0], "[1]")))
             CHECK_TEXT(allowed("U"), cases[i][1]);
@@ -586,6 +645,7 @@ int main(void) {
     RUN(test_merlin_spellings);
     RUN(test_vitis_spellings);
     RUN(test_promised_distances);
+    RUN(test_pragmas_about_data_and_calls);
     RUN(test_bad_pragmas);
     RUN(test_call_sites);
     RUN(test_tcl);

@@ -127,7 +127,9 @@ static void progsg__count_add(progsg__ir_scope *loop, progsg__ir_test test, int 
     for (int32_t i = 0; test.is_linear && !test.is_unequal && depth < 3 && i < test.rest.count;
          i++) {
         progsg__ir_node *symbol = test.rest.symbol[i];
-        if (progsg__range_extreme(symbol) * test.rest.factor[i] >= 0) continue;
+        if (progsg__range_extreme(symbol) * test.rest.factor[i] >= 0 ||
+            progsg__ir_in(symbol, 1)->may_wrap || progsg__ir_in(symbol, 2)->may_wrap)
+            continue;
         double factor = progsg__form_take(&test.rest, symbol);
         for (int k = 1; k <= 2; k++) {
             progsg__ir_test part = test;

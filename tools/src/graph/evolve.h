@@ -82,7 +82,8 @@ static int progsg__evolve_adopt(progsg__ir *ir, progsg__ir_node *node,
         reach = progsg__range_add(range, progsg__form_take(&rest, loop->counter),
                                   progsg__range_between(0, 1));
     }
-    int can_wrap = node->type.bits < 32 || node->type.is_unsigned;
+    int can_wrap = node->type.bits < 32 || node->type.is_unsigned ||
+                   (node->kind == PROGSG__IR_CAST && node->is_index);
     int overflows = can_wrap && !progsg__range_fits(reach, node->type);
     if (node->kind == PROGSG__IR_PHI) {
         int is_certain = progsg__range_is_finite(reach) ||
@@ -99,7 +100,7 @@ static int progsg__evolve_adopt(progsg__ir *ir, progsg__ir_node *node,
     if (!node->form) node->form = PROGSG__TEMP(ir->job, progsg__ir_form, 1);
     *node->form = *form;
     node->has_form = 1;
-    node->range = node->may_wrap ? progsg__range_open(node->type) : range;
+    node->range = node->may_wrap ? progsg__range_wrapped(node) : range;
     if (node->type.is_unsigned && node->range.high >= 0)
         node->range.low = PROGSG__MAX(node->range.low, 0);
     return 1;
@@ -196,6 +197,10 @@ PROGSG__FN void progsg__evolve_pure(progsg__ir *ir, progsg__ir_node *node) {
         is_affine = progsg__form_add_node(&form, 1, node->in[in[0].low != 0 ? 1 : 2]);
     if (node->kind == PROGSG__IR_OPERATOR && !progsg__ir_is_truth(node->type))
         is_affine = progsg__evolve_operator(node, &form);
+    /* A sum that wrapped in a narrower type is another number in a wider one. */
+    if (may_wrap && node->is_index && node->kind == PROGSG__IR_CAST &&
+        node->in[0]->type.bits < node->type.bits)
+        is_affine = 0;
     node->may_wrap = may_wrap;
     if (!is_affine || !progsg__evolve_adopt(ir, node, &form)) node->may_wrap = 0;
 }

@@ -148,10 +148,10 @@ static progsg__ir_range progsg__range_logic(const progsg__ir_node *node, progsg_
     if (node->op == PROGSG__DO_AND && (a.low >= 0 || b.low >= 0))
         return progsg__range_between(0, PROGSG__MIN(a.low >= 0 ? a.high : PROGSG__IR_OPEN,
                                                     b.low >= 0 ? b.high : PROGSG__IR_OPEN));
-    if (a.low < 0 || b.low < 0) return progsg__range_open(node->type);
-    int bits = 0;
-    (void)frexp(PROGSG__MAX(a.high, b.high), &bits);
-    return progsg__range_between(0, ldexp(1, bits) - 1);
+    int bits = 0, is_signed = a.low < 0 || b.low < 0;
+    if (is_signed && !node->is_index) return progsg__range_open(node->type);
+    (void)frexp(fmax(fmax(a.high, b.high), -1 - fmin(a.low, b.low)), &bits);
+    return progsg__range_between(is_signed ? -ldexp(1, bits) : 0, ldexp(1, bits) - 1);
 }
 
 /* Before any wrapping. */
@@ -164,8 +164,12 @@ static progsg__ir_range progsg__range_interval(const progsg__ir_node *node, prog
     case PROGSG__DO_MUL: return progsg__range_product(a, b.low, b.high);
     case PROGSG__DO_NEGATE: return progsg__range_product(a, -1, -1);
     case PROGSG__DO_NOT: return progsg__range_between(1 - a.high, 1 - a.low);
+    case PROGSG__DO_COMPLEMENT:
+        if (!node->is_index) break;
+        return progsg__range_add(progsg__range_between(-1, -1), -1, a);
     case PROGSG__DO_DIV:
-        if (b.low < 0) break;
+        if (b.low < 0 && !node->is_index) break;
+        if (b.low < 0) return progsg__range_product(a, -1, 1);
         return progsg__range_quotient(a, PROGSG__MAX(b.low, 1), PROGSG__MAX(b.high, 1), trunc);
     case PROGSG__DO_MOD: {
         double most = PROGSG__MAX(PROGSG__MAX(-b.low, b.high), 1) - 1;
@@ -185,11 +189,17 @@ static progsg__ir_range progsg__range_interval(const progsg__ir_node *node, prog
     return progsg__range_open(node->type);
 }
 
+/* Of a value that has wrapped. A function of counters keeps ends, so that it can wrap back. */
+PROGSG__FN progsg__ir_range progsg__range_wrapped(const progsg__ir_node *node) {
+    int has_ends = node->type.bits <= (node->is_index ? 64 : 16);
+    return has_ends ? progsg__range_of_type(node->type) : progsg__range_open(node->type);
+}
+
 /* What a type leaves of an inexact range. Arithmetic on open-ended data is taken not to wrap. */
-PROGSG__FN progsg__ir_range progsg__range_wrap(progsg__ir_range range, progsg__ir_type type) {
+static progsg__ir_range progsg__range_wrap(const progsg__ir_node *node, progsg__ir_range range) {
+    progsg__ir_type type = node->type;
     if (progsg__range_fits(range, type)) return range;
-    if (progsg__range_is_finite(range))
-        return type.bits <= 16 ? progsg__range_of_type(type) : progsg__range_open(type);
+    if (progsg__range_is_finite(range)) return progsg__range_wrapped(node);
     if (type.bits < 32) return progsg__range_open(type);
     if (type.is_unsigned) range.low = PROGSG__MAX(range.low, 0);
     return range.low <= range.high ? range : progsg__range_open(type);
@@ -255,11 +265,11 @@ PROGSG__FN progsg__ir_range progsg__range_apply(const progsg__ir_node *node,
     if (node->kind == PROGSG__IR_CAST) {
         if (!is_whole) return progsg__range_real(in[0].low, type);
         return is_exact ? progsg__range_integer((uint64_t)in[0].value, type)
-                        : progsg__range_wrap(in[0], type);
+                        : progsg__range_wrap(node, in[0]);
     }
     if (!is_whole) return progsg__range_fold_real(node->op, type, in[0].low, in[1].low);
     return is_exact ? progsg__range_fold(node->op, type, in[0].value, in[1].value)
-                    : progsg__range_wrap(progsg__range_interval(node, in[0], in[1]), type);
+                    : progsg__range_wrap(node, progsg__range_interval(node, in[0], in[1]));
 }
 
 /* The value of a literal, perhaps negated or converted. NULL, the rest of a list, is zero. */
