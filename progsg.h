@@ -10940,7 +10940,7 @@ typedef struct progsg__array {
 typedef struct progsg__subscript {
     int64_t offset;
     int64_t stride[PROGSG__MAX_LEVELS];
-    int32_t unknown;    /* 0: no unknown part; equal numbers mean equal values */
+    int32_t unknown;    /* 0: none; equal numbers mean equal values; negative: a stream's word */
     uint32_t irregular; /* the loops that change the unknown part */
 } progsg__subscript;
 
@@ -11555,10 +11555,10 @@ static progsg__ir_range progsg__range_logic(const progsg__ir_node *node, progsg_
     if (node->op == PROGSG__DO_AND && (a.low >= 0 || b.low >= 0))
         return progsg__range_between(0, PROGSG__MIN(a.low >= 0 ? a.high : PROGSG__IR_OPEN,
                                                     b.low >= 0 ? b.high : PROGSG__IR_OPEN));
-    if (a.low < 0 || b.low < 0) return progsg__range_open(node->type);
-    int bits = 0;
-    (void)frexp(PROGSG__MAX(a.high, b.high), &bits);
-    return progsg__range_between(0, ldexp(1, bits) - 1);
+    int bits = 0, is_signed = a.low < 0 || b.low < 0;
+    if (is_signed && !node->is_index) return progsg__range_open(node->type);
+    (void)frexp(fmax(fmax(a.high, b.high), -1 - fmin(a.low, b.low)), &bits);
+    return progsg__range_between(is_signed ? -ldexp(1, bits) : 0, ldexp(1, bits) - 1);
 }
 
 /* Before any wrapping. */
@@ -11571,8 +11571,12 @@ static progsg__ir_range progsg__range_interval(const progsg__ir_node *node, prog
     case PROGSG__DO_MUL: return progsg__range_product(a, b.low, b.high);
     case PROGSG__DO_NEGATE: return progsg__range_product(a, -1, -1);
     case PROGSG__DO_NOT: return progsg__range_between(1 - a.high, 1 - a.low);
+    case PROGSG__DO_COMPLEMENT:
+        if (!node->is_index) break;
+        return progsg__range_add(progsg__range_between(-1, -1), -1, a);
     case PROGSG__DO_DIV:
-        if (b.low < 0) break;
+        if (b.low < 0 && !node->is_index) break;
+        if (b.low < 0) return progsg__range_product(a, -1, 1);
         return progsg__range_quotient(a, PROGSG__MAX(b.low, 1), PROGSG__MAX(b.high, 1), trunc);
     case PROGSG__DO_MOD: {
         double most = PROGSG__MAX(PROGSG__MAX(-b.low, b.high), 1) - 1;
@@ -11592,11 +11596,17 @@ static progsg__ir_range progsg__range_interval(const progsg__ir_node *node, prog
     return progsg__range_open(node->type);
 }
 
+/* Of a value that has wrapped. A function of counters keeps ends, so that it can wrap back. */
+PROGSG__FN progsg__ir_range progsg__range_wrapped(const progsg__ir_node *node) {
+    int has_ends = node->type.bits <= (node->is_index ? 64 : 16);
+    return has_ends ? progsg__range_of_type(node->type) : progsg__range_open(node->type);
+}
+
 /* What a type leaves of an inexact range. Arithmetic on open-ended data is taken not to wrap. */
-PROGSG__FN progsg__ir_range progsg__range_wrap(progsg__ir_range range, progsg__ir_type type) {
+static progsg__ir_range progsg__range_wrap(const progsg__ir_node *node, progsg__ir_range range) {
+    progsg__ir_type type = node->type;
     if (progsg__range_fits(range, type)) return range;
-    if (progsg__range_is_finite(range))
-        return type.bits <= 16 ? progsg__range_of_type(type) : progsg__range_open(type);
+    if (progsg__range_is_finite(range)) return progsg__range_wrapped(node);
     if (type.bits < 32) return progsg__range_open(type);
     if (type.is_unsigned) range.low = PROGSG__MAX(range.low, 0);
     return range.low <= range.high ? range : progsg__range_open(type);
@@ -11662,11 +11672,11 @@ PROGSG__FN progsg__ir_range progsg__range_apply(const progsg__ir_node *node,
     if (node->kind == PROGSG__IR_CAST) {
         if (!is_whole) return progsg__range_real(in[0].low, type);
         return is_exact ? progsg__range_integer((uint64_t)in[0].value, type)
-                        : progsg__range_wrap(in[0], type);
+                        : progsg__range_wrap(node, in[0]);
     }
     if (!is_whole) return progsg__range_fold_real(node->op, type, in[0].low, in[1].low);
     return is_exact ? progsg__range_fold(node->op, type, in[0].value, in[1].value)
-                    : progsg__range_wrap(progsg__range_interval(node, in[0], in[1]), type);
+                    : progsg__range_wrap(node, progsg__range_interval(node, in[0], in[1]));
 }
 
 /* The value of a literal, perhaps negated or converted. NULL, the rest of a list, is zero. */
@@ -13614,7 +13624,9 @@ static void progsg__count_add(progsg__ir_scope *loop, progsg__ir_test test, int 
     for (int32_t i = 0; test.is_linear && !test.is_unequal && depth < 3 && i < test.rest.count;
          i++) {
         progsg__ir_node *symbol = test.rest.symbol[i];
-        if (progsg__range_extreme(symbol) * test.rest.factor[i] >= 0) continue;
+        if (progsg__range_extreme(symbol) * test.rest.factor[i] >= 0 ||
+            progsg__ir_in(symbol, 1)->may_wrap || progsg__ir_in(symbol, 2)->may_wrap)
+            continue;
         double factor = progsg__form_take(&test.rest, symbol);
         for (int k = 1; k <= 2; k++) {
             progsg__ir_test part = test;
@@ -13884,7 +13896,8 @@ static int progsg__evolve_adopt(progsg__ir *ir, progsg__ir_node *node,
         reach = progsg__range_add(range, progsg__form_take(&rest, loop->counter),
                                   progsg__range_between(0, 1));
     }
-    int can_wrap = node->type.bits < 32 || node->type.is_unsigned;
+    int can_wrap = node->type.bits < 32 || node->type.is_unsigned ||
+                   (node->kind == PROGSG__IR_CAST && node->is_index);
     int overflows = can_wrap && !progsg__range_fits(reach, node->type);
     if (node->kind == PROGSG__IR_PHI) {
         int is_certain = progsg__range_is_finite(reach) ||
@@ -13901,7 +13914,7 @@ static int progsg__evolve_adopt(progsg__ir *ir, progsg__ir_node *node,
     if (!node->form) node->form = PROGSG__TEMP(ir->job, progsg__ir_form, 1);
     *node->form = *form;
     node->has_form = 1;
-    node->range = node->may_wrap ? progsg__range_open(node->type) : range;
+    node->range = node->may_wrap ? progsg__range_wrapped(node) : range;
     if (node->type.is_unsigned && node->range.high >= 0)
         node->range.low = PROGSG__MAX(node->range.low, 0);
     return 1;
@@ -13998,6 +14011,10 @@ PROGSG__FN void progsg__evolve_pure(progsg__ir *ir, progsg__ir_node *node) {
         is_affine = progsg__form_add_node(&form, 1, node->in[in[0].low != 0 ? 1 : 2]);
     if (node->kind == PROGSG__IR_OPERATOR && !progsg__ir_is_truth(node->type))
         is_affine = progsg__evolve_operator(node, &form);
+    /* A sum that wrapped in a narrower type is another number in a wider one. */
+    if (may_wrap && node->is_index && node->kind == PROGSG__IR_CAST &&
+        node->in[0]->type.bits < node->type.bits)
+        is_affine = 0;
     node->may_wrap = may_wrap;
     if (!is_affine || !progsg__evolve_adopt(ir, node, &form)) node->may_wrap = 0;
 }
@@ -16088,6 +16105,22 @@ static progsg__publish_unknown *progsg__publish_subscript(progsg__publisher *out
     return unknown;
 }
 
+/* Which of a stream's words in this iteration an access moves, from 1. Those in opposite arms of a
+ * branch move the same one. */
+static int32_t progsg__publish_turn(const progsg__publisher *out, const progsg__ir_node *node) {
+    const progsg__facts *facts = out->ir->facts;
+    int32_t turn = 0;
+    for (int32_t i = PROGSG__MAX(facts->access_count - 1024, 0); i < facts->access_count; i++) {
+        const progsg__ir_node *other = out->accesses[i];
+        if (other->access->object == node->access->object && other->kind == node->kind &&
+            other->scope->loop == node->scope->loop &&
+            !progsg__guard_excludes(other->guard, node->guard) &&
+            progsg__sweep_may_alias(other->access, node->access))
+            turn = PROGSG__MAX(turn, -facts->accesses[i].flat.unknown);
+    }
+    return turn + 1;
+}
+
 /* Gives the op that computes the unknown part of the address, or -1. */
 static int32_t progsg__publish_address(progsg__publisher *out, const progsg__ir_node *node,
                                        progsg__access *access) {
@@ -16107,6 +16140,11 @@ static int32_t progsg__publish_address(progsg__publisher *out, const progsg__ir_
         subscripts[d].unknown = ++out->unknown_count;
         subscripts[d].irregular = access->varies;
         if (d == dims - 1) subscripts[d] = access->flat;
+    }
+    if (object->element->kind == PROGSG__TYPE_STREAM) { /* each access moves another word */
+        access->flat.unknown = subscripts[dims - 1].unknown = -progsg__publish_turn(out, node);
+        access->varies = access->flat.irregular = subscripts[dims - 1].irregular =
+            progsg__ir_levels(node->scope);
     }
     if (!unknown) return -1;
     if (!unknown->scope || !unknown->scope->is_open) {
@@ -24248,7 +24286,7 @@ PROGSG__FN progsg__links progsg__links_sort(progsg__job *job, progsg__links list
  *
  * Only these mix lanes. A *quarter* is four lanes.
  *
- *     total(a)                    the sum of all lanes
+ *     total(a), any(a)            the sum of all lanes, and whether one is not zero
  *     gather(at, step), scatter(at, step, a)
  *                                 load and store quarters that lie step floats apart
  *     low(a, b), high(a, b)       in each quarter, a0 b0 a1 b1 and a2 b2 a3 b3 */
@@ -24396,6 +24434,10 @@ PROGSG__INLINE float progsg__total_portable(progsg__vector_portable a) {
     return (a.at[0] + a.at[2]) + (a.at[1] + a.at[3]);
 }
 
+PROGSG__INLINE int progsg__any_portable(progsg__vector_portable a) {
+    return a.at[0] != 0 || a.at[1] != 0 || a.at[2] != 0 || a.at[3] != 0;
+}
+
 /* Adding 1.5 * 2^23 leaves the nearest integer in the low bits. */
 PROGSG__INLINE int16_t progsg__nearest_short(float a) {
     float shifted = a + 12582912.0f;
@@ -24462,6 +24504,7 @@ typedef float32x4_t progsg__vector_neon;
 #define progsg__sqrt_neon vsqrtq_f32
 #define progsg__round_neon vrndnq_f32
 #define progsg__total_neon vaddvq_f32
+#define progsg__any_neon(a) (vmaxvq_f32(vabsq_f32(a)) > 0)
 #define progsg__gather_neon(at, step) vld1q_f32(at)
 #define progsg__scatter_neon(at, step, a) vst1q_f32(at, a)
 #define progsg__low_neon vzip1q_f32
@@ -24521,6 +24564,8 @@ typedef __m256 progsg__vector_avx2;
 #define progsg__madd_avx2 _mm256_fmadd_ps
 #define progsg__sqrt_avx2 _mm256_sqrt_ps
 #define progsg__round_avx2(a) _mm256_cvtepi32_ps(_mm256_cvtps_epi32(a))
+#define progsg__any_avx2(a) \
+    (_mm256_movemask_ps(_mm256_cmp_ps(a, _mm256_setzero_ps(), _CMP_NEQ_UQ)) != 0)
 #define progsg__low_avx2 _mm256_unpacklo_ps
 #define progsg__high_avx2 _mm256_unpackhi_ps
 
@@ -24548,54 +24593,66 @@ PROGSG__AVX2 PROGSG__INLINE __m256 progsg__power_avx2(__m256 n) {
 /* Packing leaves aaaa bbbb cccc dddd in each 16 bytes; this order makes it abcd four times. */
 #define PROGSG__INTERLEAVE _mm_setr_epi8(0, 4, 8, 12, 1, 5, 9, 13, 2, 6, 10, 14, 3, 7, 11, 15)
 
+/* Each quad is followed by its magnitudes. */
 PROGSG__AVX2 PROGSG__INLINE void progsg__narrow_avx2(void *quads, size_t i, size_t count, __m256 a,
                                                      __m256 b, __m256 c, __m256 d) {
     __m256i low = _mm256_packs_epi32(_mm256_cvtps_epi32(a), _mm256_cvtps_epi32(b));
     __m256i high = _mm256_packs_epi32(_mm256_cvtps_epi32(c), _mm256_cvtps_epi32(d));
     __m256i order = _mm256_broadcastsi128_si256(PROGSG__INTERLEAVE);
     (void)count;
-    _mm256_storeu_si256((__m256i *)quads + i / 4,
-                        _mm256_shuffle_epi8(_mm256_packs_epi16(low, high), order));
+    __m256i quad = _mm256_shuffle_epi8(_mm256_packs_epi16(low, high), order);
+    _mm256_storeu_si256((__m256i *)quads + i / 2, quad);
+    _mm256_storeu_si256((__m256i *)quads + i / 2 + 1, _mm256_abs_epi8(quad));
 }
+
+/* With sums of the intrinsics' own type, GCC copies each one twice in every step. */
+#ifdef __GNUC__
+typedef int32_t progsg__sums_avx2 __attribute__((vector_size(32)));
+#define PROGSG__AS(type, a) ((type)(a))
+#else
+typedef __m256i progsg__sums_avx2;
+#define PROGSG__AS(type, a) (a)
+#endif
 
 /* The multiply wants one unsigned operand, so the quad's signs move to the weights. Two products
  * total at most 32258, so int16 cannot saturate. */
-PROGSG__AVX2 PROGSG__INLINE __m256i progsg__dot_avx2(__m256i sum, __m256i quad,
-                                                     const int8_t *weights) {
+PROGSG__AVX2 PROGSG__INLINE progsg__sums_avx2 progsg__dot_avx2(progsg__sums_avx2 sum, __m256i quad,
+                                                               __m256i magnitudes,
+                                                               const int8_t *weights) {
     __m256i four = _mm256_sign_epi8(_mm256_set1_epi32(progsg__four_bytes(weights)), quad);
-    __m256i pairs = _mm256_maddubs_epi16(_mm256_abs_epi8(quad), four);
-    return _mm256_add_epi32(sum, _mm256_madd_epi16(pairs, _mm256_set1_epi16(1)));
+    __m256i pairs = _mm256_maddubs_epi16(magnitudes, four);
+    __m256i fours = _mm256_madd_epi16(pairs, _mm256_set1_epi16(1));
+    return PROGSG__AS(progsg__sums_avx2, _mm256_add_epi32(PROGSG__AS(__m256i, sum), fours));
 }
 
 PROGSG__AVX2 PROGSG__INLINE void progsg__tile_avx2(__m256 *sums, const void *quads,
                                                    const int8_t *weights, size_t columns,
                                                    const int32_t *totals) {
-    __m256i sum[PROGSG__TILE];
+    progsg__sums_avx2 sum[PROGSG__TILE];
     (void)totals;
-    PROGSG__EACH_OF_TILE(sum[t] = _mm256_setzero_si256());
+    PROGSG__EACH_OF_TILE(sum[t] = PROGSG__AS(progsg__sums_avx2, _mm256_setzero_si256()));
     for (size_t k = 0; k < columns; k += 4) {
-        __m256i quad = _mm256_loadu_si256((const __m256i *)quads + k / 4);
-        PROGSG__EACH_OF_TILE(sum[t] = progsg__dot_avx2(sum[t], quad, weights + t * columns + k));
+        __m256i quad = _mm256_loadu_si256((const __m256i *)quads + k / 2);
+        __m256i magnitudes = _mm256_loadu_si256((const __m256i *)quads + k / 2 + 1);
+        PROGSG__EACH_OF_TILE(
+            sum[t] = progsg__dot_avx2(sum[t], quad, magnitudes, weights + t * columns + k));
     }
-    PROGSG__EACH_OF_TILE(sums[t] = _mm256_cvtepi32_ps(sum[t]));
+    PROGSG__EACH_OF_TILE(sums[t] = _mm256_cvtepi32_ps(PROGSG__AS(__m256i, sum[t])));
 }
 #endif
 
 /* ---- AVX-VNNI: AVX2 with another tile. Quads gain 128, which the totals take off again. ---- */
 
 #ifdef PROGSG__VNNI
-/* With sums of the intrinsics' own type, GCC copies each one twice in every step. */
-typedef int32_t progsg__sums_vnni __attribute__((vector_size(32)));
-
 PROGSG__VNNI PROGSG__INLINE void progsg__tile_vnni(__m256 *sums, const void *quads,
                                                    const int8_t *weights, size_t columns,
                                                    const int32_t *totals) {
-    progsg__sums_vnni sum[PROGSG__TILE];
-    PROGSG__EACH_OF_TILE(sum[t] = (progsg__sums_vnni)_mm256_set1_epi32(totals[t]));
+    progsg__sums_avx2 sum[PROGSG__TILE];
+    PROGSG__EACH_OF_TILE(sum[t] = (progsg__sums_avx2)_mm256_set1_epi32(totals[t]));
     for (size_t k = 0; k < columns; k += 4) {
-        __m256i quad = _mm256_loadu_si256((const __m256i *)quads + k / 4);
+        __m256i quad = _mm256_loadu_si256((const __m256i *)quads + k / 2);
         quad = _mm256_xor_si256(quad, _mm256_set1_epi8(-128));
-        PROGSG__EACH_OF_TILE(sum[t] = (progsg__sums_vnni)_mm256_dpbusd_avx_epi32(
+        PROGSG__EACH_OF_TILE(sum[t] = (progsg__sums_avx2)_mm256_dpbusd_avx_epi32(
                                  (__m256i)sum[t], quad,
                                  _mm256_set1_epi32(progsg__four_bytes(weights + t * columns + k))));
     }
@@ -24624,6 +24681,7 @@ typedef __m512 progsg__vector_avx512;
 #define progsg__real_avx512(a) _mm512_maskz_cvtepi32_ps(PROGSG__ALL, a)
 #define progsg__round_avx512(a) progsg__real_avx512(progsg__whole_avx512(a))
 #define progsg__power_avx512(n) _mm512_maskz_scalef_ps(PROGSG__ALL, _mm512_set1_ps(1), n)
+#define progsg__any_avx512(a) (_mm512_cmp_ps_mask(a, _mm512_setzero_ps(), _CMP_NEQ_UQ) != 0)
 #define progsg__low_avx512(a, b) _mm512_maskz_unpacklo_ps(PROGSG__ALL, a, b)
 #define progsg__high_avx512(a, b) _mm512_maskz_unpackhi_ps(PROGSG__ALL, a, b)
 #define progsg__half_avx512(a, which) \
@@ -24898,6 +24956,29 @@ typedef enum progsg__ending { PROGSG__SET, PROGSG__RECTIFY, PROGSG__ACCUMULATE }
         }                                                                                        \
     }
 
+/* Leaving out a term that is zero changes no sum, so lanes stay independent. */
+#define PROGSG__DEFINE_SPARSE_PRODUCT                                                              \
+    PROGSG__TARGET static void PROGSG__V(sparse_product)(float *out, const progsg__matrix *matrix, \
+                                                         const float *x, progsg__ending ending,    \
+                                                         uint32_t *live) {                         \
+        const progsg__matrix m = *matrix;                                                          \
+        size_t count = 0;                                                                          \
+        for (uint32_t k = 0; k < m.columns; k++) {                                                 \
+            live[count] = k;                                                                       \
+            count += (size_t)PROGSG__V(any)(PROGSG__AT(x, (size_t)k));                             \
+        }                                                                                          \
+        for (size_t row = 0; row < m.rows; row += PROGSG__TILE) {                                  \
+            PROGSG__VEC sum[PROGSG__TILE];                                                         \
+            const float *weights = m.weights + row * m.columns;                                    \
+            PROGSG__EACH_OF_TILE(sum[t] = PROGSG__V(splat)(m.bias[row + t]));                      \
+            for (size_t i = 0; i < count; i++) {                                                   \
+                size_t k = live[i];                                                                \
+                PROGSG__V(accumulate)(sum, weights + k, m.columns, 1, x + k * PROGSG__LANES, 1);   \
+            }                                                                                      \
+            PROGSG__V(finish)(out + row * PROGSG__LANES, sum, ending);                             \
+        }                                                                                          \
+    }
+
 /* tile computes the sums of `items` items, which is one or two. */
 #define PROGSG__DEFINE_PRODUCT8(name, tile, items)                                                \
     PROGSG__TARGET static void name(float *out, size_t stride, const progsg__matrix *matrix,      \
@@ -25117,6 +25198,9 @@ typedef struct progsg__kernels {
     void (*quantise)(void *quads, float *scale, const float *x, size_t count, int normalised);
     void (*product)(float *out, const progsg__matrix *matrix, const float *x,
                     progsg__ending ending);
+    /* The same where many channels are zero in every lane. live has room for one a column. */
+    void (*sparse_product)(float *out, const progsg__matrix *matrix, const float *x,
+                           progsg__ending ending, uint32_t *live);
     progsg__product8_fn product8;
     progsg__product8_fn product8_pair; /* NULL where the registers do not hold two tiles */
     /* x / sqrt(1 + (x / bound)^2), in place. */
@@ -25143,16 +25227,16 @@ typedef struct progsg__kernels {
 #define PROGSG__DEFINE_TABLE(table, name, product8, product8_pair) \
     static const progsg__kernels table = { \
         name, PROGSG__LANES, PROGSG__V(enter), PROGSG__V(leave), PROGSG__V(normalise), \
-        PROGSG__V(quantise), PROGSG__V(product), product8, product8_pair, PROGSG__V(soften), \
-        PROGSG__V(exponentiate), PROGSG__V(attend), PROGSG__V(attend_all), PROGSG__V(score_links), \
-        PROGSG__V(send)}
+        PROGSG__V(quantise), PROGSG__V(product), PROGSG__V(sparse_product), product8, \
+        product8_pair, PROGSG__V(soften), PROGSG__V(exponentiate), PROGSG__V(attend), \
+        PROGSG__V(attend_all), PROGSG__V(score_links), PROGSG__V(send)}
 
 #define PROGSG__DEFINE_NESTS \
     PROGSG__DEFINE_EXP PROGSG__DEFINE_SOFTEN PROGSG__DEFINE_MOMENTS PROGSG__DEFINE_NORMALISE \
     PROGSG__DEFINE_QUANTISE PROGSG__DEFINE_FINISH PROGSG__DEFINE_ACCUMULATE PROGSG__DEFINE_PRODUCT \
-    PROGSG__DEFINE_PRODUCT8(PROGSG__V(product8), PROGSG__V(tile), 1) PROGSG__DEFINE_TRANSPOSE \
-    PROGSG__DEFINE_WEIGH PROGSG__DEFINE_ATTEND_ROW PROGSG__DEFINE_ATTEND PROGSG__DEFINE_ATTEND_ALL \
-    PROGSG__DEFINE_SCORE_LINKS PROGSG__DEFINE_SEND
+    PROGSG__DEFINE_SPARSE_PRODUCT PROGSG__DEFINE_PRODUCT8(PROGSG__V(product8), PROGSG__V(tile), 1) \
+    PROGSG__DEFINE_TRANSPOSE PROGSG__DEFINE_WEIGH PROGSG__DEFINE_ATTEND_ROW PROGSG__DEFINE_ATTEND \
+    PROGSG__DEFINE_ATTEND_ALL PROGSG__DEFINE_SCORE_LINKS PROGSG__DEFINE_SEND
 /* clang-format on */
 
 #define PROGSG__ISA portable
@@ -26648,6 +26732,7 @@ enum { PROGSG__OUT_ODDS = PROGSG__COSTS, PROGSG__OUT_SPREAD, PROGSG__OUTPUTS };
 typedef struct progsg__stage {
     progsg__shape shape;
     progsg__matrix context, fixed, input, readout;
+    progsg__matrix recall_up, recall_down; /* a hidden layer beside context; may have no rows */
     progsg__transformer *layers;
     size_t layer_count;
     float bound; /* on log corrections and the log spread */
@@ -26664,12 +26749,18 @@ typedef struct progsg__lanes {
 /* encoded is the width of what the encoders give each row. */
 PROGSG__FN progsg__stage progsg__stage_load(const progsg__blob *blob, size_t encoded) {
     progsg__stage stage;
+    memset(&stage, 0, sizeof stage);
     progsg__binding features = PROGSG__BIND(blob, "features", progsg__feature_names);
     progsg__binding fixed = PROGSG__BIND(blob, "fixed_features", progsg__fixed_names);
     progsg__binding relations = PROGSG__BIND(blob, "relations", progsg__relation_names);
     stage.shape = progsg__load_shape(blob, "width", "hidden", "heads");
     size_t width = stage.shape.width;
     stage.context = progsg__load_matrix(blob, "", "context", width, encoded, NULL);
+    if (progsg__blob_find(blob, "recall.up.weight")) {
+        size_t recall = progsg__blob_number(blob, "recall", PROGSG__MAX_WIDTH);
+        stage.recall_up = progsg__load_matrix(blob, "recall", "up", recall, encoded, NULL);
+        stage.recall_down = progsg__load_matrix(blob, "recall", "down", width, recall, NULL);
+    }
     stage.fixed = progsg__load_matrix(blob, "", "fixed", width, fixed.count, &fixed);
     stage.input = progsg__load_matrix(blob, "", "input", width, features.count, &features);
     stage.readout = progsg__load_matrix(blob, "", "readout", PROGSG__OUTPUTS, width, NULL);
@@ -26691,7 +26782,8 @@ PROGSG__FN const float *progsg__stage_fold(progsg__job *job, const progsg__kerne
                                            const progsg__stage *stage, const float *fixed,
                                            const float *encoded, size_t rows) {
     size_t width = stage->shape.width;
-    size_t widest = PROGSG__MAX(stage->context.columns, stage->fixed.columns);
+    size_t recall = stage->recall_down.columns;
+    size_t widest = PROGSG__MAX(PROGSG__MAX(stage->context.columns, recall), stage->fixed.columns);
     progsg__workspace work =
         progsg__workspace_make(job, &job->scratch, kernels, stage->shape, 0, widest);
     float *folded = PROGSG__KEEP(job, float, rows *width);
@@ -26700,6 +26792,13 @@ PROGSG__FN const float *progsg__stage_fold(progsg__job *job, const progsg__kerne
     progsg__linear_rows(&work, folded, &stage->fixed, fixed, rows, PROGSG__AS_IS);
     progsg__linear_rows(&work, context, &stage->context, encoded, rows, PROGSG__AS_IS);
     progsg__row_add(folded, 1, context, rows * width);
+    if (recall) {
+        float *hidden = PROGSG__TEMP(job, float, rows *recall);
+        progsg__linear_rows(&work, hidden, &stage->recall_up, encoded, rows, PROGSG__AS_IS);
+        for (size_t i = 0; i < rows * recall; i++) hidden[i] = PROGSG__MAX(hidden[i], 0);
+        progsg__linear_rows(&work, context, &stage->recall_down, hidden, rows, PROGSG__AS_IS);
+        progsg__row_add(folded, 1, context, rows * width);
+    }
     for (size_t row = 0; row < rows; row++)
         progsg__row_add(folded + row * width, 1, stage->input.bias, width);
     return folded;
@@ -26726,10 +26825,11 @@ PROGSG__FN void progsg__stage_run(const progsg__stage *stage, const progsg__lane
     const progsg__kernels *kernels = work->kernels;
     size_t count = kernels->lanes, span = stage->shape.width * count;
     progsg__matrix input = stage->input;
+    uint32_t live[PROGSG__FEATURES];
     for (size_t row = 0; row < rows; row++) {
         input.bias = folded + row * stage->shape.width;
-        kernels->product(lanes->states + row * span, &input,
-                         lanes->features + row * PROGSG__FEATURES * count, start);
+        kernels->sparse_product(lanes->states + row * span, &input,
+                                lanes->features + row * PROGSG__FEATURES * count, start, live);
     }
     for (size_t i = 0; i < stage->layer_count; i++)
         progsg__transform(work, &stage->layers[i], lanes->states, rows, relations);
@@ -29936,6 +30036,7 @@ typedef struct progsg__tray {
     int32_t computed;                 /* entries that are their own twins */
     int32_t lanes[PROGSG__MAX_LANES]; /* the last of those, which wait for the network */
     size_t waiting;
+    double seconds; /* that filling it took, beside other threads */
 } progsg__tray;
 
 typedef struct progsg__round progsg__round;
@@ -29949,6 +30050,7 @@ struct progsg__round {
     int32_t tray_count, tray_size;
     progsg__memo known;         /* identities */
     progsg_estimate *estimates; /* by their slots */
+    double crowded_until;       /* the time until which one thread works alone */
 
     int32_t listed, share; /* of a list: the points that wait, and how many make a tray */
 };
@@ -30029,21 +30131,38 @@ PROGSG__FN void progsg__tray_finish(const progsg__round *round, progsg__tray *tr
 
 /* ---- On the search's thread ---- */
 
+#ifdef _OPENMP
+/* On a busy machine, a round waits for whichever thread has lost its core. If that makes it far
+ * slower than one thread would be, one works alone for several times as long as was lost. */
+static void progsg__round_share(progsg__round *round, int32_t count, int threads,
+                                progsg__fill_fn fill, const void *context) {
+    double start = progsg__search_seconds(), quickest = 1e300;
+#pragma omp parallel for schedule(dynamic) num_threads(threads)
+    for (int32_t t = 0; t < count; t++) {
+        double began = progsg__search_seconds();
+        fill(round, &round->trays[t], &round->search->estimator->workers[omp_get_thread_num()],
+             context);
+        round->trays[t].seconds = progsg__search_seconds() - began;
+    }
+    for (int32_t t = 0; t < count; t++) quickest = fmin(quickest, round->trays[t].seconds);
+    double end = progsg__search_seconds();
+    round->crowded_until = end + 8 * (end - start - 2 * count * quickest);
+}
+#endif
+
 /* Empties the first `count` trays, and has fill add to each and finish it. */
 PROGSG__FN void progsg__round_fill(progsg__round *round, int32_t count, progsg__fill_fn fill,
                                    const void *context) {
-    const progsg_estimator *estimator = round->search->estimator;
+    for (int32_t t = 0; t < count; t++) round->trays[t].count = round->trays[t].computed = 0;
 #ifdef _OPENMP
-#pragma omp parallel for schedule(dynamic) num_threads(estimator->worker_count) if (count > 1)
-#endif
-    for (int32_t t = 0; t < count; t++) {
-        progsg__worker *worker = estimator->workers;
-#ifdef _OPENMP
-        worker += omp_get_thread_num();
-#endif
-        round->trays[t].count = round->trays[t].computed = 0;
-        fill(round, &round->trays[t], worker, context);
+    int threads = PROGSG__MIN(round->search->estimator->worker_count, count);
+    if (threads > 1 && progsg__search_seconds() >= round->crowded_until) {
+        progsg__round_share(round, count, threads, fill, context);
+        return;
     }
+#endif
+    for (int32_t t = 0; t < count; t++)
+        fill(round, &round->trays[t], round->search->estimator->workers, context);
 }
 
 /* Hands an entry to the search. */
