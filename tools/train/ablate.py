@@ -70,11 +70,12 @@ class Row:
     variant: str = "progsg"
     is_pretrained: bool = True
     fusion: type[Encoder] | None = None
+    has_encoders: bool = True  # else their output is zero, as it is for a disguised kernel
 
 
 def all_rows() -> Iterator[Row]:
-    hidden = "--lesson-share 0 --disguise-share 1 --noise 0 --caution-weight 0"
-    yield Row("Design stage alone", hidden, is_pretrained=False)
+    hidden = "--lesson-share 0 --disguise-share 1 --noise 0 --caution-weight 0 --recall 0"
+    yield Row("Design stage alone", hidden, is_pretrained=False, has_encoders=False)
     yield Row("Design stage, progsg, frozen", LABELS_ALONE)
     yield Row("Design stage, progsg, frozen, with disguises and lessons", "")
     learning = f"{LABELS_ALONE} --learn-encoders"
@@ -201,13 +202,13 @@ class Study:
                 holdout = [str(self.arguments.fold)]
                 run = train.make_trainer(self.options(row), bank, holdout, row.fusion)
                 self.warm_up(run)
-                runs[row.title] = run
+                runs[row] = run
         self.descend(list(runs.values()), 1)
-        for title, run in runs.items():
-            with on_its_own(title):
+        for row, run in runs.items():
+            with on_its_own(row.title):
                 run.finish()
-                network = run.network.to(bank.device)
-                self.score(title, groups, functools.partial(by_network, network), run.steps)
+                estimate = functools.partial(by_network, run.network.to(bank.device), row)
+                self.score(row.title, groups, estimate, run.steps)
 
     def score(
         self,
@@ -260,8 +261,8 @@ class Study:
         return all(path.exists() for path in paths.values())
 
 
-def by_network(network: AnyNetwork, group: Group, chosen: Array) -> Scored:
-    return predict(network, group, chosen)[0]
+def by_network(network: AnyNetwork, row: Row, group: Group, chosen: Array) -> Scored:
+    return predict(network, group, chosen, row.has_encoders)[0]
 
 
 def read_arguments() -> argparse.Namespace:
