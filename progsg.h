@@ -145,7 +145,9 @@ PROGSG_API void progsg_model_free(progsg_model *model);
 typedef struct progsg_space progsg_space;
 
 typedef struct progsg_space_options {
-    const char *target; /* such as "merlin-2020.2"; zero: chosen by the file's pragmas */
+    /* Such as "merlin-2020.2"; zero: chosen by the file's pragmas. A version without flow rules of
+     * its own, such as "vitis-2023.2", takes the nearest's, and needs weights tuned for it. */
+    const char *target;
     const char *device; /* a part or board; zero: the Alveo U200 */
     double clock_ns;    /* zero: 4 */
     int no_auto;        /* Vitis: no automatic pipelining or partitioning */
@@ -255,7 +257,7 @@ typedef struct progsg_estimate {
     progsg_outcome measured; /* see progsg_learn */
 } progsg_estimate;
 
-/* Runs the model's encoders on the kernel, once. */
+/* Runs the model's encoders on the kernel, once. A paper form's run again for each design. */
 PROGSG_API progsg_estimator *progsg_estimator_create(const progsg_model *model,
                                                      const progsg_space *space,
                                                      const progsg_estimator_options *options,
@@ -331,7 +333,8 @@ typedef struct progsg_part {
 } progsg_part;
 
 /* Writes up to capacity parts: the kernel, its loops, calls and branches, each before those inside
- * it, then its arrays. Returns how many there are, which is the same for every point. */
+ * it, then its arrays. Returns how many there are, which is the same for every point. A model with
+ * decoders estimates only totals, which the parts then share as the flow rules' costs do. */
 PROGSG_API int progsg_explain(progsg_estimator *estimator, const int32_t *point, progsg_part *parts,
                               int capacity, progsg_error *error);
 
@@ -350,6 +353,35 @@ typedef struct progsg_choice {
 PROGSG_API progsg_choice progsg_point_choice(const progsg_space *space, const int32_t *point,
                                              int index);
 
+/* ---- Embeddings ---- */
+
+/* One word of what the source encoder reads: the canonical tokens; among them the pragmas, if the
+ * model reads those; and then the caption, if it reads one. */
+typedef struct progsg_token {
+    const char *word;
+    double number;    /* a pragma's factor, or a size in the caption; otherwise 1 */
+    double attention; /* the share that its chunk's summary pays it: a mean over layers and heads */
+    const float *embedding;
+    int line; /* the nearest that is known; 0 in the caption */
+} progsg_token;
+
+/* What the model lacks is NULL or has a count of 0. The default model's encoders read no pragma,
+ * so that only its `design` differs between the designs of a kernel. */
+typedef struct progsg_embeddings {
+    const float *design; /* what the estimate is read from, as a mean over the design's parts */
+    int design_width;
+    int width;                   /* of all the other vectors */
+    const float *graph, *source; /* the two encoders' summaries */
+    const float *nodes;          /* one after another, in the order of progsg_kernel_graph */
+    const progsg_token *tokens;
+    int node_count, token_count;
+} progsg_embeddings;
+
+/* Runs the encoders anew. The result borrows nothing, and measurements do not change it. */
+PROGSG_API progsg_embeddings *progsg_embed(progsg_estimator *estimator, const int32_t *point,
+                                           progsg_error *error);
+PROGSG_API void progsg_embeddings_free(progsg_embeddings *embeddings);
+
 /* ---- Search ---- */
 
 typedef struct progsg_progress {
@@ -358,7 +390,7 @@ typedef struct progsg_progress {
 } progsg_progress;
 
 typedef struct progsg_explore_options {
-    int exhaustive;          /* non-zero: every point, depth first; zero: greedy with restarts */
+    int exhaustive;          /* non-zero: every point, depth first; zero: a greedy beam search */
     int keep;                /* designs wanted, at most 1,000; zero: 10 */
     progsg_area budget;      /* each zero field: 80% of the device; negative: none of it */
     const char *lock;        /* a design key; the parameters that it names keep those values */
@@ -366,7 +398,7 @@ typedef struct progsg_explore_options {
     int pareto;              /* non-zero: seek the trade-off between cycles and area */
     int64_t max_evaluations; /* zero: greedy scales it to the kernel; exhaustive has 100 million */
     double max_seconds;      /* zero: none. With it, max_evaluations defaults to 100 million. */
-    uint32_t seed;           /* of the restarts */
+    uint32_t seed;           /* of the greedy search's moves */
     /* Called often, on the caller's thread. A non-zero result cancels the search. */
     int (*progress)(void *user, const progsg_progress *progress);
     void *user;
@@ -379,7 +411,7 @@ typedef struct progsg_explore_options {
 
 typedef enum progsg_stop {
     PROGSG_STOP_COMPLETE,  /* every point was scored */
-    PROGSG_STOP_CONVERGED, /* restarts led to no new point */
+    PROGSG_STOP_CONVERGED, /* its moves led to almost no new point */
     PROGSG_STOP_EVALUATIONS,
     PROGSG_STOP_TIME,
     PROGSG_STOP_CANCELLED
@@ -413,6 +445,14 @@ typedef struct progsg_shortlist {
 PROGSG_API progsg_shortlist *progsg_explore(progsg_estimator *estimator,
                                             const progsg_explore_options *options,
                                             progsg_error *error);
+/* A search in two levels, for a ranker that is too slow to search with. The picker's search keeps
+ * its best candidates (at most 1,000; zero: that many), and the ranker's estimates of those make
+ * the shortlist. Both are estimators of one space, and both or neither have learned. The limits on
+ * time and evaluations are the picker's; `evaluated` counts both levels. */
+PROGSG_API progsg_shortlist *progsg_explore_reranked(progsg_estimator *picker,
+                                                     progsg_estimator *ranker, int candidates,
+                                                     const progsg_explore_options *options,
+                                                     progsg_error *error);
 PROGSG_API void progsg_shortlist_free(progsg_shortlist *shortlist);
 
 /* ---- Checks and baselines ---- */
@@ -851,8 +891,14 @@ PROGSG__FN char *progsg__keep_text(progsg__job *job, const char *text, size_t si
 #include <errno.h>
 #include <stdio.h>
 
+/* Sees the start of a file that goes on, and may fail so that no more is read. */
+typedef void (*progsg__file_check)(progsg__job *job, const char *path, const char *start,
+                                   size_t size);
+
 typedef struct progsg__file_reader {
     FILE *stream;
+    const char *path;
+    progsg__file_check check; /* may be NULL */
     char *text;
     size_t size;
     int failed, cause; /* the cause is errno's value */
@@ -868,11 +914,13 @@ static void progsg__file_drain(progsg__job *job, void *context) {
         reader->size += fread(larger + reader->size, 1, capacity - reader->size, reader->stream);
         if (ferror(reader->stream)) reader->failed = 1, reader->cause = errno;
         if (reader->failed || reader->size < capacity) return;
+        if (reader->check) reader->check(job, reader->path, larger, reader->size);
     }
 }
 
-static progsg__file_reader progsg__file_load(progsg__job *job, const char *path) {
-    progsg__file_reader reader = {fopen(path, "rb"), NULL, 0, 0, 0};
+static progsg__file_reader progsg__file_load(progsg__job *job, const char *path,
+                                             progsg__file_check check) {
+    progsg__file_reader reader = {fopen(path, "rb"), path, check, NULL, 0, 0, 0};
     if (!reader.stream) {
         reader.failed = 1;
         reader.cause = errno;
@@ -896,19 +944,24 @@ PROGSG__NORETURN static void progsg__file_fail(progsg__job *job, const char *pat
     progsg__fail(job, PROGSG_CANNOT_READ, NULL, "cannot read '%s': %s", path, why);
 }
 
-PROGSG__FN const char *progsg__file_read(progsg__job *job, const char *path, size_t *size) {
+PROGSG__FN const char *progsg__file_read_checked(progsg__job *job, const char *path,
+                                                 progsg__file_check check, size_t *size) {
     if (!path) progsg__fail(job, PROGSG_BAD_INPUT, NULL, "no file name was given");
-    progsg__file_reader reader = progsg__file_load(job, path);
+    progsg__file_reader reader = progsg__file_load(job, path, check);
     if (reader.failed) progsg__file_fail(job, path, reader.cause);
     *size = reader.size;
     return reader.text;
+}
+
+PROGSG__FN const char *progsg__file_read(progsg__job *job, const char *path, size_t *size) {
+    return progsg__file_read_checked(job, path, NULL, size);
 }
 
 /* A progsg_read_fn whose user is the job. As in a compiler's search for a header, a missing file
  * or a folder is passed over, and a file that exists but cannot be read is an error. */
 PROGSG__FN int progsg__file_include(void *user, const char *path, const char **text, size_t *size) {
     progsg__job *job = (progsg__job *)user;
-    progsg__file_reader reader = progsg__file_load(job, path);
+    progsg__file_reader reader = progsg__file_load(job, path, NULL);
     if (reader.failed && reader.cause != ENOENT && reader.cause != ENOTDIR &&
         reader.cause != EISDIR)
         progsg__file_fail(job, path, reader.cause);
@@ -924,6 +977,7 @@ PROGSG__FN int progsg__file_include(void *user, const char *path, const char **t
  *     lex, macro, clauses, preprocess   text to lexemes and pragma lines
  *     scan, top                         the index of the top level, and the top function
  *     specifiers ... statement          the grammar, applied only to what is reached
+ *     members, templates, objects       the program's own classes and templates, as plain code
  *     reach, arguments, script          the unit
  *
  * The tree and the files' text are in the job's lasting arena, and everything else in scratch. */
@@ -957,6 +1011,14 @@ PROGSG__FN int progsg__file_include(void *user, const char *path, const char **t
 #ifndef PROGSG__EXPRESSION_H
 #define PROGSG__EXPRESSION_H
 
+/* Objects of the program's own classes: constructors, operators and conversions, as plain calls.
+ *
+ * A method is a function whose first parameter is `this`. Construction is a list of statements
+ * before the one that needs the object. A static object is built before the kernel runs, so only
+ * its constructors' pragmas count. Copies are plain, and destructors never run. */
+#ifndef PROGSG__OBJECTS_H
+#define PROGSG__OBJECTS_H
+
 /* Calls by name: chooses among overloads, binds arguments and fills in default ones. A name that
  * the program does not define is the library's, or an error. */
 #ifndef PROGSG__CALL_H
@@ -987,6 +1049,11 @@ PROGSG__FN int progsg__file_include(void *user, const char *path, const char **t
 #ifndef PROGSG__VENDOR_H
 #define PROGSG__VENDOR_H
 
+/* Builds the expressions that name memory: elements, fields, addresses, references and sizes, and
+ * the loops and transfers over them. */
+#ifndef PROGSG__ADDRESS_H
+#define PROGSG__ADDRESS_H
+
 /* Builds typed expressions: checks operands, makes conversions explicit and folds constants.
  *
  * Comparisons and logical operators give bool, and every condition is a bool: `x` is `x != 0`.
@@ -1008,7 +1075,11 @@ PROGSG__FN int progsg__file_include(void *user, const char *path, const char **t
 #ifndef PROGSG__TYPES_H
 #define PROGSG__TYPES_H
 
-/* The parser's state, and what all of its parts share: the cursor, errors and block scopes.
+/* Scopes: the bindings of blocks, the contexts that hide them, and attempts that undo both. */
+#ifndef PROGSG__NAMES_H
+#define PROGSG__NAMES_H
+
+/* The parser's state, and what all of its parts share: the cursor and errors.
  *
  * File-level declarations are only indexed at first (scan.h). Each is parsed when a name reaches
  * it, in a context of its own that hides the blocks of whatever was being parsed. */
@@ -1179,7 +1250,7 @@ typedef struct progsg__lexeme {
     progsg__lex_entry *word;
     progsg__place place;
     int32_t end;  /* the offset after it, or after the use of the macro that it came from */
-    int32_t link; /* in a macro: a parameter, from 1; on a struct's `{`: its type, from 1 */
+    int32_t link; /* in a macro: a parameter, from 1; afterwards the parser's, from 1 */
     uint8_t spaced, starts_line;
     uint8_t painted; /* a macro's name that may no longer be expanded */
 } progsg__lexeme;
@@ -1224,6 +1295,12 @@ static int progsg__lex_among(const progsg__lexeme *lexeme, const char *list) {
 
 static int progsg__lex_is_name(const progsg__lexeme *lexeme) {
     return lexeme->word->kind == PROGSG__LEX_NAME && lexeme->word->role == PROGSG__WORD_FREE;
+}
+
+/* The scanner renames C++'s `operator` after its sign, as in "operator +". */
+static int progsg__lex_is_operator(const progsg__lexeme *lexeme) {
+    const char *text = lexeme->word->text;
+    return strncmp(text, "operator", 8) == 0 && (!text[8] || text[8] == ' ');
 }
 
 /* Makes room for one more item in a stack, which unlike progsg__grow's arrays also shrinks. */
@@ -1903,7 +1980,8 @@ typedef enum progsg__type_kind {
 typedef struct progsg__field {
     const char *name;
     const progsg__type *type;
-    int64_t offset; /* bytes */
+    int64_t offset;       /* bytes */
+    int32_t is_reference; /* it is a pointer, and its uses are DEREF of it */
 } progsg__field;
 
 struct progsg__type {
@@ -1932,6 +2010,7 @@ typedef struct progsg__variable {
     progsg__storage storage;
     int32_t is_const, is_written; /* written: assigned or address taken, anywhere that is reached */
     int32_t id;                   /* from 0, below the unit's variable_count */
+    int32_t origin;               /* one id for all that a template makes of one declaration */
     progsg__place place;
     progsg__place after; /* where a pragma about it can be inserted; no file if nowhere */
 } progsg__variable;
@@ -2082,8 +2161,8 @@ struct progsg__stmt {
     const progsg__pragma *pragmas;   /* loops */
     progsg__span span;               /* loops */
     const progsg__pragma *tripcount; /* loops: a loop_tripcount from Tcl, or NULL */
-    int32_t loop_id;                 /* from 0, below the unit's loop_count */
-    progsg__place place;             /* of the keyword */
+    int32_t loop_id;     /* below the unit's loop_count; shared by a template's instances */
+    progsg__place place; /* of the keyword */
 };
 
 struct progsg__function {
@@ -2095,6 +2174,7 @@ struct progsg__function {
     const progsg__pragma *pragmas; /* those of its body that no loop took */
     progsg__place place;           /* of its name */
     int32_t begin, body_begin;     /* the offsets of its first token and its `{`; -1 in a macro */
+    int32_t is_generic;            /* a template's instance or a method: its name is not its own */
 };
 
 /* The value of an integer parameter of the top function. */
@@ -2132,6 +2212,8 @@ typedef struct progsg__pragma_line {
     progsg__lexeme **values; /* one a clause, ending with END; NULL when it has none */
     int32_t position;        /* the index of the lexeme that follows it */
     int32_t is_loose;        /* at file level and about no one function: the top one takes it */
+    int32_t is_taken;
+    struct progsg__pragma_line *again; /* its copies, for further instances of a template */
 } progsg__pragma_line;
 
 static const char *progsg__clauses_lower(progsg__job *job, const progsg__lexeme *lexeme) {
@@ -2502,6 +2584,29 @@ static const char progsg__system_declarations[] =
     " M_2_PI = 2 / M_PI, M_2_SQRTPI = 1.1283791670955126, M_SQRT2 = 1.4142135623730951,"
     " M_SQRT1_2 = M_SQRT2 / 2;"
     "}\n";
+
+/* The same for C++ alone. */
+static const char progsg__system_templates[] =
+    "enum ap_q_mode { AP_RND, AP_RND_ZERO, AP_RND_MIN_INF, AP_RND_INF, AP_RND_CONV, AP_TRN,"
+    " AP_TRN_ZERO };"
+    "enum ap_o_mode { AP_SAT, AP_SAT_ZERO, AP_SAT_SYM, AP_WRAP, AP_WRAP_SM };"
+    "namespace std {"
+    "template <bool B, class T = void> struct enable_if {};"
+    "template <class T> struct enable_if<true, T> { typedef T type; };"
+    "template <bool B, class T, class F> struct conditional { typedef T type; };"
+    "template <class T, class F> struct conditional<false, T, F> { typedef F type; };"
+    "template <class T, class U> struct is_same { static const bool value = false; };"
+    "template <class T> struct is_same<T, T> { static const bool value = true; };"
+    "template <class T, class U> struct pair { T first; U second; };"
+    "template <class T, class U> pair<T, U> make_pair(T a, U b) { return {a, b}; }"
+    "} namespace hls { template <class T> using x_complex = std::complex<T>; }\n"
+    "template <class T, unsigned N = 32> struct ap_shift_reg { T taps[N];"
+    " T read(unsigned at = N - 1) { return taps[at]; }"
+    " T shift(T in, unsigned at = N - 1, bool enable = true) {\n"
+    "#pragma HLS inline\n#pragma HLS array_partition variable=taps complete\n"
+    " T out = taps[at]; if (!enable) return out; for (int tap = N - 1; tap > 0; tap--) {\n"
+    "#pragma HLS unroll\n taps[tap] = taps[tap - 1]; } taps[0] = in; return out; } };\n"
+    "#define __cplusplus 201402L\n#define and &&\n#define or ||\n#define not !\n#define xor ^";
 
 /* What #if may test. Defined at the first system header, where the program has not done so. */
 static const char progsg__system_macros[] =
@@ -2925,7 +3030,7 @@ static void progsg__cpp_conditional(progsg__cpp *cpp, const progsg__lexeme *line
 
 static void progsg__cpp_pragma(progsg__cpp *cpp, const progsg__lexeme *words, progsg__place place,
                                int32_t end) {
-    progsg__pragma_line line = {NULL, NULL, NULL, cpp->out.count, 0};
+    progsg__pragma_line line = {NULL, NULL, NULL, cpp->out.count, 0, 0, NULL};
     if (progsg__lex_is(words, "once")) progsg__cpp_top(cpp)->header->is_once = 1;
     if (!progsg__clauses_pragma(&cpp->expander, words, &line)) return;
     line.pragma->place = place;
@@ -3053,8 +3158,7 @@ static void progsg__cpp_predefine(progsg__cpp *cpp) {
     progsg__literal_name_operators(&cpp->words);
     progsg__cpp_read_text(cpp, "<built-in>", progsg__system_declarations);
     progsg__cpp_read_text(cpp, "<built-in>",
-                          cpp->is_cplusplus ? "#define __cplusplus 201402L\n#define and &&\n"
-                                              "#define or ||\n#define not !\n#define xor ^"
+                          cpp->is_cplusplus ? progsg__system_templates
                                             : "#define __STDC_VERSION__ 199901L");
     for (const char *const *option = cpp->options->defines; option && *option; option++)
         progsg__cpp_define_option(cpp, *option);
@@ -3091,6 +3195,7 @@ typedef struct progsg__meaning {
     progsg__variable *variable;
     const progsg__expr *constant;
     int32_t is_const, is_reference, is_tag;
+    int32_t is_adorned; /* a static object that has been given its constructors' pragmas */
     const progsg__lex_entry *owner; /* of an enumerator: its enum's name */
     int32_t is_scoped;              /* it must be written owner::name */
     progsg__lex_entry *name;
@@ -3098,9 +3203,26 @@ typedef struct progsg__meaning {
     struct progsg__meaning *hidden, *previous; /* of the same name; in the stack of all */
 } progsg__meaning;
 
+typedef struct progsg__meanings {
+    progsg__meaning *items;
+    int32_t count;
+} progsg__meanings;
+
+/* A namespace, a class, or the parameters of a template's instance, which have no name. */
 typedef struct progsg__namespace {
     const progsg__lex_entry *name;
     const struct progsg__namespace *parent;
+    const struct progsg__namespace *instance; /* the innermost around it, or itself, or NULL */
+    progsg__meanings names;                   /* parameters; a class's tags and enumerators */
+    progsg__meanings arguments;               /* of an instance: those of its template's use */
+
+    /* Classes */
+    const progsg__type *type;
+    const struct progsg__namespace *base; /* whose object is the first field */
+    struct progsg__entity *members;
+    progsg__lexeme **defaults; /* for each field: its `=` or `{`, or NULL */
+    int32_t has_constructor;
+    int32_t is_built; /* it or a field has a constructor or a default value */
 } progsg__namespace;
 
 typedef enum progsg__entity_kind {
@@ -3112,7 +3234,7 @@ typedef enum progsg__entity_kind {
     PROGSG__ENTITY_ENUMERATOR
 } progsg__entity_kind;
 
-/* A name that a file-level declaration introduces. */
+/* A name that a declaration introduces at file level or in a class. */
 typedef struct progsg__entity {
     progsg__entity_kind kind;
     progsg__lexeme *name;
@@ -3122,14 +3244,19 @@ typedef struct progsg__entity {
     progsg__lexeme *body, *end; /* a function's braces */
     const progsg__namespace *space;
     const progsg__lex_entry *owner; /* an enumerator's enum, or the X of a definition of X::name */
-    int32_t is_template, is_scoped, is_static;
+    const progsg__namespace *member_of;
+    const progsg__expr *self; /* of a lambda: the object of the method around it */
+    progsg__lexeme *header;   /* of a template: the `<` of its parameters */
+    int32_t is_scoped, is_static;
+    int32_t is_shell;     /* a constructor of which only the pragmas are wanted */
     int32_t strength;     /* 0: extern; 1: a definition; 2: with an initialiser */
     int32_t first_pragma; /* of a function: the first that may be its own */
-    int32_t index;        /* of a function: in the parser's list */
+    int32_t index;        /* in the parser's list of functions, or -1 */
     int32_t namesakes;    /* before it */
     progsg__meaning *binding;
     struct progsg__routine *routine;
-    struct progsg__entity *next; /* the previous one of the same name */
+    struct progsg__entity *next;      /* the previous one of the same name, or of the same class */
+    struct progsg__entity *instances; /* a template's newest, which leads to the one before */
 } progsg__entity;
 
 typedef struct progsg__formal {
@@ -3147,7 +3274,7 @@ typedef struct progsg__routine {
     progsg__function function;
     progsg__entity *entity;
     progsg__formal *formals;
-    int32_t returns_reference, is_constexpr;
+    int32_t returns_reference, is_constexpr, is_const, has_goto;
     int32_t is_begun; /* the reading of its body */
     int32_t is_listed, is_active, is_checked;
     progsg__call_site *calls;
@@ -3158,8 +3285,10 @@ typedef struct progsg__parse_context {
     progsg__lexeme *at;
     int32_t id, level;
     const progsg__namespace *space;
-    progsg__routine *routine;  /* NULL at file level */
-    const progsg__stmt **tail; /* where the next statement goes; NULL where none can */
+    progsg__routine *routine;          /* NULL at file level */
+    const progsg__stmt **tail;         /* where the next statement goes; NULL where none can */
+    const progsg__stmt **after_return; /* the tail that the last `return` left */
+    const progsg__expr *self;          /* *this */
     const progsg__pragma **function_pragmas, **loop_pragmas; /* the ends of their lists */
     int32_t next_pragma;
     int32_t first_waiting; /* the ACCEL pragmas from here on wait for this block's next loop */
@@ -3171,11 +3300,13 @@ typedef struct progsg__parse_context {
     const progsg__expr *held; /* read by an initialiser that has yet to place it */
 } progsg__parse_context;
 
-/* A struct's body, which is parsed once however many declarators share it. */
-typedef struct progsg__struct_body {
-    progsg__lexeme *open;
-    const progsg__type *type;
-} progsg__struct_body;
+/* The type of a struct's body, or of a template's arguments before `::`. Each is parsed once in
+ * each instance, and the link of its first bracket leads to the newest. */
+typedef struct progsg__known_type {
+    const progsg__namespace *instance;
+    const progsg__type *type; /* NULL once it is forgotten */
+    int32_t earlier;
+} progsg__known_type;
 
 typedef struct progsg__parser {
     progsg__job *job;
@@ -3183,11 +3314,13 @@ typedef struct progsg__parser {
     progsg__parse_context now;
     int32_t depth, contexts, variables, steps;
     progsg__meaning *bindings;
-    progsg__entity **functions; /* the definitions, in order */
-    int32_t function_count;
-    progsg__struct_body *bodies;
-    int32_t body_count;
-    int32_t *waiting; /* indices of pragmas */
+    progsg__entity **functions; /* the program's own at file level, in order */
+    progsg__entity **classes;   /* the bodies of those at file level */
+    int32_t function_count, class_count;
+    progsg__known_type *known;
+    int32_t known_count;
+    int64_t reread; /* lexemes, for templates */
+    const progsg__pragma_line **waiting;
     int32_t waiting_count, waiting_capacity;
     progsg__entity *top;
     progsg__assumption *assumptions;
@@ -3204,7 +3337,24 @@ static progsg__meaning *progsg__parse_entity(progsg__parser *p, progsg__entity *
 static void progsg__parse_body(progsg__parser *p, progsg__routine *routine);
 static const progsg__expr *progsg__parse_statements(progsg__parser *p);
 
-/* The conversions that the library's classes add to C's; NULL if this is none of them. */
+static const progsg__expr *progsg__parse_arguments(progsg__parser *p);
+struct progsg__name_use;
+static progsg__entity *progsg__template_named(progsg__parser *p,
+                                              const struct progsg__name_use *use);
+static const progsg__namespace *progsg__template_rename(progsg__parser *p, progsg__entity *member,
+                                                        const progsg__namespace *scope);
+static void progsg__objects_construct(progsg__parser *p, const progsg__expr *target,
+                                      const progsg__expr *arguments);
+static const progsg__expr *progsg__objects_make(progsg__parser *p, const progsg__type *type,
+                                                const progsg__expr *arguments);
+static const progsg__expr *progsg__objects_default(progsg__parser *p, const progsg__type *type,
+                                                   int32_t index, const progsg__place *place);
+static const progsg__expr *progsg__objects_number(progsg__parser *p, const progsg__expr *a,
+                                                  const progsg__type *wanted);
+
+/* The conversions that classes add to C's; NULL if this is none of them. */
+static const progsg__expr *progsg__objects_convert(progsg__parser *p, const progsg__expr *a,
+                                                   const progsg__type *type);
 static const progsg__expr *progsg__classes_convert(progsg__parser *p, const progsg__expr *a,
                                                    const progsg__type *type);
 
@@ -3315,6 +3465,16 @@ static progsg__lexeme *progsg__parse_until(progsg__parser *p, progsg__lexeme *at
     return at;
 }
 
+/* The lexeme after the template arguments that `open` begins, or where they break off. */
+static progsg__lexeme *progsg__parse_angles(progsg__parser *p, progsg__lexeme *open) {
+    progsg__lexeme *at = open + 1;
+    for (int32_t depth = 1; depth > 0; at = progsg__parse_over(p, at)) {
+        if (at->word->kind == PROGSG__LEX_END || progsg__lex_among(at, "; { } )")) break;
+        depth += progsg__lex_is(at, "<") - progsg__lex_among(at, "> >>");
+    }
+    return at;
+}
+
 static progsg__lexeme *progsg__parse_past_attributes(progsg__parser *p, progsg__lexeme *at) {
     for (;;) {
         if (at->word->role == PROGSG__WORD_ATTRIBUTE && progsg__lex_is(at + 1, "("))
@@ -3334,6 +3494,33 @@ static int32_t progsg__parse_index(const progsg__parser *p, const progsg__lexeme
     return (int32_t)(at - p->cpp->out.items);
 }
 
+/* The first pragma that stands after a lexeme. */
+static int32_t progsg__parse_pragma_after(const progsg__parser *p, const progsg__lexeme *at) {
+    int32_t low = 0;
+    for (int32_t high = p->cpp->pragma_count; low < high;) {
+        int32_t middle = low + (high - low) / 2;
+        if (p->cpp->pragmas[middle].position > progsg__parse_index(p, at))
+            high = middle;
+        else
+            low = middle + 1;
+    }
+    return low;
+}
+
+/* Passes over the pragmas in code that has just been skipped. */
+static void progsg__parse_skip_pragmas(progsg__parser *p) {
+    p->now.next_pragma = progsg__parse_pragma_after(p, p->now.at - 1);
+}
+
+/* Accounts for lexemes that are read once more for a template. */
+static void progsg__parse_spend(progsg__parser *p, const progsg__lexeme *first,
+                                const progsg__lexeme *end) {
+    p->reread += end - first + 1;
+    if (p->reread > PROGSG__MAX_LEXEMES)
+        progsg__lex_over_limit(p->job, &first->place, "templates expand to too many tokens",
+                               PROGSG__MAX_LEXEMES);
+}
+
 /* Whether text can be inserted before a lexeme: no use of a macro spans the gap. */
 static int progsg__parse_is_gap(const progsg__lexeme *at) {
     return at[-1].place.file != at->place.file || at[-1].end <= at->place.offset;
@@ -3346,7 +3533,38 @@ static progsg__place progsg__parse_place_after(const progsg__lexeme *at) {
     return place;
 }
 
-/* ---- Scopes ---- */
+#endif
+
+static progsg__namespace *progsg__names_scope(progsg__parser *p, const progsg__lex_entry *name,
+                                              const progsg__namespace *parent) {
+    progsg__namespace *scope = PROGSG__TEMP(p->job, progsg__namespace, 1);
+    scope->name = name;
+    scope->parent = parent;
+    scope->instance = parent ? parent->instance : NULL;
+    return scope;
+}
+
+/* The instance of a template that is being read, or NULL. */
+static const progsg__namespace *progsg__names_instance(const progsg__parser *p) {
+    return p->now.space ? p->now.space->instance : NULL;
+}
+
+/* The type that was read from this bracket on in the current instance, or NULL. */
+static const progsg__type *progsg__names_recall(progsg__parser *p, const progsg__lexeme *open) {
+    for (int32_t at = open->link; at; at = p->known[at - 1].earlier) {
+        const progsg__known_type *known = &p->known[at - 1];
+        if (known->type && known->instance == progsg__names_instance(p)) return known->type;
+        progsg__parse_spend(p, open, open);
+    }
+    return NULL;
+}
+
+static void progsg__names_record(progsg__parser *p, progsg__lexeme *open,
+                                 const progsg__type *type) {
+    progsg__known_type known = {progsg__names_instance(p), type, open->link};
+    *PROGSG__APPEND(p->job, &p->job->scratch, progsg__known_type, p->known, p->known_count) = known;
+    open->link = p->known_count;
+}
 
 static void progsg__names_open(progsg__parser *p) {
     p->now.level++;
@@ -3424,13 +3642,13 @@ static int progsg__parse_attempt(progsg__parser *p, void (*rule)(progsg__parser 
     progsg__attempt attempt = {p, rule, data};
     progsg__parse_context before = p->now;
     progsg__meaning *bindings = p->bindings;
-    int32_t depth = p->depth++, bodies = p->body_count, waiting = p->waiting_count;
+    int32_t depth = p->depth++, known = p->known_count, waiting = p->waiting_count;
     int ok = progsg__job_try(p->job, progsg__attempt_run, &attempt);
     progsg_status status = p->job->error.status;
     if (!ok && status != PROGSG_BAD_SOURCE && status != PROGSG_UNSUPPORTED)
         progsg__job_raise(p->job);
-    for (int32_t i = bodies; !ok && i < p->body_count; i++)
-        if (!p->bodies[i].type->size) p->bodies[i].open->link = 0;
+    for (int32_t i = known; !ok && i < p->known_count; i++)
+        if (p->known[i].type && !p->known[i].type->size) p->known[i].type = NULL;
     while (p->bindings != bindings) progsg__names_pop(p);
     p->now = before;
     p->depth = depth;
@@ -3460,6 +3678,7 @@ typedef struct progsg__type_detail {
     const progsg__type *pointer; /* to it, once made */
     progsg__class library_class;
     const progsg__type *item; /* of such a class */
+    progsg__namespace *scope; /* of the program's own struct, while it is parsed */
 } progsg__type_detail;
 
 static progsg__type_detail *progsg__type_details(const progsg__type *type) {
@@ -3537,6 +3756,18 @@ static int progsg__type_is_aggregate(const progsg__type *type) {
     return type->kind == PROGSG__TYPE_ARRAY || type->kind == PROGSG__TYPE_STRUCT;
 }
 
+static int progsg__type_has_constructor(const progsg__type *type) {
+    const progsg__namespace *scope = progsg__type_details(type)->scope;
+    return scope && scope->has_constructor;
+}
+
+/* Whether declaring an object of this type runs any code. */
+static int progsg__type_is_built(const progsg__type *type) {
+    while (type->length) type = type->element;
+    const progsg__namespace *scope = progsg__type_details(type)->scope;
+    return scope && scope->is_built;
+}
+
 /* Notes that outer holds or points to inner. */
 static void progsg__type_nest(progsg__parser *p, progsg__type *outer, const progsg__type *inner) {
     progsg__type_detail *detail = progsg__type_details(outer);
@@ -3607,7 +3838,7 @@ static void progsg__type_add_field(progsg__parser *p, progsg__struct_layout *lay
     detail->align = PROGSG__MAX(detail->align, (int32_t)(unit / 8));
     if (width > 0 && width < type->bits)
         type = progsg__type_number(p, PROGSG__TYPE_INT, width, type->is_unsigned);
-    progsg__field field = {name, type, at / 8};
+    progsg__field field = {name, type, at / 8, 0};
     *PROGSG__APPEND(p->job, &p->job->keep, progsg__field, layout->fields, layout->count) = field;
 }
 
@@ -3903,7 +4134,8 @@ static progsg__stmt *progsg__build_emit(progsg__parser *p, progsg__stmt *stmt) {
     return stmt;
 }
 
-/* Its id is negative, and unique, until the finished tree is numbered. */
+/* Until the finished tree is numbered, its id is negative and unique, and its origin is the index
+ * of its name's lexeme or -1. So is a loop's id. */
 static progsg__variable *progsg__build_variable(progsg__parser *p, const char *name,
                                                 const progsg__type *type, progsg__storage storage,
                                                 const progsg__place *place) {
@@ -3912,6 +4144,7 @@ static progsg__variable *progsg__build_variable(progsg__parser *p, const char *n
     variable->type = variable->declared = type;
     variable->storage = storage;
     variable->id = -++p->variables;
+    variable->origin = -1;
     variable->place = *place;
     return variable;
 }
@@ -4062,6 +4295,7 @@ static const progsg__expr *progsg__build_zero(progsg__parser *p, const progsg__t
 
 /* A subscript, a length or the like. */
 static const progsg__expr *progsg__build_index(progsg__parser *p, const progsg__expr *expr) {
+    expr = progsg__objects_number(p, expr, progsg__type_int(p));
     if (expr->type->kind == PROGSG__TYPE_FIXED)
         return progsg__build_cast(p, expr, progsg__type_int(p));
     if (expr->type->kind != PROGSG__TYPE_INT)
@@ -4085,7 +4319,8 @@ static void progsg__build_check(progsg__parser *p, progsg__operator op, const pr
     if (progsg__type_class(type) == PROGSG__CLASS_VECTOR)
         progsg__parse_refuse(p, place, "this operation on a vector", "apply it to each lane");
     if (type->kind == PROGSG__TYPE_STRUCT)
-        progsg__parse_refuse(p, place, "an operator on a struct", "call a plain function instead");
+        progsg__parse_refuse(p, place, "this operator on a struct",
+                             "define one for these operands, or call a function");
     if (!progsg__type_is_number(type) || (wants_bits && type->kind == PROGSG__TYPE_FLOAT))
         progsg__fail(p->job, PROGSG_BAD_SOURCE, place, "%s cannot be an operand here",
                      progsg__type_describe(type));
@@ -4106,6 +4341,7 @@ static const progsg__expr *progsg__build_unary(progsg__parser *p, progsg__operat
     if (op == PROGSG__DO_NOT) {
         a = progsg__build_truth(p, a);
     } else {
+        a = progsg__objects_number(p, a, NULL);
         progsg__build_check(p, op, a, place);
         int grows = op == PROGSG__DO_NEGATE && progsg__type_is_ap(a->type);
         a = progsg__build_cast(p, a,
@@ -4156,8 +4392,8 @@ static const progsg__expr *progsg__build_binary(progsg__parser *p, progsg__opera
                                                 const progsg__expr *a, const progsg__expr *b,
                                                 const progsg__place *place) {
     if (op >= PROGSG__DO_AND_THEN) return progsg__build_logical(p, op, a, b, place);
-    a = progsg__build_decay(p, a);
-    b = progsg__build_decay(p, b);
+    a = progsg__build_decay(p, progsg__objects_number(p, a, b->type));
+    b = progsg__build_decay(p, progsg__objects_number(p, b, a->type));
     if (a->type->kind == PROGSG__TYPE_POINTER || b->type->kind == PROGSG__TYPE_POINTER)
         return progsg__build_on_pointer(p, op, a, b, place);
     progsg__build_check(p, op, a, place);
@@ -4185,6 +4421,7 @@ static const progsg__expr *progsg__build_assign(progsg__parser *p, progsg__expr_
     } else if (a->type->kind == PROGSG__TYPE_POINTER && op <= PROGSG__DO_SUB) {
         b = progsg__build_index(p, b);
     } else {
+        b = progsg__objects_number(p, b, a->type);
         progsg__build_check(p, op, a, place);
         progsg__build_check(p, op, b, place);
         b = progsg__build_cast(p, b, progsg__type_common(p, op, a->type, b->type));
@@ -4227,6 +4464,8 @@ static const progsg__expr *progsg__build_choose(progsg__parser *p, const progsg_
     return expr;
 }
 
+#endif
+
 static const progsg__expr *progsg__build_deref(progsg__parser *p, const progsg__expr *a,
                                                const progsg__place *place) {
     a = progsg__build_decay(p, a);
@@ -4256,22 +4495,34 @@ static const progsg__expr *progsg__build_address(progsg__parser *p, const progsg
                               NULL);
 }
 
-/* The pointer that stands for a reference to type. */
-static const progsg__expr *progsg__build_reference(progsg__parser *p, const progsg__expr *a,
-                                                   const progsg__type *type, int is_const) {
-    if (is_const && !progsg__build_is_object(a))
-        a = progsg__build_temporary(p, type, progsg__build_convert(p, a, type), &a->place);
-    if (!progsg__type_same(a->type, type))
-        progsg__parse_fail(p, &a->place, "a reference must be bound to a variable of its own type");
-    return progsg__build_address(p, a, &a->place);
-}
-
 static const progsg__expr *progsg__build_field(progsg__parser *p, const progsg__expr *a,
                                                int32_t index) {
     progsg__expr *member =
         progsg__build_node(p, PROGSG__EXPR_MEMBER, a->type->fields[index].type, &a->place, a, NULL);
     member->integer = index;
     return member;
+}
+
+/* An object, or that of one of its bases, if it has this type; otherwise NULL. */
+static const progsg__expr *progsg__build_base(progsg__parser *p, const progsg__expr *a,
+                                              const progsg__type *type) {
+    while (!progsg__type_same(a->type, type)) {
+        const progsg__namespace *scope = progsg__type_details(a->type)->scope;
+        if (!scope || !scope->base || !a->type->field_count) return NULL;
+        a = progsg__build_field(p, a, 0);
+    }
+    return a;
+}
+
+/* The pointer that stands for a reference to type. */
+static const progsg__expr *progsg__build_reference(progsg__parser *p, const progsg__expr *a,
+                                                   const progsg__type *type, int is_const) {
+    const progsg__expr *part = progsg__build_base(p, a, type);
+    if (is_const && !(part && progsg__build_is_object(part)))
+        part = progsg__build_temporary(p, type, progsg__build_convert(p, a, type), &a->place);
+    if (!part)
+        progsg__parse_fail(p, &a->place, "a reference must be bound to a variable of its own type");
+    return progsg__build_address(p, part, &a->place);
 }
 
 static const progsg__expr *progsg__build_member(progsg__parser *p, const progsg__expr *a,
@@ -4281,9 +4532,9 @@ static const progsg__expr *progsg__build_member(progsg__parser *p, const progsg_
         if (index < 0)
             progsg__fail(p->job, PROGSG_BAD_SOURCE, &name->place, "this is %s with no field '%s'",
                          progsg__type_describe(a->type), name->word->text);
-        const char *found = a->type->fields[index].name;
+        const progsg__field *found = &a->type->fields[index];
         a = progsg__build_field(p, a, index);
-        if (*found) return a;
+        if (*found->name) return found->is_reference ? progsg__build_deref(p, a, &a->place) : a;
     }
 }
 
@@ -4297,6 +4548,26 @@ static const progsg__expr *progsg__build_size(progsg__parser *p, const progsg__t
     if (!length) length = progsg__build_integer(p, size_type, type->length, place);
     return progsg__build_binary(p, PROGSG__DO_MUL, length,
                                 progsg__build_size(p, type->element, place), place);
+}
+
+/* Makes a loop count from 0 to length, and gives its counter. */
+static const progsg__expr *progsg__build_counter(progsg__parser *p, progsg__stmt *loop,
+                                                 const char *name, int64_t length,
+                                                 const progsg__place *place) {
+    const progsg__type *type = progsg__type_integer(p, length > INT32_MAX ? 64 : 32, 0);
+    progsg__variable *counter = progsg__build_variable(p, name, type, PROGSG__STORAGE_LOCAL, place);
+    progsg__stmt *init = progsg__build_statement(p, PROGSG__STMT_BLOCK, place),
+                 *start = progsg__build_statement(p, PROGSG__STMT_DECLARE, place);
+    const progsg__expr *index = progsg__build_use(p, counter, place);
+    counter->init = progsg__build_integer(p, type, 0, place);
+    start->variable = counter;
+    init->body = start;
+    loop->init = init;
+    loop->expr = progsg__build_binary(p, PROGSG__DO_LT, index,
+                                      progsg__build_integer(p, type, length, place), place);
+    loop->step = progsg__build_assign(p, PROGSG__EXPR_POSTFIX, PROGSG__DO_ADD, index,
+                                      progsg__build_int(p, 1, place), place);
+    return index;
 }
 
 /* MEMCPY or MEMSET, of count elements. */
@@ -4329,8 +4600,9 @@ static const progsg__expr *progsg__build_fill(progsg__parser *p, const progsg__e
 #endif
 /* Name lookup: from a name, qualified or not, to a block's binding or a file-level entity.
  *
- * File-level names are visible whatever their order. Among namespaces the nearest wins, and the
- * built-in declarations come last. A name that is in neither may still be the library's. */
+ * Blocks come first, then the classes and templates around. File-level names are visible whatever
+ * their order. Among namespaces the nearest wins, and the built-in declarations come last. A name
+ * that is in neither may still be the library's. */
 #ifndef PROGSG__LOOKUP_H
 #define PROGSG__LOOKUP_H
 
@@ -4341,7 +4613,27 @@ typedef struct progsg__name_use {
     int32_t is_rooted;                  /* ::name */
     progsg__meaning *binding;
     progsg__entity *entity;
+    const progsg__type *owner; /* what the qualifier names, if that is a type */
+    int32_t is_field;
 } progsg__name_use;
+
+static progsg__name_use progsg__lookup_begin(progsg__lexeme *name) {
+    progsg__name_use use;
+    memset(&use, 0, sizeof use);
+    use.name = name;
+    return use;
+}
+
+/* The list in which an entity stands with the others of its name. */
+static progsg__entity *progsg__lookup_namesakes(const progsg__entity *entity) {
+    return entity->member_of ? entity->member_of->members : entity->name->word->entities;
+}
+
+/* Whether it is a specialisation, as `f<0>` is. */
+static int progsg__lookup_is_special(const progsg__entity *entity) {
+    return entity->header && progsg__lex_is(entity->name + 1, "<") &&
+           !progsg__lex_is_operator(entity->name);
+}
 
 static int progsg__lookup_is_library(const progsg__lex_entry *qualifier) {
     return progsg__lex_find(qualifier->text, (size_t)qualifier->size, "std hls");
@@ -4362,14 +4654,14 @@ static int32_t progsg__lookup_rank(const progsg__parser *p, const progsg__name_u
     int32_t rank = 5 + PROGSG__MAX_NESTING;
     for (const progsg__namespace *space = p->now.space; space && !use->is_rooted;
          space = space->parent, rank--)
-        if (space->name == home) return rank;
+        if (home && space->name == home) return rank;
     return !home ? 4 : home->is_opened ? 3 : 0;
 }
 
 /* Between declarations of one name in one place, definitions win and tags lose. */
 static int32_t progsg__lookup_weight(const progsg__entity *entity) {
     if (entity->kind == PROGSG__ENTITY_TAG) return 0;
-    return entity->kind == PROGSG__ENTITY_FUNCTION ? 5 - entity->is_template : 1 + entity->strength;
+    return entity->kind == PROGSG__ENTITY_FUNCTION ? 5 - !!entity->header : 1 + entity->strength;
 }
 
 static void progsg__lookup_at_file(const progsg__parser *p, progsg__name_use *use, int wants_tag) {
@@ -4382,33 +4674,118 @@ static void progsg__lookup_at_file(const progsg__parser *p, progsg__name_use *us
     }
 }
 
+/* A class's own member of that name, or NULL. */
+static progsg__entity *progsg__lookup_member(const progsg__namespace *scope,
+                                             const progsg__lex_entry *name) {
+    progsg__entity *best = NULL;
+    for (progsg__entity *at = scope->members; at; at = at->next)
+        if (at->name->word == name &&
+            (!best || progsg__lookup_weight(at) >= progsg__lookup_weight(best)))
+            best = at;
+    return best;
+}
+
+/* Inside an instance, a class's name is that instance, unless arguments follow. */
+static int progsg__lookup_is_template_use(const progsg__name_use *use,
+                                          const progsg__meaning *binding) {
+    return binding->is_tag && progsg__lex_is(use->name + 1, "<");
+}
+
+static int progsg__lookup_is_found(const progsg__name_use *use) {
+    return use->binding || use->entity || use->is_field;
+}
+
+static int progsg__lookup_is_type(const progsg__name_use *use) {
+    if (use->binding) return !use->binding->variable && !use->binding->constant;
+    return use->entity && use->entity->kind >= PROGSG__ENTITY_TYPEDEF &&
+           use->entity->kind <= PROGSG__ENTITY_TAG;
+}
+
+/* Searches a class and its bases, or an instance's parameters. Returns whether it found one. */
+static int progsg__lookup_in(const progsg__namespace *scope, progsg__name_use *use, int wants_tag) {
+    const progsg__lex_entry *name = use->name->word;
+    for (; scope && !progsg__lookup_is_found(use); scope = scope->base) {
+        for (int32_t i = 0; i < scope->names.count && !use->binding; i++) {
+            progsg__meaning *at = &scope->names.items[i];
+            if (at->name == name && !at->is_scoped && at->is_tag >= wants_tag &&
+                !progsg__lookup_is_template_use(use, at))
+                use->binding = at;
+        }
+        if (use->binding || wants_tag || name == scope->name || !scope->type) continue;
+        int32_t field = progsg__type_find_field(scope->type, name->text);
+        use->entity = progsg__lookup_member(scope, name);
+        use->is_field = !use->entity && field >= (scope->base != NULL);
+    }
+    return progsg__lookup_is_found(use);
+}
+
 static void progsg__lookup_find(const progsg__parser *p, progsg__name_use *use, int wants_tag) {
     progsg__meaning *tag = NULL, *binding = use->is_rooted ? NULL : use->name->word->binding;
     for (; binding && binding->context == p->now.id; binding = binding->hidden) {
         if (use->qualifier ? use->qualifier != binding->owner : binding->is_scoped) continue;
+        if (progsg__lookup_is_template_use(use, binding)) continue;
         if (binding->is_tag == wants_tag) {
             use->binding = binding;
             return;
         }
         if (binding->is_tag && !tag) tag = binding;
     }
+    const progsg__namespace *scope = use->owner ? progsg__type_details(use->owner)->scope : NULL;
+    if (scope) {
+        progsg__lookup_in(scope, use, wants_tag);
+        return;
+    }
+    for (scope = use->qualifier || use->is_rooted ? NULL : p->now.space; scope;
+         scope = scope->parent)
+        if (!(tag && p->cpp->is_cplusplus) && progsg__lookup_in(scope, use, wants_tag)) return;
     progsg__lookup_at_file(p, use, wants_tag);
     if (tag && (!use->entity || p->cpp->is_cplusplus)) use->binding = tag, use->entity = NULL;
 }
 
-/* Looks up the name that begins at `at`, without moving. Its `name` is NULL if there is none. */
-static progsg__name_use progsg__lookup(const progsg__parser *p, progsg__lexeme *at, int wants_tag) {
-    progsg__name_use use = {NULL, NULL, progsg__lex_is(at, "::"), NULL, NULL};
-    for (at += use.is_rooted; progsg__lex_is_name(at) && progsg__lex_is(at + 1, "::"); at += 2)
-        use.qualifier = at->word;
-    if (!progsg__lex_is_name(at)) return use;
-    use.name = at;
-    progsg__lookup_find(p, &use, wants_tag);
-    return use;
+/* The `::` after the template arguments that `open` begins, or NULL. */
+static progsg__lexeme *progsg__lookup_qualifies(progsg__parser *p, progsg__lexeme *open) {
+    progsg__lexeme *after = progsg__parse_angles(p, open);
+    int32_t depth = 0;
+    if (!progsg__lex_is(after, "::")) return NULL;
+    for (progsg__lexeme *at = open; at < after; at = progsg__parse_over(p, at))
+        depth += progsg__lex_is(at, "<") - progsg__lex_among(at, "> >>");
+    return depth ? NULL : after;
 }
 
-static int progsg__lookup_is_found(const progsg__name_use *use) {
-    return use->binding || use->entity;
+static progsg__meaning *progsg__lookup_meaning(progsg__parser *p, const progsg__name_use *use);
+
+/* The type that a qualifier names, with any template arguments after it. */
+static const progsg__type *progsg__lookup_owner(progsg__parser *p, const progsg__name_use *use) {
+    progsg__lexeme *at = p->now.at, *open = use->name + 1;
+    if (!progsg__lex_is(open, "<")) return progsg__lookup_meaning(p, use)->type;
+    const progsg__type *type = progsg__names_recall(p, open);
+    if (type) return type;
+    p->now.at = open;
+    type = progsg__lookup_meaning(p, use)->type;
+    p->now.at = at;
+    progsg__names_record(p, open, type);
+    return type;
+}
+
+/* Looks up the name that begins at `at`, without moving. Its `name` is NULL if there is none. */
+static progsg__name_use progsg__lookup(progsg__parser *p, progsg__lexeme *at, int wants_tag) {
+    progsg__name_use use = progsg__lookup_begin(NULL);
+    use.is_rooted = progsg__lex_is(at, "::");
+    for (at += use.is_rooted; progsg__lex_is_name(at);) {
+        progsg__lexeme *colons = progsg__lex_is(at + 1, "::") ? at + 1 : NULL;
+        use.name = at;
+        progsg__lookup_find(p, &use, wants_tag && !colons);
+        int is_type = progsg__lookup_is_type(&use);
+        if (is_type && use.entity && use.entity->header && progsg__lex_is(at + 1, "<"))
+            colons = progsg__lookup_qualifies(p, at + 1);
+        if (!colons) break;
+        const progsg__type *owner = is_type ? progsg__lookup_owner(p, &use) : NULL;
+        use = progsg__lookup_begin(NULL);
+        use.qualifier = at->word;
+        use.owner = owner;
+        at = colons + 1 + progsg__lex_is(colons + 1, "template");
+    }
+    return use;
 }
 
 /* Whether the program leaves the name to the library or to C++. */
@@ -4420,32 +4797,16 @@ static int progsg__lookup_is_free(const progsg__name_use *use) {
 /* Whether the cursor is at one of C++'s keywords, which the program does not use as a name. */
 static int progsg__lookup_at_keyword(const progsg__parser *p, const char *list) {
     if (!progsg__lex_among(p->now.at, list)) return 0;
-    progsg__name_use use = progsg__lookup(p, p->now.at, 0);
+    progsg__name_use use = progsg__lookup_begin(p->now.at);
+    progsg__lookup_find(p, &use, 0);
     return !progsg__lookup_is_found(&use);
-}
-
-static int progsg__lookup_is_type(const progsg__name_use *use) {
-    if (use->binding) return !use->binding->variable && !use->binding->constant;
-    return use->entity && use->entity->kind >= PROGSG__ENTITY_TYPEDEF &&
-           use->entity->kind <= PROGSG__ENTITY_TAG;
-}
-
-PROGSG__NORETURN static void progsg__lookup_refuse_template(progsg__parser *p,
-                                                            const progsg__lexeme *name) {
-    progsg__fail(p->job, PROGSG_UNSUPPORTED, &name->place,
-                 "'%s' is a template, which cannot be modelled; write it out for the types and "
-                 "sizes that the kernel uses",
-                 name->word->text);
 }
 
 PROGSG__NORETURN static void progsg__lookup_fail(progsg__parser *p, const progsg__name_use *use) {
     const progsg__lexeme *name = use->name;
     const char *text = name->word->text, *space = use->qualifier ? use->qualifier->text : "";
-    const progsg__entity *owner = use->qualifier ? use->qualifier->entities : NULL;
-    if (owner && owner->kind == PROGSG__ENTITY_TAG && !progsg__lex_is(owner->begin, "enum"))
-        progsg__parse_refuse(p, &name->place, "a member of a class", "declare it at file level");
     if ((use->qualifier && progsg__lookup_is_library(use->qualifier)) ||
-        (progsg__lex_is(name + 1, "<") && progsg__lex_among(name, "vector ap_shift_reg")))
+        (progsg__lex_is(name + 1, "<") && progsg__lex_is(name, "vector")))
         progsg__fail(p->job, PROGSG_UNSUPPORTED, &name->place,
                      "'%s%s%s' cannot be modelled; use plain arrays, structs and loops", space,
                      *space ? "::" : "", text);
@@ -4454,14 +4815,17 @@ PROGSG__NORETURN static void progsg__lookup_fail(progsg__parser *p, const progsg
                  *space ? "::" : "", text);
 }
 
-/* What a name means, parsing its declaration if need be. NULL for a function. */
+/* What a name means, parsing its declaration if need be. NULL for a function. The cursor is after
+ * the name, and moves over a template's arguments. */
 static progsg__meaning *progsg__lookup_meaning(progsg__parser *p, const progsg__name_use *use) {
+    progsg__entity *entity = use->entity;
     if (use->binding) return use->binding;
-    if (!use->entity) progsg__lookup_fail(p, use);
-    if (use->entity->is_template) progsg__lookup_refuse_template(p, use->name);
-    if (use->entity->kind == PROGSG__ENTITY_FUNCTION) return NULL;
-    if (!use->entity->binding) use->entity->binding = progsg__parse_entity(p, use->entity);
-    return use->entity->binding;
+    if (!entity) progsg__lookup_fail(p, use);
+    if (entity->kind == PROGSG__ENTITY_FUNCTION || (entity->header && entity->parameters))
+        return NULL;
+    if (entity->header) entity = progsg__template_named(p, use);
+    if (!entity->binding) entity->binding = progsg__parse_entity(p, entity);
+    return entity->binding;
 }
 
 #endif
@@ -5166,6 +5530,8 @@ static const progsg__expr *progsg__classes_binary(progsg__parser *p, progsg__ope
 static const progsg__expr *progsg__classes_convert(progsg__parser *p, const progsg__expr *a,
                                                    const progsg__type *type) {
     progsg__class from = progsg__type_class(a->type), to = progsg__type_class(type);
+    if (progsg__type_details(a->type)->scope || progsg__type_details(type)->scope)
+        return progsg__objects_convert(p, a, type);
     if (!to) {
         const progsg__expr *text = progsg__type_is_ap(type) ? progsg__bits_string(a) : NULL;
         return text ? progsg__bits_number(p, text, 10, type) : NULL;
@@ -5593,8 +5959,11 @@ static void progsg__init_place(progsg__parser *p, progsg__expr *list, int64_t in
     list->items[index] = progsg__build_adopt(p, list, item);
 }
 
-/* Gives an array declared with `[]` its length. */
+/* Gives an array declared with `[]` its length, and the rest of a class's fields their defaults. */
 static const progsg__expr *progsg__init_close(progsg__parser *p, progsg__expr *list) {
+    while (list->item_count < list->type->field_count && progsg__type_is_built(list->type))
+        progsg__build_add_item(
+            p, list, progsg__objects_default(p, list->type, list->item_count, &list->place));
     if (list->type->kind == PROGSG__TYPE_ARRAY && !progsg__type_is_complete(list->type))
         list->type = progsg__type_array(p, list->type->element, list->item_count, NULL);
     return list;
@@ -5673,6 +6042,10 @@ static void progsg__init_items(progsg__parser *p, progsg__expr *list, int is_bra
         if (!p->now.held && progsg__init_at_designator(p->now.at)) {
             index = progsg__init_designator(p, type);
             progsg__init_place(p, list, index, progsg__init_designated(p, list, index));
+        } else if (index < type->field_count && type->fields[index].is_reference && !p->now.held) {
+            progsg__init_place(p, list, index,
+                               progsg__build_reference(p, progsg__parse_assignment(p),
+                                                       type->fields[index].type->element, 1));
         } else if (index < capacity) {
             progsg__init_place(p, list, index,
                                progsg__parse_initialiser(p, progsg__init_item_type(type, index)));
@@ -5689,6 +6062,8 @@ static void progsg__init_items(progsg__parser *p, progsg__expr *list, int is_bra
 
 static const progsg__expr *progsg__init_braced(progsg__parser *p, const progsg__type *type) {
     const progsg__expr *value;
+    if (progsg__type_has_constructor(type))
+        return progsg__objects_make(p, type, progsg__parse_arguments(p));
     const progsg__lexeme *open = p->now.at++;
     if (progsg__type_class(type) == PROGSG__CLASS_VECTOR &&
         progsg__lex_is(progsg__parse_until(p, p->now.at, ","), ","))
@@ -5716,7 +6091,8 @@ static const progsg__expr *progsg__parse_initialiser(progsg__parser *p, const pr
     if (!p->now.held && !(is_aggregate && p->now.at->word->kind == PROGSG__LEX_STRING))
         p->now.held = progsg__parse_assignment(p);
     const progsg__expr *value = p->now.held;
-    if (value && (!is_aggregate || progsg__type_class(type) == PROGSG__CLASS_COMPLEX ||
+    if (value && (!is_aggregate || progsg__type_has_constructor(type) ||
+                  progsg__type_class(type) == PROGSG__CLASS_COMPLEX ||
                   (type->kind == PROGSG__TYPE_STRUCT && progsg__type_same(value->type, type)))) {
         p->now.held = NULL;
         return progsg__build_convert(p, value, type);
@@ -5741,9 +6117,22 @@ static const progsg__expr *progsg__parse_object(progsg__parser *p, const progsg_
 }
 
 #endif
+/* Templates: from a template's entity and arguments to an instance, an ordinary entity whose scope
+ * binds the parameters. Its lexemes are the template's, and are parsed again for each instance.
+ *
+ * Arguments are types and integer constants. Deduction matches a type against the words of a
+ * parameter; whether the result fits is left to the conversions of the call. */
+#ifndef PROGSG__TEMPLATES_H
+#define PROGSG__TEMPLATES_H
+
 /* The grammar of types: declaration specifiers, structs, enums, declarators and type names. */
 #ifndef PROGSG__SPECIFIERS_H
 #define PROGSG__SPECIFIERS_H
+
+/* The scope of a class: its methods, static members and types, indexed as the file's names are.
+ * Each is parsed when a name reaches it. The fields are read at once, by specifiers.h. */
+#ifndef PROGSG__MEMBERS_H
+#define PROGSG__MEMBERS_H
 
 /* The index of the top level: which names each file-level declaration introduces, and where.
  *
@@ -5757,23 +6146,34 @@ typedef struct progsg__scanner {
     progsg__parser *p;
     progsg__lexeme *at;
     const progsg__namespace *space;
-    int32_t next_pragma;          /* the first that follows the last declaration */
-    const progsg__pragma *marker; /* waits for the next function */
-    progsg__entity entity;        /* the declarator being read */
+    progsg__namespace *members_of; /* the class whose body it is in, or NULL */
+    progsg__lexeme *after_name;    /* and after its template arguments or operator */
+    int32_t next_pragma;           /* the first that follows the last declaration */
+    const progsg__pragma *marker;  /* waits for the next function */
+    progsg__entity entity;         /* the declarator being read */
     int32_t is_typedef, is_extern;
     int32_t is_named; /* no later word can be the declarator's name */
     int32_t has_parameters;
 } progsg__scanner;
 
+static void progsg__scan_link(progsg__parser *p, progsg__entity *entity, progsg__entity **list) {
+    entity->next = *list;
+    entity->namesakes = entity->next ? entity->next->namesakes + 1 : 0;
+    if (entity->namesakes >= PROGSG__MAX_LISTED)
+        progsg__lex_over_limit(p->job, &entity->name->place,
+                               "one name or class has too many declarations", PROGSG__MAX_LISTED);
+    *list = entity;
+}
+
 static progsg__entity *progsg__scan_add(progsg__scanner *s, const progsg__entity *model) {
     progsg__entity *entity = PROGSG__TEMP(s->p->job, progsg__entity, 1);
     *entity = *model;
     entity->space = s->space;
-    entity->next = entity->name->word->entities;
-    entity->namesakes = entity->next ? entity->next->namesakes + 1 : 0;
-    s->p->now.at = entity->name;
-    progsg__parse_count(s->p, entity->namesakes, "one name has too many declarations");
-    return entity->name->word->entities = entity;
+    entity->member_of = s->members_of;
+    entity->index = -1;
+    progsg__scan_link(s->p, entity,
+                      s->members_of ? &s->members_of->members : &entity->name->word->entities);
+    return entity;
 }
 
 static progsg__entity *progsg__scan_add_name(progsg__scanner *s, progsg__entity_kind kind,
@@ -5783,18 +6183,8 @@ static progsg__entity *progsg__scan_add_name(progsg__scanner *s, progsg__entity_
     entity.kind = kind;
     entity.name = name;
     entity.begin = begin;
-    entity.is_template = s->entity.is_template;
+    entity.header = s->entity.header;
     return progsg__scan_add(s, &entity);
-}
-
-/* The lexeme after the template arguments that `open` begins, or where they break off. */
-static progsg__lexeme *progsg__scan_angles(progsg__parser *p, progsg__lexeme *open) {
-    progsg__lexeme *at = open + 1;
-    for (int32_t depth = 1; depth > 0; at = progsg__parse_over(p, at)) {
-        if (at->word->kind == PROGSG__LEX_END || progsg__lex_among(at, "; { } )")) break;
-        depth += progsg__lex_is(at, "<") - progsg__lex_among(at, "> >>");
-    }
-    return at;
 }
 
 static int progsg__scan_at_tag(const progsg__lexeme *at) {
@@ -5819,7 +6209,7 @@ static progsg__lexeme *progsg__scan_tag(progsg__scanner *s, progsg__lexeme *keyw
     progsg__lexeme *at = keyword + 1 + (is_enum && progsg__scan_at_tag(keyword + 1));
     at = progsg__parse_past_attributes(s->p, at);
     progsg__lexeme *name = progsg__lex_is_name(at) ? at++ : NULL;
-    if (progsg__lex_is(at, "<")) at = progsg__scan_angles(s->p, at);
+    if (progsg__lex_is(at, "<")) at = progsg__parse_angles(s->p, at);
     if (progsg__lex_is(at, "final") && progsg__lex_among(at + 1, ": {")) at++;
     if (progsg__lex_is(at, ":")) at = progsg__parse_until(s->p, at, "{ ;");
     if (!progsg__lex_is(at, "{")) return at;
@@ -5830,10 +6220,19 @@ static progsg__lexeme *progsg__scan_tag(progsg__scanner *s, progsg__lexeme *keyw
 
 /* As in C, the tags and enumerators inside a struct belong to the file. */
 static void progsg__scan_tagged(progsg__scanner *s) {
-    s->at = progsg__scan_tag(s, s->at);
+    progsg__lexeme *keyword = s->at;
+    s->at = progsg__scan_tag(s, keyword);
     if (!progsg__lex_is(s->at, "{")) return;
     progsg__lexeme *end = progsg__parse_after(s->p, s->at);
-    for (progsg__lexeme *at = s->at; at < end && !s->entity.is_template;) {
+    if (s->p->cpp->is_cplusplus && !s->members_of) {
+        progsg__entity *body = PROGSG__TEMP(s->p->job, progsg__entity, 1);
+        body->name = keyword + 1;
+        body->body = s->at;
+        body->end = end - 1;
+        *PROGSG__APPEND(s->p->job, &s->p->job->scratch, progsg__entity *, s->p->classes,
+                        s->p->class_count) = body;
+    }
+    for (progsg__lexeme *at = s->at; at < end && !s->entity.header && !s->members_of;) {
         if (progsg__lex_is(at, "{") && progsg__lex_among(at - 1, ") const"))
             at = progsg__parse_after(s->p, at);
         else
@@ -5846,6 +6245,7 @@ static void progsg__scan_tagged(progsg__scanner *s) {
 static void progsg__scan_pragmas(progsg__scanner *s, const progsg__lexeme *limit, int is_outside,
                                  int precedes_function) {
     const progsg__cpp *cpp = s->p->cpp;
+    if (s->members_of) s->next_pragma = progsg__parse_pragma_after(s->p, limit);
     for (; s->next_pragma < cpp->pragma_count; s->next_pragma++) {
         progsg__pragma_line *line = &cpp->pragmas[s->next_pragma];
         if (line->position > progsg__parse_index(s->p, limit)) break;
@@ -5859,18 +6259,21 @@ static void progsg__scan_pragmas(progsg__scanner *s, const progsg__lexeme *limit
 /* Ends the current declarator, and indexes its name. */
 static void progsg__scan_declarator(progsg__scanner *s) {
     progsg__entity *entity = &s->entity;
-    entity->first_pragma = s->next_pragma;
+    entity->first_pragma =
+        s->members_of ? progsg__parse_pragma_after(s->p, entity->begin) : s->next_pragma;
     progsg__scan_pragmas(s, entity->name ? entity->name : entity->begin, 1, entity->body != NULL);
     if (entity->name) {
         entity->kind = entity->body    ? PROGSG__ENTITY_FUNCTION
                        : s->is_typedef ? PROGSG__ENTITY_TYPEDEF
                                        : PROGSG__ENTITY_OBJECT;
         entity->strength = PROGSG__MAX(entity->strength, !s->is_extern);
-        entity->index = s->p->function_count;
         progsg__entity *added = progsg__scan_add(s, entity);
-        if (entity->body)
+        if (entity->body && !s->members_of &&
+            progsg__parse_index(s->p, entity->name) >= s->p->cpp->first_own) {
+            added->index = s->p->function_count;
             *PROGSG__APPEND(s->p->job, &s->p->job->scratch, progsg__entity *, s->p->functions,
                             s->p->function_count) = added;
+        }
         if (s->marker && entity->parameters && !s->is_typedef) {
             entity->name->word->marks |= 1 << s->marker->flow;
             s->marker = NULL;
@@ -5902,7 +6305,7 @@ static int progsg__scan_parentheses(progsg__scanner *s) {
         return 1;
     }
     s->has_parameters = 1;
-    if (s->entity.name == open - 1) s->entity.parameters = open;
+    if (s->entity.name && s->after_name == open) s->entity.parameters = open;
     if (after->word->kind != PROGSG__LEX_NAME || after->word->role == PROGSG__WORD_ATTRIBUTE)
         return 1;
     progsg__lexeme *body = progsg__scan_old_style(open, after);
@@ -5920,28 +6323,47 @@ static void progsg__scan_initialiser(progsg__scanner *s) {
         if (progsg__lex_is(s->at, "void") && progsg__lex_is_name(s->at + 1))
             progsg__parse_expected(s->p, "';'");
         if (!progsg__lex_among(s->at, "< void")) return;
-        if (strncmp(s->at[-1].word->text, "ap_", 3) == 0)
-            s->at = progsg__scan_angles(s->p, s->at) - 1;
+        const progsg__entity *before = s->at[-1].word->entities;
+        if (strncmp(s->at[-1].word->text, "ap_", 3) == 0 || (before && before->header))
+            s->at = progsg__parse_angles(s->p, s->at) - 1;
     }
+}
+
+/* Names an `operator` after its sign, or "operator type", and moves to its parameters. */
+static void progsg__scan_operator(progsg__scanner *s, progsg__lexeme *keyword) {
+    const progsg__lexeme *sign = s->at;
+    int bracket = progsg__lex_among(sign, "( [");
+    char text[16];
+    progsg__writer out = progsg__writer_make(text, sizeof text);
+    progsg__write(&out, "operator %s",
+                  bracket == 1                            ? "()"
+                  : bracket                               ? "[]"
+                  : sign->word->kind == PROGSG__LEX_PUNCT ? sign->word->text
+                                                          : "type");
+    keyword->word = progsg__lex_word(&s->p->cpp->words, text);
+    keyword->word->kind = PROGSG__LEX_NAME;
+    s->at = progsg__parse_until(s->p, bracket ? progsg__parse_after(s->p, s->at) : s->at, "( ;");
 }
 
 static void progsg__scan_word(progsg__scanner *s) {
     progsg__lexeme *word = s->at++;
     s->is_typedef |= progsg__lex_is(word, "typedef");
-    s->entity.is_static |= progsg__lex_is(word, "static");
+    s->entity.is_static |=
+        progsg__lex_is(word, "static") || (s->members_of && progsg__lex_is(word, "friend"));
     s->is_extern |= progsg__lex_is(word, "extern");
     if (s->is_named || !progsg__lex_is_name(word)) return;
     if (progsg__lex_among(word, "decltype typeof __typeof__") && progsg__lex_is(s->at, "(")) {
         s->at = progsg__parse_after(s->p, s->at);
-    } else if (s->p->cpp->is_cplusplus && progsg__lex_is(word, "operator")) {
-        s->entity.name = NULL;
-        s->is_named = s->has_parameters = 1;
-        s->at = progsg__parse_until(s->p, s->at, "( ;");
-    } else {
-        s->entity.name = word;
-        s->entity.owner = progsg__lex_is(word - 1, "::") ? word[-2].word : NULL;
-        if (progsg__lex_is(s->at, "<")) s->at = progsg__scan_angles(s->p, s->at);
+        return;
     }
+    const progsg__lexeme *before = s->entity.name;
+    s->entity.owner = before && progsg__lex_is(word - 1, "::") ? before->word : NULL;
+    s->entity.name = progsg__lex_is(word - 1, "~") ? NULL : word;
+    if (s->p->cpp->is_cplusplus && progsg__lex_is_operator(word))
+        progsg__scan_operator(s, word);
+    else if (progsg__lex_is(s->at, "<"))
+        s->at = progsg__parse_angles(s->p, s->at);
+    s->after_name = s->at;
 }
 
 /* Reads one piece of a declaration. Returns 0 at its end. */
@@ -5968,6 +6390,9 @@ static int progsg__scan_piece(progsg__scanner *s) {
         s->entity.declarator = ++s->at;
     } else if (progsg__lex_among(at, ": ->") && s->has_parameters) {
         s->at = progsg__parse_until(s->p, at, "{ ;");
+        while (progsg__lex_is(at, ":") && progsg__lex_is(s->at, "{") &&
+               !progsg__lex_among(s->at - 1, ") }")) /* a field's value in braces */
+            s->at = progsg__parse_until(s->p, progsg__parse_after(s->p, s->at), "{ ;");
     } else if (at->word->kind == PROGSG__LEX_NAME) {
         progsg__scan_word(s);
     } else {
@@ -5999,11 +6424,11 @@ static void progsg__scan_using(progsg__scanner *s) {
 static void progsg__scan_declaration(progsg__scanner *s) {
     memset(&s->entity, 0, sizeof s->entity);
     s->is_typedef = s->is_extern = 0;
-    s->entity.begin = s->at;
     while (progsg__lex_is(s->at, "template") && progsg__lex_is(s->at + 1, "<")) {
-        s->entity.is_template = 1;
-        s->at = progsg__scan_angles(s->p, s->at + 1);
+        if (!s->entity.header) s->entity.header = s->at + 1;
+        s->at = progsg__parse_angles(s->p, s->at + 1);
     }
+    s->entity.begin = s->at;
     if (progsg__lex_is(s->at, "using") && progsg__lex_is_name(s->at + 1)) progsg__scan_using(s);
     while (progsg__scan_piece(s)) continue;
     progsg__scan_declarator(s);
@@ -6033,10 +6458,7 @@ static void progsg__scan_declarations(progsg__scanner *s) {
         s->p->now.at = open;
         progsg__parse_enter(s->p);
         if (progsg__lex_is_name(open - 1) && !progsg__lex_is(open - 1, "namespace")) {
-            progsg__namespace *space = PROGSG__TEMP(s->p->job, progsg__namespace, 1);
-            space->name = open[-1].word;
-            space->parent = outer;
-            s->space = space;
+            s->space = progsg__names_scope(s->p, open[-1].word, outer);
         }
         s->at = open + 1;
         progsg__scan_declarations(s);
@@ -6061,6 +6483,89 @@ static void progsg__scan(progsg__parser *p) {
 
 #endif
 
+static progsg__namespace *progsg__members_open(progsg__parser *p, const progsg__type *type,
+                                               const progsg__lexeme *name) {
+    progsg__namespace *scope = progsg__names_scope(p, name ? name->word : NULL, p->now.space);
+    scope->type = type;
+    return progsg__type_details(type)->scope = scope;
+}
+
+/* Copies into a scope what the current context has bound since `before`, the newest first. */
+static void progsg__members_remember(progsg__parser *p, progsg__namespace *scope,
+                                     const progsg__meaning *before) {
+    for (const progsg__meaning *at = p->bindings; at != before && at->context == p->now.id;
+         at = at->previous) {
+        progsg__parse_count(p, scope->names.count, "this class or lambda sees too many names");
+        *PROGSG__APPEND(p->job, &p->job->scratch, progsg__meaning, scope->names.items,
+                        scope->names.count) = *at;
+    }
+}
+
+/* Whether the member at the cursor is anything but fields, a struct or an enum. */
+static int progsg__members_at_other(progsg__parser *p) {
+    progsg__lexeme *at = progsg__parse_past_attributes(p, p->now.at);
+    for (; at->word->kind != PROGSG__LEX_END && !progsg__lex_among(at, "; = { } : [");
+         at = progsg__parse_past_attributes(p, at)) {
+        if (progsg__lex_among(at, "static typedef using template friend virtual ~") ||
+            progsg__lex_is_operator(at))
+            return 1;
+        if (progsg__lex_is(at, "("))
+            return at > p->now.at && progsg__lex_is_name(at - 1) &&
+                   !progsg__lex_is(at - 1, "decltype") && !progsg__lex_is(at + 1, "*");
+        at = progsg__lex_is(at, "<") ? progsg__parse_angles(p, at) : at + 1;
+    }
+    return 0;
+}
+
+/* Indexes the member at the cursor, and moves past it. */
+static void progsg__members_scan(progsg__parser *p, progsg__namespace *scope) {
+    const progsg__place *place = &p->now.at->place;
+    if (p->now.in_pragma || progsg__parse_at(p, "virtual"))
+        progsg__parse_refuse(p, place,
+                             p->now.in_pragma ? "a class in a pragma" : "a virtual method",
+                             "make it a plain one");
+    progsg__scanner *s = PROGSG__TEMP(p->job, progsg__scanner, 1);
+    s->p = p;
+    s->at = p->now.at;
+    s->space = s->members_of = scope;
+    progsg__scan_declaration(s);
+    p->now.at = s->at;
+    progsg__parse_skip_pragmas(p);
+}
+
+/* Adds the members that are defined outside the class, as `void X::f() {}` is. */
+static void progsg__members_adopt(progsg__parser *p, progsg__namespace *scope) {
+    for (const progsg__entity *declared = scope->members; declared; declared = declared->next) {
+        const progsg__entity *other = declared->next;
+        while (other && other->name->word != declared->name->word) other = other->next;
+        for (const progsg__entity *at = declared->name->word->entities; at && !other;
+             at = at->next) {
+            if (!at->owner || at->owner != scope->name || at->kind > PROGSG__ENTITY_FUNCTION)
+                continue;
+            progsg__entity *member = PROGSG__TEMP(p->job, progsg__entity, 1);
+            *member = *at;
+            member->space = progsg__template_rename(p, member, scope);
+            member->member_of = scope;
+            member->owner = NULL;
+            member->is_static = declared->is_static;
+            progsg__scan_link(p, member, &scope->members);
+        }
+    }
+}
+
+/* Once its fields are laid out. */
+static void progsg__members_close(progsg__parser *p, progsg__namespace *scope) {
+    const progsg__type *type = scope->type;
+    progsg__members_adopt(p, scope);
+    for (const progsg__entity *at = scope->members; at; at = at->next)
+        scope->has_constructor |= at->name->word == scope->name && at->body;
+    scope->is_built = scope->has_constructor;
+    for (int32_t i = 0; i < type->field_count; i++)
+        scope->is_built |= scope->defaults[i] || progsg__type_is_built(type->fields[i].type);
+}
+
+#endif
+
 /* Specifiers, and then the same with one declarator applied. */
 typedef struct progsg__declared {
     const progsg__type *type; /* NULL for C++'s auto */
@@ -6077,7 +6582,7 @@ static int progsg__parse_at_class(const progsg__parser *p) {
 }
 
 /* Whether specifiers begin at the cursor. */
-static int progsg__parse_at_type(const progsg__parser *p) {
+static int progsg__parse_at_type(progsg__parser *p) {
     if (p->now.at->word->role >= PROGSG__WORD_BASIC) return !progsg__parse_at(p, "__extension__");
     progsg__name_use use = progsg__lookup(p, p->now.at, 0);
     if (!use.name) return 0;
@@ -6105,25 +6610,27 @@ progsg__parse_unevaluated(progsg__parser *p, const progsg__expr *(*rule)(progsg_
 
 /* ---- Structs and enums ---- */
 
-PROGSG__NORETURN static void progsg__parse_refuse_class(progsg__parser *p,
-                                                        const progsg__lexeme *at) {
-    progsg__parse_refuse(p, &at->place,
-                         "a class with methods, bases, static members or default values",
-                         "use a plain struct and functions that take it");
+/* fallback is the field's default value, or NULL. */
+static void progsg__parse_add_field(progsg__parser *p, progsg__struct_layout *layout,
+                                    const progsg__declared *field, int32_t width,
+                                    progsg__lexeme *fallback) {
+    progsg__namespace *scope = progsg__type_details(layout->type)->scope;
+    int32_t count = layout->count;
+    progsg__type_add_field(p, layout, progsg__parse_keep(p, field->name), field->type, width);
+    if (count == layout->count) return;
+    layout->fields[count].is_reference = field->is_reference;
+    *PROGSG__APPEND(p->job, &p->job->scratch, progsg__lexeme *, scope->defaults, count) = fallback;
 }
 
+/* declarator [":" width] ["=" value | "{" ... "}"] */
 static void progsg__parse_field(progsg__parser *p, progsg__struct_layout *layout,
                                 progsg__declared field) {
     const progsg__lexeme *first = p->now.at;
     int64_t width = -1;
-    if (progsg__lex_among(first, "( operator") && !progsg__lex_is(first + 1, "*") &&
-        p->cpp->is_cplusplus)
-        progsg__parse_refuse_class(p, first);
     progsg__parse_declarator(p, &field);
-    if (progsg__lex_among(p->now.at, "( = {") || field.is_static || field.is_typedef ||
-        field.is_reference ||
-        (field.name && progsg__lex_is(field.name, "operator") && p->cpp->is_cplusplus))
-        progsg__parse_refuse_class(p, first);
+    if (field.is_reference && field.type) field.type = progsg__type_pointer(p, field.type);
+    if (progsg__parse_at(p, "(") || field.is_static || field.is_typedef)
+        progsg__parse_fail(p, &first->place, "only C++ has such members; name the file .cpp");
     if (!field.type || (!field.type->size && (field.type->kind != PROGSG__TYPE_ARRAY ||
                                               progsg__type_is_complete(field.type))))
         progsg__parse_fail(p, &first->place, "this field has no constant size");
@@ -6135,8 +6642,9 @@ static void progsg__parse_field(progsg__parser *p, progsg__struct_layout *layout
     } else if (!field.name) {
         progsg__parse_expected(p, "a field's name");
     }
-    progsg__type_add_field(p, layout, progsg__parse_keep(p, field.name), field.type,
-                           (int32_t)width);
+    progsg__lexeme *fallback = progsg__lex_among(p->now.at, "= {") ? p->now.at : NULL;
+    if (fallback) p->now.at = progsg__parse_until(p, fallback, ", ;");
+    progsg__parse_add_field(p, layout, &field, (int32_t)width, fallback);
 }
 
 static void progsg__parse_pointee(progsg__parser *p, void *data) {
@@ -6168,14 +6676,17 @@ static void progsg__parse_member(progsg__parser *p, progsg__struct_layout *layou
         p->now.at += 2;
         return;
     }
-    if (progsg__lookup_at_keyword(p, "~ virtual explicit friend template operator using"))
-        progsg__parse_refuse_class(p, first);
+    if (p->cpp->is_cplusplus && progsg__members_at_other(p)) {
+        progsg__members_scan(p, progsg__type_details(layout->type)->scope);
+        return;
+    }
+    p->now.at += progsg__lookup_at_keyword(p, "mutable");
     progsg__declared specifiers = progsg__parse_field_specifiers(p);
     if (!progsg__parse_at(p, ";")) {
         do progsg__parse_field(p, layout, specifiers);
         while (progsg__parse_accept(p, ","));
     } else if (progsg__lex_among(first, "struct union") && progsg__lex_is(first + 1, "{")) {
-        progsg__type_add_field(p, layout, "", specifiers.type, -1);
+        progsg__parse_add_field(p, layout, &specifiers, -1, NULL);
     }
     progsg__parse_expect(p, ";");
 }
@@ -6184,27 +6695,61 @@ static void progsg__parse_bind_tag(progsg__parser *p, const progsg__lexeme *name
                                    const progsg__type *type) {
     if (!name) return;
     const progsg__meaning *earlier = name->word->binding;
-    if (progsg__names_is_innermost(p, earlier) && earlier->is_tag)
+    if (progsg__names_is_innermost(p, earlier) && earlier->is_tag &&
+        !(p->now.space && p->now.space->type))
         progsg__parse_fail(p, &name->place, "this type is defined twice in its block");
     progsg__names_bind(p, name->word, progsg__names_meaning(p, type))->is_tag = 1;
+}
+
+/* ":" [access] type. The base's object is a first field with no name. */
+static void progsg__parse_base(progsg__parser *p, progsg__struct_layout *layout) {
+    const progsg__place *place = &p->now.at++->place;
+    p->now.at += progsg__lex_among(p->now.at, "public private protected") != 0;
+    progsg__declared base = progsg__parse_specifiers(p);
+    if (!base.type || !base.type->size || !progsg__type_details(base.type)->scope ||
+        !progsg__parse_at(p, "{"))
+        progsg__parse_refuse(p, place, "a class with several bases, or one of the library's",
+                             "make them fields");
+    progsg__type_details(layout->type)->scope->base = progsg__type_details(base.type)->scope;
+    progsg__parse_add_field(p, layout, &base, -1, NULL);
+}
+
+/* Whether a class's bases or body follow, after a specialisation's arguments. If so, moves there.
+ */
+static int progsg__parse_at_body(progsg__parser *p) {
+    progsg__lexeme *at = progsg__parse_at(p, "<") ? progsg__parse_angles(p, p->now.at) : p->now.at;
+    at += progsg__lex_is(at, "final") && progsg__lex_among(at + 1, ": {");
+    if (!progsg__lex_among(at, ": {")) return 0;
+    p->now.at = at;
+    return 1;
 }
 
 static const progsg__type *progsg__parse_struct_body(progsg__parser *p,
                                                      const progsg__lexeme *keyword,
                                                      const progsg__lexeme *name) {
-    progsg__lexeme *open = p->now.at;
-    if (open->link) {
+    progsg__lexeme *open = progsg__parse_until(p, p->now.at, "{ ;");
+    const progsg__type *known = progsg__lex_is(open, "{") ? progsg__names_recall(p, open) : NULL;
+    if (known) {
         p->now.at = progsg__parse_after(p, open);
-        return p->bodies[open->link - 1].type;
+        return known;
     }
     progsg__struct_layout layout = {progsg__type_make(p, PROGSG__TYPE_STRUCT, 0), NULL, 0, 0};
-    progsg__struct_body body = {open, layout.type};
+    progsg__namespace *scope = progsg__members_open(p, layout.type, name);
+    const progsg__meaning *seen = p->bindings;
     progsg__type_details(layout.type)->is_union = progsg__lex_is(keyword, "union");
-    *PROGSG__APPEND(p->job, &p->job->scratch, progsg__struct_body, p->bodies, p->body_count) = body;
-    open->link = p->body_count;
+    if (progsg__parse_at(p, ":")) progsg__parse_base(p, &layout);
+    if (scope->instance) progsg__parse_spend(p, open, progsg__parse_after(p, open));
+    progsg__names_record(p, open, layout.type);
     progsg__parse_bind_tag(p, name, layout.type);
-    for (p->now.at++; !progsg__parse_accept(p, "}");) progsg__parse_member(p, &layout);
+    p->now.space = scope;
+    for (p->now.at++;; progsg__parse_member(p, &layout)) {
+        if (p->cpp->is_cplusplus) progsg__members_remember(p, scope, seen);
+        seen = p->bindings;
+        if (progsg__parse_accept(p, "}")) break;
+    }
+    p->now.space = scope->parent;
     progsg__type_end_layout(&layout);
+    progsg__members_close(p, scope);
     return layout.type;
 }
 
@@ -6243,7 +6788,8 @@ static const progsg__type *progsg__parse_tagged(progsg__parser *p) {
     progsg__name_use use = progsg__lookup(p, p->now.at, 1);
     const progsg__type *type = progsg__type_int(p);
     if (use.name) p->now.at = use.name + 1;
-    if (progsg__parse_at(p, ":") && !is_enum) progsg__parse_refuse_class(p, p->now.at);
+    if (!is_enum && progsg__parse_at_body(p))
+        return progsg__parse_struct_body(p, keyword, use.name);
     if (progsg__parse_at(p, ":") && progsg__parse_type_follows(p)) {
         p->now.at++;
         type = progsg__parse_type_name(p);
@@ -6251,7 +6797,6 @@ static const progsg__type *progsg__parse_tagged(progsg__parser *p) {
             progsg__parse_fail(p, &keyword->place, "an enum's type must be an integer");
     }
     if (progsg__parse_at(p, "{")) {
-        if (!is_enum) return progsg__parse_struct_body(p, keyword, use.name);
         progsg__parse_bind_tag(p, use.name, type);
         progsg__parse_enumerators(p, type, use.name, is_scoped);
         return type;
@@ -6450,13 +6995,382 @@ static const progsg__type *progsg__parse_type_name(progsg__parser *p) {
 
 #endif
 
+typedef struct progsg__template_parameter {
+    progsg__lexeme *begin, *name, *fallback; /* the last two may be NULL */
+    int32_t is_type;
+    progsg__meaning value; /* with no type until it is known */
+} progsg__template_parameter;
+
+typedef struct progsg__template {
+    progsg__parser *p;
+    progsg__entity *entity;
+    progsg__template_parameter *parameters;
+    int32_t count;
+    int32_t bare; /* deductions from a lone name, which any type matches */
+} progsg__template;
+
+/* The comma after a parameter or an argument, or else the end of their list. */
+static progsg__lexeme *progsg__template_comma(progsg__parser *p, progsg__lexeme *at,
+                                              progsg__lexeme *end, const char *list) {
+    while (at < end && !progsg__lex_among(at, list))
+        at = progsg__lex_is(at, "<") && progsg__lex_is_name(at - 1) ? progsg__parse_angles(p, at)
+                                                                    : progsg__parse_over(p, at);
+    return PROGSG__MIN(at, end);
+}
+
+/* "<" [(("class" | "typename") [name] | specifiers [name]) ["=" default] {"," ...}] ">" */
+static progsg__template progsg__template_open(progsg__parser *p, progsg__entity *entity) {
+    progsg__template t = {p, entity, NULL, 0, 0};
+    progsg__lexeme *end = progsg__parse_angles(p, entity->header) - 1;
+    progsg__parse_spend(p, entity->header, end);
+    for (progsg__lexeme *at = entity->header + 1; at < end;
+         at = progsg__template_comma(p, at, end, ",") + 1) {
+        progsg__lexeme *stop = progsg__template_comma(p, at, end, ", = ...");
+        if (progsg__lex_is(stop, "...") || progsg__lex_is(at, "template"))
+            progsg__parse_refuse(p, &at->place, "a template of templates, or of any number of them",
+                                 "give it a fixed list of types and numbers");
+        progsg__parse_count(p, t.count, "this template has too many parameters");
+        progsg__template_parameter *parameter = PROGSG__APPEND(
+            p->job, &p->job->scratch, progsg__template_parameter, t.parameters, t.count);
+        parameter->begin = at;
+        parameter->is_type = progsg__lex_among(at, "class typename") && stop <= at + 2;
+        if (stop > at + 1 && progsg__lex_is_name(stop - 1) && !progsg__lex_is(stop - 2, "::"))
+            parameter->name = stop - 1;
+        if (progsg__lex_is(stop, "=")) parameter->fallback = stop + 1;
+    }
+    return t;
+}
+
+/* ---- Arguments ---- */
+
+static progsg__meaning progsg__template_type(const progsg__type *type) {
+    progsg__meaning meaning;
+    memset(&meaning, 0, sizeof meaning);
+    meaning.type = type;
+    return meaning;
+}
+
+static progsg__meaning progsg__template_number(const progsg__expr *number) {
+    progsg__meaning meaning = progsg__template_type(number->type);
+    meaning.constant = number;
+    return meaning;
+}
+
+/* Whether a type begins at the cursor, and not a value such as `T(1)` or `ap_int<8>::width`. */
+static int progsg__template_at_type(progsg__parser *p) {
+    if (!progsg__parse_at_type(p)) return 0;
+    progsg__name_use use = progsg__lookup(p, p->now.at, 0);
+    progsg__lexeme *after = (use.name ? use.name : p->now.at) + 1;
+    if (progsg__lex_is(after, "<")) return !progsg__lookup_qualifies(p, after);
+    return !progsg__lex_among(after, "( {") || progsg__parse_at(p, "decltype");
+}
+
+static progsg__meaning progsg__template_argument(progsg__parser *p) {
+    if (!progsg__template_at_type(p)) {
+        const progsg__expr *number = progsg__build_value(p, progsg__vendor_operand(p));
+        progsg__build_constant(p, number);
+        return progsg__template_number(number);
+    }
+    progsg__declared declared = progsg__parse_abstract(p);
+    progsg__meaning meaning = progsg__template_type(declared.type);
+    meaning.is_const = declared.is_const;
+    meaning.is_reference = declared.is_reference;
+    return meaning;
+}
+
+static void progsg__template_append(progsg__parser *p, progsg__meanings *list,
+                                    progsg__meaning meaning) {
+    progsg__parse_count(p, list->count, "this template has too many arguments");
+    *PROGSG__APPEND(p->job, &p->job->scratch, progsg__meaning, list->items, list->count) = meaning;
+}
+
+/* "<" [argument {"," argument}] ">" */
+static progsg__meanings progsg__template_arguments(progsg__parser *p) {
+    progsg__meanings list = {NULL, 0};
+    progsg__parse_enter(p);
+    progsg__parse_expect(p, "<");
+    if (!progsg__lex_among(p->now.at, "> >>")) {
+        do progsg__template_append(p, &list, progsg__template_argument(p));
+        while (progsg__parse_accept(p, ","));
+    }
+    progsg__vendor_close_angle(p);
+    p->depth--;
+    return list;
+}
+
+/* Whether a list starts with the arguments of another. */
+static int progsg__template_starts(progsg__meanings list, progsg__meanings start) {
+    for (int32_t i = 0; i < start.count; i++) {
+        if (i == list.count) return 0;
+        const progsg__meaning *a = &list.items[i], *b = &start.items[i];
+        if (!a->constant != !b->constant || a->is_reference != b->is_reference ||
+            (a->constant ? a->constant->integer != b->constant->integer
+                         : !progsg__type_same(a->type, b->type)))
+            return 0;
+    }
+    return 1;
+}
+
+/* The arguments that a type was made from. Those that the library passes over count as zeros. */
+static progsg__meanings progsg__template_origin(progsg__parser *p, const progsg__type *type,
+                                                const progsg__place *place) {
+    const progsg__type_detail *detail = progsg__type_details(type);
+    progsg__meanings list = {NULL, 0};
+    int64_t numbers[5] = {type->bits, type->bits - detail->fraction, 0, 0, 0};
+    if (detail->scope) return detail->scope->parent ? detail->scope->parent->arguments : list;
+    if (detail->item || type->kind == PROGSG__TYPE_STREAM) {
+        const progsg__type *item = detail->item ? detail->item : type->element;
+        progsg__template_append(p, &list, progsg__template_type(item));
+        numbers[0] = !detail->item ? 0
+                     : type->bits  ? progsg__classes_lanes(type)
+                                   : type->fields[0].type->length;
+    } else if (!detail->is_ap) {
+        return list;
+    }
+    for (int i = 0; i < PROGSG__COUNT(numbers); i++)
+        progsg__template_append(p, &list,
+                                progsg__template_number(progsg__build_int(p, numbers[i], place)));
+    return list;
+}
+
+/* ---- Deduction ---- */
+
+/* Gives a value to the parameter of that name, if there is one and it has none. */
+static void progsg__template_learn(progsg__template *t, const progsg__lexeme *name,
+                                   progsg__meaning value) {
+    for (int32_t i = 0; i < t->count; i++) {
+        progsg__template_parameter *at = &t->parameters[i];
+        if (!at->name || at->name->word != name->word || at->is_type != !value.constant) continue;
+        if (!at->value.type) at->value = value;
+    }
+}
+
+static void progsg__template_match(progsg__template *t, progsg__lexeme *at, progsg__lexeme *end,
+                                   const progsg__type *type);
+
+/* Matches the arguments that are written from `open` on with a list of known ones. */
+static void progsg__template_match_list(progsg__template *t, progsg__lexeme *open,
+                                        progsg__meanings known) {
+    progsg__lexeme *end = progsg__parse_angles(t->p, open) - 1, *at = open + 1;
+    progsg__parse_enter(t->p);
+    for (int32_t i = 0; i < known.count && at < end; i++) {
+        progsg__lexeme *comma = progsg__template_comma(t->p, at, end, ",");
+        if (comma == at + 1)
+            progsg__template_learn(t, at, known.items[i]);
+        else if (!known.items[i].constant)
+            progsg__template_match(t, at, comma, known.items[i].type);
+        at = comma + 1;
+    }
+    t->p->depth--;
+}
+
+/* Takes off a type what a declarator adds, and learns its extents. NULL if they do not match. */
+static const progsg__type *progsg__template_peel(progsg__template *t, progsg__lexeme *at,
+                                                 const progsg__lexeme *end,
+                                                 const progsg__type *type) {
+    for (int decays = 1; at < end && type; at++) {
+        decays &= !progsg__lex_among(at, "& &&");
+        if (!progsg__lex_among(at, "* [")) continue;
+        if (type->length && !decays && progsg__lex_is(at, "[") && progsg__lex_is(at + 2, "]"))
+            progsg__template_learn(
+                t, at + 1,
+                progsg__template_number(progsg__build_int(t->p, type->length, &at->place)));
+        type = type->kind == PROGSG__TYPE_STREAM ? NULL : type->element;
+        decays = 0;
+        at = progsg__parse_over(t->p, at) - 1;
+    }
+    return type;
+}
+
+/* Matches the words of a type, with any declarator, against a type. */
+static void progsg__template_match(progsg__template *t, progsg__lexeme *at, progsg__lexeme *end,
+                                   const progsg__type *type) {
+    progsg__parse_spend(t->p, at, end);
+    while (at < end && (at->word->role > PROGSG__WORD_BASIC || progsg__lex_is(at + 1, "::") ||
+                        progsg__lex_among(at, "typename class ::")))
+        at++;
+    if (at == end) return;
+    int has_arguments = progsg__lex_is(at + 1, "<");
+    progsg__lexeme *rest = has_arguments ? progsg__parse_angles(t->p, at + 1) : at + 1;
+    const progsg__type *inner = progsg__template_peel(t, rest, end, type);
+    if (!inner || (rest < end && progsg__lex_is(rest, "::"))) return;
+    if (has_arguments) {
+        progsg__template_match_list(t, at + 1, progsg__template_origin(t->p, inner, &at->place));
+    } else if (!progsg__lex_is(at - 1, "::")) {
+        if (inner == type && type->kind == PROGSG__TYPE_ARRAY && !progsg__lex_is(rest, "&"))
+            inner = progsg__type_pointer(t->p, type->element);
+        t->bare += inner == type;
+        progsg__template_learn(t, at, progsg__template_type(inner));
+    }
+}
+
+/* Learns what it can from the arguments of a call. */
+static void progsg__template_deduce(progsg__template *t, const progsg__expr *const *items,
+                                    int32_t count) {
+    progsg__lexeme *at = t->entity->parameters + 1, *end = progsg__parse_after(t->p, at - 1) - 1;
+    for (int32_t i = 0; i < count && at < end; i++) {
+        progsg__template_match(t, at, progsg__template_comma(t->p, at, end, ", ="), items[i]->type);
+        at = progsg__template_comma(t->p, at, end, ",") + 1;
+    }
+}
+
+/* ---- Instances ---- */
+
+static void progsg__template_give(progsg__template *t, progsg__meanings given,
+                                  const progsg__lexeme *name) {
+    if (given.count > t->count)
+        progsg__fail(t->p->job, PROGSG_BAD_SOURCE, &name->place,
+                     "the template '%s' takes %d arguments, not %d", name->word->text, t->count,
+                     given.count);
+    for (int32_t i = 0; i < given.count; i++) t->parameters[i].value = given.items[i];
+}
+
+/* A parameter's default if it has no value, and a number in the parameter's type. */
+static progsg__meaning progsg__template_settle(progsg__parser *p,
+                                               const progsg__template_parameter *parameter,
+                                               const progsg__lexeme *name) {
+    progsg__meaning value = parameter->value;
+    if (!value.type && parameter->fallback) {
+        p->now.at = parameter->fallback;
+        value = progsg__template_argument(p);
+    }
+    if (!value.type || parameter->is_type != !value.constant)
+        progsg__fail(p->job, PROGSG_BAD_SOURCE, &name->place,
+                     "the template '%s' needs %s for '%s'; give it between < and >",
+                     name->word->text, parameter->is_type ? "a type" : "a constant",
+                     (parameter->name ? parameter->name : parameter->begin)->word->text);
+    p->now.at = parameter->begin;
+    p->now.is_half_closed = 0;
+    const progsg__type *type = value.constant ? progsg__parse_specifiers(p).type : NULL;
+    if (type) {
+        value = progsg__template_number(progsg__build_cast(p, value.constant, type));
+        progsg__build_constant(p, value.constant);
+    }
+    value.name = parameter->name ? parameter->name->word : NULL;
+    return value;
+}
+
+/* The scope in which each parameter has its value. name is the use, for messages. */
+static progsg__namespace *progsg__template_scope(const progsg__template *t,
+                                                 const progsg__lexeme *name) {
+    progsg__parser *p = t->p;
+    progsg__namespace *scope = progsg__names_scope(p, NULL, t->entity->space);
+    scope->instance = scope;
+    const progsg__parse_context *outer = progsg__context_open(p, t->entity->header, scope);
+    for (int32_t i = 0; i < t->count; i++)
+        progsg__template_append(p, &scope->names,
+                                progsg__template_settle(p, &t->parameters[i], name));
+    progsg__context_close(p, outer);
+    scope->arguments = scope->names;
+    return scope;
+}
+
+typedef struct progsg__specialisation {
+    progsg__entity *entity;
+    progsg__meanings arguments;
+    progsg__namespace *scope; /* NULL unless it matches them */
+} progsg__specialisation;
+
+static void progsg__template_try(progsg__parser *p, void *data) {
+    progsg__specialisation *special = (progsg__specialisation *)data;
+    progsg__lexeme *name = special->entity->name;
+    progsg__template t = progsg__template_open(p, special->entity);
+    progsg__template_match_list(&t, name + 1, special->arguments);
+    progsg__namespace *scope = progsg__template_scope(&t, name);
+    const progsg__parse_context *outer = progsg__context_open(p, name + 1, scope);
+    if (progsg__template_starts(special->arguments, progsg__template_arguments(p)))
+        special->scope = scope;
+    progsg__context_close(p, outer);
+}
+
+/* Of the specialisations that match, the one with the fewest parameters; else the template. */
+static progsg__specialisation progsg__template_specialise(progsg__parser *p,
+                                                          progsg__specialisation best) {
+    const progsg__entity *primary = best.entity;
+    int32_t fewest = INT32_MAX;
+    for (progsg__entity *at = progsg__lookup_namesakes(primary); at; at = at->next) {
+        progsg__specialisation special = {at, best.arguments, NULL};
+        if (at->name->word != primary->name->word || at->kind != primary->kind ||
+            !progsg__lookup_is_special(at) ||
+            (at->space ? at->space->name : NULL) != (primary->space ? primary->space->name : NULL))
+            continue;
+        progsg__parse_attempt(p, progsg__template_try, &special);
+        if (!special.scope || special.scope->names.count >= fewest) continue;
+        fewest = special.scope->names.count;
+        best = special;
+    }
+    return best;
+}
+
+/* The one instance for the arguments in a scope. */
+static progsg__entity *progsg__template_instance(progsg__parser *p, progsg__entity *entity,
+                                                 progsg__specialisation primary,
+                                                 const progsg__lexeme *name) {
+    int32_t count = 0;
+    for (progsg__entity *at = entity->instances; at; at = at->instances, count++)
+        if (progsg__template_starts(at->space->arguments, primary.arguments)) return at;
+    if (count == PROGSG__MAX_LISTED)
+        progsg__lex_over_limit(p->job, &name->place, "this template has too many instances", count);
+    progsg__specialisation chosen = progsg__template_specialise(p, primary);
+    if (!chosen.scope)
+        progsg__fail(p->job, PROGSG_BAD_SOURCE, &name->place,
+                     "'%s' is not defined for these arguments", name->word->text);
+    progsg__entity *instance = PROGSG__TEMP(p->job, progsg__entity, 1);
+    *instance = *chosen.entity;
+    chosen.scope->arguments = primary.arguments;
+    instance->space = chosen.scope;
+    instance->header = NULL;
+    instance->instances = entity->instances;
+    return entity->instances = instance;
+}
+
+static progsg__entity *progsg__template_complete(const progsg__template *t,
+                                                 const progsg__lexeme *name) {
+    progsg__namespace *scope = progsg__template_scope(t, name);
+    progsg__specialisation primary = {t->entity, scope->arguments, scope};
+    return progsg__template_instance(t->p, t->entity, primary, name);
+}
+
+/* The instance of a class, alias or variable, from the `<` after its name. */
+static progsg__entity *progsg__template_named(progsg__parser *p, const progsg__name_use *use) {
+    if (!progsg__parse_at(p, "<"))
+        progsg__fail(p->job, PROGSG_BAD_SOURCE, &use->name->place,
+                     "'%s' is a template; give its arguments between < and >",
+                     use->name->word->text);
+    progsg__specialisation given = {use->entity, progsg__template_arguments(p), NULL};
+    if (progsg__lookup_is_special(use->entity)) /* the template itself has no body */
+        return progsg__template_instance(p, use->entity, given, use->name);
+    progsg__template t = progsg__template_open(p, use->entity);
+    progsg__template_give(&t, given.arguments, use->name);
+    return progsg__template_complete(&t, use->name);
+}
+
+/* The scope of a member that is defined outside its class, where the class's parameters may have
+ * other names. Takes the class's header off the entity. */
+static const progsg__namespace *progsg__template_rename(progsg__parser *p, progsg__entity *member,
+                                                        const progsg__namespace *scope) {
+    if (!member->header || !scope->parent || !scope->parent->arguments.count) return scope;
+    progsg__template t = progsg__template_open(p, member);
+    progsg__namespace *renamed = progsg__names_scope(p, NULL, scope);
+    for (int32_t i = 0; i < t.count && i < scope->parent->names.count; i++) {
+        progsg__meaning value = scope->parent->names.items[i];
+        value.name = t.parameters[i].name ? t.parameters[i].name->word : NULL;
+        progsg__template_append(p, &renamed->names, value);
+    }
+    progsg__lexeme *next = progsg__parse_angles(p, member->header);
+    member->header = next < member->begin ? next + 1 : NULL;
+    return renamed;
+}
+
+#endif
+
 /* Whether the `(` at the cursor opens parameters, and not an initialiser. */
 static int progsg__declare_at_parameters(progsg__parser *p) {
     if (!progsg__parse_at(p, "(")) return 0;
     progsg__lexeme *first = p->now.at + 1;
     if (progsg__lex_among(first, ") ...")) return 1;
     if (progsg__lex_is_name(first) && progsg__lex_is_name(first + 1)) return 1;
-    return progsg__parse_type_follows(p) && !progsg__lex_is(first + 1, "(");
+    return progsg__parse_type_follows(p) && !progsg__lex_among(first + 1, "( {");
 }
 
 static void progsg__declare_simplify(progsg__declared *declared) {
@@ -6482,6 +7396,8 @@ static progsg__meaning *progsg__declare_variable(progsg__parser *p,
         declared->is_reference ? progsg__type_pointer(p, type) : type, storage,
         declared->name ? &declared->name->place : &p->now.at->place);
     meaning->variable->is_const = declared->is_const && !declared->is_reference;
+    if (declared->name && progsg__names_instance(p) && !p->now.in_pragma)
+        meaning->variable->origin = progsg__parse_index(p, declared->name);
     return meaning;
 }
 
@@ -6520,6 +7436,15 @@ static const progsg__expr *progsg__declare_initialiser(progsg__parser *p,
     if (close) progsg__parse_expect(p, close);
     if (init->kind == PROGSG__EXPR_LIST) declared->type = init->type;
     return init;
+}
+
+/* The arguments of an object's constructor, if they follow; otherwise NULL. */
+static const progsg__expr *progsg__declare_construction(progsg__parser *p,
+                                                        const progsg__declared *declared) {
+    if (!declared->type || declared->is_reference || !progsg__type_has_constructor(declared->type))
+        return NULL;
+    p->now.at += progsg__parse_at(p, "=") && progsg__lex_is(p->now.at + 1, "{");
+    return progsg__lex_among(p->now.at, "( {") ? progsg__parse_arguments(p) : NULL;
 }
 
 /* Reads the initialiser of a variable, which a block's can already name, as in `sizeof *x`. */
@@ -6575,7 +7500,7 @@ static progsg__variable *progsg__declare_local(progsg__parser *p, progsg__declar
         p->now.at = progsg__parse_past_attributes(p, progsg__parse_after(p, p->now.at));
         return NULL;
     }
-    progsg__name_use outer = {declared.name, NULL, 0, NULL, NULL};
+    progsg__name_use outer = progsg__lookup_begin(declared.name);
     if (declared.is_extern) progsg__lookup_at_file(p, &outer, 0);
     if (outer.entity) {
         const progsg__meaning *meaning = progsg__lookup_meaning(p, &outer);
@@ -6586,11 +7511,14 @@ static progsg__variable *progsg__declare_local(progsg__parser *p, progsg__declar
         progsg__fail(p->job, PROGSG_BAD_SOURCE, &declared.name->place,
                      "'%s' is declared twice in this block", name->text);
     int is_static = declared.is_static || declared.is_extern;
+    const progsg__expr *arguments = progsg__declare_construction(p, &declared);
     progsg__variable *variable =
         progsg__declare_object(p, &declared,
                                is_static ? PROGSG__STORAGE_STATIC : PROGSG__STORAGE_LOCAL)
             ->variable;
     if (variable) progsg__build_declare(p, variable);
+    if (variable && !variable->init && !is_static && progsg__type_is_built(variable->type))
+        progsg__objects_construct(p, progsg__build_use(p, variable, &variable->place), arguments);
     return variable;
 }
 
@@ -6613,10 +7541,7 @@ static const progsg__parse_context *
 progsg__declare_open(progsg__parser *p, const progsg__entity *entity, progsg__lexeme *at) {
     if (!entity->owner || entity->kind == PROGSG__ENTITY_ENUMERATOR)
         return progsg__context_open(p, at, entity->space);
-    progsg__namespace *space = PROGSG__TEMP(p->job, progsg__namespace, 1);
-    space->name = entity->owner;
-    space->parent = entity->space;
-    return progsg__context_open(p, at, space);
+    return progsg__context_open(p, at, progsg__names_scope(p, entity->owner, entity->space));
 }
 
 /* Whether a pragma at the start of the top function can name a global. */
@@ -6633,8 +7558,10 @@ static progsg__meaning *progsg__declare_global(progsg__parser *p, const progsg__
     if (entity->declarator) p->now.at = entity->declarator;
     progsg__declare_named(p, &declared);
     if (declared.name != entity->name) progsg__parse_expected(p, "';'");
+    if (progsg__parse_at(p, "<")) p->now.at = progsg__parse_angles(p, p->now.at);
     if (declared.is_typedef) return progsg__declare_meaning(p, &declared);
     if (progsg__declare_at_parameters(p)) return NULL;
+    progsg__declare_construction(p, &declared);
     progsg__meaning *meaning = progsg__declare_object(p, &declared, PROGSG__STORAGE_STATIC);
     if (!progsg__lex_among(p->now.at, ", ;")) progsg__parse_expected(p, "';'");
     if (meaning->variable && progsg__declare_is_seen_by_top(p, entity))
@@ -6697,8 +7624,7 @@ static void progsg__declare_parameters(progsg__parser *p, progsg__routine *routi
                                  "name each parameter");
         progsg__declared declared = progsg__parse_specifiers(p);
         progsg__parse_declarator(p, &declared);
-        if (declared.type == p->void_type && !declared.name && !routine->function.parameter_count)
-            return;
+        if (declared.type == p->void_type && !declared.name && progsg__parse_at(p, ")")) return;
         progsg__formal *formal =
             progsg__declare_add_formal(p, routine, progsg__declare_parameter(p, declared));
         if (!progsg__parse_accept(p, "=")) continue;
@@ -6730,17 +7656,56 @@ static void progsg__declare_old_parameters(progsg__parser *p, progsg__routine *r
     } while (progsg__parse_accept(p, ","));
 }
 
+static int progsg__declare_has_this(const progsg__entity *function) {
+    return function->member_of && !function->is_static;
+}
+
+static int progsg__declare_is_constructor(const progsg__entity *function) {
+    return function->member_of && function->name->word == function->member_of->name;
+}
+
+/* `this` is a reference that takes a temporary too. */
+static void progsg__declare_this(progsg__parser *p, progsg__routine *routine) {
+    progsg__declared self = {routine->entity->member_of->type, NULL, 1, 1, 0, 0, 0, 0};
+    progsg__meaning *meaning = progsg__declare_variable(p, &self, PROGSG__STORAGE_PARAMETER);
+    meaning->variable->name = "this";
+    progsg__declare_add_formal(p, routine, meaning);
+}
+
+/* Reads up to a function's parameters. The type of a lambda's result is NULL, as auto's is. */
+static progsg__declared progsg__declare_result(progsg__parser *p, const progsg__entity *function) {
+    progsg__declared result = {progsg__type_int(p), NULL, 0, 0, 0, 0, 0, 0};
+    if (progsg__declare_is_constructor(function)) {
+        result.type = p->void_type;
+    } else if (progsg__lex_is(function->begin, "[") && function->member_of) {
+        result.type = NULL;
+    } else if (progsg__lex_is(function->name, "operator type")) {
+        p->now.at = function->name + 1;
+        result = progsg__parse_abstract(p);
+    } else {
+        p->now.at += function->member_of && progsg__parse_at(p, "friend");
+        if (p->now.at != function->name) result = progsg__parse_specifiers(p);
+        progsg__parse_pointers(p, &result);
+        if (!function->member_of && function->parameters == function->name + 1) {
+            progsg__parse_declarator(p, &result);
+            return result;
+        }
+    }
+    if (function->parameters) p->now.at = function->parameters;
+    return result;
+}
+
 /* Takes default arguments from a prototype with as many parameters. */
 static void progsg__declare_defaults(progsg__parser *p, progsg__routine *routine,
                                      progsg__lexeme *open) {
     int32_t count = routine->function.parameter_count;
     for (int takes = 0; takes < 2; takes++) {
-        int32_t index = 0;
+        int32_t index = progsg__declare_has_this(routine->entity);
         for (progsg__lexeme *at = open + 1;
              progsg__lex_among(at = progsg__parse_until(p, at, ", = <"), ", = <");) {
             if (progsg__lex_is(at, "=") && takes) routine->formals[index].fallback = at + 1;
             index += progsg__lex_is(at, ",");
-            at = progsg__lex_is(at, "<") ? progsg__scan_angles(p, at) : at + 1;
+            at = progsg__lex_is(at, "<") ? progsg__parse_angles(p, at) : at + 1;
         }
         if (index + 1 != count) return;
     }
@@ -6748,18 +7713,20 @@ static void progsg__declare_defaults(progsg__parser *p, progsg__routine *routine
 
 static void progsg__declare_signature(progsg__parser *p, progsg__routine *routine) {
     const progsg__entity *entity = routine->entity;
-    progsg__declared result = {progsg__type_int(p), NULL, 0, 0, 0, 0, 0, 0};
-    if (p->now.at != entity->name) result = progsg__parse_specifiers(p);
-    progsg__parse_declarator(p, &result);
+    progsg__declared result = progsg__declare_result(p, entity);
     if (p->now.at != entity->parameters) progsg__parse_expected(p, "';'");
     p->now.at++;
-    if (progsg__lex_is(entity->body - 1, ";") ||
-        (progsg__lex_is_name(p->now.at) && progsg__lex_among(p->now.at + 1, ", )") &&
-         !progsg__parse_at_type(p)))
+    if (progsg__declare_has_this(entity)) progsg__declare_this(p, routine);
+    if (entity->is_shell)
+        p->now.at = progsg__parse_after(p, entity->parameters) - 1;
+    else if (progsg__lex_is(entity->body - 1, ";") ||
+             (progsg__lex_is_name(p->now.at) && progsg__lex_among(p->now.at + 1, ", )") &&
+              !progsg__parse_at_type(p)))
         progsg__declare_old_parameters(p, routine);
     else if (!progsg__parse_at(p, ")"))
         progsg__declare_parameters(p, routine);
     progsg__parse_expect(p, ")");
+    routine->is_const = progsg__parse_accept(p, "const");
     progsg__parse_accept(p, "noexcept");
     routine->is_constexpr = result.is_constexpr;
     if (progsg__parse_accept(p, "->")) result = progsg__parse_abstract(p);
@@ -6772,16 +7739,20 @@ static void progsg__declare_signature(progsg__parser *p, progsg__routine *routin
 /* The function that an entity defines, with its signature read but not its body. */
 static progsg__routine *progsg__parse_routine(progsg__parser *p, progsg__entity *entity) {
     if (entity->routine) return entity->routine;
-    if (entity->is_template) progsg__lookup_refuse_template(p, entity->name);
+    if (entity->header)
+        progsg__parse_refuse(p, &entity->name->place, "a top function that is a template",
+                             "call it from a plain one");
     const progsg__parse_context *outer = progsg__declare_open(p, entity, entity->begin);
     progsg__routine *routine = PROGSG__KEEP(p->job, progsg__routine, 1);
     progsg__function *function = &routine->function;
     routine->entity = entity;
     progsg__declare_signature(p, routine);
-    for (const progsg__entity *other = entity->name->word->entities; other; other = other->next)
-        if (other->kind == PROGSG__ENTITY_OBJECT && other->parameters)
+    for (const progsg__entity *other = progsg__lookup_namesakes(entity); other; other = other->next)
+        if (other->kind == PROGSG__ENTITY_OBJECT && other->parameters &&
+            other->name->word == entity->name->word)
             progsg__declare_defaults(p, routine, other->parameters);
     function->name = progsg__parse_keep(p, entity->name);
+    function->is_generic = entity->member_of || progsg__names_instance(p);
     function->place = entity->name->place;
     function->begin = progsg__parse_is_gap(entity->begin) ? entity->begin->place.offset : -1;
     const progsg__place *open = &entity->body->place;
@@ -6994,21 +7965,33 @@ static const progsg__expr *progsg__evaluate_fold(progsg__parser *p, const progsg
 #endif
 
 /* "(" [assignment {"," assignment}] ")", as the items of a LIST that is no part of the tree.
- * Those of min and max may stand in braces. */
+ * Those of a constructor may stand in braces, and those of min and max in both. */
 static const progsg__expr *progsg__parse_arguments(progsg__parser *p) {
-    const progsg__lexeme *open = progsg__parse_expect(p, "(");
+    const char *close = progsg__parse_at(p, "{") ? "}" : ")";
+    const progsg__lexeme *open = progsg__parse_expect(p, *close == '}' ? "{" : "(");
     int is_braced = progsg__lex_among(open - 1, "min max") && progsg__parse_accept(p, "{");
     progsg__expr *list =
         progsg__build_node(p, PROGSG__EXPR_LIST, p->void_type, &open->place, NULL, NULL);
     int32_t outer = p->now.in_angles;
     p->now.in_angles = 0;
-    if (!progsg__parse_at(p, ")")) {
+    if (!progsg__parse_at(p, close)) {
         do progsg__build_add_item(p, list, progsg__parse_assignment(p));
         while (progsg__parse_accept(p, ","));
     }
     if (is_braced) progsg__parse_expect(p, "}");
-    progsg__parse_expect(p, ")");
+    progsg__parse_expect(p, close);
     p->now.in_angles = outer;
+    return list;
+}
+
+/* An object, and then the items of a list, which may be NULL. */
+static progsg__expr *progsg__call_list(progsg__parser *p, const progsg__expr *first,
+                                       const progsg__expr *rest) {
+    progsg__expr *list =
+        progsg__build_node(p, PROGSG__EXPR_LIST, p->void_type, &first->place, NULL, NULL);
+    progsg__build_add_item(p, list, first);
+    for (int32_t i = 0; rest && i < rest->item_count; i++)
+        progsg__build_add_item(p, list, rest->items[i]);
     return list;
 }
 
@@ -7017,8 +8000,13 @@ enum { PROGSG__CALL_MISFIT = 1 << 20 };
 /* How far an argument is from a parameter: 0 for its own type, and most if it cannot be passed. */
 static int32_t progsg__call_distance(progsg__parser *p, const progsg__meaning *formal,
                                      const progsg__expr *argument) {
+    if (progsg__type_same(argument->type, formal->type)) return 0;
+    if (progsg__build_base(p, argument, formal->type)) return 2;
+    int is_own =
+        progsg__type_has_constructor(formal->type) && progsg__type_is_number(argument->type);
     if (formal->is_reference)
-        return progsg__type_same(argument->type, formal->type) ? 0 : PROGSG__CALL_MISFIT;
+        return is_own && formal->is_const && formal->name ? 6 : PROGSG__CALL_MISFIT;
+    if (is_own) return 6;
     argument = progsg__build_decay(p, argument);
     const progsg__type *from = argument->type, *to = formal->type;
     if (progsg__type_same(from, to)) return 0;
@@ -7032,53 +8020,16 @@ static int32_t progsg__call_distance(progsg__parser *p, const progsg__meaning *f
 }
 
 static int32_t progsg__call_fit(progsg__parser *p, const progsg__routine *routine,
-                                const progsg__expr *arguments) {
+                                const progsg__expr *const *items, int32_t count) {
     int32_t total = 0;
-    if (arguments->item_count > routine->function.parameter_count) return PROGSG__CALL_MISFIT;
+    if (count > routine->function.parameter_count) return PROGSG__CALL_MISFIT;
     for (int32_t i = 0; i < routine->function.parameter_count && total < PROGSG__CALL_MISFIT; i++) {
-        if (i < arguments->item_count)
-            total += progsg__call_distance(p, &routine->formals[i].binding, arguments->items[i]);
+        if (i < count)
+            total += progsg__call_distance(p, &routine->formals[i].binding, items[i]);
         else if (!routine->formals[i].fallback)
             return PROGSG__CALL_MISFIT;
     }
-    return total;
-}
-
-static void progsg__call_read_signature(progsg__parser *p, void *entity) {
-    progsg__parse_routine(p, (progsg__entity *)entity);
-}
-
-static int progsg__call_is_overload(const progsg__parser *p, const progsg__name_use *use,
-                                    const progsg__entity *entity) {
-    return entity->kind == PROGSG__ENTITY_FUNCTION &&
-           progsg__lookup_rank(p, use, entity) == progsg__lookup_rank(p, use, use->entity);
-}
-
-/* Overloads that cannot be read are passed over, but only for an exact match. */
-static progsg__routine *progsg__call_choose(progsg__parser *p, const progsg__name_use *use,
-                                            const progsg__expr *arguments) {
-    progsg__entity *best = NULL, *unread = NULL;
-    int32_t least = PROGSG__CALL_MISFIT, count = 0, ties = 0;
-    for (progsg__entity *entity = use->name->word->entities; entity; entity = entity->next)
-        count += progsg__call_is_overload(p, use, entity);
-    if (count == 1) return progsg__parse_routine(p, use->entity);
-    for (progsg__entity *entity = use->name->word->entities; entity; entity = entity->next) {
-        if (!progsg__call_is_overload(p, use, entity)) continue;
-        if (!entity->routine && !progsg__parse_attempt(p, progsg__call_read_signature, entity)) {
-            if (!unread || entity->is_template) unread = entity;
-            continue;
-        }
-        int32_t fit = progsg__call_fit(p, entity->routine, arguments);
-        ties = fit < least ? 0 : ties + (fit == least);
-        if (fit < least) best = entity, least = fit;
-    }
-    if (unread && (!best || (least && unread->is_template)))
-        return progsg__parse_routine(p, unread);
-    if (!best || ties)
-        progsg__fail(p->job, PROGSG_BAD_SOURCE, &use->name->place,
-                     "%s definition of '%s' fits these arguments", best ? "more than one" : "no",
-                     use->name->word->text);
-    return best->routine;
+    return PROGSG__MIN(total, (int32_t)PROGSG__CALL_MISFIT);
 }
 
 static const progsg__expr *progsg__call_default(progsg__parser *p, const progsg__routine *routine,
@@ -7089,12 +8040,11 @@ static const progsg__expr *progsg__call_default(progsg__parser *p, const progsg_
     return value;
 }
 
-static const progsg__expr *progsg__call_defined(progsg__parser *p, const progsg__name_use *use,
-                                                const progsg__expr *arguments) {
-    const progsg__place *place = &use->name->place;
-    progsg__routine *routine = progsg__call_choose(p, use, arguments);
+static const progsg__expr *progsg__call_routine(progsg__parser *p, progsg__routine *routine,
+                                                const progsg__expr *const *items, int32_t given,
+                                                const progsg__place *place) {
     const progsg__function *function = &routine->function;
-    int32_t given = arguments->item_count, wanted = function->parameter_count;
+    int32_t wanted = function->parameter_count, hidden = progsg__declare_has_this(routine->entity);
     if (!function->result && !routine->is_begun) progsg__parse_body(p, routine);
     if (!function->result) progsg__parse_refuse(p, place, "recursion", "rewrite it as a loop");
     progsg__expr *call =
@@ -7103,11 +8053,10 @@ static const progsg__expr *progsg__call_defined(progsg__parser *p, const progsg_
     for (int32_t i = 0; i < PROGSG__MAX(given, wanted); i++) {
         if (i == wanted || (i >= given && !routine->formals[i].fallback))
             progsg__fail(p->job, PROGSG_BAD_SOURCE, place, "'%s' takes %d arguments, not %d",
-                         function->name, wanted, given);
+                         function->name, wanted - hidden, given - hidden);
         const progsg__meaning *formal = &routine->formals[i].binding;
-        const progsg__expr *item = i < given
-                                       ? arguments->items[i]
-                                       : progsg__call_default(p, routine, &routine->formals[i]);
+        const progsg__expr *item =
+            i < given ? items[i] : progsg__call_default(p, routine, &routine->formals[i]);
         progsg__build_add_item(
             p, call,
             formal->is_reference ? progsg__build_reference(p, item, formal->type, formal->is_const)
@@ -7115,6 +8064,113 @@ static const progsg__expr *progsg__call_defined(progsg__parser *p, const progsg_
     }
     return routine->returns_reference ? progsg__build_deref(p, call, place)
                                       : progsg__evaluate_fold(p, call);
+}
+
+/* ---- Overloads ---- */
+
+typedef struct progsg__overload {
+    progsg__entity *entity;
+    progsg__routine *routine;
+    int32_t skipped; /* 1 if it does not take the object, which is the first argument */
+    int32_t rank;    /* between equal fits: plain functions, then narrow templates, come first */
+} progsg__overload;
+
+typedef struct progsg__overloads {
+    const progsg__lexeme *name;
+    const progsg__expr *arguments;
+    const progsg__meanings *given; /* template arguments; NULL if there are no angles */
+    progsg__overload tried, chosen, unread;
+    const progsg__routine *best; /* NULL until one fits */
+    int32_t count, least, ties;
+} progsg__overloads;
+
+static progsg__overloads progsg__overloads_begin(const progsg__lexeme *name,
+                                                 const progsg__expr *arguments) {
+    progsg__overloads search;
+    memset(&search, 0, sizeof search);
+    search.name = name;
+    search.arguments = arguments;
+    search.least = PROGSG__CALL_MISFIT;
+    return search;
+}
+
+/* Reads the signature of the overload that is being tried, or of its instance. */
+static void progsg__overloads_read(progsg__parser *p, void *data) {
+    progsg__overloads *search = (progsg__overloads *)data;
+    progsg__overload *tried = &search->tried;
+    progsg__entity *entity = tried->entity;
+    if (entity->header && entity->parameters) {
+        progsg__template t = progsg__template_open(p, entity);
+        int32_t first = tried->skipped + progsg__declare_has_this(entity);
+        if (search->given) progsg__template_give(&t, *search->given, search->name);
+        if (first < search->arguments->item_count)
+            progsg__template_deduce(&t, search->arguments->items + first,
+                                    search->arguments->item_count - first);
+        entity = progsg__template_complete(&t, search->name);
+        tried->rank = 2 * (1 + !!t.count + t.bare);
+    }
+    tried->routine = progsg__parse_routine(p, entity);
+    tried->rank += tried->routine->is_const;
+}
+
+static void progsg__overloads_weigh(progsg__parser *p, progsg__overloads *search,
+                                    progsg__entity *entity, int skipped) {
+    progsg__overload *tried = &search->tried, fresh = {entity, NULL, skipped, 0};
+    if (entity->kind != PROGSG__ENTITY_FUNCTION || entity->name->word != search->name->word ||
+        progsg__lookup_is_special(entity) || (search->given && !entity->header))
+        return;
+    *tried = fresh;
+    search->count++;
+    if (!progsg__parse_attempt(p, progsg__overloads_read, search)) {
+        search->unread = fresh;
+        return;
+    }
+    int32_t count = search->arguments->item_count - skipped;
+    int32_t fit = progsg__call_fit(p, tried->routine,
+                                   count ? search->arguments->items + skipped : NULL, count);
+    int32_t order = fit == search->least ? tried->rank - search->chosen.rank : fit - search->least;
+    if (fit == PROGSG__CALL_MISFIT || order > 0) return;
+    search->ties = order ? 0 : search->ties + 1;
+    search->least = fit;
+    search->chosen = *tried;
+    search->best = tried->routine;
+}
+
+/* Calls the best. Where none fits, the only one or an unreadable one says why. */
+static const progsg__expr *progsg__overloads_call(progsg__parser *p, progsg__overloads *search) {
+    if (!search->best && search->unread.entity) {
+        search->tried = search->unread;
+        progsg__overloads_read(p, search);
+    }
+    if (search->ties || (!search->best && search->count != 1))
+        progsg__fail(p->job, PROGSG_BAD_SOURCE, &search->name->place,
+                     "%s definition of '%s' fits these arguments",
+                     search->best ? "more than one" : "no", search->name->word->text);
+    const progsg__overload *chosen = search->best ? &search->chosen : &search->tried;
+    int32_t count = search->arguments->item_count - chosen->skipped;
+    return progsg__call_routine(p, chosen->routine,
+                                count ? search->arguments->items + chosen->skipped : NULL, count,
+                                &search->name->place);
+}
+
+/* ["<" ... ">"] "(" ... ")". self is the object whose method it may be, or NULL. */
+static const progsg__expr *progsg__call_defined(progsg__parser *p, const progsg__name_use *use,
+                                                const progsg__expr *self) {
+    progsg__meanings given = {NULL, 0};
+    int has_angles = progsg__parse_at(p, "<");
+    if (has_angles) given = progsg__template_arguments(p);
+    if (!progsg__parse_at(p, "(")) progsg__parse_refuse_function_pointer(p, &use->name->place);
+    const progsg__expr *arguments = progsg__parse_arguments(p);
+    int has_self = self && use->entity->member_of;
+    progsg__overloads search = progsg__overloads_begin(
+        use->name, has_self ? progsg__call_list(p, self, arguments) : arguments);
+    search.given = has_angles ? &given : NULL;
+    for (progsg__entity *at = progsg__lookup_namesakes(use->entity); at; at = at->next)
+        if (at->member_of
+                ? has_self || at->is_static
+                : progsg__lookup_rank(p, use, at) == progsg__lookup_rank(p, use, use->entity))
+            progsg__overloads_weigh(p, &search, at, has_self && at->is_static);
+    return progsg__overloads_call(p, &search);
 }
 
 PROGSG__NORETURN static void progsg__call_refuse_allocation(progsg__parser *p,
@@ -7141,11 +8197,314 @@ static const progsg__expr *progsg__call_library(progsg__parser *p, const progsg_
                  name->word->text);
 }
 
-/* Reads from after the name. */
-static const progsg__expr *progsg__parse_call(progsg__parser *p, const progsg__name_use *use) {
-    if (use->entity && use->entity->kind == PROGSG__ENTITY_FUNCTION)
-        return progsg__call_defined(p, use, progsg__parse_arguments(p));
-    return progsg__call_library(p, use);
+#endif
+
+static void progsg__objects_emit(progsg__parser *p, const progsg__expr *expr) {
+    progsg__build_emit(p, progsg__build_statement(p, PROGSG__STMT_EXPR, &expr->place))->expr = expr;
+}
+
+/* All members of the type, or of its nearest base, that has one of this name; otherwise NULL. */
+static progsg__entity *progsg__objects_member(const progsg__type *type,
+                                              const progsg__lex_entry *name) {
+    const progsg__namespace *scope = progsg__type_details(type)->scope;
+    while (scope && !progsg__lookup_member(scope, name)) scope = scope->base;
+    return scope ? scope->members : NULL;
+}
+
+/* ---- Operators and conversions ---- */
+
+static progsg__lex_entry *progsg__objects_operator_name(progsg__parser *p, const char *sign) {
+    char text[16];
+    progsg__writer out = progsg__writer_make(text, sizeof text);
+    progsg__write(&out, "operator %s", sign);
+    return progsg__lex_word(&p->cpp->words, text);
+}
+
+/* The call of the program's own operator, or NULL if none fits. list holds the operands. */
+static const progsg__expr *progsg__objects_apply(progsg__parser *p, const progsg__lexeme *at,
+                                                 const char *sign, const progsg__expr *list) {
+    progsg__lexeme name = *at;
+    name.word = progsg__objects_operator_name(p, sign);
+    progsg__overloads search = progsg__overloads_begin(&name, list);
+    const progsg__type *first = list->items[0]->type,
+                       *last = list->items[list->item_count - 1]->type;
+    for (int side = 0; side < 2 - progsg__type_same(first, last); side++)
+        for (progsg__entity *entity = progsg__objects_member(side ? last : first, name.word);
+             entity; entity = entity->next)
+            if (!side || entity->is_static)
+                progsg__overloads_weigh(p, &search, entity,
+                                        progsg__lex_is(at, "(") && entity->is_static);
+    for (progsg__entity *entity = name.word->entities; entity; entity = entity->next)
+        if (!entity->owner) progsg__overloads_weigh(p, &search, entity, 0);
+    int must_fit = search.count && progsg__lex_among(at, "( ]");
+    return search.best || must_fit ? progsg__overloads_call(p, &search) : NULL;
+}
+
+/* `a sign b`, or `sign a` if b is NULL. NULL unless the program defines that. */
+static const progsg__expr *progsg__objects_operator(progsg__parser *p, const progsg__lexeme *sign,
+                                                    const progsg__expr *a, const progsg__expr *b) {
+    if (a->type->kind != PROGSG__TYPE_STRUCT && (!b || b->type->kind != PROGSG__TYPE_STRUCT))
+        return NULL;
+    progsg__expr *list = progsg__call_list(p, a, NULL);
+    if (b) progsg__build_add_item(p, list, b);
+    return progsg__objects_apply(p, sign, sign->word->text, list);
+}
+
+/* What a conversion operator makes of an object: of the wanted type if there is such a one. */
+static const progsg__expr *progsg__objects_number(progsg__parser *p, const progsg__expr *a,
+                                                  const progsg__type *wanted) {
+    if (!progsg__type_details(a->type)->scope) return a;
+    const progsg__lex_entry *name = progsg__objects_operator_name(p, "type");
+    progsg__routine *best = NULL;
+    for (progsg__entity *at = progsg__objects_member(a->type, name); at; at = at->next) {
+        if (at->name->word != name || !at->body || at->header) continue;
+        progsg__routine *routine = progsg__parse_routine(p, at);
+        if (!best || (wanted && progsg__type_same(routine->function.result, wanted)))
+            best = routine;
+    }
+    return best ? progsg__call_routine(p, best, &a, 1, &a->place) : a;
+}
+
+static const progsg__expr *progsg__objects_convert(progsg__parser *p, const progsg__expr *a,
+                                                   const progsg__type *type) {
+    if (type->kind == PROGSG__TYPE_VOID || progsg__type_same(a->type, type)) return NULL;
+    const progsg__expr *part = progsg__build_base(p, a, type);
+    if (part) return part;
+    if (progsg__type_has_constructor(type))
+        return progsg__objects_make(p, type, progsg__call_list(p, a, NULL));
+    part = progsg__objects_number(p, a, type);
+    return progsg__type_is_number(part->type) && part != a    ? progsg__build_convert(p, part, type)
+           : part != a && progsg__type_same(part->type, type) ? part
+                                                              : NULL;
+}
+
+/* ---- Construction ---- */
+
+/* Assigns a value that may be a LIST for an array. */
+static void progsg__objects_store(progsg__parser *p, const progsg__expr *target,
+                                  const progsg__expr *value) {
+    const progsg__place *place = &value->place;
+    if (target->type->kind == PROGSG__TYPE_STREAM) return;
+    if (target->type->kind != PROGSG__TYPE_ARRAY) {
+        progsg__objects_emit(p, progsg__build_store(p, target, value));
+        return;
+    }
+    int is_short = target->type->length <= 16 && target->type->size <= 256; /* needs no loop */
+    if (!is_short && value->item_count < target->type->length)
+        progsg__objects_emit(
+            p, progsg__build_transfer(p, PROGSG__BUILTIN_MEMSET, progsg__build_decay(p, target),
+                                      progsg__build_int(p, 0, place),
+                                      progsg__build_integer(p, progsg__type_integer(p, 64, 0),
+                                                            target->type->length, place)));
+    for (int32_t i = 0; i < (is_short ? target->type->length : value->item_count); i++)
+        progsg__objects_store(p, progsg__build_element(p, target, progsg__build_int(p, i, place)),
+                              i < value->item_count
+                                  ? value->items[i]
+                                  : progsg__build_zero(p, target->type->element, place));
+}
+
+/* Initialises an object from what stands at the cursor: parentheses, braces, or "=" and a value. */
+static void progsg__objects_initialise(progsg__parser *p, const progsg__expr *target) {
+    const progsg__type *type = target->type;
+    int is_assigned = progsg__parse_accept(p, "=");
+    if (progsg__type_has_constructor(type) && (!is_assigned || progsg__parse_at(p, "{"))) {
+        progsg__objects_construct(p, target, progsg__parse_arguments(p));
+    } else if (type->kind == PROGSG__TYPE_STREAM) {
+        return;
+    } else if (is_assigned || progsg__parse_at(p, "{")) {
+        progsg__objects_store(p, target, progsg__parse_value(p, type));
+    } else {
+        const progsg__expr *list = progsg__parse_arguments(p), *value;
+        if (list->item_count > 2 || (list->item_count && type->kind == PROGSG__TYPE_ARRAY))
+            progsg__parse_fail(p, &list->place, "these are too many values; put them in braces");
+        value = list->item_count == 2
+                    ? progsg__classes_construct(p, type, list->items[0], list->items[1])
+                : list->item_count ? list->items[0]
+                                   : progsg__build_zero(p, type, &list->place);
+        progsg__objects_store(p, target, value);
+        if (!list->item_count) progsg__objects_construct(p, target, NULL);
+    }
+}
+
+/* Enters the class of a field whose default value is to be read. self may be NULL. */
+static const progsg__parse_context *progsg__objects_open(progsg__parser *p,
+                                                         const progsg__type *type, int32_t index,
+                                                         const progsg__expr *self) {
+    const progsg__namespace *scope = progsg__type_details(type)->scope;
+    const progsg__parse_context *outer = progsg__context_open(p, scope->defaults[index], scope);
+    p->now.tail = outer->tail;
+    p->now.self = self;
+    return outer;
+}
+
+static void progsg__objects_close(progsg__parser *p, const progsg__parse_context *outer) {
+    const progsg__stmt **tail = p->now.tail;
+    progsg__context_close(p, outer);
+    p->now.tail = tail;
+}
+
+static const progsg__expr *progsg__objects_default(progsg__parser *p, const progsg__type *type,
+                                                   int32_t index, const progsg__place *place) {
+    const progsg__type *field = type->fields[index].type;
+    if (!progsg__type_details(type)->scope->defaults[index])
+        return field->kind == PROGSG__TYPE_STRUCT && progsg__type_is_built(field)
+                   ? progsg__objects_make(p, field, NULL)
+                   : progsg__build_zero(p, field, place);
+    const progsg__parse_context *outer = progsg__objects_open(p, type, index, NULL);
+    progsg__parse_accept(p, "=");
+    const progsg__expr *value = progsg__parse_value(p, field);
+    progsg__objects_close(p, outer);
+    return value;
+}
+
+/* given has, for each field, its bracket in a constructor's list or NULL. It may be NULL itself. */
+static void progsg__objects_fields(progsg__parser *p, const progsg__expr *self,
+                                   progsg__lexeme *const *given) {
+    const progsg__type *type = self->type;
+    for (int32_t i = 0; i < type->field_count; i++) {
+        const progsg__expr *field = progsg__build_field(p, self, i);
+        if (given && given[i] && type->fields[i].is_reference) {
+            p->now.at = given[i] + 1;
+            progsg__objects_store(
+                p, field,
+                progsg__build_reference(p, progsg__parse_assignment(p), field->type->element, 1));
+        } else if (given && given[i]) {
+            p->now.at = given[i];
+            progsg__objects_initialise(p, field);
+        } else if (progsg__type_details(type)->scope->defaults[i]) {
+            const progsg__parse_context *outer = progsg__objects_open(p, type, i, self);
+            progsg__objects_initialise(p, field);
+            progsg__objects_close(p, outer);
+        } else {
+            progsg__objects_construct(p, field, NULL);
+        }
+    }
+}
+
+/* [":" name ("(" ... ")" | "{" ... "}") {"," ...}], which comes before a constructor's body. */
+static void progsg__objects_prologue(progsg__parser *p, const progsg__entity *constructor) {
+    const progsg__type *type = p->now.self->type;
+    const progsg__namespace *scope = progsg__type_details(type)->scope;
+    progsg__lexeme **given = PROGSG__TEMP(p->job, progsg__lexeme *, type->field_count);
+    progsg__lexeme *at = progsg__parse_until(p, constructor->parameters, ": {");
+    for (; at < constructor->body; at = progsg__parse_after(p, at)) {
+        const progsg__lexeme *name = at + 1;
+        p->now.at = at = progsg__parse_until(p, at + 1, "( {");
+        if (at >= constructor->body || !progsg__lex_among(at, "( {"))
+            progsg__parse_expected(p, "a value in brackets");
+        if (name->word == scope->name && progsg__lex_is(name + 1, at->word->text)) {
+            progsg__objects_initialise(p, p->now.self);
+            return;
+        }
+        int32_t index = progsg__type_find_field(type, name->word->text);
+        if (index < 0 && !scope->base)
+            progsg__fail(p->job, PROGSG_BAD_SOURCE, &name->place, "this class has no field '%s'",
+                         name->word->text);
+        given[PROGSG__MAX(index, 0)] = at;
+    }
+    progsg__objects_fields(p, p->now.self, given);
+}
+
+static void progsg__objects_construct_each(progsg__parser *p, const progsg__expr *array) {
+    progsg__stmt *loop = progsg__build_statement(p, PROGSG__STMT_FOR, &array->place);
+    progsg__stmt *body = progsg__build_statement(p, PROGSG__STMT_BLOCK, &array->place);
+    const progsg__expr *index =
+        progsg__build_counter(p, loop, "(constructor)", array->type->length, &array->place);
+    loop->body = body;
+    loop->loop_id = -1;
+    progsg__build_emit(p, loop);
+    p->now.tail = &body->body;
+    progsg__objects_construct(p, progsg__build_element(p, array, index), NULL);
+    p->now.tail = &loop->next;
+}
+
+/* arguments is a LIST, or NULL for none. */
+static void progsg__objects_construct(progsg__parser *p, const progsg__expr *target,
+                                      const progsg__expr *arguments) {
+    const progsg__type *type = target->type;
+    int32_t count = arguments ? arguments->item_count : 0;
+    if (!progsg__type_is_built(type) || !p->now.tail) return;
+    progsg__parse_enter(p);
+    if (type->kind == PROGSG__TYPE_ARRAY) {
+        progsg__objects_construct_each(p, target);
+    } else if (count == 1 && progsg__type_same(arguments->items[0]->type, type)) {
+        progsg__objects_store(p, target, arguments->items[0]);
+    } else {
+        const progsg__namespace *scope = progsg__type_details(type)->scope;
+        progsg__lexeme name;
+        memset(&name, 0, sizeof name);
+        name.word = (progsg__lex_entry *)scope->name;
+        name.place = arguments ? arguments->place : target->place;
+        progsg__overloads search =
+            progsg__overloads_begin(&name, progsg__call_list(p, target, arguments));
+        for (progsg__entity *at = scope->members; at; at = at->next)
+            progsg__overloads_weigh(p, &search, at, 0);
+        if (search.best || count)
+            progsg__objects_emit(p, progsg__overloads_call(p, &search));
+        else
+            progsg__objects_fields(p, target, NULL);
+    }
+    p->depth--;
+}
+
+static const progsg__expr *progsg__objects_make(progsg__parser *p, const progsg__type *type,
+                                                const progsg__expr *arguments) {
+    const progsg__expr *object =
+        progsg__build_temporary(p, type, NULL, arguments ? &arguments->place : &p->now.at->place);
+    progsg__objects_construct(p, object, arguments);
+    return object;
+}
+
+/* Gives a static object the pragmas of its constructors, by calls of them with no body. */
+static void progsg__objects_adorn(progsg__parser *p, const progsg__expr *object) {
+    if (!progsg__type_is_built(object->type)) return;
+    while (object->type->kind == PROGSG__TYPE_ARRAY)
+        object = progsg__build_element(p, object, progsg__build_int(p, 0, &object->place));
+    const progsg__namespace *scope = progsg__type_details(object->type)->scope;
+    for (int32_t i = 0; i < object->type->field_count; i++)
+        progsg__objects_adorn(p, progsg__build_field(p, object, i));
+    for (const progsg__entity *at = scope->members; at; at = at->next) {
+        if (at->name->word != scope->name || !at->body || at->header ||
+            progsg__parse_pragma_after(p, at->body - 1) == progsg__parse_pragma_after(p, at->end))
+            continue;
+        progsg__entity *shell = PROGSG__TEMP(p->job, progsg__entity, 1);
+        *shell = *at;
+        shell->routine = NULL;
+        shell->is_shell = 1;
+        progsg__objects_emit(p, progsg__call_routine(p, progsg__parse_routine(p, shell), &object, 1,
+                                                     &object->place));
+        return;
+    }
+}
+
+/* ---- Lambdas ---- */
+
+/* "[" captures "]" "(" parameters ")" ["->" type] body. It works on the variables themselves. */
+static const progsg__expr *progsg__objects_lambda(progsg__parser *p) {
+    progsg__lexeme *first = p->now.at, *open = progsg__parse_after(p, first);
+    progsg__lexeme *body = progsg__parse_until(p, open, "{ ; mutable");
+    if (p->now.in_pragma || !progsg__lex_is(open, "(") || !progsg__lex_is(body, "{"))
+        progsg__parse_refuse(p, &first->place, "a lambda of this form", "make it a function");
+    progsg__struct_layout layout = {progsg__type_make(p, PROGSG__TYPE_STRUCT, 0), NULL, 0, 0};
+    progsg__namespace *scope = progsg__members_open(p, layout.type, NULL);
+    progsg__members_remember(p, scope, NULL);
+    progsg__type_end_layout(&layout);
+    progsg__entity *call = scope->members = PROGSG__TEMP(p->job, progsg__entity, 1);
+    call->kind = PROGSG__ENTITY_FUNCTION;
+    call->name = PROGSG__TEMP(p->job, progsg__lexeme, 1);
+    *call->name = *first;
+    call->name->word = progsg__objects_operator_name(p, "()");
+    call->begin = first;
+    call->parameters = open;
+    call->body = body;
+    p->now.at = progsg__parse_after(p, body);
+    call->end = p->now.at - 1;
+    call->space = call->member_of = scope;
+    call->is_static = 1;
+    call->self = p->now.self;
+    call->first_pragma = progsg__parse_pragma_after(p, first);
+    progsg__parse_skip_pragmas(p);
+    return progsg__build_temporary(p, layout.type, NULL, &first->place);
 }
 
 #endif
@@ -7154,6 +8513,9 @@ static const progsg__expr *progsg__parse_unary(progsg__parser *p);
 
 static const progsg__expr *progsg__parse_literal(progsg__parser *p) {
     progsg__literal literal = progsg__literal_read(p->job, p->now.at);
+    if (p->cpp->is_cplusplus && *p->now.at->word->text == '\'' &&
+        literal.integer == (int8_t)literal.integer)
+        literal.bits = 8;
     progsg__folded value = {literal.is_real
                                 ? progsg__type_real(p, literal.bits)
                                 : progsg__type_integer(p, literal.bits, literal.is_unsigned),
@@ -7205,6 +8567,9 @@ static const progsg__expr *progsg__parse_construction(progsg__parser *p) {
         progsg__parse_fail(p, place, "expected a value here, not a type");
     if (progsg__parse_at(p, "{")) return progsg__parse_object(p, type);
     const progsg__expr *arguments = progsg__parse_arguments(p);
+    if (progsg__type_is_built(type) &&
+        (!arguments->item_count || progsg__type_has_constructor(type)))
+        return progsg__objects_make(p, type, arguments);
     if (arguments->item_count == 2)
         return progsg__classes_construct(p, type, arguments->items[0], arguments->items[1]);
     if (arguments->item_count > 2)
@@ -7247,7 +8612,9 @@ static const progsg__expr *progsg__parse_free_name(progsg__parser *p, const prog
     if (progsg__lex_is(name, "numeric_limits")) return progsg__parse_numeric_limit(p);
     if (progsg__lex_among(name, "new delete") && !progsg__lex_among(p->now.at, "; , ) ="))
         progsg__call_refuse_allocation(p, &name->place);
-    if (progsg__lex_among(name, "throw try this asm __asm__") &&
+    if (progsg__lex_is(name, "this") && p->now.self)
+        return progsg__build_address(p, p->now.self, &name->place);
+    if (progsg__lex_among(name, "throw try asm __asm__") &&
         (p->cpp->is_cplusplus || *name->word->text == '_'))
         progsg__fail(p->job, PROGSG_UNSUPPORTED, &name->place,
                      "'%s' cannot be modelled; use plain C statements", name->word->text);
@@ -7257,42 +8624,43 @@ static const progsg__expr *progsg__parse_free_name(progsg__parser *p, const prog
         progsg__vendor_close_angle(p);
     }
     if (!progsg__parse_at(p, "(")) progsg__lookup_fail(p, use);
-    const progsg__expr *call = progsg__parse_call(p, use);
+    const progsg__expr *call = progsg__call_library(p, use);
     return type ? progsg__build_cast(p, call, type) : call;
 }
 
-/* T::width, where T names one of the vendor's types; otherwise NULL. */
-static const progsg__expr *progsg__parse_type_constant(progsg__parser *p, progsg__lexeme *name) {
-    progsg__name_use owner = {name - 2, NULL, 0, NULL, NULL};
-    progsg__lookup_find(p, &owner, 0);
-    if (!progsg__lookup_is_type(&owner)) return NULL;
-    return progsg__vendor_constant(p, progsg__lookup_meaning(p, &owner)->type, name);
+/* What a declared name gives. self is the object whose member it may be, or NULL. */
+static const progsg__expr *progsg__parse_meaning(progsg__parser *p, const progsg__name_use *use,
+                                                 const progsg__expr *self) {
+    const progsg__place *place = &use->name->place;
+    if (use->is_field && !self) progsg__parse_fail(p, place, "this field needs an object");
+    if (use->is_field) return progsg__build_member(p, self, use->name);
+    if (use->entity && use->entity->body) return progsg__call_defined(p, use, self);
+    /* A prototype need not be readable when the function is the library's, as printf's is. */
+    int is_called = progsg__parse_at(p, "(");
+    if (is_called && use->entity && use->entity->parameters && !use->entity->binding &&
+        (progsg__system_prints(use->name) || progsg__system_allocates(use->name)))
+        return progsg__call_library(p, use);
+    progsg__meaning *meaning = progsg__lookup_meaning(p, use);
+    if (!meaning && !is_called) progsg__parse_refuse_function_pointer(p, place);
+    if (!meaning) return progsg__call_library(p, use);
+    if (meaning->constant)
+        return progsg__build_literal(p, progsg__fold_of(meaning->constant), place);
+    if (!meaning->variable) progsg__parse_fail(p, place, "expected a value here, not a type");
+    const progsg__expr *variable = progsg__build_use(p, meaning->variable, place);
+    if (meaning->variable->storage == PROGSG__STORAGE_STATIC && p->now.tail && !p->now.in_pragma &&
+        !meaning->is_adorned++)
+        progsg__objects_adorn(p, variable);
+    return meaning->is_reference ? progsg__build_deref(p, variable, place) : variable;
 }
 
 static const progsg__expr *progsg__parse_name(progsg__parser *p) {
     progsg__name_use use = progsg__lookup(p, p->now.at, 0);
     if (!use.name) progsg__parse_expected(p, "an expression");
-    const progsg__place *place = &use.name->place;
     p->now.at = use.name + 1;
     if (progsg__lookup_is_free(&use)) return progsg__parse_free_name(p, &use);
-    if (use.qualifier && !progsg__lookup_is_found(&use) &&
-        progsg__lex_among(use.name, "width iwidth")) {
-        const progsg__expr *constant = progsg__parse_type_constant(p, use.name);
-        if (constant) return constant;
-    }
-    int is_called = progsg__parse_at(p, "(");
-    /* A prototype need not be readable when the function is the library's, as printf's is. */
-    if (is_called && use.entity && use.entity->parameters && !use.entity->binding &&
-        (use.entity->body || progsg__system_prints(use.name) || progsg__system_allocates(use.name)))
-        return progsg__parse_call(p, &use);
-    const progsg__meaning *meaning = progsg__lookup_meaning(p, &use);
-    if (!meaning && !is_called) progsg__parse_refuse_function_pointer(p, place);
-    if (!meaning) return progsg__parse_call(p, &use);
-    if (meaning->constant)
-        return progsg__build_literal(p, progsg__fold_of(meaning->constant), place);
-    if (!meaning->variable) progsg__parse_fail(p, place, "expected a value here, not a type");
-    const progsg__expr *variable = progsg__build_use(p, meaning->variable, place);
-    return meaning->is_reference ? progsg__build_deref(p, variable, place) : variable;
+    const progsg__expr *constant =
+        use.owner ? progsg__vendor_constant(p, use.owner, use.name) : NULL;
+    return constant ? constant : progsg__parse_meaning(p, &use, p->now.self);
 }
 
 /* primary: literal | string | name | "(" expression ")" | a C++ cast */
@@ -7301,8 +8669,7 @@ static const progsg__expr *progsg__parse_primary(progsg__parser *p) {
     progsg__lex_kind kind = first->word->kind;
     if (kind == PROGSG__LEX_NUMBER || kind == PROGSG__LEX_CHAR) return progsg__parse_literal(p);
     if (kind == PROGSG__LEX_STRING) return progsg__parse_string(p);
-    if (progsg__lex_is(first, "[") && p->cpp->is_cplusplus)
-        progsg__parse_refuse(p, &first->place, "a lambda", "make it a function");
+    if (progsg__lex_is(first, "[") && p->cpp->is_cplusplus) return progsg__objects_lambda(p);
     if (progsg__parse_accept(p, "(")) {
         const progsg__expr *inner =
             progsg__parse_at(p, "{") ? progsg__parse_statements(p) : progsg__parse_expression(p);
@@ -7316,7 +8683,14 @@ static const progsg__expr *progsg__parse_primary(progsg__parser *p) {
 
 static const progsg__expr *progsg__parse_subscript(progsg__parser *p, const progsg__expr *a) {
     const progsg__expr *index = progsg__parse_expression(p);
-    progsg__parse_expect(p, "]");
+    const progsg__lexeme *sign = progsg__parse_expect(p, "]");
+    const progsg__expr *own =
+        progsg__type_details(a->type)->scope
+            ? progsg__objects_apply(p, sign, "[]",
+                                    progsg__call_list(p, a, progsg__call_list(p, index, NULL)))
+            : NULL;
+    if (own) return own;
+    index = progsg__objects_number(p, index, progsg__type_int(p));
     if (progsg__type_class(a->type) == PROGSG__CLASS_VECTOR)
         return progsg__classes_lane(p, a, index);
     a = progsg__classes_items(p, a);
@@ -7329,7 +8703,12 @@ static const progsg__expr *progsg__parse_subscript(progsg__parser *p, const prog
 }
 
 static const progsg__expr *progsg__parse_selection(progsg__parser *p, const progsg__expr *a) {
-    const progsg__lexeme *name = progsg__parse_identifier(p);
+    p->now.at += progsg__parse_at(p, "template") && progsg__lex_is_name(p->now.at + 1);
+    progsg__name_use use = progsg__lookup_begin(progsg__parse_identifier(p));
+    const progsg__lexeme *name = use.name;
+    if (p->cpp->is_cplusplus && progsg__lookup_in(progsg__type_details(a->type)->scope, &use, 0) &&
+        !progsg__lookup_is_type(&use))
+        return progsg__parse_meaning(p, &use, a);
     if (progsg__parse_at(p, "(") && progsg__type_find_field(a->type, name->word->text) < 0) {
         const progsg__expr *arguments = progsg__parse_arguments(p);
         const progsg__expr *result = progsg__classes_method(p, a, name, arguments);
@@ -7345,9 +8724,23 @@ static const progsg__expr *progsg__parse_selection(progsg__parser *p, const prog
 static const progsg__expr *progsg__parse_increment(progsg__parser *p, progsg__expr_kind kind,
                                                    const progsg__lexeme *sign,
                                                    const progsg__expr *a) {
+    const progsg__expr *own = progsg__objects_operator(
+        p, sign, a, kind == PROGSG__EXPR_POSTFIX ? progsg__build_int(p, 0, &sign->place) : NULL);
+    if (own) return own;
     return progsg__build_assign(p, kind,
                                 progsg__lex_is(sign, "++") ? PROGSG__DO_ADD : PROGSG__DO_SUB, a,
                                 progsg__build_int(p, 1, &sign->place), &sign->place);
+}
+
+/* The call of an object, or a range of bits. */
+static const progsg__expr *progsg__parse_application(progsg__parser *p, const progsg__expr *a) {
+    const progsg__lexeme *sign = p->now.at;
+    const progsg__expr *list = progsg__parse_arguments(p);
+    if (progsg__type_is_ap(a->type) && list->item_count == 2)
+        return progsg__vendor_bits(p, a, list->items[0], list->items[1]);
+    const progsg__expr *own = progsg__objects_apply(p, sign, "()", progsg__call_list(p, a, list));
+    if (!own) progsg__parse_fail(p, &sign->place, "what stands before this '(' is not a function");
+    return own;
 }
 
 /* {"[" expression "]" | "." name | "->" name | "++" | "--" | "(" high "," low ")"} */
@@ -7363,11 +8756,7 @@ static const progsg__expr *progsg__parse_postfix(progsg__parser *p, const progsg
         } else if (progsg__lex_among(sign, "++ --")) {
             a = progsg__parse_increment(p, PROGSG__EXPR_POSTFIX, p->now.at++, a);
         } else if (progsg__lex_is(sign, "(")) {
-            const progsg__expr *range = progsg__parse_arguments(p);
-            if (!progsg__type_is_ap(a->type) || range->item_count != 2)
-                progsg__parse_fail(p, &sign->place,
-                                   "what stands before this '(' is not a function");
-            a = progsg__vendor_bits(p, a, range->items[0], range->items[1]);
+            a = progsg__parse_application(p, a);
         } else {
             return a;
         }
@@ -7381,7 +8770,7 @@ static int progsg__parse_at_cast(progsg__parser *p) {
     if (at->word->role > PROGSG__WORD_BASIC || progsg__lex_among(at, "decltype typeof __typeof__"))
         return 1;
     while (at->word->kind == PROGSG__LEX_NAME || progsg__lex_among(at, ":: <"))
-        at = progsg__lex_is(at, "<") ? progsg__scan_angles(p, at) : at + 1;
+        at = progsg__lex_is(at, "<") ? progsg__parse_angles(p, at) : at + 1;
     if (progsg__lex_is(at, "("))
         return progsg__lex_among(at + 1, "* &") &&
                (progsg__lex_among(at + 2, ") *") || at[2].word->role == PROGSG__WORD_SPECIFIER);
@@ -7412,6 +8801,8 @@ static const progsg__expr *progsg__parse_prefixed(progsg__parser *p, int which) 
                                            PROGSG__DO_COMPLEMENT};
     const progsg__lexeme *sign = p->now.at++;
     const progsg__expr *a = progsg__parse_unary(p);
+    const progsg__expr *own = which < 7 ? progsg__objects_operator(p, sign, a, NULL) : NULL;
+    if (own) return own;
     if (which == 2 && progsg__type_class(a->type))
         return progsg__classes_binary(p, PROGSG__DO_MUL, a, progsg__build_int(p, -1, &sign->place),
                                       &sign->place);
@@ -7449,7 +8840,10 @@ static const progsg__expr *progsg__parse_binary(progsg__parser *p, int32_t least
         progsg__parse_enter(p);
         const progsg__expr *b = progsg__parse_binary(p, sign->word->precedence + 1);
         p->depth--;
-        if (a->type->kind == PROGSG__TYPE_STREAM && progsg__literal_shifts(op))
+        const progsg__expr *own = progsg__objects_operator(p, sign, a, b);
+        if (own)
+            a = own;
+        else if (a->type->kind == PROGSG__TYPE_STREAM && progsg__literal_shifts(op))
             a = op == PROGSG__DO_SHL ? progsg__vendor_write(p, a, b) : progsg__vendor_read(p, a, b);
         else
             a = progsg__classes_binary(p, op, a, b, &sign->place);
@@ -7481,6 +8875,8 @@ static const progsg__expr *progsg__parse_assignment(progsg__parser *p) {
         progsg__parse_at(p, "{") ? progsg__parse_object(p, a->type) : progsg__parse_assignment(p);
     p->depth--;
     progsg__operator op = (progsg__operator)sign->word->op;
+    const progsg__expr *own = progsg__objects_operator(p, sign, a, b);
+    if (own) return own;
     if (!op && progsg__build_details(a)->low) return progsg__vendor_split(p, a, b);
     if (!op || !progsg__type_class(a->type))
         return progsg__build_assign(p, PROGSG__EXPR_ASSIGN, op, a, b, &sign->place);
@@ -7533,17 +8929,35 @@ static void progsg__pragmas_read_value(progsg__parser *p, void *data) {
 
 /* A value such as `cyclic` or `gmem0`, which names nothing in the program. */
 static int progsg__pragmas_is_word(const progsg__parser *p, progsg__lexeme *value) {
-    progsg__name_use use = progsg__lookup(p, value, 0);
-    return use.name && !progsg__lookup_is_found(&use) && use.name[1].word->kind == PROGSG__LEX_END;
+    progsg__name_use use = progsg__lookup_begin(value);
+    if (!progsg__lex_is_name(value) || value[1].word->kind != PROGSG__LEX_END) return 0;
+    progsg__lookup_find(p, &use, 0);
+    return !progsg__lookup_is_found(&use);
 }
 
-static void progsg__pragmas_resolve(progsg__parser *p, const progsg__pragma_line *line) {
+/* Each instance of a template has pragmas of its own. */
+static progsg__pragma_line *progsg__pragmas_copy(progsg__parser *p, progsg__pragma_line *line) {
+    progsg__pragma_line *copy = PROGSG__TEMP(p->job, progsg__pragma_line, 1);
+    int32_t count = line->pragma->clause_count;
+    *copy = *line;
+    copy->pragma = PROGSG__KEEP(p->job, progsg__pragma, 1);
+    *copy->pragma = *line->pragma;
+    copy->pragma->clauses = copy->clauses = PROGSG__KEEP(p->job, progsg__clause, count);
+    for (int32_t i = 0; i < count; i++) copy->clauses[i] = line->clauses[i];
+    return line->again = copy;
+}
+
+static const progsg__pragma_line *progsg__pragmas_resolve(progsg__parser *p,
+                                                          progsg__pragma_line *line) {
+    if (line->is_taken) line = progsg__pragmas_copy(p, line);
+    line->is_taken = 1;
     for (int32_t i = 0; i < line->pragma->clause_count; i++) {
         progsg__pragma_value reading = {line->values[i], NULL};
         if (reading.lexemes && !progsg__pragmas_is_word(p, reading.lexemes))
             progsg__parse_attempt(p, progsg__pragmas_read_value, &reading);
         line->clauses[i].value = reading.value;
     }
+    return line;
 }
 
 static void progsg__pragmas_append(const progsg__pragma ***end, progsg__pragma *pragma) {
@@ -7578,17 +8992,20 @@ static void progsg__pragmas_take(progsg__parser *p) {
         const progsg__pragma_line *line = &cpp->pragmas[p->now.next_pragma];
         if (line->position > progsg__parse_index(p, p->now.at)) break;
         progsg__pragmas_note_stray(p, line->pragma);
-        if (line->is_loose || !progsg__pragmas_is_listed(line->pragma)) continue;
-        progsg__pragmas_resolve(p, line);
+        if (line->is_loose || !progsg__pragmas_is_listed(line->pragma) ||
+            (p->now.routine->entity->is_shell && !progsg__clauses_text(line->pragma, "variable")))
+            continue;
+        line = progsg__pragmas_resolve(p, &cpp->pragmas[p->now.next_pragma]);
         if (!progsg__pragmas_waits(line->pragma)) {
             progsg__pragmas_append(p->now.loop_pragmas ? &p->now.loop_pragmas
                                                        : &p->now.function_pragmas,
                                    line->pragma);
             continue;
         }
-        p->waiting = (int32_t *)progsg__lex_reserve(p->job, p->waiting, p->waiting_count,
-                                                    &p->waiting_capacity, sizeof *p->waiting);
-        p->waiting[p->waiting_count++] = p->now.next_pragma;
+        p->waiting = (const progsg__pragma_line **)progsg__lex_reserve(
+            p->job, (void *)p->waiting, p->waiting_count, &p->waiting_capacity,
+            sizeof(progsg__pragma_line *));
+        p->waiting[p->waiting_count++] = line;
     }
 }
 
@@ -7597,21 +9014,18 @@ static void progsg__pragmas_take(progsg__parser *p) {
 static void progsg__pragmas_release(progsg__parser *p, const progsg__pragma ***end,
                                     int32_t position) {
     int32_t first = p->waiting_count;
-    while (first > p->now.first_waiting &&
-           p->cpp->pragmas[p->waiting[first - 1]].position > position)
-        first--;
+    while (first > p->now.first_waiting && p->waiting[first - 1]->position > position) first--;
     for (int32_t i = first; i < p->waiting_count; i++)
-        progsg__pragmas_append(end, p->cpp->pragmas[p->waiting[i]].pragma);
+        progsg__pragmas_append(end, p->waiting[i]->pragma);
     p->waiting_count = first;
 }
 
 /* Takes a function's pragmas from outside its body, and for the top one those of the file. */
 static void progsg__pragmas_take_outer(progsg__parser *p, const progsg__entity *function) {
     for (int32_t i = 0; function == p->top && i < p->cpp->pragma_count; i++) {
-        const progsg__pragma_line *line = &p->cpp->pragmas[i];
+        progsg__pragma_line *line = &p->cpp->pragmas[i];
         if (!line->is_loose || !progsg__pragmas_is_listed(line->pragma)) continue;
-        progsg__pragmas_resolve(p, line);
-        progsg__pragmas_append(&p->now.function_pragmas, line->pragma);
+        progsg__pragmas_append(&p->now.function_pragmas, progsg__pragmas_resolve(p, line)->pragma);
     }
     p->now.next_pragma = function->first_pragma;
     progsg__pragmas_take(p);
@@ -7635,11 +9049,40 @@ static progsg__label *progsg__parse_find_label(const progsg__parser *p,
     return label && label->context == p->now.id ? label : NULL;
 }
 
+/* The lexeme after the statement that begins at `at`, which is not parsed. */
+static progsg__lexeme *progsg__parse_past_statement(progsg__parser *p, progsg__lexeme *at) {
+    while (progsg__lex_is_name(at) && progsg__lex_is(at + 1, ":")) at += 2;
+    int kind = progsg__lex_among(at, "if do for while switch");
+    if (progsg__lex_is(at, "{")) return progsg__parse_after(p, at);
+    if (kind) {
+        progsg__parse_enter(p);
+        at += 1 + progsg__lex_is(at + 1, "constexpr");
+        at = progsg__parse_past_statement(p, progsg__lex_is(at, "(") ? progsg__parse_after(p, at)
+                                                                     : at);
+        if (kind == 1 && progsg__lex_is(at, "else")) at = progsg__parse_past_statement(p, at + 1);
+        p->depth--;
+        if (kind != 2) return at;
+    }
+    at = progsg__parse_until(p, at, ";");
+    return at + progsg__lex_is(at, ";");
+}
+
+/* An instance leaves out the code that its arguments rule out, where a recursive template ends. */
+static int progsg__parse_prunes(const progsg__parser *p) {
+    return progsg__names_instance(p) && !p->now.switch_type && !p->now.routine->has_goto;
+}
+
 /* "{" {statement} "}" */
 static void progsg__parse_compound(progsg__parser *p) {
     int32_t position = progsg__parse_index(p, p->now.at++);
     progsg__names_open(p);
-    while (!progsg__parse_at(p, "}")) progsg__parse_statement(p);
+    while (!progsg__parse_at(p, "}")) {
+        progsg__parse_statement(p);
+        if (p->now.tail != p->now.after_return || !progsg__parse_prunes(p)) continue;
+        p->now.at = progsg__parse_until(p, p->now.at, "}");
+        progsg__parse_skip_pragmas(p);
+        if (!progsg__parse_at(p, "}")) progsg__parse_expected(p, "'}'");
+    }
     progsg__pragmas_take(p);
     progsg__pragmas_release(p, &p->now.function_pragmas, position);
     progsg__names_close(p);
@@ -7781,22 +9224,8 @@ static progsg__stmt *progsg__parse_range_header(progsg__parser *p, progsg__stmt 
                              "write it with a counter");
     progsg__parse_expect(p, ")");
 
-    const progsg__type *type =
-        progsg__type_integer(p, range->type->length > INT32_MAX ? 64 : 32, 0);
-    progsg__variable *counter = progsg__build_variable(p, progsg__parse_keep(p, declared.name),
-                                                       type, PROGSG__STORAGE_LOCAL, place);
-    progsg__stmt *init = progsg__build_statement(p, PROGSG__STMT_BLOCK, place),
-                 *start = progsg__build_statement(p, PROGSG__STMT_DECLARE, place);
-    const progsg__expr *index = progsg__build_use(p, counter, place);
-    counter->init = progsg__build_integer(p, type, 0, place);
-    start->variable = counter;
-    init->body = start;
-    loop->init = init;
-    loop->expr = progsg__build_binary(
-        p, PROGSG__DO_LT, index, progsg__build_integer(p, type, range->type->length, place), place);
-    loop->step = progsg__build_assign(p, PROGSG__EXPR_POSTFIX, PROGSG__DO_ADD, index,
-                                      progsg__build_int(p, 1, place), place);
-
+    const progsg__expr *index = progsg__build_counter(p, loop, progsg__parse_keep(p, declared.name),
+                                                      range->type->length, place);
     const progsg__expr *element = progsg__build_element(p, range, index);
     if (!declared.type)
         declared.type = (declared.is_reference ? element : progsg__build_decay(p, element))->type;
@@ -7849,6 +9278,7 @@ static void progsg__parse_loop(progsg__parser *p, progsg__stmt_kind kind,
     const progsg__lexeme *keyword = p->now.at++;
     progsg__stmt *loop = progsg__build_statement(p, kind, &keyword->place);
     const progsg__pragma **outer = p->now.loop_pragmas;
+    loop->loop_id = progsg__parse_index(p, keyword);
     if (first != keyword) loop->label = progsg__parse_keep(p, keyword - 2);
     p->now.loop_pragmas = &loop->pragmas;
     progsg__pragmas_release(p, &p->now.loop_pragmas, -1);
@@ -7913,15 +9343,30 @@ static const progsg__expr *progsg__parse_selector(progsg__parser *p) {
     return expr;
 }
 
+/* An arm of an `if` whose condition is known: its statements, or nothing. */
+static void progsg__parse_known_arm(progsg__parser *p, int is_taken) {
+    if (is_taken) {
+        progsg__parse_statement(p);
+        return;
+    }
+    p->now.at = progsg__parse_past_statement(p, p->now.at);
+    progsg__parse_skip_pragmas(p);
+}
+
 /* "if" selector statement ["else" statement] */
 static void progsg__parse_if(progsg__parser *p) {
     progsg__stmt *stmt = progsg__build_statement(p, PROGSG__STMT_IF, &p->now.at++->place);
     progsg__parse_accept(p, "constexpr");
     stmt->expr = progsg__build_truth(p, progsg__parse_selector(p));
-    stmt->body = progsg__parse_block(p, NULL);
-    if (progsg__parse_accept(p, "else")) stmt->otherwise = progsg__parse_block(p, NULL);
+    if (stmt->expr->kind == PROGSG__EXPR_INT && progsg__parse_prunes(p)) {
+        progsg__parse_known_arm(p, stmt->expr->integer != 0);
+        if (progsg__parse_accept(p, "else")) progsg__parse_known_arm(p, !stmt->expr->integer);
+    } else {
+        stmt->body = progsg__parse_block(p, NULL);
+        if (progsg__parse_accept(p, "else")) stmt->otherwise = progsg__parse_block(p, NULL);
+        progsg__build_emit(p, stmt);
+    }
     progsg__names_close(p);
-    progsg__build_emit(p, stmt);
 }
 
 static void progsg__parse_switch(progsg__parser *p) {
@@ -7974,6 +9419,7 @@ static void progsg__parse_jump(progsg__parser *p, progsg__stmt_kind kind) {
         progsg__parse_fail(p, &stmt->place, "this jump is not inside a loop");
     progsg__parse_expect(p, ";");
     progsg__build_emit(p, stmt);
+    if (kind == PROGSG__STMT_RETURN) p->now.after_return = p->now.tail;
 }
 
 /* Reads labels and cases with the pragmas among them. Returns the first label after any case. */
@@ -8026,6 +9472,7 @@ static void progsg__parse_gotos(progsg__parser *p, const progsg__entity *functio
     for (const progsg__lexeme *at = function->body; at < function->end; at++) {
         if (!progsg__lex_is(at, "goto")) continue;
         const progsg__lexeme *name = at + 1;
+        p->now.routine->has_goto = 1;
         progsg__label *label = progsg__parse_find_label(p, name);
         if (is_done && !label->is_defined)
             progsg__fail(p->job, PROGSG_BAD_SOURCE, &name->place,
@@ -8036,6 +9483,22 @@ static void progsg__parse_gotos(progsg__parser *p, const progsg__entity *functio
         label->earlier = name->word->label;
         name->word->label = label;
     }
+}
+
+/* The fields' values, and then the statements. A shell has the pragmas alone. */
+static const progsg__stmt *progsg__parse_constructor(progsg__parser *p,
+                                                     const progsg__entity *entity) {
+    progsg__stmt *block = progsg__build_statement(p, PROGSG__STMT_BLOCK, &entity->body->place);
+    p->now.tail = &block->body;
+    if (entity->is_shell) {
+        p->now.at = entity->end;
+        progsg__pragmas_take(p);
+        return block;
+    }
+    progsg__objects_prologue(p, entity);
+    p->now.at = entity->body;
+    progsg__parse_statement(p);
+    return block;
 }
 
 static void progsg__parse_body(progsg__parser *p, progsg__routine *routine) {
@@ -8050,10 +9513,16 @@ static void progsg__parse_body(progsg__parser *p, progsg__routine *routine) {
         const progsg__meaning *formal = &routine->formals[i].binding;
         if (formal->name) progsg__names_bind(p, formal->name, formal);
     }
+    p->now.self = entity->self;
+    if (progsg__declare_has_this(entity))
+        p->now.self = progsg__build_deref(
+            p, progsg__build_use(p, function->parameters[0], &function->place), &function->place);
+    if (function->is_generic) progsg__parse_spend(p, entity->body, entity->end);
     progsg__parse_gotos(p, entity, 0);
     progsg__pragmas_take_outer(p, entity);
-    function->body = progsg__parse_block(p, NULL);
-    progsg__parse_gotos(p, entity, 1);
+    function->body = progsg__declare_is_constructor(entity) ? progsg__parse_constructor(p, entity)
+                                                            : progsg__parse_block(p, NULL);
+    if (!entity->is_shell) progsg__parse_gotos(p, entity, 1);
     if (!function->result) function->result = p->void_type;
     progsg__context_close(p, outer);
 }
@@ -8075,9 +9544,19 @@ static void progsg__reach_later(progsg__reach *r, const progsg__expr *expr) {
                         r->waiting_count) = expr;
 }
 
+/* The number of all that is made from one lexeme, or from none at -1: the first that is offered. */
+static int32_t progsg__reach_number(const progsg__reach *r, int32_t lexeme, int32_t offered) {
+    if (lexeme < 0) return offered;
+    int32_t *link = &r->p->cpp->out.items[lexeme].link;
+    if (!*link) *link = offered + 1;
+    return *link - 1;
+}
+
 static void progsg__reach_variable(progsg__reach *r, const progsg__variable *variable) {
     if (variable->id >= 0) return;
     ((progsg__variable *)variable)->id = r->unit->variable_count++;
+    ((progsg__variable *)variable)->origin =
+        progsg__reach_number(r, variable->origin, variable->id);
     if (variable->storage == PROGSG__STORAGE_STATIC) progsg__reach_later(r, variable->init);
     for (const progsg__type *type = variable->declared; type; type = type->element)
         progsg__reach_later(r, type->length_expr);
@@ -8141,8 +9620,11 @@ static void progsg__reach_flows(progsg__reach *r, const progsg__pragma *pragma) 
 
 static void progsg__reach_block(progsg__reach *r, const progsg__stmt *block) {
     for (const progsg__stmt *stmt = block ? block->body : NULL; stmt; stmt = stmt->next) {
-        if (stmt->kind >= PROGSG__STMT_FOR && stmt->kind <= PROGSG__STMT_DO)
-            ((progsg__stmt *)stmt)->loop_id = r->unit->loop_count++;
+        if (stmt->kind >= PROGSG__STMT_FOR && stmt->kind <= PROGSG__STMT_DO) {
+            ((progsg__stmt *)stmt)->loop_id =
+                progsg__reach_number(r, stmt->loop_id, r->unit->loop_count);
+            r->unit->loop_count += stmt->loop_id == r->unit->loop_count;
+        }
         if (stmt->variable) progsg__reach_variable(r, stmt->variable);
         if (stmt->variable && stmt->variable->storage == PROGSG__STORAGE_LOCAL)
             progsg__reach_value(r, stmt->variable->init);
@@ -8203,8 +9685,9 @@ static progsg__unit *progsg__reach_unit(progsg__parser *p, progsg__routine *top)
     }
     progsg__reach_check_calls(p, top);
     for (int32_t i = 0; i < p->cpp->pragma_count; i++)
-        for (int32_t j = 0; j < p->cpp->pragmas[i].pragma->clause_count; j++)
-            progsg__reach_named(&r, p->cpp->pragmas[i].clauses[j].value);
+        for (const progsg__pragma_line *line = &p->cpp->pragmas[i]; line; line = line->again)
+            for (int32_t j = 0; j < line->pragma->clause_count; j++)
+                progsg__reach_named(&r, line->clauses[j].value);
     while (r.walked < r.waiting_count) progsg__reach_named(&r, r.waiting[r.walked++]);
     unit->flow = r.flows >> PROGSG__FLOW_MERLIN & 1  ? PROGSG__FLOW_MERLIN
                  : r.flows >> PROGSG__FLOW_VITIS & 1 ? PROGSG__FLOW_VITIS
@@ -8283,10 +9766,32 @@ PROGSG__FN void progsg__text_advance(progsg__place *place) {
     place->line += at[0] == '\n' || (at[0] == '\r' && at[1] != '\n');
 }
 
+/* What other formats allow at a place where JSON does not; "" if it is none of that. */
+static const char *progsg__json_cause(progsg__place at) {
+    static const char *const causes[][2] = {{"/", "; remove the comment"},
+                                            {"#", "; remove the comment"},
+                                            {"`", "; remove the Markdown fence"},
+                                            {"'", "; use double quotes"},
+                                            {"NaN", "; write null or a number"},
+                                            {"Inf", "; write null or a number"},
+                                            {"None", "; write null"},
+                                            {"True", "; write true"},
+                                            {"False", "; write false"},
+                                            {"<<<<<<<", "; resolve the merge conflict"}};
+    const char *text = at.file->text + at.offset;
+    if (!*text) return ", but the file ends";
+    for (int i = 0; i < PROGSG__COUNT(causes); i++)
+        if (strncmp(text, causes[i][0], strlen(causes[i][0])) == 0) return causes[i][1];
+    if (*text & 0x80) return "; retype this character, which is not ASCII";
+    if (*text != '}' && *text != ']') return "";
+    while (text > at.file->text && strchr(" \t\r\n", text[-1])) text--;
+    return text > at.file->text && text[-1] == ',' ? "; remove the comma before this" : "";
+}
+
 PROGSG__NORETURN static void progsg__json_expected(const progsg__json_reader *reader,
                                                    const char *what) {
     progsg__fail(reader->job, PROGSG_BAD_INPUT, &reader->at, "invalid JSON: expected %s%s", what,
-                 reader->at.offset == reader->at.file->size ? ", but the file ends" : "");
+                 progsg__json_cause(reader->at));
 }
 
 /* Skips white space and gives the text after it. */
@@ -8691,8 +10196,8 @@ static const progsg__entity *progsg__top_callee(const progsg__lexeme *at) {
     const progsg__entity *entity = at->word->entities;
     if (!entity || !progsg__lex_among(at + 1, "( <") || progsg__lex_among(at - 1, ". ->"))
         return NULL;
-    while (entity && entity->kind != PROGSG__ENTITY_FUNCTION) entity = entity->next;
-    return entity && (entity->is_template || progsg__lex_is(at + 1, "(")) ? entity : NULL;
+    while (entity && entity->index < 0) entity = entity->next;
+    return entity && (entity->header || progsg__lex_is(at + 1, "(")) ? entity : NULL;
 }
 
 /* `#pragma ACCEL kernel` in a body marks the function that the next statement calls. Any other
@@ -8768,7 +10273,8 @@ static int32_t progsg__top_traits(progsg__parser *p, const progsg__entity *funct
                  (takes_nothing && habits.calls && !(habits.gives && habits.prints));
     if (!is_main && (traits || is_quiet || !drives)) traits |= PROGSG__TOP_NOT_BENCH;
     if (!is_main) traits |= PROGSG__TOP_NOT_MAIN;
-    if (!function->is_template && !(function->owner && function->owner->entities))
+    if (!function->header && !progsg__lex_is_operator(name) &&
+        !(function->owner && function->owner->entities))
         traits |= PROGSG__TOP_PLAIN;
     if (!progsg__cpp_has_extension(name->place.file->name, "h hpp hh hxx"))
         traits |= PROGSG__TOP_IN_SOURCE;
@@ -8783,7 +10289,7 @@ static void progsg__top_note_calls(progsg__parser *p, progsg__top_candidate *all
     for (const progsg__lexeme *at = function->body; at < function->end; at++) {
         if (at->word == function->name->word) continue;
         for (const progsg__entity *entity = progsg__top_callee(at); entity; entity = entity->next) {
-            if (entity->kind != PROGSG__ENTITY_FUNCTION) continue;
+            if (entity->index < 0) continue;
             progsg__top_candidate *callee = &all[entity->index];
             if (callee->callers && callee->callers->function == index) break;
             progsg__top_caller caller = {index, callee->callers};
@@ -8795,6 +10301,22 @@ static void progsg__top_note_calls(progsg__parser *p, progsg__top_candidate *all
             else
                 callee->traits |= PROGSG__TOP_TESTED | PROGSG__TOP_IN_SOURCE;
         }
+    }
+}
+
+/* What the methods of a class call is no root, unless the class is test code. */
+static void progsg__top_note_classes(progsg__parser *p, progsg__top_candidate *all) {
+    for (int32_t i = 0; i < p->class_count; i++) {
+        const progsg__entity *body = p->classes[i];
+        progsg__top_habits habits = progsg__top_observe(body);
+        if (habits.allocates || habits.reads || progsg__top_is_model_name(body->name->word->text))
+            continue;
+        for (const progsg__lexeme *at = body->body; at < body->end; at++)
+            for (const progsg__entity *callee = progsg__top_callee(at); callee;
+                 callee = callee->next)
+                if (callee->index >= 0 && !progsg__lex_is_name(at - 1) &&
+                    at[-1].word->role != PROGSG__WORD_BASIC)
+                    all[callee->index].traits &= ~PROGSG__TOP_ROOT;
     }
 }
 
@@ -8881,6 +10403,7 @@ static progsg__entity *progsg__top_choose(progsg__parser *p, const char *named) 
         if (p->functions[i]->name->word->marks) all[i].traits |= PROGSG__TOP_MARKED;
         progsg__top_note_calls(p, all, i);
     }
+    progsg__top_note_classes(p, all);
     progsg__top_spread(p, all, PROGSG__TOP_SCOP);
     progsg__top_spread(p, all, PROGSG__TOP_PRAGMAS);
     for (int32_t i = 0; i < p->function_count; i++) {
@@ -8972,7 +10495,8 @@ static void progsg__arguments_count_writes(progsg__parser *p, const progsg__enti
     const progsg__lexeme *lent = caller->body; /* names before it may be bound to references */
     for (progsg__lexeme *at = caller->name + 1; at < caller->end; at++) {
         if (!progsg__lex_is_name(at) || progsg__lex_among(at - 1, ". -> ::")) continue;
-        progsg__name_use use = progsg__lookup(p, at, 0);
+        progsg__name_use use = progsg__lookup_begin(at);
+        progsg__lookup_find(p, &use, 0);
         if (at >= lent && progsg__lex_is(at + 1, "(") && at->word != p->top->name->word &&
             progsg__arguments_takes_reference(at))
             lent = progsg__parse_after(p, at + 1);
@@ -9250,7 +10774,8 @@ PROGSG__FN const progsg__unit *progsg__read_unit(progsg__job *job, const char *s
 #endif
 /* From the syntax tree to the facts.
  *
- *     control.h, lower.h, copy.h, memory.h, guard.h   expand the tree into SSA nodes (ir.h)
+ *     control.h, lower.h, copy.h                      expand the tree into SSA nodes (ir.h),
+ *     access.h, memory.h, guard.h                     with its objects, pointers and branches
  *     sweep.h, evolve.h, count.h, form.h, range.h     simplify them, and find ranges and forms
  *     trips.h, fit.h                                  settle the trip counts
  *     live.h, shape.h, publish.h                      write out what is left
@@ -9272,10 +10797,13 @@ PROGSG__FN const progsg__unit *progsg__read_unit(progsg__job *job, const char *s
 #ifndef PROGSG__COPY_H
 #define PROGSG__COPY_H
 
-/* Objects and pointers during lowering: from an address to the nodes that read or write it.
- *
- * A pointer keeps one subscript for each dimension of its target, and its target is a value like
- * any other, so that a choice between arrays becomes a guarded access to each. */
+/* Reads and writes during lowering: from an address to the nodes that load or store, or to a
+ * scalar's slot. A choice between arrays becomes a guarded access to each. */
+#ifndef PROGSG__ACCESS_H
+#define PROGSG__ACCESS_H
+
+/* Objects and pointers during lowering. A pointer keeps one subscript for each dimension of its
+ * target, and its target is a value like any other. */
 #ifndef PROGSG__MEMORY_H
 #define PROGSG__MEMORY_H
 
@@ -9412,7 +10940,7 @@ typedef struct progsg__array {
 typedef struct progsg__subscript {
     int64_t offset;
     int64_t stride[PROGSG__MAX_LEVELS];
-    int32_t unknown;    /* 0: no unknown part; equal numbers mean equal values */
+    int32_t unknown;    /* 0: none; equal numbers mean equal values; negative: a stream's word */
     uint32_t irregular; /* the loops that change the unknown part */
 } progsg__subscript;
 
@@ -9538,10 +11066,11 @@ typedef struct progsg__ir_slot {
 typedef struct progsg__ir_access {
     progsg__ir_object *object;
     progsg__ir_node *index[PROGSG__MAX_DIMS], *flat;
-    int32_t may_spill;     /* reached through a pointer that can run from one row into the next */
-    int32_t is_initial;    /* part of a literal initialiser */
-    progsg__ir_node *next; /* the object's next LOAD or STORE */
-    uint32_t rewritten;    /* the enclosing loops that store to the object */
+    progsg__ir_node *which; /* the tag of the pointer that it goes through */
+    int32_t may_spill;      /* reached through a pointer that can run from one row into the next */
+    int32_t is_initial;     /* part of a literal initialiser */
+    progsg__ir_node *next;  /* the object's next LOAD or STORE */
+    uint32_t rewritten;     /* the enclosing loops that store to the object */
 
     /* Found by each sweep */
     progsg__ir_node *earlier_store, *after;
@@ -10026,10 +11555,10 @@ static progsg__ir_range progsg__range_logic(const progsg__ir_node *node, progsg_
     if (node->op == PROGSG__DO_AND && (a.low >= 0 || b.low >= 0))
         return progsg__range_between(0, PROGSG__MIN(a.low >= 0 ? a.high : PROGSG__IR_OPEN,
                                                     b.low >= 0 ? b.high : PROGSG__IR_OPEN));
-    if (a.low < 0 || b.low < 0) return progsg__range_open(node->type);
-    int bits = 0;
-    (void)frexp(PROGSG__MAX(a.high, b.high), &bits);
-    return progsg__range_between(0, ldexp(1, bits) - 1);
+    int bits = 0, is_signed = a.low < 0 || b.low < 0;
+    if (is_signed && !node->is_index) return progsg__range_open(node->type);
+    (void)frexp(fmax(fmax(a.high, b.high), -1 - fmin(a.low, b.low)), &bits);
+    return progsg__range_between(is_signed ? -ldexp(1, bits) : 0, ldexp(1, bits) - 1);
 }
 
 /* Before any wrapping. */
@@ -10042,8 +11571,12 @@ static progsg__ir_range progsg__range_interval(const progsg__ir_node *node, prog
     case PROGSG__DO_MUL: return progsg__range_product(a, b.low, b.high);
     case PROGSG__DO_NEGATE: return progsg__range_product(a, -1, -1);
     case PROGSG__DO_NOT: return progsg__range_between(1 - a.high, 1 - a.low);
+    case PROGSG__DO_COMPLEMENT:
+        if (!node->is_index) break;
+        return progsg__range_add(progsg__range_between(-1, -1), -1, a);
     case PROGSG__DO_DIV:
-        if (b.low < 0) break;
+        if (b.low < 0 && !node->is_index) break;
+        if (b.low < 0) return progsg__range_product(a, -1, 1);
         return progsg__range_quotient(a, PROGSG__MAX(b.low, 1), PROGSG__MAX(b.high, 1), trunc);
     case PROGSG__DO_MOD: {
         double most = PROGSG__MAX(PROGSG__MAX(-b.low, b.high), 1) - 1;
@@ -10063,11 +11596,17 @@ static progsg__ir_range progsg__range_interval(const progsg__ir_node *node, prog
     return progsg__range_open(node->type);
 }
 
+/* Of a value that has wrapped. A function of counters keeps ends, so that it can wrap back. */
+PROGSG__FN progsg__ir_range progsg__range_wrapped(const progsg__ir_node *node) {
+    int has_ends = node->type.bits <= (node->is_index ? 64 : 16);
+    return has_ends ? progsg__range_of_type(node->type) : progsg__range_open(node->type);
+}
+
 /* What a type leaves of an inexact range. Arithmetic on open-ended data is taken not to wrap. */
-PROGSG__FN progsg__ir_range progsg__range_wrap(progsg__ir_range range, progsg__ir_type type) {
+static progsg__ir_range progsg__range_wrap(const progsg__ir_node *node, progsg__ir_range range) {
+    progsg__ir_type type = node->type;
     if (progsg__range_fits(range, type)) return range;
-    if (progsg__range_is_finite(range))
-        return type.bits <= 16 ? progsg__range_of_type(type) : progsg__range_open(type);
+    if (progsg__range_is_finite(range)) return progsg__range_wrapped(node);
     if (type.bits < 32) return progsg__range_open(type);
     if (type.is_unsigned) range.low = PROGSG__MAX(range.low, 0);
     return range.low <= range.high ? range : progsg__range_open(type);
@@ -10133,11 +11672,11 @@ PROGSG__FN progsg__ir_range progsg__range_apply(const progsg__ir_node *node,
     if (node->kind == PROGSG__IR_CAST) {
         if (!is_whole) return progsg__range_real(in[0].low, type);
         return is_exact ? progsg__range_integer((uint64_t)in[0].value, type)
-                        : progsg__range_wrap(in[0], type);
+                        : progsg__range_wrap(node, in[0]);
     }
     if (!is_whole) return progsg__range_fold_real(node->op, type, in[0].low, in[1].low);
     return is_exact ? progsg__range_fold(node->op, type, in[0].value, in[1].value)
-                    : progsg__range_wrap(progsg__range_interval(node, in[0], in[1]), type);
+                    : progsg__range_wrap(node, progsg__range_interval(node, in[0], in[1]));
 }
 
 /* The value of a literal, perhaps negated or converted. NULL, the rest of a list, is zero. */
@@ -10391,7 +11930,7 @@ PROGSG__FN void progsg__loop_close(progsg__ir *ir, progsg__ir_node *again) {
 
 #endif
 
-enum { PROGSG__MEMORY_MAX_TARGETS = 8 };
+enum { PROGSG__MEMORY_MAX_TARGETS = 8, PROGSG__MEMORY_MAX_PARTS = 128 };
 
 typedef struct progsg__memory_targets {
     progsg__ir_object *items[PROGSG__MEMORY_MAX_TARGETS];
@@ -10708,6 +12247,8 @@ PROGSG__FN const progsg__ir_address *progsg__memory_member(progsg__ir *ir,
     return address;
 }
 
+#endif
+
 /* A LOAD, or with a value a STORE. */
 PROGSG__FN progsg__ir_node *progsg__memory_access(progsg__ir *ir, progsg__ir_object *object,
                                                   const progsg__ir_address *address,
@@ -10716,6 +12257,7 @@ PROGSG__FN progsg__ir_node *progsg__memory_access(progsg__ir *ir, progsg__ir_obj
     access->object = object;
     memcpy(access->index, address->index, sizeof access->index);
     access->flat = progsg__memory_flat(ir, object, address->index);
+    access->which = address->which;
     access->may_spill = address->may_spill;
     access->is_initial = ir->is_initial;
     progsg__ir_node *node =
@@ -10781,9 +12323,38 @@ static progsg__ir_value progsg__memory_read_pointer(progsg__ir *ir, progsg__ir_s
     return progsg__memory_pointer(address);
 }
 
+/* Whether a number covers several of an array's elements, as an int does in an array of bytes. */
+static int progsg__memory_is_wide(const progsg__ir_object *object, const progsg__type *type) {
+    const progsg__type *element = object->element;
+    return object->dims && progsg__type_is_number(type) && progsg__type_is_number(element) &&
+           type->size > element->size && type->size <= PROGSG__MEMORY_MAX_PARTS * element->size;
+}
+
+/* Reads such a number from its elements, or writes one to them. */
+static progsg__ir_node *progsg__memory_wide(progsg__ir *ir, progsg__ir_object *object,
+                                            const progsg__ir_address *address,
+                                            const progsg__type *type, progsg__ir_node *written) {
+    progsg__ir_type whole = progsg__ir_type_of(type), part = progsg__ir_type_of(object->element);
+    progsg__ir_node *word = written ? written : progsg__memory_zero(ir, whole);
+    progsg__ir_address at = *address;
+    at.may_spill = 1;
+    for (int64_t i = 0; i < type->size / object->element->size; i++) {
+        progsg__ir_node *position = progsg__guard_integer(ir, 8 * i * object->element->size);
+        at.index[object->dims - 1] = progsg__ir_long(
+            ir, PROGSG__DO_ADD, address->index[object->dims - 1], progsg__guard_integer(ir, i));
+        progsg__ir_node *bits =
+            written ? progsg__ir_add(ir, PROGSG__IR_BITS, part, word, position, NULL) : NULL;
+        bits = progsg__memory_access(ir, object, &at, part, bits);
+        if (!written) word = progsg__ir_add(ir, PROGSG__IR_BITS, whole, word, position, bits);
+    }
+    return word;
+}
+
 static progsg__ir_value progsg__memory_read(progsg__ir *ir, progsg__ir_object *object,
                                             const progsg__ir_address *address,
                                             const progsg__type *type) {
+    if (progsg__memory_is_wide(object, type))
+        return progsg__memory_number(progsg__memory_wide(ir, object, address, type, NULL));
     progsg__memory_check(ir, object, type);
     progsg__ir_type stored = progsg__ir_type_of(object->element);
     progsg__ir_node *number = NULL;
@@ -10802,6 +12373,10 @@ static progsg__ir_value progsg__memory_read(progsg__ir *ir, progsg__ir_object *o
 static void progsg__memory_write(progsg__ir *ir, progsg__ir_object *object,
                                  const progsg__ir_address *address, const progsg__type *type,
                                  progsg__ir_value value) {
+    if (progsg__memory_is_wide(object, type)) {
+        progsg__memory_wide(ir, object, address, type, value.number);
+        return;
+    }
     progsg__memory_check(ir, object, type);
     if (type->kind == PROGSG__TYPE_POINTER) {
         progsg__ir_slot *slots = progsg__memory_slots(ir, object);
@@ -11025,6 +12600,9 @@ PROGSG__FN void progsg__copy_bytes(progsg__ir *ir, const progsg__ir_address *to,
                                    progsg__ir_value source, progsg__ir_node *bytes) {
     const progsg__ir_object *object = progsg__memory_target(ir, to);
     const progsg__type *leaf = object->element;
+    if (source.address &&
+        progsg__memory_is_wide(object, progsg__memory_target(ir, source.address)->element))
+        leaf = source.address->object->element;
     if (source.number && progsg__type_is_number(leaf) && leaf->size > 1)
         source.number = source.number->range.is_exact && source.number->range.low == 0
                             ? ir->zero
@@ -12046,7 +13624,9 @@ static void progsg__count_add(progsg__ir_scope *loop, progsg__ir_test test, int 
     for (int32_t i = 0; test.is_linear && !test.is_unequal && depth < 3 && i < test.rest.count;
          i++) {
         progsg__ir_node *symbol = test.rest.symbol[i];
-        if (progsg__range_extreme(symbol) * test.rest.factor[i] >= 0) continue;
+        if (progsg__range_extreme(symbol) * test.rest.factor[i] >= 0 ||
+            progsg__ir_in(symbol, 1)->may_wrap || progsg__ir_in(symbol, 2)->may_wrap)
+            continue;
         double factor = progsg__form_take(&test.rest, symbol);
         for (int k = 1; k <= 2; k++) {
             progsg__ir_test part = test;
@@ -12116,6 +13696,32 @@ static progsg__count progsg__count_linear(progsg__ir *ir, const progsg__ir_scope
     return count;
 }
 
+/* Counts `counter op constant` in integers, for a start that is too large for a form. Gives OPEN
+ * for any other test, and for a counter that wraps before it fails. */
+static double progsg__count_wide(const progsg__ir_scope *loop, const progsg__ir_test *test) {
+    const progsg__ir_node *node = test->node;
+    if (!progsg__ir_is_comparison(node) || node->in[0]->type.kind != PROGSG__TYPE_INT ||
+        node->in[0]->type.bits != 64)
+        return PROGSG__IR_OPEN;
+    int side = progsg__ir_in(node, 0)->range.is_exact;
+    const progsg__ir_node *phi = progsg__ir_in(node, side), *end = progsg__ir_in(node, !side);
+    if (phi->kind != PROGSG__IR_PHI || phi->scope != loop || !phi->is_linear || phi->has_form ||
+        phi->type.bits != 64 || !end->range.is_exact || !progsg__ir_in(phi, 0)->range.is_exact)
+        return PROGSG__IR_OPEN;
+    /* In an order in which the counter rises from 0 to all ones. */
+    uint64_t flip =
+        (phi->type.is_unsigned ? 0 : (uint64_t)1 << 63) ^ (phi->step < 0 ? UINT64_MAX : 0);
+    uint64_t from = (uint64_t)progsg__ir_in(phi, 0)->range.value ^ flip;
+    uint64_t to = (uint64_t)end->range.value ^ flip, step = (uint64_t)fabs(phi->step);
+    if (test->is_unequal)
+        return (to - from) % step ? PROGSG__IR_OPEN : (double)((to - from) / step);
+    int is_less = ((node->op <= PROGSG__DO_LE) == test->wanted) ^ side ^ (phi->step < 0);
+    uint64_t is_strict = (node->op == PROGSG__DO_LT || node->op == PROGSG__DO_GT) == test->wanted;
+    if (node->op >= PROGSG__DO_EQ || !is_less || from >= to) return PROGSG__IR_OPEN;
+    uint64_t steps = (to - is_strict - from) / step;
+    return from + steps * step > UINT64_MAX - step ? PROGSG__IR_OPEN : (double)(steps + 1);
+}
+
 /* Narrows a count by the tests that are not linear. */
 static void progsg__count_simulate(progsg__ir *ir, progsg__ir_scope *loop, progsg__count *count) {
     int32_t steps = ir->work < PROGSG__COUNT_WORK ? PROGSG__COUNT_STEPS : PROGSG__COUNT_PATIENCE;
@@ -12147,11 +13753,14 @@ PROGSG__FN int progsg__count_is_computable(const progsg__ir_test *test) {
 PROGSG__FN progsg__count progsg__count_trips(progsg__ir *ir, progsg__ir_scope *loop) {
     progsg__count count = {loop->has_more_tests ? 0 : PROGSG__IR_OPEN, PROGSG__IR_OPEN};
     int must_step = 0;
+    double wide;
     for (int32_t i = 0; i < loop->test_count; i++) {
         const progsg__ir_test *test = &loop->tests[i];
         progsg__count own = {0, PROGSG__IR_OPEN};
         if (test->is_linear) {
             own = progsg__count_linear(ir, loop, test);
+        } else if ((wide = progsg__count_wide(loop, test)) < PROGSG__IR_OPEN) {
+            own.least = own.most = wide;
         } else if (progsg__count_is_computable(test)) {
             must_step = 1;
             continue;
@@ -12287,7 +13896,8 @@ static int progsg__evolve_adopt(progsg__ir *ir, progsg__ir_node *node,
         reach = progsg__range_add(range, progsg__form_take(&rest, loop->counter),
                                   progsg__range_between(0, 1));
     }
-    int can_wrap = node->type.bits < 32 || node->type.is_unsigned;
+    int can_wrap = node->type.bits < 32 || node->type.is_unsigned ||
+                   (node->kind == PROGSG__IR_CAST && node->is_index);
     int overflows = can_wrap && !progsg__range_fits(reach, node->type);
     if (node->kind == PROGSG__IR_PHI) {
         int is_certain = progsg__range_is_finite(reach) ||
@@ -12304,7 +13914,7 @@ static int progsg__evolve_adopt(progsg__ir *ir, progsg__ir_node *node,
     if (!node->form) node->form = PROGSG__TEMP(ir->job, progsg__ir_form, 1);
     *node->form = *form;
     node->has_form = 1;
-    node->range = node->may_wrap ? progsg__range_open(node->type) : range;
+    node->range = node->may_wrap ? progsg__range_wrapped(node) : range;
     if (node->type.is_unsigned && node->range.high >= 0)
         node->range.low = PROGSG__MAX(node->range.low, 0);
     return 1;
@@ -12401,6 +14011,10 @@ PROGSG__FN void progsg__evolve_pure(progsg__ir *ir, progsg__ir_node *node) {
         is_affine = progsg__form_add_node(&form, 1, node->in[in[0].low != 0 ? 1 : 2]);
     if (node->kind == PROGSG__IR_OPERATOR && !progsg__ir_is_truth(node->type))
         is_affine = progsg__evolve_operator(node, &form);
+    /* A sum that wrapped in a narrower type is another number in a wider one. */
+    if (may_wrap && node->is_index && node->kind == PROGSG__IR_CAST &&
+        node->in[0]->type.bits < node->type.bits)
+        is_affine = 0;
     node->may_wrap = may_wrap;
     if (!is_affine || !progsg__evolve_adopt(ir, node, &form)) node->may_wrap = 0;
 }
@@ -13979,9 +15593,10 @@ enum {
 /* Accesses at the first one's flat subscript plus a multiple of step, up to spread. */
 typedef struct progsg__depend_group {
     progsg__ir_node *first;
-    progsg__ir_node *shown; /* the earliest load or the latest store */
-    uint64_t hash;          /* of the subscript's terms */
-    uint64_t rank;          /* the same, by their ops: an order that dead code cannot change */
+    progsg__ir_node *shown;       /* the earliest load or the latest store */
+    const progsg__ir_node *which; /* the tag of their pointer; NULL if they have several */
+    uint64_t hash;                /* of the subscript's terms */
+    uint64_t rank; /* the same, by their ops: an order that dead code cannot change */
     double offset, spread, step;
     int32_t is_mixed; /* they differ by more than constants */
     int32_t is_covered, reduces;
@@ -14128,11 +15743,33 @@ static void progsg__depend_keep(progsg__depender *d, progsg__dependence item) {
     if (d->kept_count[nature] < room) kept[d->kept_count[nature]++] = item;
 }
 
+/* Whether two pointers never name the same array at once, as when they trade two buffers. */
+static int progsg__depend_differ(const progsg__ir_node *a, const progsg__ir_node *b, int depth) {
+    a = a->same;
+    b = b->same;
+    if (a->range.is_exact && b->range.is_exact) return a->range.value != b->range.value;
+    if (a->kind != b->kind || depth == 6) return 0;
+    if (a->kind == PROGSG__IR_PHI)
+        return progsg__ir_in(a, 1) == b && progsg__ir_in(b, 1) == a &&
+               progsg__depend_differ(a->in[0], b->in[0], depth + 1);
+    return a->kind == PROGSG__IR_SELECT && progsg__ir_in(a, 0) == progsg__ir_in(b, 0) &&
+           progsg__depend_differ(a->in[1], b->in[1], depth + 1) &&
+           progsg__depend_differ(a->in[2], b->in[2], depth + 1);
+}
+
+/* Whether two groups stay in different arrays for a whole run of the loop. */
+static int progsg__depend_apart(const progsg__depender *d, const progsg__depend_group *a,
+                                const progsg__depend_group *b) {
+    return a->which && b->which &&
+           !((a->which->varies | b->which->varies) >> (d->loop->region.levels - 1)) &&
+           progsg__depend_differ(a->which, b->which, 0);
+}
+
 static void progsg__depend_pair(progsg__depender *d, progsg__dependence_kind kind,
                                 const progsg__depend_group *from, const progsg__depend_group *to) {
     progsg__dependence item;
     memset(&item, 0, sizeof item);
-    if (!progsg__depend_ask(d, from, to, &item)) return;
+    if (progsg__depend_apart(d, from, to) || !progsg__depend_ask(d, from, to, &item)) return;
     int is_flow = kind == PROGSG__DEPENDENCE_FLOW;
     item.kind = kind;
     item.region = d->loop->number;
@@ -14157,6 +15794,7 @@ static void progsg__depend_join(progsg__depend_group *group, const progsg__depen
     }
     if ((other->shown->id > group->shown->id) == (group->shown->kind == PROGSG__IR_STORE))
         group->shown = other->shown;
+    if (group->which != other->which) group->which = NULL;
     group->is_covered &= other->is_covered;
     group->reduces &= other->reduces;
 }
@@ -14237,6 +15875,7 @@ static void progsg__depend_arrays(progsg__depender *d, progsg__ir_node *const *a
         progsg__depend_group *group = &groups[count++];
         memset(group, 0, sizeof *group);
         group->first = group->shown = accesses[i];
+        group->which = access->which->same;
         group->hash = progsg__form_hash(&form);
         for (int32_t k = 0; k < form.count; k++)
             group->rank = progsg__ir_mix_real(
@@ -14466,6 +16105,22 @@ static progsg__publish_unknown *progsg__publish_subscript(progsg__publisher *out
     return unknown;
 }
 
+/* Which of a stream's words in this iteration an access moves, from 1. Those in opposite arms of a
+ * branch move the same one. */
+static int32_t progsg__publish_turn(const progsg__publisher *out, const progsg__ir_node *node) {
+    const progsg__facts *facts = out->ir->facts;
+    int32_t turn = 0;
+    for (int32_t i = PROGSG__MAX(facts->access_count - 1024, 0); i < facts->access_count; i++) {
+        const progsg__ir_node *other = out->accesses[i];
+        if (other->access->object == node->access->object && other->kind == node->kind &&
+            other->scope->loop == node->scope->loop &&
+            !progsg__guard_excludes(other->guard, node->guard) &&
+            progsg__sweep_may_alias(other->access, node->access))
+            turn = PROGSG__MAX(turn, -facts->accesses[i].flat.unknown);
+    }
+    return turn + 1;
+}
+
 /* Gives the op that computes the unknown part of the address, or -1. */
 static int32_t progsg__publish_address(progsg__publisher *out, const progsg__ir_node *node,
                                        progsg__access *access) {
@@ -14485,6 +16140,11 @@ static int32_t progsg__publish_address(progsg__publisher *out, const progsg__ir_
         subscripts[d].unknown = ++out->unknown_count;
         subscripts[d].irregular = access->varies;
         if (d == dims - 1) subscripts[d] = access->flat;
+    }
+    if (object->element->kind == PROGSG__TYPE_STREAM) { /* each access moves another word */
+        access->flat.unknown = subscripts[dims - 1].unknown = -progsg__publish_turn(out, node);
+        access->varies = access->flat.irregular = subscripts[dims - 1].irregular =
+            progsg__ir_levels(node->scope);
     }
     if (!unknown) return -1;
     if (!unknown->scope || !unknown->scope->is_open) {
@@ -16043,7 +17703,7 @@ typedef struct progsg__directive {
 struct progsg_space {
     progsg__arena arena;
     const progsg_kernel *kernel;
-    const progsg__facts *facts;
+    const progsg__facts *facts; /* the kernel's, with the distances that directives promise */
     progsg__target target;
     const char *part; /* as Vitis's set_part takes it */
     progsg__parameter *parameters;
@@ -16349,8 +18009,8 @@ PROGSG__FN progsg__draft progsg__draft_begin(progsg__job *job, progsg_space *spa
     draft.variable_alias = progsg__draft_list_ends(job, facts->unit->variable_count);
     draft.next_alias = progsg__draft_list_ends(job, facts->alias_count);
     for (int32_t a = facts->alias_count - 1; a >= 0; a--) {
-        draft.next_alias[a] = draft.variable_alias[facts->aliases[a].variable->id];
-        draft.variable_alias[facts->aliases[a].variable->id] = a;
+        draft.next_alias[a] = draft.variable_alias[facts->aliases[a].variable->origin];
+        draft.variable_alias[facts->aliases[a].variable->origin] = a;
     }
     draft.loop_owners = (int32_t(*)[PROGSG__LOOP_KINDS])progsg__push(
         job, &job->scratch, (size_t)facts->region_count, sizeof *draft.loop_owners);
@@ -16379,6 +18039,9 @@ PROGSG__FN const char *progsg__draft_text(progsg__job *job, const char *format, 
 PROGSG__FN progsg_note *progsg__draft_note(progsg__draft *draft, progsg__place place,
                                            const char *text) {
     progsg_space *space = draft->space;
+    for (int32_t i = PROGSG__MAX(space->note_count - 64, 0); i < space->note_count; i++)
+        if (space->notes[i].line == place.line && strcmp(space->notes[i].text, text) == 0)
+            return &space->notes[i];
     progsg_note *note =
         PROGSG__APPEND(draft->job, &draft->job->keep, progsg_note, space->notes, space->note_count);
     note->file = place.file ? place.file->name : "";
@@ -16489,15 +18152,26 @@ PROGSG__FN void progsg__draft_target(progsg__draft *draft, progsg__directive *di
                     directive->target_count) = target;
 }
 
+/* Whether a directive holds in a function. A pragma in a template is read once for each instance;
+ * any other directive holds in all of them. */
+static int progsg__draft_holds_in(const progsg__directive *directive,
+                                  const progsg__function *function) {
+    const progsg__function *own = directive->function;
+    return function == own ||
+           (directive->origin != PROGSG__ORIGIN_SOURCE && own->is_generic &&
+            function->place.file == own->place.file && function->place.offset == own->place.offset);
+}
+
 /* Makes its targets the regions of loop, or with NULL those of its function, at every call site. */
 PROGSG__FN void progsg__draft_target_regions(progsg__draft *draft, progsg__directive *directive,
                                              const progsg__stmt *loop) {
     const progsg__facts *facts = draft->facts;
     for (int32_t r = loop ? draft->loop_region[loop->loop_id] : -1; r >= 0;
          r = draft->next_region[r])
-        progsg__draft_target(draft, directive, r);
+        if (progsg__draft_holds_in(directive, facts->regions[r].function))
+            progsg__draft_target(draft, directive, r);
     for (int32_t r = 0; !loop && r < facts->region_count; r++)
-        if (facts->regions[r].function == directive->function &&
+        if (progsg__draft_holds_in(directive, facts->regions[r].function) &&
             (r == 0 || facts->regions[r].kind == PROGSG__REGION_CALL))
             progsg__draft_target(draft, directive, r);
 }
@@ -16518,7 +18192,8 @@ PROGSG__FN const progsg__variable *progsg__draft_variable(progsg__draft *draft,
 static int progsg__draft_other_field(const progsg__clause *clause, const progsg__array *array) {
     const char *field = clause->text + strlen(clause->text);
     while (field > clause->text && field[-1] != '.' && field[-1] != '>') field--;
-    if (field == clause->text || !array->in_struct) return 0;
+    int is_implied = clause->value && clause->value->kind == PROGSG__EXPR_MEMBER; /* this-> */
+    if ((field == clause->text && !is_implied) || !array->in_struct) return 0;
     size_t size = strcspn(field, "[ ");
     for (const char *at = array->name; (at = strchr(at, '.')) != NULL;)
         if (strncmp(++at, field, size) == 0 && (!at[size] || at[size] == '.')) return 0;
@@ -16530,9 +18205,10 @@ PROGSG__FN int32_t progsg__draft_next_alias(const progsg__draft *draft,
                                             const progsg__variable *variable,
                                             const progsg__clause *clause, int32_t alias) {
     const progsg__facts *facts = draft->facts;
-    do alias = alias < 0 ? draft->variable_alias[variable->id] : draft->next_alias[alias];
+    do alias = alias < 0 ? draft->variable_alias[variable->origin] : draft->next_alias[alias];
     while (alias >= 0 &&
-           progsg__draft_other_field(clause, &facts->arrays[facts->aliases[alias].array]));
+           ((clause->value && facts->aliases[alias].variable != variable) ||
+            progsg__draft_other_field(clause, &facts->arrays[facts->aliases[alias].array])));
     return alias;
 }
 
@@ -16684,6 +18360,7 @@ static void progsg__python_next(progsg__python *python) {
     const char *at = python->token + python->token_size;
     at += strspn(at, " \t\r\n");
     size_t size = progsg__python_name_size(at);
+    while (at[size] & 0x80) size++; /* so that a message shows whole characters */
     if (*at == '\'' || *at == '"') {
         size = 1 + strcspn(at + 1, *at == '"' ? "\"" : "'");
         size += at[size] != 0;
@@ -17431,6 +19108,28 @@ static void progsg__hls_partition(progsg__draft *draft, progsg__directive *direc
         progsg__draft_note(draft, pragma->place, "'array_reshape' is modelled as a partition");
 }
 
+/* Takes the user's word for the distances that the analysis could not prove. */
+static void progsg__hls_distance(progsg__draft *draft, const progsg__directive *directive,
+                                 int kinds, int32_t distance) {
+    progsg__job *job = draft->job;
+    int32_t count = draft->facts->dependence_count;
+    if (draft->facts == draft->space->kernel->facts) {
+        progsg__facts *own = PROGSG__KEEP(job, progsg__facts, 1);
+        *own = *draft->facts;
+        own->dependences = PROGSG__KEEP(job, progsg__dependence, count);
+        for (int32_t d = 0; d < count; d++) own->dependences[d] = draft->facts->dependences[d];
+        draft->facts = draft->space->facts = own;
+    }
+    uint8_t *named = PROGSG__TEMP(job, uint8_t, count);
+    progsg__draft_mark(draft, directive, progsg__clause_find(directive->pragma, "variable"), kinds,
+                       named);
+    for (int32_t d = 0; d < count; d++) {
+        progsg__dependence *dependence = &draft->facts->dependences[d];
+        if (named[d] && !dependence->is_exact)
+            dependence->distance = PROGSG__MAX(dependence->distance, distance);
+    }
+}
+
 /* dependence [variable=v | class=c] [[type=] inter | intra] [[direction=] RAW | WAR | WAW]
  *            [[dependent=] true | false] [distance=n] */
 static void progsg__hls_dependence(progsg__draft *draft, progsg__directive *directive) {
@@ -17444,13 +19143,15 @@ static void progsg__hls_dependence(progsg__draft *draft, progsg__directive *dire
                 : progsg__value_among(direction, "war") ? 1 << PROGSG__DEPENDENCE_ANTI
                 : progsg__value_among(direction, "waw") ? 1 << PROGSG__DEPENDENCE_OUTPUT
                                                         : ~0;
+    const progsg__clause *distance = progsg__clause_find(pragma, "distance");
+    int is_false = *progsg__clause_word(pragma, "dependent", "false 0") != 0;
     progsg__draft_target_regions(draft, directive, directive->loop);
-    if (*progsg__clause_word(pragma, "type", "intra") ||
-        *progsg__clause_word(pragma, "dependent", "true 1") ||
-        (progsg__clause_find(pragma, "distance") &&
-         !*progsg__clause_word(pragma, "dependent", "false 0")))
-        progsg__draft_ignore(draft, directive, "only a false one between iterations is modelled");
-    else
+    if (*progsg__clause_word(pragma, "type", "intra"))
+        progsg__draft_ignore(draft, directive, "only one between iterations is modelled");
+    else if (distance && !is_false)
+        progsg__hls_distance(draft, directive, kinds,
+                             progsg__clause_value(draft, distance, PROGSG__ROLE_DIMENSION));
+    else if (!*progsg__clause_word(pragma, "dependent", "true 1"))
         progsg__draft_mark(draft, directive, progsg__clause_find(pragma, "variable"), kinds,
                            draft->waived);
 }
@@ -17558,7 +19259,8 @@ PROGSG__FN void progsg__hls_read(progsg__draft *draft, progsg__directive *direct
         progsg__hls_tripcount(draft, directive);
     else if (progsg__value_among(name, "bind_storage bind_op resource latency allocation aggregate "
                                        "disaggregate data_pack expression_balance array_map alias "
-                                       "loop_merge function_instantiate occurrence protocol cache"))
+                                       "loop_merge function_instantiate occurrence protocol cache "
+                                       "performance array_stencil"))
         progsg__draft_ignore(draft, directive, "its effect is not modelled");
     else if (!progsg__value_among(name, "top stable reset shared"))
         progsg__fail(
@@ -17900,7 +19602,7 @@ static int progsg__generate_can_partition(const progsg__draft *draft, int32_t in
     const progsg__variable *variable = array->variable;
     const progsg__array_choice *fixed = &draft->space->fixed.arrays[index];
     if (!variable || array->in_struct || array->kind == PROGSG__ARRAY_STREAM || fixed->bundle ||
-        fixed->is_fifo || draft->variable_alias[variable->id] < 0 ||
+        fixed->is_fifo || draft->variable_alias[variable->origin] < 0 ||
         variable->after.file != draft->facts->unit->file)
         return 0;
     const progsg__type *type = variable->declared ? variable->declared : variable->type;
@@ -17917,7 +19619,7 @@ static int progsg__generate_array(progsg__draft *draft, int32_t index, int numbe
     if (!progsg__generate_can_partition(draft, index) || !homes[variable->id]) return 0;
     for (int32_t d = 0; d < array->dims; d++) {
         int is_taken = array->extent[d] < 2;
-        for (int32_t a = draft->variable_alias[variable->id]; a >= 0; a = draft->next_alias[a])
+        for (int32_t a = draft->variable_alias[variable->origin]; a >= 0; a = draft->next_alias[a])
             is_taken |= draft->array_owners[draft->facts->aliases[a].array][d] != 0;
         if (is_taken) continue;
         progsg__clause *clauses;
@@ -17937,6 +19639,11 @@ static int progsg__generate_array(progsg__draft *draft, int32_t index, int numbe
     return draft->space->directive_count > count;
 }
 
+/* Whether the program spells a loop out, which a constructor or the library does not. */
+static int progsg__generate_is_written(const progsg__region *loop) {
+    return loop->loop->span.end && strcmp(loop->place.file->name, "<built-in>") != 0;
+}
+
 PROGSG__FN void progsg__generate(progsg__draft *draft) {
     const progsg__facts *facts = draft->facts;
     int loops = 0, arrays = 0;
@@ -17948,7 +19655,7 @@ PROGSG__FN void progsg__generate(progsg__draft *draft) {
                 continue;
             if (region->loop->span.editable && region->loop->place.file == facts->unit->file)
                 loops += progsg__generate_loop(draft, region, loops);
-            else
+            else if (progsg__generate_is_written(region))
                 progsg__draft_note(
                     draft, region->place,
                     "this loop gets no parameters: it is in a macro or another file");
@@ -18333,14 +20040,44 @@ static const progsg__device *progsg__target_device(progsg__job *job, const char 
                  "unknown device '%s'; choose the nearest of %s, and give a budget", name, known);
 }
 
-static progsg__tool progsg__target_tool(progsg__job *job, const char *name) {
-    for (int tool = 0; tool < PROGSG__TOOLS; tool++)
-        if (progsg__value_among(name, progsg__tool_names[tool])) return (progsg__tool)tool;
-    if (progsg__value_among(name, "merlin")) return PROGSG__MERLIN_2021_1;
-    if (progsg__value_among(name, "vitis")) return PROGSG__VITIS_2021_1;
-    progsg__fail(job, PROGSG_BAD_INPUT, NULL, "unknown target '%s'; choose %s, %s, %s, %s or %s",
-                 name, progsg__tool_names[0], progsg__tool_names[1], progsg__tool_names[2],
-                 progsg__tool_names[3], progsg__tool_names[4]);
+/* 20232 for "vitis-2023.2", if that starts with the flow of tool; otherwise 0. */
+static int progsg__target_version(const char *name, const char *tool) {
+    static const char shape[] = "-2000.0"; /* a zero stands for any digit */
+    size_t flow = strcspn(tool, "-");
+    int version = 0;
+    if (strlen(name) != flow + strlen(shape)) return 0;
+    for (size_t at = 0; at < flow; at++)
+        if (progsg__value_lower(*name++) != tool[at]) return 0;
+    for (const char *want = shape; *want; want++, name++) {
+        if (*want == '0' ? !progsg__target_is_digit(*name) : *name != *want) return 0;
+        if (progsg__target_is_digit(*name)) version = 10 * version + (*name - '0');
+    }
+    return version;
+}
+
+/* Sets the target's name, and its tool: the nearest version that has rules, or the earlier of two.
+ */
+static void progsg__target_tool(progsg__job *job, progsg__target *target, const char *name) {
+    if (progsg__value_among(name, "merlin")) name = progsg__tool_names[PROGSG__MERLIN_2021_1];
+    if (progsg__value_among(name, "vitis")) name = progsg__tool_names[PROGSG__VITIS_2021_1];
+    int nearest = -1;
+    for (int tool = 0; tool < PROGSG__TOOLS; tool++) {
+        const char *known = progsg__tool_names[tool];
+        int version = progsg__target_version(name, known);
+        int distance = abs(version - progsg__target_version(known, known));
+        if (!version || (nearest >= 0 && distance >= nearest)) continue;
+        nearest = distance;
+        target->tool = (progsg__tool)tool;
+    }
+    if (nearest < 0)
+        progsg__fail(job, PROGSG_BAD_INPUT, NULL,
+                     "unknown target '%s'; choose %s, %s, %s, %s or %s, or with weights tuned for "
+                     "it, another version of either tool",
+                     name, progsg__tool_names[0], progsg__tool_names[1], progsg__tool_names[2],
+                     progsg__tool_names[3], progsg__tool_names[4]);
+    char *spelled = progsg__keep_text(job, name, strlen(name));
+    for (char *at = spelled; *at; at++) *at = (char)progsg__value_lower(*at);
+    target->name = spelled;
 }
 
 /* Whether each pragma suits the flow is checked as it is read. */
@@ -18349,10 +20086,8 @@ PROGSG__FN progsg__target progsg__target_choose(progsg__job *job, progsg__flow f
                                                 const char **part) {
     progsg__target target;
     memset(&target, 0, sizeof target);
-    target.tool = options->target                    ? progsg__target_tool(job, options->target)
-                  : file_flow == PROGSG__FLOW_MERLIN ? PROGSG__MERLIN_2021_1
-                                                     : PROGSG__VITIS_2021_1;
-    target.name = progsg__tool_names[target.tool];
+    const char *usual = file_flow == PROGSG__FLOW_MERLIN ? "merlin" : "vitis";
+    progsg__target_tool(job, &target, options->target ? options->target : usual);
     target.flow = target.tool < PROGSG__VITIS_2021_1 ? PROGSG__FLOW_MERLIN : PROGSG__FLOW_VITIS;
     target.no_auto = options->no_auto != 0;
     target.unsafe_math = options->unsafe_math != 0;
@@ -18507,6 +20242,9 @@ static void progsg__tcl_other(progsg__draft *draft, progsg__tcl_reader *reader) 
 /* file must be in job->keep. */
 PROGSG__FN void progsg__tcl_read(progsg__draft *draft, const progsg__file *file) {
     progsg__tcl_reader reader = progsg__tcl_open(draft->job, file);
+    progsg__place whole = {file, 0, 0};
+    if (!strstr(file->text, progsg__tcl_prefix))
+        progsg__draft_note(draft, whole, "the Tcl file has no set_directive_* command");
     while (progsg__tcl_read_command(&reader)) {
         if (strncmp(reader.words[0].text, progsg__tcl_prefix, strlen(progsg__tcl_prefix)) == 0)
             progsg__tcl_directive(draft, &reader);
@@ -18753,7 +20491,7 @@ PROGSG_API progsg_info progsg_space_info(const progsg_space *space) {
 
 #endif
 /* Design keys: "ID-value" pairs joined by dots, in the order of their IDs, to points and back.
- * Nothing inside a key is trimmed, since three spaces are a value. */
+ * Blanks around a pair do not count, except where three spaces are its value. */
 #ifndef PROGSG__POINT_H
 #define PROGSG__POINT_H
 
@@ -18782,6 +20520,9 @@ PROGSG__NORETURN static void progsg__point_unknown(progsg__job *job, const progs
 /* Gives a parameter its value from one pair. */
 static void progsg__point_pair(progsg__job *job, const progsg_space *space, const char *pair,
                                int size, int32_t *point) {
+    int blanks = (int)strspn(pair, " \t");
+    pair += blanks;
+    size -= blanks;
     int id_size = (int)strcspn(pair, "-.");
     if (id_size >= size)
         progsg__fail(job, PROGSG_BAD_INPUT, NULL,
@@ -18791,7 +20532,8 @@ static void progsg__point_pair(progsg__job *job, const progsg_space *space, cons
     if (p < 0) progsg__point_unknown(job, space, pair, id_size);
     const progsg__parameter *parameter = &space->parameters[p];
     const char *text = pair + id_size + 1;
-    int text_size = size - id_size - 1;
+    int text_size = size - id_size - 1, least = strncmp(text, "   ", 3) == 0 ? 3 : 0;
+    while (text_size > least && strchr(" \t", text[text_size - 1])) text_size--;
     if (point[p] != PROGSG__VALUE_INVALID)
         progsg__fail(job, PROGSG_BAD_INPUT, NULL, "the key gives %s twice", parameter->id);
     point[p] = progsg__value_read(text, (size_t)text_size);
@@ -19066,6 +20808,7 @@ PROGSG__FN void progsg__rewrite_write(progsg__rewrite *rewrite, progsg__writer *
           progsg__rewrite_compare);
     for (const progsg__edit *edit = rewrite->edits; edit < rewrite->edits + rewrite->edit_count;
          edit++) {
+        if (edit->begin < edit->end && edit->end <= at) continue; /* again, for another instance */
         int32_t next = progsg__rewrite_skip(file, at, " \t");
         if (open_line && !(edit->is_line && edit->begin <= next)) {
             if (!progsg__rewrite_is_break(file->text[next])) {
@@ -19364,12 +21107,13 @@ static void progsg__emit_kernel_mark(progsg__emitter *emitter) {
 /* ---- Tcl ---- */
 
 /* Whether the directive goes into Tcl: one that came from there, or an open one that Tcl can name.
- * An overloaded function or a shadowed variable keeps its pragma in the source. */
+ * A template, a method, an overloaded function or a shadowed variable keeps its pragma in the
+ * source. */
 static int progsg__emit_suits_tcl(const progsg__emitter *emitter,
                                   const progsg__directive *directive) {
     const progsg__facts *facts = emitter->space->facts;
     if (directive->origin == PROGSG__ORIGIN_TCL) return 1;
-    if (directive->gate < 0) return 0;
+    if (directive->gate < 0 || directive->function->is_generic) return 0;
     const progsg__outline *outline =
         progsg__outline_find(emitter->outlines, facts->unit, directive->function->name);
     return outline->function == directive->function &&
@@ -19837,20 +21581,147 @@ PROGSG_API void progsg_baseline_free(progsg_baseline *baseline) {
 /* A model and a space in; then points in and estimates out, with no allocation.
  *
  * Each thread has a worker, which takes as many points as a vector has lanes, plans each by the
- * flow rules, runs the design stage once on them all, and sums each one's corrected rows. Lanes
- * never mix, so an estimate depends on neither its batch nor the number of threads. */
+ * flow rules, runs the design stage or the decoders once on them all, and sums each one's corrected
+ * rows. Lanes never mix, so an estimate depends on neither its batch nor the number of threads. */
 #ifndef PROGSG__ESTIMATOR_H
 #define PROGSG__ESTIMATOR_H
 
-/* A blob in, a model out: the encoders, the design stage and the constants of the readout, bound to
- * this library's feature names and this CPU's kernels. A model is read-only. */
+/* 64-bit hashes of numbers, the same on every platform. */
+#ifndef PROGSG__HASH_H
+#define PROGSG__HASH_H
+
+
+/* Folds value into hash. Every bit of the result depends on every bit of both. */
+PROGSG__FN uint64_t progsg__hash_mix(uint64_t hash, uint64_t value) {
+    hash = (hash ^ value) + UINT64_C(0x9E3779B97F4A7C15);
+    hash = (hash ^ (hash >> 32)) * UINT64_C(0xD6E8FEB86659FD93);
+    hash = (hash ^ (hash >> 32)) * UINT64_C(0xD6E8FEB86659FD93);
+    return hash ^ (hash >> 32);
+}
+
+/* Depends on the platform's byte order. Four chains run side by side, to hide their latency. */
+PROGSG__FN uint64_t progsg__hash_bytes(uint64_t hash, const void *data, size_t size) {
+    const char *bytes = (const char *)data;
+    uint64_t a = 1, b = 2, c = 3, d = 4, words[4];
+    for (; size >= sizeof words; size -= sizeof words, bytes += sizeof words) {
+        memcpy(words, bytes, sizeof words);
+        a = progsg__hash_mix(a, words[0]), b = progsg__hash_mix(b, words[1]);
+        c = progsg__hash_mix(c, words[2]), d = progsg__hash_mix(d, words[3]);
+    }
+    memset(words, 0, sizeof words);
+    memcpy(words, bytes, size);
+    uint64_t chains[] = {a, b, c, d};
+    for (size_t i = 0; i < 4; i++)
+        hash = progsg__hash_mix(hash + progsg__hash_mix(chains[i], words[i]), 0);
+    return hash;
+}
+
+/* Never 0. */
+PROGSG__FN uint64_t progsg__hash_point(const int32_t *point, int32_t size) {
+    uint64_t hash = 0;
+    for (int32_t i = 0; i < size; i++) hash = progsg__hash_mix(hash, (uint32_t)point[i]);
+    return hash ? hash : 1;
+}
+
+#endif
+/* For a model whose encoders or decoders read pragma values: a design in; out, in one lane, what
+ * the design stage or the decoders start from. After the first, no design allocates. */
+#ifndef PROGSG__READER_H
+#define PROGSG__READER_H
+
+/* Runs a job again and again without allocating, in memory that a rehearsal has measured.
+ *
+ * Every run must push the same sizes in the same order as the rehearsal did, and then none can
+ * fail. An arena releases its blocks in reverse order, so each of a job's two takes them from a
+ * stack. */
+#ifndef PROGSG__REPLAY_H
+#define PROGSG__REPLAY_H
+
+
+typedef struct progsg__pile {
+    progsg_allocator heap; /* for the rehearsal */
+    char *room;            /* NULL in it */
+    size_t used, peak;
+} progsg__pile;
+
+typedef struct progsg__replay {
+    progsg__job_fn body;
+    void *context;
+    size_t limit;
+    progsg__pile scratch, keep;
+} progsg__replay;
+
+static size_t progsg__pile_share(size_t size) {
+    return (size + PROGSG__ALIGN - 1) / PROGSG__ALIGN * PROGSG__ALIGN;
+}
+
+static void *progsg__pile_take(void *user, size_t size) {
+    progsg__pile *pile = (progsg__pile *)user;
+    size_t start = pile->used;
+    pile->used += progsg__pile_share(size);
+    if (pile->room) return pile->used <= pile->peak ? pile->room + start : NULL;
+    pile->peak = PROGSG__MAX(pile->peak, pile->used);
+    return pile->heap.alloc ? pile->heap.alloc(pile->heap.user, size) : malloc(size);
+}
+
+static void progsg__pile_return(void *user, void *block, size_t size) {
+    progsg__pile *pile = (progsg__pile *)user;
+    pile->used -= progsg__pile_share(size);
+    if (pile->room) return;
+    if (!pile->heap.alloc)
+        free(block);
+    else if (pile->heap.release)
+        pile->heap.release(pile->heap.user, block, size);
+}
+
+static void progsg__replay_body(progsg__job *job, void *context) {
+    progsg__replay *replay = (progsg__replay *)context;
+    job->keep.allocator.user = &replay->keep;
+    replay->body(job, replay->context);
+}
+
+/* Nothing that the body allocates outlasts the run. error may be NULL. */
+PROGSG__FN int progsg__replay_run(progsg__replay *replay, void *context, progsg_error *error) {
+    progsg_allocator piles = {progsg__pile_take, progsg__pile_return, &replay->scratch};
+    replay->context = context;
+    return progsg__job_run(&piles, replay->limit, progsg__replay_body, replay, NULL, error);
+}
+
+/* Runs body once, with the job's allocator and limit. If it fails, so does the job. */
+PROGSG__FN progsg__replay progsg__replay_rehearse(progsg__job *job, progsg__job_fn body,
+                                                  void *context) {
+    progsg__pile pile = {job->scratch.allocator, NULL, 0, 0};
+    progsg__replay replay = {body, NULL, job->scratch.limit, pile, pile};
+    if (!progsg__replay_run(&replay, context, &job->error)) progsg__job_raise(job);
+    return replay;
+}
+
+/* A copy of a rehearsed replay with memory of its own, in job->keep, for one thread. */
+PROGSG__FN progsg__replay progsg__replay_equip(progsg__job *job, progsg__replay replay) {
+    replay.scratch.room = PROGSG__KEEP(job, char, replay.scratch.peak);
+    replay.keep.room = PROGSG__KEEP(job, char, replay.keep.peak);
+    return replay;
+}
+
+#endif
+/* A blob in, a model out: the encoders, the design stage or the decoders, and the constants of the
+ * readout, bound to this library's feature names and this CPU's kernels. A model is read-only. */
 #ifndef PROGSG__MODEL_H
 #define PROGSG__MODEL_H
+
+/* The papers' decoders: the encoders' pooled output in, for one design in each lane; out, its
+ * totals, its odds of failing and its spread, each from an MLP of its own.
+ *
+ * They give no breakdown, so each total is shared among the rows as the flow rules share theirs,
+ * and takes the form of the design stage's outputs. tools/train/decoders.py is the same in PyTorch.
+ */
+#ifndef PROGSG__DECODERS_H
+#define PROGSG__DECODERS_H
 
 /* The design stage: each row's features in, its corrections out, for one design in each lane.
  *
  * All that does not depend on pragmas is folded into one vector a row, which is the bias of that
- * row's input layer. The input and readout layers are always float. tools/train/network.py is the
+ * row's input layer. The input and readout layers are always float. tools/train/stage.py is the
  * same in PyTorch. */
 #ifndef PROGSG__STAGE_H
 #define PROGSG__STAGE_H
@@ -22074,15 +23945,28 @@ PROGSG__FN void progsg__row_features(const progsg__planner *planner, const progs
 }
 
 #endif
-/* The kernel stage: a graph and its tokens in; out, for each row of the design stage, its block
- * node's embedding, the graph summary and the source summary.
+/* The kernel stage of every variant: a graph and its tokens in; out, for each row of the design
+ * stage, its block node's embedding, the graph summary and the source summary.
  *
- * Graph layers come first, and their summary opens every chunk of tokens. Then each joint layer
- * runs a transformer on the chunks, lets block nodes and summary tokens exchange messages, and
- * runs a graph layer. Nodes are plain rows of floats; chunks stand side by side in the lanes.
- * Time and memory are linear in the graph. tools/train/encoders.py is the same in PyTorch. */
+ * Graph layers come first. Then each joint layer runs a transformer on the chunks of tokens, lets
+ * block nodes and summary tokens exchange messages, and runs a graph layer, as far as the variant
+ * has these. MORPH finishes the graph before its queries read it. Time and memory are linear in the
+ * graph, and what is allocated does not depend on the pragmas. tools/train/encoders.py is the same
+ * in PyTorch. */
 #ifndef PROGSG__ENCODERS_H
 #define PROGSG__ENCODERS_H
+
+/* The source encoder: a kernel's texts in, cut into chunks, and a transformer on each chunk.
+ *
+ * A chunk opens with a summary token. MORPH's queries stand before that, in every chunk, and are
+ * averaged over the chunks after each layer, which keeps the time linear in the text. */
+#ifndef PROGSG__CHUNKS_H
+#define PROGSG__CHUNKS_H
+
+/* One run of the encoders: its state, and the steps that work on plain rows of floats, whether they
+ * are nodes, summaries or queries. All of its memory is the job's. */
+#ifndef PROGSG__ENCODING_H
+#define PROGSG__ENCODING_H
 
 /* Attention along the links of a graph, on plain rows of floats whose width is a multiple of 16.
  * The links may stand in any order and may repeat. Time is linear in their number. */
@@ -22096,42 +23980,6 @@ PROGSG__FN void progsg__row_features(const progsg__planner *planner, const progs
 #ifndef PROGSG__LAYERS_H
 #define PROGSG__LAYERS_H
 
-/* Who attends to whom: a list of links between rows, for sparse attention. */
-#ifndef PROGSG__LINKS_H
-#define PROGSG__LINKS_H
-
-
-/* `row` attends to `source`; the kind selects a learned bias or vector. */
-typedef struct progsg__link {
-    int32_t row, source, kind;
-} progsg__link;
-
-typedef struct progsg__links {
-    progsg__link *items;
-    int32_t count;
-} progsg__links;
-
-/* The list grows in the job's scratch. */
-PROGSG__FN void progsg__links_add(progsg__job *job, progsg__links *list, int32_t row,
-                                  int32_t source, int32_t kind) {
-    progsg__link *link = PROGSG__APPEND(job, &job->scratch, progsg__link, list->items, list->count);
-    link->row = row;
-    link->source = source;
-    link->kind = kind;
-}
-
-/* A lasting copy, in a stable order by row. */
-PROGSG__FN progsg__links progsg__links_sort(progsg__job *job, progsg__links list, int32_t rows) {
-    progsg__links sorted = {PROGSG__KEEP(job, progsg__link, list.count), list.count};
-    int32_t *ends = PROGSG__TEMP(job, int32_t, rows);
-    for (int32_t i = 0; i < list.count; i++) ends[list.items[i].row]++;
-    for (int32_t row = 1; row < rows; row++) ends[row] += ends[row - 1];
-    for (int32_t i = list.count - 1; i >= 0; i--)
-        sorted.items[--ends[list.items[i].row]] = list.items[i];
-    return sorted;
-}
-
-#endif
 /* An open blob in; out, its tensors as tables and matrices in the job's lasting memory.
  *
  * Each is asked for by name and shape, and every number in it is finite. Lists of names in the
@@ -22301,13 +24149,35 @@ PROGSG__FN progsg__blob progsg__blob_open(progsg__job *job, const progsg__place 
     return blob;
 }
 
-PROGSG__FN const char *progsg__blob_text(const progsg__blob *blob, const char *name) {
+/* NULL if the metadata lacks it. */
+PROGSG__FN const char *progsg__blob_entry(const progsg__blob *blob, const char *name) {
     for (const char *key = blob->metadata; key < blob->metadata_end;) {
         const char *value = key + strlen(key) + 1;
         if (strcmp(key, name) == 0) return value;
         key = value + strlen(value) + 1;
     }
-    PROGSG__BLOB_FAIL(blob, "the weights blob does not state its '%s'", name);
+    return NULL;
+}
+
+PROGSG__FN const char *progsg__blob_text(const progsg__blob *blob, const char *name) {
+    const char *value = progsg__blob_entry(blob, name);
+    if (!value) PROGSG__BLOB_FAIL(blob, "the weights blob does not state its '%s'", name);
+    return value;
+}
+
+/* The entry's place among choices, which ", " separates. Without the entry, it is the first. */
+PROGSG__FN unsigned progsg__blob_choice(const progsg__blob *blob, const char *name,
+                                        const char *choices) {
+    const char *value = progsg__blob_entry(blob, name), *at = choices;
+    for (unsigned place = 0; *at; place++, at += strspn(at, ", ")) {
+        size_t size = strcspn(at, ",");
+        if (!value || (strncmp(value, at, size) == 0 && !value[size])) return place;
+        at += size;
+    }
+    PROGSG__BLOB_FAIL(blob,
+                      "the weights blob's '%s' is '%.*s', and this library knows only %s; use the "
+                      "weights that came with it",
+                      name, (int)PROGSG__MIN(strlen(value), 64), value, choices);
 }
 
 /* A whole number from 1 to most. */
@@ -22336,28 +24206,90 @@ PROGSG__FN const progsg__tensor *progsg__blob_find(const progsg__blob *blob, con
 }
 
 #endif
-/* The network's loop nests, each written once and compiled for every instruction set.
+/* The network's kernels: the loop nests, compiled for every instruction set, and the choice among
+ * those. */
+#ifndef PROGSG__KERNELS_H
+#define PROGSG__KERNELS_H
+
+/* The loop nests of attention, in three forms; nests.h says how they are written.
+ *
+ * Along links in lanes, each lane is a design and all have the same links. Within a sequence, the
+ * lanes are queries, and keys and values are broadcast as weights are. For messages on plain rows,
+ * a vector holds neighbouring channels. Each head's width is a multiple of 16. */
+#ifndef PROGSG__ATTENTION_H
+#define PROGSG__ATTENTION_H
+
+/* Who attends to whom: a list of links between rows, for sparse attention. */
+#ifndef PROGSG__LINKS_H
+#define PROGSG__LINKS_H
+
+
+/* `row` attends to `source`; the kind selects a learned bias or vector. */
+typedef struct progsg__link {
+    int32_t row, source, kind;
+} progsg__link;
+
+typedef struct progsg__links {
+    progsg__link *items;
+    int32_t count;
+} progsg__links;
+
+/* The list grows in the job's scratch. */
+PROGSG__FN void progsg__links_add(progsg__job *job, progsg__links *list, int32_t row,
+                                  int32_t source, int32_t kind) {
+    progsg__link *link = PROGSG__APPEND(job, &job->scratch, progsg__link, list->items, list->count);
+    link->row = row;
+    link->source = source;
+    link->kind = kind;
+}
+
+/* A lasting copy, in a stable order by row. */
+PROGSG__FN progsg__links progsg__links_sort(progsg__job *job, progsg__links list, int32_t rows) {
+    progsg__links sorted = {PROGSG__KEEP(job, progsg__link, list.count), list.count};
+    int32_t *ends = PROGSG__TEMP(job, int32_t, rows);
+    for (int32_t i = 0; i < list.count; i++) ends[list.items[i].row]++;
+    for (int32_t row = 1; row < rows; row++) ends[row] += ends[row - 1];
+    for (int32_t i = list.count - 1; i >= 0; i--)
+        sorted.items[--ends[list.items[i].row]] = list.items[i];
+    return sorted;
+}
+
+#endif
+/* The network's loop nests, but for attention: each is written once, as a macro that kernels.h
+ * expands for every instruction set.
  *
  * They work on arrays of vectors: x[channel * lanes + lane]. Lanes never mix, so an item's result
  * does not depend on its neighbours, and every sum, maximum and scale is an ordinary vertical
  * operation. Weights are broadcast, so one row-major layout serves every CPU. Integer sums are
  * the same at every level; floats differ in their last bits. */
-#ifndef PROGSG__KERNELS_H
-#define PROGSG__KERNELS_H
+#ifndef PROGSG__NESTS_H
+#define PROGSG__NESTS_H
 
-/* The primitives of each instruction set, and which sets this CPU runs.
+/* The primitives that simd.h describes, for x86-64, and which instruction sets this CPU runs. */
+#ifndef PROGSG__X86_H
+#define PROGSG__X86_H
+
+/* The primitives of each instruction set: here the portable ones and NEON's, and the rest in x86.h.
  *
- * A vector holds one number for each of `lanes` independent items, such as designs, and no
- * primitive mixes lanes. A quad holds four int8 for each lane, in [-127, 127], and is as large as
- * a vector. Operands need no alignment. Each set has:
+ * A vector holds one number for each of `lanes` independent items, such as designs. *Quads* hold
+ * such vectors rounded to integers in [-127, 127], in a layout that is the set's own and takes at
+ * most two bytes for each. Operands need no alignment. Each set has:
  *
  *     splat load store add sub mul div min max sqrt   as named
  *     madd(a, b, c)               a * b + c
  *     round(a), power(n)          the nearest whole number, and 2 to one; both for |a| < 127
- *     narrow(quad, a, b, c, d)    rounds four vectors into a quad
+ *     narrow(quads, i, count, a, b, c, d)
+ *                                 rounds four vectors into places i to i + 3 of count
  *     tile(sums, quads, weights, columns, totals)
  *                                 the exact products of 8 rows of int8 weights with the quads;
- *                                 totals has -128 times the sum of each row */
+ *                                 totals has -128 times the sum of each row
+ *
+ * Only these mix lanes. A *quarter* is four lanes.
+ *
+ *     total(a), any(a)            the sum of all lanes, and whether one is not zero
+ *     gather(at, step), scatter(at, step, a)
+ *                                 load and store quarters that lie step floats apart
+ *     low(a, b), high(a, b)       in each quarter, a0 b0 a1 b1 and a2 b2 a3 b3 */
 #ifndef PROGSG__SIMD_H
 #define PROGSG__SIMD_H
 
@@ -22401,12 +24333,21 @@ typedef enum progsg__level {
 
 enum { PROGSG__TILE = 8, PROGSG__MAX_LANES = 16 };
 
+#define PROGSG__QUAD_BYTES(count, lanes) (2 * (count) * (lanes))
+
 /* Repeats a statement for each row of a tile, with a constant `t`, so that compilers keep an array
  * indexed by t in registers at any optimisation level. */
 #define PROGSG__TILE_ROW(row, statement) \
     do {                                 \
         enum { t = row };                \
         statement;                       \
+    } while (0)
+#define PROGSG__EACH_OF_FOUR(statement) \
+    do {                                \
+        PROGSG__TILE_ROW(0, statement); \
+        PROGSG__TILE_ROW(1, statement); \
+        PROGSG__TILE_ROW(2, statement); \
+        PROGSG__TILE_ROW(3, statement); \
     } while (0)
 #define PROGSG__EACH_OF_TILE(statement) \
     do {                                \
@@ -22426,62 +24367,127 @@ PROGSG__INLINE int32_t progsg__four_bytes(const int8_t *bytes) {
     return word;
 }
 
-/* ---- Portable: one lane. This is the specification. ---- */
+/* ---- Portable: four lanes, in forms that plain -O2 vectorises. This is the specification. ---- */
 
-typedef float progsg__vector_portable;
-#define progsg__splat_portable(a) (a)
-#define progsg__load_portable(at) (*(at))
-#define progsg__store_portable(at, a) (*(at) = (a))
-#define progsg__add_portable(a, b) ((a) + (b))
-#define progsg__sub_portable(a, b) ((a) - (b))
-#define progsg__mul_portable(a, b) ((a) * (b))
-#define progsg__div_portable(a, b) ((a) / (b))
-#define progsg__madd_portable(a, b, c) ((a) * (b) + (c))
-#define progsg__sqrt_portable sqrtf
-#define progsg__round_portable(a) (float)((int)((a) + 128.5f) - 128)
+/* GCC and Clang lower their own vectors to whatever the target has. */
+#if defined(__GNUC__) && !defined(__TINYC__)
+typedef float progsg__four_floats __attribute__((vector_size(16), aligned(4)));
+#define PROGSG__OPERATOR(name, op)                                                                \
+    PROGSG__INLINE progsg__vector_portable progsg__##name##_portable(progsg__vector_portable a,   \
+                                                                     progsg__vector_portable b) { \
+        a.at = a.at op b.at;                                                                      \
+        return a;                                                                                 \
+    }
+#else
+typedef float progsg__four_floats[4];
+#define PROGSG__OPERATOR(name, op) PROGSG__BINARY(name, a.at[t] op b.at[t])
+#endif
 
-PROGSG__INLINE float progsg__min_portable(float a, float b) {
-    return a < b ? a : b;
-}
+typedef struct progsg__vector_portable {
+    progsg__four_floats at;
+} progsg__vector_portable;
 
-PROGSG__INLINE float progsg__max_portable(float a, float b) {
-    return a > b ? a : b;
-}
+/* Defines a primitive by the value of lane `t`. */
+#define PROGSG__BY_LANE(name, parameters, value)                                  \
+    PROGSG__INLINE progsg__vector_portable progsg__##name##_portable parameters { \
+        float a0, a1, a2, a3;                                                     \
+        PROGSG__TILE_ROW(0, a0 = (value));                                        \
+        PROGSG__TILE_ROW(1, a1 = (value));                                        \
+        PROGSG__TILE_ROW(2, a2 = (value));                                        \
+        PROGSG__TILE_ROW(3, a3 = (value));                                        \
+        progsg__vector_portable out = {{a0, a1, a2, a3}};                         \
+        return out;                                                               \
+    }
+#define PROGSG__UNARY(name, value) PROGSG__BY_LANE(name, (progsg__vector_portable a), value)
+#define PROGSG__BINARY(name, value) \
+    PROGSG__BY_LANE(name, (progsg__vector_portable a, progsg__vector_portable b), value)
 
-PROGSG__INLINE float progsg__power_portable(float n) {
+PROGSG__INLINE float progsg__two_to(float n) {
     uint32_t bits = (uint32_t)((int)n + 127) << 23;
     memcpy(&n, &bits, sizeof n);
     return n;
 }
 
-/* Adding 1.5 * 2^23 leaves the nearest integer in the low bits. */
-PROGSG__INLINE int8_t progsg__nearest_byte(float a) {
-    float shifted = a + 12582912.0f;
-    uint32_t bits;
-    memcpy(&bits, &shifted, sizeof bits);
-    return (int8_t)((int)((bits + 128) & 255) - 128);
+PROGSG__BY_LANE(splat, (float a), a)
+PROGSG__BY_LANE(real, (const int32_t *at), (float)at[t])
+PROGSG__BY_LANE(load, (const float *at), at[t])
+PROGSG__OPERATOR(add, +)
+PROGSG__OPERATOR(sub, -)
+PROGSG__OPERATOR(mul, *)
+PROGSG__OPERATOR(div, /)
+PROGSG__BINARY(min, a.at[t] < b.at[t] ? a.at[t] : b.at[t])
+PROGSG__BINARY(max, a.at[t] > b.at[t] ? a.at[t] : b.at[t])
+PROGSG__BINARY(low, (t % 2 ? b : a).at[t / 2])
+PROGSG__BINARY(high, (t % 2 ? b : a).at[2 + t / 2])
+PROGSG__UNARY(sqrt, sqrtf(a.at[t]))
+PROGSG__UNARY(round, (float)((int)(a.at[t] + 128.5f) - 128))
+PROGSG__UNARY(power, progsg__two_to(a.at[t]))
+#define progsg__madd_portable(a, b, c) progsg__add_portable(progsg__mul_portable(a, b), c)
+#define progsg__gather_portable(at, step) progsg__load_portable(at)
+#define progsg__scatter_portable(at, step, a) progsg__store_portable(at, a)
+
+PROGSG__INLINE void progsg__store_portable(float *at, progsg__vector_portable a) {
+    memcpy(at, &a, sizeof a);
 }
 
-PROGSG__INLINE void progsg__narrow_portable(int8_t *quad, float a, float b, float c, float d) {
-    quad[0] = progsg__nearest_byte(a);
-    quad[1] = progsg__nearest_byte(b);
-    quad[2] = progsg__nearest_byte(c);
-    quad[3] = progsg__nearest_byte(d);
+PROGSG__INLINE float progsg__total_portable(progsg__vector_portable a) {
+    return (a.at[0] + a.at[2]) + (a.at[1] + a.at[3]);
+}
+
+PROGSG__INLINE int progsg__any_portable(progsg__vector_portable a) {
+    return a.at[0] != 0 || a.at[1] != 0 || a.at[2] != 0 || a.at[3] != 0;
+}
+
+/* Adding 1.5 * 2^23 leaves the nearest integer in the low bits. */
+PROGSG__INLINE int16_t progsg__nearest_short(float a) {
+    float shifted = a + 12582912.0f;
+    int32_t bits;
+    memcpy(&bits, &shifted, sizeof bits);
+    return (int16_t)(bits - 0x4B400000);
+}
+
+/* Each lane has a row of int16, since compilers know a dot product when they see one. */
+PROGSG__INLINE void progsg__narrow_portable(void *quads, size_t i, size_t count,
+                                            progsg__vector_portable a, progsg__vector_portable b,
+                                            progsg__vector_portable c, progsg__vector_portable d) {
+    float rows[4][4];
+    progsg__store_portable(rows[0], a);
+    progsg__store_portable(rows[1], b);
+    progsg__store_portable(rows[2], c);
+    progsg__store_portable(rows[3], d);
+    for (size_t lane = 0; lane < 4; lane++)
+        for (size_t k = 0; k < 4; k++)
+            ((int16_t *)quads)[lane * count + i + k] = progsg__nearest_short(rows[k][lane]);
+}
+
+PROGSG__INLINE void progsg__dots_portable(int32_t *sums, const int16_t *x, size_t columns,
+                                          const int8_t *weights, int count) {
+    int32_t a = 0, b = 0, c = 0, d = 0;
+    const int16_t *y = x + columns, *z = y + columns, *w = z + columns;
+    for (int k = 0; k < count; k++) {
+        int16_t weight = weights[k];
+        a += weight * x[k], b += weight * y[k], c += weight * z[k], d += weight * w[k];
+    }
+    sums[0] += a, sums[1] += b, sums[2] += c, sums[3] += d;
 }
 
 /* columns is a multiple of 16, and plain -O2 vectorises only a loop of fixed length. */
-PROGSG__INLINE void progsg__tile_portable(float *sums, const int8_t *quads, const int8_t *weights,
-                                          size_t columns, const int32_t *totals) {
+PROGSG__INLINE void progsg__tile_portable(progsg__vector_portable *sums, const void *quads,
+                                          const int8_t *weights, size_t columns,
+                                          const int32_t *totals) {
+    const int16_t *x = (const int16_t *)quads;
     (void)totals;
-    for (size_t t = 0; t < PROGSG__TILE; t++, weights += columns) {
-        int32_t sum = 0;
-        for (size_t at = 0; at < columns; at += 16)
-            for (size_t k = 0; k < 16; k++) sum += weights[at + k] * quads[at + k];
-        sums[t] = (float)sum;
+    for (size_t row = 0; row < PROGSG__TILE; row++, weights += columns) {
+        int32_t sum[4] = {0};
+        size_t k = 0;
+        for (; k + 64 <= columns; k += 64)
+            progsg__dots_portable(sum, x + k, columns, weights + k, 64);
+        for (; k < columns; k += 16) progsg__dots_portable(sum, x + k, columns, weights + k, 16);
+        sums[row] = progsg__real_portable(sum);
     }
 }
 
-/* ---- NEON: four lanes ---- */
+/* ---- NEON: four lanes. As on x86, quads have four channels of each lane side by side. ---- */
 
 #ifdef PROGSG__NEON
 typedef float32x4_t progsg__vector_neon;
@@ -22497,16 +24503,23 @@ typedef float32x4_t progsg__vector_neon;
 #define progsg__madd_neon(a, b, c) vfmaq_f32(c, a, b)
 #define progsg__sqrt_neon vsqrtq_f32
 #define progsg__round_neon vrndnq_f32
+#define progsg__total_neon vaddvq_f32
+#define progsg__any_neon(a) (vmaxvq_f32(vabsq_f32(a)) > 0)
+#define progsg__gather_neon(at, step) vld1q_f32(at)
+#define progsg__scatter_neon(at, step, a) vst1q_f32(at, a)
+#define progsg__low_neon vzip1q_f32
+#define progsg__high_neon vzip2q_f32
 
 PROGSG__INLINE float32x4_t progsg__power_neon(float32x4_t n) {
     return vreinterpretq_f32_s32(vshlq_n_s32(vaddq_s32(vcvtq_s32_f32(n), vdupq_n_s32(127)), 23));
 }
 
-PROGSG__INLINE void progsg__narrow_neon(int8_t *quad, float32x4_t a, float32x4_t b, float32x4_t c,
-                                        float32x4_t d) {
+PROGSG__INLINE void progsg__narrow_neon(void *quads, size_t i, size_t count, float32x4_t a,
+                                        float32x4_t b, float32x4_t c, float32x4_t d) {
     int32x4_t low = vsliq_n_s32(vcvtnq_s32_f32(a), vcvtnq_s32_f32(b), 8);
     int32x4_t high = vsliq_n_s32(vcvtnq_s32_f32(c), vcvtnq_s32_f32(d), 8);
-    vst1q_s8(quad, vreinterpretq_s8_s32(vsliq_n_s32(low, high, 16)));
+    (void)count;
+    vst1q_s8((int8_t *)quads + 4 * i, vreinterpretq_s8_s32(vsliq_n_s32(low, high, 16)));
 }
 
 /* Two products total at most 32258, so they fit int16. */
@@ -22520,17 +24533,19 @@ PROGSG__INLINE int32x4_t progsg__dot_neon(int32x4_t sum, int8x16_t quad, const i
 #endif
 }
 
-PROGSG__INLINE void progsg__tile_neon(float32x4_t *sums, const int8_t *quads, const int8_t *weights,
+PROGSG__INLINE void progsg__tile_neon(float32x4_t *sums, const void *quads, const int8_t *weights,
                                       size_t columns, const int32_t *totals) {
     int32x4_t sum[PROGSG__TILE];
     (void)totals;
     PROGSG__EACH_OF_TILE(sum[t] = vdupq_n_s32(0));
     for (size_t k = 0; k < columns; k += 4) {
-        int8x16_t quad = vld1q_s8(quads + 4 * k);
+        int8x16_t quad = vld1q_s8((const int8_t *)quads + 4 * k);
         PROGSG__EACH_OF_TILE(sum[t] = progsg__dot_neon(sum[t], quad, weights + t * columns + k));
     }
     PROGSG__EACH_OF_TILE(sums[t] = vcvtq_f32_s32(sum[t]));
 }
+#endif
+
 #endif
 
 /* ---- AVX2 with FMA: eight lanes ---- */
@@ -22549,6 +24564,26 @@ typedef __m256 progsg__vector_avx2;
 #define progsg__madd_avx2 _mm256_fmadd_ps
 #define progsg__sqrt_avx2 _mm256_sqrt_ps
 #define progsg__round_avx2(a) _mm256_cvtepi32_ps(_mm256_cvtps_epi32(a))
+#define progsg__any_avx2(a) \
+    (_mm256_movemask_ps(_mm256_cmp_ps(a, _mm256_setzero_ps(), _CMP_NEQ_UQ)) != 0)
+#define progsg__low_avx2 _mm256_unpacklo_ps
+#define progsg__high_avx2 _mm256_unpackhi_ps
+
+PROGSG__AVX2 PROGSG__INLINE float progsg__total_avx2(__m256 a) {
+    __m128 four = _mm_add_ps(_mm256_castps256_ps128(a), _mm256_extractf128_ps(a, 1));
+    __m128 two = _mm_add_ps(four, _mm_movehl_ps(four, four));
+    return _mm_cvtss_f32(_mm_add_ss(two, _mm_movehdup_ps(two)));
+}
+
+PROGSG__AVX2 PROGSG__INLINE __m256 progsg__gather_avx2(const float *at, size_t step) {
+    return _mm256_insertf128_ps(_mm256_castps128_ps256(_mm_loadu_ps(at)), _mm_loadu_ps(at + step),
+                                1);
+}
+
+PROGSG__AVX2 PROGSG__INLINE void progsg__scatter_avx2(float *at, size_t step, __m256 a) {
+    _mm_storeu_ps(at, _mm256_castps256_ps128(a));
+    _mm_storeu_ps(at + step, _mm256_extractf128_ps(a, 1));
+}
 
 PROGSG__AVX2 PROGSG__INLINE __m256 progsg__power_avx2(__m256 n) {
     __m256i exponent = _mm256_add_epi32(_mm256_cvtps_epi32(n), _mm256_set1_epi32(127));
@@ -22558,52 +24593,66 @@ PROGSG__AVX2 PROGSG__INLINE __m256 progsg__power_avx2(__m256 n) {
 /* Packing leaves aaaa bbbb cccc dddd in each 16 bytes; this order makes it abcd four times. */
 #define PROGSG__INTERLEAVE _mm_setr_epi8(0, 4, 8, 12, 1, 5, 9, 13, 2, 6, 10, 14, 3, 7, 11, 15)
 
-PROGSG__AVX2 PROGSG__INLINE void progsg__narrow_avx2(int8_t *quad, __m256 a, __m256 b, __m256 c,
-                                                     __m256 d) {
+/* Each quad is followed by its magnitudes. */
+PROGSG__AVX2 PROGSG__INLINE void progsg__narrow_avx2(void *quads, size_t i, size_t count, __m256 a,
+                                                     __m256 b, __m256 c, __m256 d) {
     __m256i low = _mm256_packs_epi32(_mm256_cvtps_epi32(a), _mm256_cvtps_epi32(b));
     __m256i high = _mm256_packs_epi32(_mm256_cvtps_epi32(c), _mm256_cvtps_epi32(d));
     __m256i order = _mm256_broadcastsi128_si256(PROGSG__INTERLEAVE);
-    _mm256_storeu_si256((__m256i *)quad, _mm256_shuffle_epi8(_mm256_packs_epi16(low, high), order));
+    (void)count;
+    __m256i quad = _mm256_shuffle_epi8(_mm256_packs_epi16(low, high), order);
+    _mm256_storeu_si256((__m256i *)quads + i / 2, quad);
+    _mm256_storeu_si256((__m256i *)quads + i / 2 + 1, _mm256_abs_epi8(quad));
 }
+
+/* With sums of the intrinsics' own type, GCC copies each one twice in every step. */
+#ifdef __GNUC__
+typedef int32_t progsg__sums_avx2 __attribute__((vector_size(32)));
+#define PROGSG__AS(type, a) ((type)(a))
+#else
+typedef __m256i progsg__sums_avx2;
+#define PROGSG__AS(type, a) (a)
+#endif
 
 /* The multiply wants one unsigned operand, so the quad's signs move to the weights. Two products
  * total at most 32258, so int16 cannot saturate. */
-PROGSG__AVX2 PROGSG__INLINE __m256i progsg__dot_avx2(__m256i sum, __m256i quad,
-                                                     const int8_t *weights) {
+PROGSG__AVX2 PROGSG__INLINE progsg__sums_avx2 progsg__dot_avx2(progsg__sums_avx2 sum, __m256i quad,
+                                                               __m256i magnitudes,
+                                                               const int8_t *weights) {
     __m256i four = _mm256_sign_epi8(_mm256_set1_epi32(progsg__four_bytes(weights)), quad);
-    __m256i pairs = _mm256_maddubs_epi16(_mm256_abs_epi8(quad), four);
-    return _mm256_add_epi32(sum, _mm256_madd_epi16(pairs, _mm256_set1_epi16(1)));
+    __m256i pairs = _mm256_maddubs_epi16(magnitudes, four);
+    __m256i fours = _mm256_madd_epi16(pairs, _mm256_set1_epi16(1));
+    return PROGSG__AS(progsg__sums_avx2, _mm256_add_epi32(PROGSG__AS(__m256i, sum), fours));
 }
 
-PROGSG__AVX2 PROGSG__INLINE void progsg__tile_avx2(__m256 *sums, const int8_t *quads,
+PROGSG__AVX2 PROGSG__INLINE void progsg__tile_avx2(__m256 *sums, const void *quads,
                                                    const int8_t *weights, size_t columns,
                                                    const int32_t *totals) {
-    __m256i sum[PROGSG__TILE];
+    progsg__sums_avx2 sum[PROGSG__TILE];
     (void)totals;
-    PROGSG__EACH_OF_TILE(sum[t] = _mm256_setzero_si256());
+    PROGSG__EACH_OF_TILE(sum[t] = PROGSG__AS(progsg__sums_avx2, _mm256_setzero_si256()));
     for (size_t k = 0; k < columns; k += 4) {
-        __m256i quad = _mm256_loadu_si256((const __m256i *)(quads + 8 * k));
-        PROGSG__EACH_OF_TILE(sum[t] = progsg__dot_avx2(sum[t], quad, weights + t * columns + k));
+        __m256i quad = _mm256_loadu_si256((const __m256i *)quads + k / 2);
+        __m256i magnitudes = _mm256_loadu_si256((const __m256i *)quads + k / 2 + 1);
+        PROGSG__EACH_OF_TILE(
+            sum[t] = progsg__dot_avx2(sum[t], quad, magnitudes, weights + t * columns + k));
     }
-    PROGSG__EACH_OF_TILE(sums[t] = _mm256_cvtepi32_ps(sum[t]));
+    PROGSG__EACH_OF_TILE(sums[t] = _mm256_cvtepi32_ps(PROGSG__AS(__m256i, sum[t])));
 }
 #endif
 
 /* ---- AVX-VNNI: AVX2 with another tile. Quads gain 128, which the totals take off again. ---- */
 
 #ifdef PROGSG__VNNI
-/* With sums of the intrinsics' own type, GCC copies each one twice in every step. */
-typedef int32_t progsg__sums_vnni __attribute__((vector_size(32)));
-
-PROGSG__VNNI PROGSG__INLINE void progsg__tile_vnni(__m256 *sums, const int8_t *quads,
+PROGSG__VNNI PROGSG__INLINE void progsg__tile_vnni(__m256 *sums, const void *quads,
                                                    const int8_t *weights, size_t columns,
                                                    const int32_t *totals) {
-    progsg__sums_vnni sum[PROGSG__TILE];
-    PROGSG__EACH_OF_TILE(sum[t] = (progsg__sums_vnni)_mm256_set1_epi32(totals[t]));
+    progsg__sums_avx2 sum[PROGSG__TILE];
+    PROGSG__EACH_OF_TILE(sum[t] = (progsg__sums_avx2)_mm256_set1_epi32(totals[t]));
     for (size_t k = 0; k < columns; k += 4) {
-        __m256i quad = _mm256_loadu_si256((const __m256i *)(quads + 8 * k));
+        __m256i quad = _mm256_loadu_si256((const __m256i *)quads + k / 2);
         quad = _mm256_xor_si256(quad, _mm256_set1_epi8(-128));
-        PROGSG__EACH_OF_TILE(sum[t] = (progsg__sums_vnni)_mm256_dpbusd_avx_epi32(
+        PROGSG__EACH_OF_TILE(sum[t] = (progsg__sums_avx2)_mm256_dpbusd_avx_epi32(
                                  (__m256i)sum[t], quad,
                                  _mm256_set1_epi32(progsg__four_bytes(weights + t * columns + k))));
     }
@@ -22632,30 +24681,67 @@ typedef __m512 progsg__vector_avx512;
 #define progsg__real_avx512(a) _mm512_maskz_cvtepi32_ps(PROGSG__ALL, a)
 #define progsg__round_avx512(a) progsg__real_avx512(progsg__whole_avx512(a))
 #define progsg__power_avx512(n) _mm512_maskz_scalef_ps(PROGSG__ALL, _mm512_set1_ps(1), n)
+#define progsg__any_avx512(a) (_mm512_cmp_ps_mask(a, _mm512_setzero_ps(), _CMP_NEQ_UQ) != 0)
+#define progsg__low_avx512(a, b) _mm512_maskz_unpacklo_ps(PROGSG__ALL, a, b)
+#define progsg__high_avx512(a, b) _mm512_maskz_unpackhi_ps(PROGSG__ALL, a, b)
+#define progsg__half_avx512(a, which) \
+    _mm256_castpd_ps(_mm512_maskz_extractf64x4_pd(0xF, _mm512_castps_pd(a), which))
 
-PROGSG__AVX512 PROGSG__INLINE void progsg__narrow_avx512(int8_t *quad, __m512 a, __m512 b, __m512 c,
-                                                         __m512 d) {
+PROGSG__AVX512 PROGSG__INLINE float progsg__total_avx512(__m512 a) {
+    return progsg__total_avx2(_mm256_add_ps(progsg__half_avx512(a, 0), progsg__half_avx512(a, 1)));
+}
+
+PROGSG__AVX512 PROGSG__INLINE __m512 progsg__gather_avx512(const float *at, size_t step) {
+    __m512 a = _mm512_maskz_broadcast_f32x4(PROGSG__ALL, _mm_loadu_ps(at));
+    a = _mm512_mask_broadcast_f32x4(a, 0x00F0, _mm_loadu_ps(at + step));
+    a = _mm512_mask_broadcast_f32x4(a, 0x0F00, _mm_loadu_ps(at + 2 * step));
+    return _mm512_mask_broadcast_f32x4(a, 0xF000, _mm_loadu_ps(at + 3 * step));
+}
+
+PROGSG__AVX512 PROGSG__INLINE void progsg__scatter_avx512(float *at, size_t step, __m512 a) {
+    progsg__scatter_avx2(at, step, progsg__half_avx512(a, 0));
+    progsg__scatter_avx2(at + 2 * step, step, progsg__half_avx512(a, 1));
+}
+
+/* Here the quads are stored with their 128 added. */
+PROGSG__AVX512 PROGSG__INLINE void progsg__narrow_avx512(void *quads, size_t i, size_t count,
+                                                         __m512 a, __m512 b, __m512 c, __m512 d) {
     __m512i low = _mm512_packs_epi32(progsg__whole_avx512(a), progsg__whole_avx512(b));
     __m512i high = _mm512_packs_epi32(progsg__whole_avx512(c), progsg__whole_avx512(d));
     __m512i order = _mm512_maskz_broadcast_i32x4(PROGSG__ALL, PROGSG__INTERLEAVE);
-    _mm512_storeu_si512(quad, _mm512_shuffle_epi8(_mm512_packs_epi16(low, high), order));
+    __m512i quad = _mm512_shuffle_epi8(_mm512_packs_epi16(low, high), order);
+    (void)count;
+    _mm512_storeu_si512((int8_t *)quads + 16 * i, _mm512_xor_si512(quad, _mm512_set1_epi8(-128)));
 }
 
 typedef int32_t progsg__sums_avx512 __attribute__((vector_size(64)));
 
-PROGSG__AVX512 PROGSG__INLINE void progsg__tile_avx512(__m512 *sums, const int8_t *quads,
-                                                       const int8_t *weights, size_t columns,
-                                                       const int32_t *totals) {
-    progsg__sums_avx512 sum[PROGSG__TILE];
-    PROGSG__EACH_OF_TILE(sum[t] = (progsg__sums_avx512)_mm512_set1_epi32(totals[t]));
-    for (size_t k = 0; k < columns; k += 4) {
-        __m512i quad = _mm512_xor_si512(_mm512_loadu_si512(quads + 16 * k), _mm512_set1_epi8(-128));
-        PROGSG__EACH_OF_TILE(sum[t] = (progsg__sums_avx512)_mm512_dpbusd_epi32(
-                                 (__m512i)sum[t], quad,
-                                 _mm512_set1_epi32(progsg__four_bytes(weights + t * columns + k))));
-    }
-    PROGSG__EACH_OF_TILE(sums[t] = progsg__real_avx512((__m512i)sum[t]));
+PROGSG__AVX512 PROGSG__INLINE progsg__sums_avx512 progsg__dot_avx512(progsg__sums_avx512 sum,
+                                                                     __m512i quad,
+                                                                     const int8_t *weights) {
+    __m512i four = _mm512_set1_epi32(progsg__four_bytes(weights));
+    return (progsg__sums_avx512)_mm512_dpbusd_epi32((__m512i)sum, quad, four);
 }
+
+/* A tile for each of one or two items. One waits for its loads, and two share most of those. */
+PROGSG__AVX512 PROGSG__INLINE void progsg__tiles_avx512(__m512 *sums, const void *quads,
+                                                        const int8_t *weights, size_t columns,
+                                                        const int32_t *totals, int is_pair) {
+    const int8_t *first = (const int8_t *)quads;
+    const int8_t *second = first + (is_pair ? PROGSG__QUAD_BYTES(columns, 16) : 0);
+    progsg__sums_avx512 a[PROGSG__TILE], b[PROGSG__TILE];
+    PROGSG__EACH_OF_TILE(a[t] = b[t] = (progsg__sums_avx512)_mm512_set1_epi32(totals[t]));
+    for (size_t k = 0; k < columns; k += 4) {
+        __m512i x = _mm512_loadu_si512(first + 16 * k), y = _mm512_loadu_si512(second + 16 * k);
+        PROGSG__EACH_OF_TILE(a[t] = progsg__dot_avx512(a[t], x, weights + t * columns + k);
+                             b[t] = progsg__dot_avx512(b[t], y, weights + t * columns + k));
+    }
+    PROGSG__EACH_OF_TILE(sums[t] = progsg__real_avx512((__m512i)a[t]));
+    if (is_pair) PROGSG__EACH_OF_TILE(sums[PROGSG__TILE + t] = progsg__real_avx512((__m512i)b[t]));
+}
+
+#define progsg__tile_avx512(...) progsg__tiles_avx512(__VA_ARGS__, 0)
+#define progsg__tile_pair_avx512(...) progsg__tiles_avx512(__VA_ARGS__, 1)
 #endif
 
 /* ---- Detection ---- */
@@ -22727,32 +24813,6 @@ typedef struct progsg__matrix {
 
 /* What a product does with its result. */
 typedef enum progsg__ending { PROGSG__SET, PROGSG__RECTIFY, PROGSG__ACCUMULATE } progsg__ending;
-
-/* One query's attention. Each source points at its keys, and its values follow them. */
-typedef struct progsg__attention {
-    size_t width, heads, count;
-    const float **sources;
-    const float **biases; /* for each source, one a head */
-    float *scores;        /* room for count vectors */
-} progsg__attention;
-
-typedef struct progsg__kernels {
-    const char *name;
-    size_t lanes;
-    /* Layer normalisation of count vectors, with no gain or bias. */
-    void (*normalise)(float *out, const float *x, size_t count);
-    /* x, normalised first if asked, becomes quads times one vector of scales. */
-    void (*quantise)(int8_t *quads, float *scale, const float *x, size_t count, int normalised);
-    void (*product)(float *out, const progsg__matrix *matrix, const float *x,
-                    progsg__ending ending);
-    void (*product8)(float *out, const progsg__matrix *matrix, const int8_t *quads,
-                     const float *scale, progsg__ending ending);
-    void (*attend)(float *out, const float *query, const progsg__attention *attention);
-    /* x / sqrt(1 + (x / bound)^2), in place. */
-    void (*soften)(float *x, size_t count, float bound);
-    /* exp(x), in place, with x held within [-60, 60]. */
-    void (*exponentiate)(float *x, size_t count);
-} progsg__kernels;
 
 /* The loop nests name a primitive as PROGSG__V(add). That is progsg__add_avx2 while PROGSG__ISA is
  * avx2, and PROGSG__TARGET and PROGSG__LANES are that set's attribute and width. */
@@ -22828,9 +24888,8 @@ typedef struct progsg__kernels {
 
 /* Normalising only moves the zero and changes the scale, so it needs no pass that stores. */
 #define PROGSG__DEFINE_QUANTISE                                                                    \
-    PROGSG__TARGET static void PROGSG__V(quantise)(int8_t * quads, float *scale, const float *x,   \
-                                                   size_t count, int normalised) {                 \
-        PROGSG__VEC zero = normalised ? PROGSG__V(mean)(x, count) : PROGSG__V(splat)(0.0f);        \
+    PROGSG__TARGET PROGSG__INLINE PROGSG__VEC PROGSG__V(quantise_around)(                          \
+        void *quads, const float *x, size_t count, PROGSG__VEC zero) {                             \
         PROGSG__VEC low = zero, high = zero;                                                       \
         for (size_t i = 0; i < count; i += 4) {                                                    \
             PROGSG__VEC a = PROGSG__AT(x, i), b = PROGSG__AT(x, i + 1);                            \
@@ -22841,12 +24900,25 @@ typedef struct progsg__kernels {
         PROGSG__VEC reach = PROGSG__V(max)(PROGSG__V(sub)(high, zero), PROGSG__V(sub)(zero, low)); \
         reach = PROGSG__V(max)(reach, PROGSG__V(splat)(1e-10f));                                   \
         PROGSG__VEC gain = PROGSG__V(div)(PROGSG__V(splat)(127.0f), reach);                        \
-        for (size_t i = 0; i < count; i += 4) PROGSG__V(narrow)                                    \
-        (quads + i * PROGSG__LANES, PROGSG__V(mul)(PROGSG__V(sub)(PROGSG__AT(x, i), zero), gain),  \
-         PROGSG__V(mul)(PROGSG__V(sub)(PROGSG__AT(x, i + 1), zero), gain),                         \
-         PROGSG__V(mul)(PROGSG__V(sub)(PROGSG__AT(x, i + 2), zero), gain),                         \
-         PROGSG__V(mul)(PROGSG__V(sub)(PROGSG__AT(x, i + 3), zero), gain));                        \
-        if (normalised) reach = PROGSG__V(div)(reach, PROGSG__V(deviation)(x, count, zero));       \
+        for (size_t i = 0; i < count; i += 4) {                                                    \
+            PROGSG__VEC a = PROGSG__V(mul)(PROGSG__V(sub)(PROGSG__AT(x, i), zero), gain);          \
+            PROGSG__VEC b = PROGSG__V(mul)(PROGSG__V(sub)(PROGSG__AT(x, i + 1), zero), gain);      \
+            PROGSG__VEC c = PROGSG__V(mul)(PROGSG__V(sub)(PROGSG__AT(x, i + 2), zero), gain);      \
+            PROGSG__VEC d = PROGSG__V(mul)(PROGSG__V(sub)(PROGSG__AT(x, i + 3), zero), gain);      \
+            PROGSG__V(narrow)(quads, i, count, a, b, c, d);                                        \
+        }                                                                                          \
+        return reach;                                                                              \
+    }                                                                                              \
+    PROGSG__TARGET static void PROGSG__V(quantise)(void *quads, float *scale, const float *x,      \
+                                                   size_t count, int normalised) {                 \
+        PROGSG__VEC reach;                                                                         \
+        if (normalised) {                                                                          \
+            PROGSG__VEC mean = PROGSG__V(mean)(x, count);                                          \
+            PROGSG__VEC deviation = PROGSG__V(deviation)(x, count, mean);                          \
+            reach = PROGSG__V(div)(PROGSG__V(quantise_around)(quads, x, count, mean), deviation);  \
+        } else {                                                                                   \
+            reach = PROGSG__V(quantise_around)(quads, x, count, PROGSG__V(splat)(0.0f));           \
+        }                                                                                          \
         PROGSG__PUT(scale, 0, PROGSG__V(mul)(reach, PROGSG__V(splat)(1.0f / 127)));                \
     }
 
@@ -22860,111 +24932,318 @@ typedef struct progsg__kernels {
         PROGSG__EACH_OF_TILE(PROGSG__PUT(out, t, sum[t]));                                 \
     }
 
-#define PROGSG__DEFINE_PRODUCT                                                                     \
-    PROGSG__TARGET static void PROGSG__V(product)(float *out, const progsg__matrix *matrix,        \
-                                                  const float *x, progsg__ending ending) {         \
+/* Adds to sum[t] the count vectors x, each times weights[t * down + its index * across]. */
+#define PROGSG__DEFINE_ACCUMULATE                                                            \
+    PROGSG__TARGET PROGSG__INLINE void PROGSG__V(accumulate)(                                \
+        PROGSG__VEC * sum, const float *weights, size_t down, size_t across, const float *x, \
+        size_t count) {                                                                      \
+        for (size_t k = 0; k < count; k++, weights += across) {                              \
+            PROGSG__VEC a = PROGSG__AT(x, k);                                                \
+            PROGSG__EACH_OF_TILE(                                                            \
+                sum[t] = PROGSG__V(madd)(PROGSG__V(splat)(weights[t * down]), a, sum[t]));   \
+        }                                                                                    \
+    }
+
+#define PROGSG__DEFINE_PRODUCT                                                                   \
+    PROGSG__TARGET static void PROGSG__V(product)(float *out, const progsg__matrix *matrix,      \
+                                                  const float *x, progsg__ending ending) {       \
+        const progsg__matrix m = *matrix;                                                        \
+        for (size_t row = 0; row < m.rows; row += PROGSG__TILE) {                                \
+            PROGSG__VEC sum[PROGSG__TILE];                                                       \
+            PROGSG__EACH_OF_TILE(sum[t] = PROGSG__V(splat)(m.bias[row + t]));                    \
+            PROGSG__V(accumulate)(sum, m.weights + row * m.columns, m.columns, 1, x, m.columns); \
+            PROGSG__V(finish)(out + row * PROGSG__LANES, sum, ending);                           \
+        }                                                                                        \
+    }
+
+/* Leaving out a term that is zero changes no sum, so lanes stay independent. */
+#define PROGSG__DEFINE_SPARSE_PRODUCT                                                              \
+    PROGSG__TARGET static void PROGSG__V(sparse_product)(float *out, const progsg__matrix *matrix, \
+                                                         const float *x, progsg__ending ending,    \
+                                                         uint32_t *live) {                         \
         const progsg__matrix m = *matrix;                                                          \
+        size_t count = 0;                                                                          \
+        for (uint32_t k = 0; k < m.columns; k++) {                                                 \
+            live[count] = k;                                                                       \
+            count += (size_t)PROGSG__V(any)(PROGSG__AT(x, (size_t)k));                             \
+        }                                                                                          \
         for (size_t row = 0; row < m.rows; row += PROGSG__TILE) {                                  \
-            const float *weights = m.weights + row * m.columns;                                    \
             PROGSG__VEC sum[PROGSG__TILE];                                                         \
+            const float *weights = m.weights + row * m.columns;                                    \
             PROGSG__EACH_OF_TILE(sum[t] = PROGSG__V(splat)(m.bias[row + t]));                      \
-            for (size_t k = 0; k < m.columns; k++) {                                               \
-                PROGSG__VEC a = PROGSG__AT(x, k);                                                  \
-                PROGSG__EACH_OF_TILE(                                                              \
-                    sum[t] =                                                                       \
-                        PROGSG__V(madd)(PROGSG__V(splat)(weights[t * m.columns + k]), a, sum[t])); \
+            for (size_t i = 0; i < count; i++) {                                                   \
+                size_t k = live[i];                                                                \
+                PROGSG__V(accumulate)(sum, weights + k, m.columns, 1, x + k * PROGSG__LANES, 1);   \
             }                                                                                      \
             PROGSG__V(finish)(out + row * PROGSG__LANES, sum, ending);                             \
         }                                                                                          \
     }
 
-#define PROGSG__DEFINE_PRODUCT8(name, tile)                                                        \
-    PROGSG__TARGET static void name(float *out, const progsg__matrix *matrix, const int8_t *quads, \
-                                    const float *scale, progsg__ending ending) {                   \
-        const progsg__matrix m = *matrix;                                                          \
-        const PROGSG__VEC step = PROGSG__AT(scale, 0);                                             \
-        for (size_t row = 0; row < m.rows; row += PROGSG__TILE) {                                  \
-            PROGSG__VEC sum[PROGSG__TILE];                                                         \
-            tile(sum, quads, m.bytes + row * m.columns, m.columns, m.totals + row);                \
-            PROGSG__EACH_OF_TILE(sum[t] =                                                          \
-                                     PROGSG__V(mul)(sum[t], PROGSG__V(splat)(m.scales[row + t]))); \
-            PROGSG__EACH_OF_TILE(                                                                  \
-                sum[t] = PROGSG__V(madd)(sum[t], step, PROGSG__V(splat)(m.bias[row + t])));        \
-            PROGSG__V(finish)(out + row * PROGSG__LANES, sum, ending);                             \
+/* tile computes the sums of `items` items, which is one or two. */
+#define PROGSG__DEFINE_PRODUCT8(name, tile, items)                                                \
+    PROGSG__TARGET static void name(float *out, size_t stride, const progsg__matrix *matrix,      \
+                                    const void *quads, const float *scales,                       \
+                                    progsg__ending ending) {                                      \
+        const progsg__matrix m = *matrix;                                                         \
+        const PROGSG__VEC first = PROGSG__AT(scales, 0), last = PROGSG__AT(scales, (items)-1);    \
+        for (size_t row = 0; row < m.rows; row += PROGSG__TILE) {                                 \
+            PROGSG__VEC sum[(items)*PROGSG__TILE];                                                \
+            tile(sum, quads, m.bytes + row * m.columns, m.columns, m.totals + row);               \
+            PROGSG__EACH_OF_TILE(sum[t] = PROGSG__RESCALE(sum[t], first));                        \
+            PROGSG__VEC *more = sum + ((items)-1) * PROGSG__TILE;                                 \
+            if ((items) > 1) PROGSG__EACH_OF_TILE(more[t] = PROGSG__RESCALE(more[t], last));      \
+            PROGSG__V(finish)(out + row * PROGSG__LANES, sum, ending);                            \
+            if ((items) > 1) PROGSG__V(finish)(out + stride + row * PROGSG__LANES, more, ending); \
+        }                                                                                         \
+    }
+#define PROGSG__RESCALE(a, step)                                   \
+    PROGSG__V(madd)                                                \
+    (PROGSG__V(mul)(a, PROGSG__V(splat)(m.scales[row + t])), step, \
+     PROGSG__V(splat)(m.bias[row + t]))
+
+/* Rows and vectors change places four channels at a time, within each quarter. */
+#define PROGSG__DEFINE_TRANSPOSE                                                                 \
+    PROGSG__TARGET PROGSG__INLINE void PROGSG__V(transpose)(PROGSG__VEC * four) {                \
+        PROGSG__VEC a = PROGSG__V(low)(four[0], four[2]), b = PROGSG__V(high)(four[0], four[2]); \
+        PROGSG__VEC c = PROGSG__V(low)(four[1], four[3]), d = PROGSG__V(high)(four[1], four[3]); \
+        four[0] = PROGSG__V(low)(a, c), four[1] = PROGSG__V(high)(a, c);                         \
+        four[2] = PROGSG__V(low)(b, d), four[3] = PROGSG__V(high)(b, d);                         \
+    }                                                                                            \
+    PROGSG__TARGET static void PROGSG__V(enter)(float *x, const float *rows, size_t width) {     \
+        for (size_t i = 0; i + 4 <= width; i += 4) {                                             \
+            PROGSG__VEC four[4];                                                                 \
+            PROGSG__EACH_OF_FOUR(four[t] = PROGSG__V(gather)(rows + t * width + i, 4 * width));  \
+            PROGSG__V(transpose)(four);                                                          \
+            PROGSG__EACH_OF_FOUR(PROGSG__PUT(x, i + t, four[t]));                                \
+        }                                                                                        \
+    }                                                                                            \
+    PROGSG__TARGET static void PROGSG__V(leave)(float *rows, const float *x, size_t width) {     \
+        for (size_t i = 0; i + 4 <= width; i += 4) {                                             \
+            PROGSG__VEC four[4];                                                                 \
+            PROGSG__EACH_OF_FOUR(four[t] = PROGSG__AT(x, i + t));                                \
+            PROGSG__V(transpose)(four);                                                          \
+            PROGSG__EACH_OF_FOUR(PROGSG__V(scatter)(rows + t * width + i, 4 * width, four[t]));  \
+        }                                                                                        \
+    }
+
+#endif
+
+typedef struct progsg__shape {
+    size_t width, hidden, heads;
+} progsg__shape;
+
+typedef struct progsg__messages {
+    progsg__shape shape;
+    float *sums; /* each row's attended values are added to it; one with no link gets nothing */
+    const float *queries;
+    size_t stride, count; /* of both */
+    const float *offers;  /* each source's key, then its value */
+    size_t offer_stride;
+    const float *kinds; /* a row for each kind of link, added to its key and value; may be NULL */
+} progsg__messages;
+
+/* Leaves the softmax's numerators in the scores, and returns one over their sum. */
+#define PROGSG__DEFINE_WEIGH                                                                  \
+    PROGSG__TARGET PROGSG__INLINE PROGSG__VEC PROGSG__V(weigh)(float *scores, size_t count) { \
+        PROGSG__VEC top = PROGSG__AT(scores, 0), total = PROGSG__V(splat)(0.0f);              \
+        for (size_t s = 1; s < count; s++) top = PROGSG__V(max)(top, PROGSG__AT(scores, s));  \
+        for (size_t s = 0; s < count; s++) {                                                  \
+            PROGSG__VEC weight = PROGSG__V(exp)(PROGSG__V(sub)(PROGSG__AT(scores, s), top));  \
+            total = PROGSG__V(add)(total, weight);                                            \
+            PROGSG__PUT(scores, s, weight);                                                   \
+        }                                                                                     \
+        return PROGSG__V(div)(PROGSG__V(splat)(1.0f), total);                                 \
+    }
+
+/* One head of one row, whose links these are. `head` points at the head's part of the first row's
+ * query, and a query, key or value is `span` floats long. */
+#define PROGSG__DEFINE_ATTEND_ROW                                                                  \
+    PROGSG__TARGET PROGSG__INLINE void PROGSG__V(attend_row)(                                      \
+        float *head, size_t span, size_t size, const progsg__link *links, size_t count,            \
+        float *scores) {                                                                           \
+        float *query = head + 3 * span * (size_t)links->row;                                       \
+        PROGSG__VEC tile[PROGSG__TILE], temper = PROGSG__V(splat)(1 / sqrtf((float)size));         \
+        for (size_t i = 0; i < size; i += PROGSG__TILE) {                                          \
+            PROGSG__EACH_OF_TILE(tile[t] = PROGSG__AT(query, i + t));                              \
+            for (size_t s = 0; s < count; s++) {                                                   \
+                const float *key = head + span * (3 * (size_t)links[s].source + 1);                \
+                PROGSG__VEC dots[4];                                                               \
+                PROGSG__EACH_OF_FOUR(                                                              \
+                    dots[t] =                                                                      \
+                        PROGSG__V(madd)(tile[t], PROGSG__AT(key, i + t),                           \
+                                        PROGSG__V(mul)(tile[t + 4], PROGSG__AT(key, i + t + 4)))); \
+                PROGSG__VEC dot = PROGSG__JOIN(add, dots[0], dots[1], dots[2], dots[3]);           \
+                PROGSG__PUT(scores, s, PROGSG__V(madd)(dot, temper, PROGSG__AT(scores, s)));       \
+            }                                                                                      \
+        }                                                                                          \
+        PROGSG__VEC share = PROGSG__V(weigh)(scores, count);                                       \
+        for (size_t i = 0; i < size; i += PROGSG__TILE) {                                          \
+            PROGSG__EACH_OF_TILE(tile[t] = PROGSG__V(splat)(0.0f));                                \
+            for (size_t s = 0; s < count; s++) {                                                   \
+                const float *value = head + span * (3 * (size_t)links[s].source + 2);              \
+                PROGSG__VEC weight = PROGSG__AT(scores, s);                                        \
+                PROGSG__EACH_OF_TILE(                                                              \
+                    tile[t] = PROGSG__V(madd)(weight, PROGSG__AT(value, i + t), tile[t]));         \
+            }                                                                                      \
+            PROGSG__EACH_OF_TILE(PROGSG__PUT(query, i + t, PROGSG__V(mul)(tile[t], share)));       \
         }                                                                                          \
     }
 
-/* Leaves one head's softmax numerators in the scores, and returns one over their sum. */
-#define PROGSG__DEFINE_WEIGH                                                                    \
-    PROGSG__TARGET PROGSG__INLINE PROGSG__VEC PROGSG__V(weigh)(                                 \
-        const float *query, const progsg__attention *a, size_t head, size_t size) {             \
-        PROGSG__VEC top = PROGSG__V(splat)(-1e30f), total = PROGSG__V(splat)(0.0f);             \
-        PROGSG__VEC temper = PROGSG__V(splat)(1 / sqrtf((float)size));                          \
-        for (size_t s = 0; s < a->count; s++) {                                                 \
-            PROGSG__VEC dot = PROGSG__V(splat)(0.0f);                                           \
-            for (size_t i = head * size; i < (head + 1) * size; i += PROGSG__TILE) {            \
-                const float *q = query + i * PROGSG__LANES,                                     \
-                            *k = a->sources[s] + i * PROGSG__LANES;                             \
-                PROGSG__VEC part = PROGSG__V(splat)(0.0f);                                      \
-                PROGSG__EACH_OF_TILE(                                                           \
-                    part = PROGSG__V(madd)(PROGSG__AT(q, t), PROGSG__AT(k, t), part));          \
-                dot = PROGSG__V(add)(dot, part);                                                \
-            }                                                                                   \
-            dot = PROGSG__V(madd)(dot, temper, PROGSG__V(splat)(a->biases[s][head]));           \
-            top = PROGSG__V(max)(top, dot);                                                     \
-            PROGSG__PUT(a->scores, s, dot);                                                     \
-        }                                                                                       \
-        for (size_t s = 0; s < a->count; s++) {                                                 \
-            PROGSG__VEC weight = PROGSG__V(exp)(PROGSG__V(sub)(PROGSG__AT(a->scores, s), top)); \
-            total = PROGSG__V(add)(total, weight);                                              \
-            PROGSG__PUT(a->scores, s, weight);                                                  \
-        }                                                                                       \
-        return PROGSG__V(div)(PROGSG__V(splat)(1.0f), total);                                   \
+/* One head at a time, so that its keys and values stay in the nearest cache. */
+#define PROGSG__DEFINE_ATTEND                                                                      \
+    PROGSG__TARGET static void PROGSG__V(attend)(float *projected, progsg__shape shape,            \
+                                                 progsg__links links, const float *biases,         \
+                                                 float *scores) {                                  \
+        size_t size = shape.width / shape.heads, count;                                            \
+        const progsg__link *end = links.items + links.count;                                       \
+        for (size_t head = 0; head < shape.heads; head++) {                                        \
+            for (const progsg__link *link = links.items; link < end; link += count) {              \
+                for (count = 0; link + count < end && link[count].row == link->row; count++) {     \
+                    float bias = biases[(size_t)link[count].kind * shape.heads + head];            \
+                    PROGSG__PUT(scores, count, PROGSG__V(splat)(bias));                            \
+                }                                                                                  \
+                PROGSG__V(attend_row)                                                              \
+                (projected + head * size * PROGSG__LANES, shape.width * PROGSG__LANES, size, link, \
+                 count, scores);                                                                   \
+            }                                                                                      \
+        }                                                                                          \
     }
 
-#define PROGSG__DEFINE_ATTEND                                                                 \
-    PROGSG__TARGET static void PROGSG__V(attend)(float *out, const float *query,              \
-                                                 const progsg__attention *attention) {        \
-        const progsg__attention a = *attention;                                               \
-        const size_t size = a.width / a.heads;                                                \
-        for (size_t head = 0; head < a.heads; head++) {                                       \
-            PROGSG__VEC share = PROGSG__V(weigh)(query, &a, head, size);                      \
-            for (size_t i = head * size; i < (head + 1) * size; i += PROGSG__TILE) {          \
-                PROGSG__VEC sum[PROGSG__TILE];                                                \
-                PROGSG__EACH_OF_TILE(sum[t] = PROGSG__V(splat)(0.0f));                        \
-                for (size_t s = 0; s < a.count; s++) {                                        \
-                    const float *values = a.sources[s] + (a.width + i) * PROGSG__LANES;       \
-                    PROGSG__VEC weight = PROGSG__AT(a.scores, s);                             \
-                    PROGSG__EACH_OF_TILE(                                                     \
-                        sum[t] = PROGSG__V(madd)(weight, PROGSG__AT(values, t), sum[t]));     \
-                }                                                                             \
-                PROGSG__EACH_OF_TILE(PROGSG__PUT(out, i + t, PROGSG__V(mul)(sum[t], share))); \
-            }                                                                                 \
-        }                                                                                     \
+#define PROGSG__DEFINE_ATTEND_ALL                                                                 \
+    PROGSG__TARGET static void PROGSG__V(attend_all)(                                             \
+        float *query, progsg__shape shape, const float *offers, size_t count, float *scores) {    \
+        size_t size = shape.width / shape.heads, stride = 2 * shape.width;                        \
+        PROGSG__VEC sum[PROGSG__TILE], temper = PROGSG__V(splat)(1 / sqrtf((float)size));         \
+        for (size_t head = 0; head < shape.heads;                                                 \
+             head++, offers += size, query += size * PROGSG__LANES) {                             \
+            for (size_t s = 0; s < count; s += PROGSG__TILE) {                                    \
+                PROGSG__EACH_OF_TILE(sum[t] = PROGSG__V(splat)(0.0f));                            \
+                PROGSG__V(accumulate)(sum, offers + s * stride, stride, 1, query, size);          \
+                PROGSG__EACH_OF_TILE(PROGSG__PUT(scores, s + t, PROGSG__V(mul)(sum[t], temper))); \
+            }                                                                                     \
+            PROGSG__VEC share = PROGSG__V(weigh)(scores, count);                                  \
+            for (size_t i = 0; i < size; i += PROGSG__TILE) {                                     \
+                PROGSG__EACH_OF_TILE(sum[t] = PROGSG__V(splat)(0.0f));                            \
+                PROGSG__V(accumulate)(sum, offers + shape.width + i, 1, stride, scores, count);   \
+                PROGSG__EACH_OF_TILE(PROGSG__PUT(query, i + t, PROGSG__V(mul)(sum[t], share)));   \
+            }                                                                                     \
+        }                                                                                         \
     }
 
-#define PROGSG__DEFINE_TABLE(table, name, product8)             \
-    static const progsg__kernels table = {name,                 \
-                                          PROGSG__LANES,        \
-                                          PROGSG__V(normalise), \
-                                          PROGSG__V(quantise),  \
-                                          PROGSG__V(product),   \
-                                          product8,             \
-                                          PROGSG__V(attend),    \
-                                          PROGSG__V(soften),    \
-                                          PROGSG__V(exponentiate)}
+/* A vector of what a link offers: its source's key or value, plus its kind's row if there is one.
+ */
+#define PROGSG__OFFERED(offer, kind, i)                                                     \
+    ((kind) ? PROGSG__V(add)(PROGSG__V(load)((offer) + (i)), PROGSG__V(load)((kind) + (i))) \
+            : PROGSG__V(load)((offer) + (i)))
 
-#define PROGSG__DEFINE_KERNELS(name)                                                         \
+#define PROGSG__DEFINE_SCORE_LINKS                                                    \
+    PROGSG__TARGET static void PROGSG__V(score_links)(                                \
+        float *scores, const progsg__messages *messages, progsg__links links) {       \
+        const progsg__messages m = *messages;                                         \
+        size_t width = m.shape.width, size = width / m.shape.heads;                   \
+        float temper = 1 / sqrtf((float)size);                                        \
+        for (int32_t l = 0; l < links.count; l++) {                                   \
+            const progsg__link link = links.items[l];                                 \
+            const float *query = m.queries + (size_t)link.row * m.stride;             \
+            const float *key = m.offers + (size_t)link.source * m.offer_stride;       \
+            const float *kind = m.kinds ? m.kinds + (size_t)link.kind * width : NULL; \
+            for (size_t at = 0; at < width; at += size) {                             \
+                PROGSG__VEC dot = PROGSG__V(splat)(0.0f);                             \
+                for (size_t i = at; i < at + size; i += PROGSG__LANES)                \
+                    dot = PROGSG__V(madd)(PROGSG__V(load)(query + i),                 \
+                                          PROGSG__OFFERED(key, kind, i), dot);        \
+                *scores++ = PROGSG__V(total)(dot) * temper;                           \
+            }                                                                         \
+        }                                                                             \
+    }
+
+#define PROGSG__DEFINE_SEND                                                                    \
+    PROGSG__TARGET static void PROGSG__V(send)(const progsg__messages *messages,               \
+                                               progsg__links links, const float *weights,      \
+                                               const float *totals) {                          \
+        const progsg__messages m = *messages;                                                  \
+        size_t width = m.shape.width, size = width / m.shape.heads;                            \
+        for (int32_t l = 0; l < links.count; l++) {                                            \
+            const progsg__link link = links.items[l];                                          \
+            const float *value = m.offers + (size_t)link.source * m.offer_stride + width;      \
+            const float *kind = m.kinds ? m.kinds + (size_t)link.kind * width : NULL;          \
+            const float *total = totals + (size_t)link.row * m.shape.heads;                    \
+            float *sum = m.sums + (size_t)link.row * m.stride;                                 \
+            for (size_t at = 0; at < width; at += size) {                                      \
+                PROGSG__VEC share = PROGSG__V(splat)(*weights++ / *total++);                   \
+                for (size_t i = at; i < at + size; i += PROGSG__LANES) {                       \
+                    PROGSG__VEC more = PROGSG__V(madd)(share, PROGSG__OFFERED(value, kind, i), \
+                                                       PROGSG__V(load)(sum + i));              \
+                    PROGSG__V(store)(sum + i, more);                                           \
+                }                                                                              \
+            }                                                                                  \
+        }                                                                                      \
+    }
+
+#endif
+
+/* A second item's quads and scale follow the first's, and its output is stride floats further. */
+typedef void (*progsg__product8_fn)(float *out, size_t stride, const progsg__matrix *matrix,
+                                    const void *quads, const float *scales, progsg__ending ending);
+
+typedef struct progsg__kernels {
+    const char *name;
+    size_t lanes;
+    /* Between a plain row for each lane and vectors, but for the last width % 4 channels. */
+    void (*enter)(float *x, const float *rows, size_t width);
+    void (*leave)(float *rows, const float *x, size_t width);
+    /* Layer normalisation of count vectors, with no gain or bias. */
+    void (*normalise)(float *out, const float *x, size_t count);
+    /* x, normalised first if asked, becomes quads times one vector of scales. */
+    void (*quantise)(void *quads, float *scale, const float *x, size_t count, int normalised);
+    void (*product)(float *out, const progsg__matrix *matrix, const float *x,
+                    progsg__ending ending);
+    /* The same where many channels are zero in every lane. live has room for one a column. */
+    void (*sparse_product)(float *out, const progsg__matrix *matrix, const float *x,
+                           progsg__ending ending, uint32_t *live);
+    progsg__product8_fn product8;
+    progsg__product8_fn product8_pair; /* NULL where the registers do not hold two tiles */
+    /* x / sqrt(1 + (x / bound)^2), in place. */
+    void (*soften)(float *x, size_t count, float bound);
+    /* exp(x), in place, with x held within [-60, 60]. */
+    void (*exponentiate)(float *x, size_t count);
+
+    /* projected has each row's query, key and value, and the result replaces the query. links is
+     * sorted by row, biases is [kind][head], and scores has a vector for each link of a row. */
+    void (*attend)(float *projected, progsg__shape shape, progsg__links links, const float *biases,
+                   float *scores);
+    /* The result replaces the query. offers has count plain rows, each a key and a value. It and
+     * the vectors of scores go on to a multiple of PROGSG__TILE. */
+    void (*attend_all)(float *query, progsg__shape shape, const float *offers, size_t count,
+                       float *scores);
+    /* Fills scores[link][head]. */
+    void (*score_links)(float *scores, const progsg__messages *messages, progsg__links links);
+    /* Adds each link's value to its row, times weights[link][head] / totals[row][head]. */
+    void (*send)(const progsg__messages *messages, progsg__links links, const float *weights,
+                 const float *totals);
+} progsg__kernels;
+
+/* clang-format off */
+#define PROGSG__DEFINE_TABLE(table, name, product8, product8_pair) \
+    static const progsg__kernels table = { \
+        name, PROGSG__LANES, PROGSG__V(enter), PROGSG__V(leave), PROGSG__V(normalise), \
+        PROGSG__V(quantise), PROGSG__V(product), PROGSG__V(sparse_product), product8, \
+        product8_pair, PROGSG__V(soften), PROGSG__V(exponentiate), PROGSG__V(attend), \
+        PROGSG__V(attend_all), PROGSG__V(score_links), PROGSG__V(send)}
+
+#define PROGSG__DEFINE_NESTS \
     PROGSG__DEFINE_EXP PROGSG__DEFINE_SOFTEN PROGSG__DEFINE_MOMENTS PROGSG__DEFINE_NORMALISE \
-        PROGSG__DEFINE_QUANTISE PROGSG__DEFINE_FINISH PROGSG__DEFINE_PRODUCT                 \
-        PROGSG__DEFINE_PRODUCT8(PROGSG__V(product8), PROGSG__V(tile))                        \
-            PROGSG__DEFINE_WEIGH PROGSG__DEFINE_ATTEND                                       \
-            PROGSG__DEFINE_TABLE(PROGSG__V(kernels), name, PROGSG__V(product8))
+    PROGSG__DEFINE_QUANTISE PROGSG__DEFINE_FINISH PROGSG__DEFINE_ACCUMULATE PROGSG__DEFINE_PRODUCT \
+    PROGSG__DEFINE_SPARSE_PRODUCT PROGSG__DEFINE_PRODUCT8(PROGSG__V(product8), PROGSG__V(tile), 1) \
+    PROGSG__DEFINE_TRANSPOSE PROGSG__DEFINE_WEIGH PROGSG__DEFINE_ATTEND_ROW PROGSG__DEFINE_ATTEND \
+    PROGSG__DEFINE_ATTEND_ALL PROGSG__DEFINE_SCORE_LINKS PROGSG__DEFINE_SEND
+/* clang-format on */
 
 #define PROGSG__ISA portable
-#define PROGSG__LANES 1
+#define PROGSG__LANES 4
 #define PROGSG__TARGET
-PROGSG__DEFINE_KERNELS("portable");
+PROGSG__DEFINE_NESTS
+PROGSG__DEFINE_TABLE(PROGSG__V(kernels), "portable", PROGSG__V(product8), NULL);
 #undef PROGSG__ISA
 #undef PROGSG__LANES
 #undef PROGSG__TARGET
@@ -22973,7 +25252,8 @@ PROGSG__DEFINE_KERNELS("portable");
 #define PROGSG__ISA neon
 #define PROGSG__LANES 4
 #define PROGSG__TARGET
-PROGSG__DEFINE_KERNELS("NEON");
+PROGSG__DEFINE_NESTS
+PROGSG__DEFINE_TABLE(PROGSG__V(kernels), "NEON", PROGSG__V(product8), NULL);
 #undef PROGSG__ISA
 #undef PROGSG__LANES
 #undef PROGSG__TARGET
@@ -22983,12 +25263,13 @@ PROGSG__DEFINE_KERNELS("NEON");
 #define PROGSG__ISA avx2
 #define PROGSG__LANES 8
 #define PROGSG__TARGET PROGSG__AVX2
-PROGSG__DEFINE_KERNELS("AVX2");
+PROGSG__DEFINE_NESTS
+PROGSG__DEFINE_TABLE(PROGSG__V(kernels), "AVX2", PROGSG__V(product8), NULL);
 #ifdef PROGSG__VNNI
 #undef PROGSG__TARGET
 #define PROGSG__TARGET PROGSG__VNNI
-PROGSG__DEFINE_PRODUCT8(progsg__product8_vnni, progsg__tile_vnni)
-PROGSG__DEFINE_TABLE(progsg__kernels_vnni, "AVX-VNNI", progsg__product8_vnni);
+PROGSG__DEFINE_PRODUCT8(progsg__product8_vnni, progsg__tile_vnni, 1)
+PROGSG__DEFINE_TABLE(progsg__kernels_vnni, "AVX-VNNI", progsg__product8_vnni, NULL);
 #endif
 #undef PROGSG__ISA
 #undef PROGSG__LANES
@@ -22999,7 +25280,10 @@ PROGSG__DEFINE_TABLE(progsg__kernels_vnni, "AVX-VNNI", progsg__product8_vnni);
 #define PROGSG__ISA avx512
 #define PROGSG__LANES 16
 #define PROGSG__TARGET PROGSG__AVX512
-PROGSG__DEFINE_KERNELS("AVX-512 VNNI");
+PROGSG__DEFINE_NESTS
+PROGSG__DEFINE_PRODUCT8(PROGSG__V(product8_pair), PROGSG__V(tile_pair), 2)
+PROGSG__DEFINE_TABLE(PROGSG__V(kernels), "AVX-512 VNNI", PROGSG__V(product8),
+                     PROGSG__V(product8_pair));
 #undef PROGSG__ISA
 #undef PROGSG__LANES
 #undef PROGSG__TARGET
@@ -23120,6 +25404,17 @@ PROGSG__FN const float *progsg__load_table(const progsg__blob *blob, const char 
     return progsg__weights_decode(blob, tensor, NULL, NULL, 0);
 }
 
+/* A vector at the top level, whose numbers must lie from least to most. */
+PROGSG__FN const float *progsg__load_constants(const progsg__blob *blob, const char *name,
+                                               size_t count, int least, int most) {
+    const float *values = progsg__load_table(blob, "", name, 1, count);
+    for (size_t i = 0; i < count; i++)
+        if (values[i] < (float)least || values[i] > (float)most)
+            PROGSG__BLOB_FAIL(blob, "the weights blob's '%s' must be from %d to %d", name, least,
+                              most);
+    return values;
+}
+
 /* A row for each of the library's names; zeros for those that the blob lacks. */
 PROGSG__FN const float *progsg__load_named_table(const progsg__blob *blob, const char *parent,
                                                  const char *child, const progsg__binding *rows,
@@ -23153,18 +25448,13 @@ static void progsg__weights_bytes(const progsg__blob *blob, const progsg__tensor
     matrix->totals = totals;
 }
 
-/* A linear layer, padded with zero rows to whole tiles. With a binding it is float16, and takes
- * the library's inputs, ignoring those that the blob lacks; columns is then the binding's count. */
-PROGSG__FN progsg__matrix progsg__load_matrix(const progsg__blob *blob, const char *parent,
-                                              const char *child, size_t rows, size_t columns,
-                                              const progsg__binding *inputs) {
-    progsg__tensor_name name = progsg__name_in(parent, child, -1);
-    const progsg__tensor *bias = progsg__weights_tensor(blob, name.text, "bias", 1, rows);
-    const progsg__tensor *weight = progsg__weights_tensor(blob, name.text, "weight", rows, columns);
+static progsg__matrix progsg__weights_matrix(const progsg__blob *blob, const progsg__tensor *weight,
+                                             const progsg__tensor *bias,
+                                             const progsg__binding *inputs) {
     progsg__matrix matrix;
     memset(&matrix, 0, sizeof matrix);
-    matrix.rows = (rows + PROGSG__TILE - 1) / PROGSG__TILE * PROGSG__TILE;
-    matrix.columns = inputs ? inputs->known : columns;
+    matrix.rows = (weight->rows + PROGSG__TILE - 1) / PROGSG__TILE * PROGSG__TILE;
+    matrix.columns = inputs ? inputs->known : weight->columns;
     matrix.bias = progsg__weights_decode(blob, bias, NULL, NULL, matrix.rows);
     if (weight->type == PROGSG__INT8 && !inputs)
         progsg__weights_bytes(blob, weight, &matrix);
@@ -23174,28 +25464,47 @@ PROGSG__FN progsg__matrix progsg__load_matrix(const progsg__blob *blob, const ch
     return matrix;
 }
 
+/* A linear layer, padded with zero rows to whole tiles. With a binding it is float16, and takes
+ * the library's inputs, ignoring those that the blob lacks; columns is then the binding's count. */
+PROGSG__FN progsg__matrix progsg__load_matrix(const progsg__blob *blob, const char *parent,
+                                              const char *child, size_t rows, size_t columns,
+                                              const progsg__binding *inputs) {
+    progsg__tensor_name name = progsg__name_in(parent, child, -1);
+    const progsg__tensor *bias = progsg__weights_tensor(blob, name.text, "bias", 1, rows);
+    const progsg__tensor *weight = progsg__weights_tensor(blob, name.text, "weight", rows, columns);
+    return progsg__weights_matrix(blob, weight, bias, inputs);
+}
+
+/* count float16 layers of one shape, which the blob holds as one, each one's rows after another's.
+ */
+PROGSG__FN void progsg__load_matrices(const progsg__blob *blob, const char *name, size_t rows,
+                                      size_t columns, progsg__matrix *matrices, size_t count) {
+    progsg__tensor bias = *progsg__weights_tensor(blob, name, "bias", 1, count * rows);
+    progsg__tensor weight = *progsg__weights_tensor(blob, name, "weight", count * rows, columns);
+    progsg__weights_require(blob, &weight, weight.type == PROGSG__FLOAT16);
+    bias.columns = weight.rows = rows;
+    for (size_t i = 0; i < count; i++, bias.data += 2 * rows, weight.data += 2 * rows * columns)
+        matrices[i] = progsg__weights_matrix(blob, &weight, &bias, NULL);
+}
+
 #endif
 
 enum { PROGSG__MAX_WIDTH = 4096, PROGSG__CACHE_LINE = 64 };
-
-typedef struct progsg__shape {
-    size_t width, hidden, heads;
-} progsg__shape;
 
 /* A pre-normalised transformer layer. */
 typedef struct progsg__transformer {
     progsg__shape shape;
     progsg__matrix project, merge, up, down;
-    const float *biases; /* [kind of link][head] */
+    const float *biases; /* [kind of link][head]; NULL within a sequence */
 } progsg__transformer;
 
 typedef struct progsg__workspace {
     const progsg__kernels *kernels;
     float *projected;      /* each row's query, key and value */
     float *input, *output; /* of a linear layer, for callers too */
-    float *normalised, *scale;
-    int8_t *quads;
-    progsg__attention attention;
+    float *normalised, *scores;
+    float *scales; /* these two, and output, have room for a pair of items */
+    char *quads;
 } progsg__workspace;
 
 /* Zeroed rows of floats, starting on a cache line's boundary. */
@@ -23219,15 +25528,11 @@ PROGSG__FN progsg__workspace progsg__workspace_make(progsg__job *job, progsg__ar
     work.kernels = kernels;
     work.projected = progsg__push_vectors(job, arena, rows, 3 * shape.width * lanes);
     work.input = progsg__push_vectors(job, arena, widest, lanes);
-    work.output = progsg__push_vectors(job, arena, widest, lanes);
+    work.output = progsg__push_vectors(job, arena, 2 * widest, lanes);
     work.normalised = progsg__push_vectors(job, arena, widest, lanes);
-    work.scale = progsg__push_vectors(job, arena, 1, lanes);
-    work.quads = (int8_t *)progsg__push_vectors(job, arena, widest / 4, lanes);
-    work.attention.width = shape.width;
-    work.attention.heads = shape.heads;
-    work.attention.sources = (const float **)progsg__push(job, arena, rows, sizeof(float *));
-    work.attention.biases = (const float **)progsg__push(job, arena, rows, sizeof(float *));
-    work.attention.scores = progsg__push_vectors(job, arena, rows, lanes);
+    work.scores = progsg__push_vectors(job, arena, rows, lanes);
+    work.scales = progsg__push_vectors(job, arena, 2, lanes);
+    work.quads = (char *)progsg__push_vectors(job, arena, widest, lanes);
     return work;
 }
 
@@ -23259,18 +25564,42 @@ PROGSG__FN progsg__transformer progsg__load_transformer(const progsg__blob *blob
 
 typedef enum progsg__intake { PROGSG__AS_IS, PROGSG__NORMALISED } progsg__intake;
 
+/* Items, each with a vector for every channel, that lie stride floats apart. */
+typedef struct progsg__items {
+    float *at;
+    size_t stride;
+} progsg__items;
+
 PROGSG__FN void progsg__linear(const progsg__workspace *work, float *out, progsg__ending ending,
                                const progsg__matrix *matrix, const float *x,
                                progsg__intake intake) {
     const progsg__kernels *kernels = work->kernels;
     if (!matrix->weights) {
-        kernels->quantise(work->quads, work->scale, x, matrix->columns,
+        kernels->quantise(work->quads, work->scales, x, matrix->columns,
                           intake == PROGSG__NORMALISED);
-        kernels->product8(out, matrix, work->quads, work->scale, ending);
+        kernels->product8(out, 0, matrix, work->quads, work->scales, ending);
         return;
     }
     if (intake == PROGSG__NORMALISED) kernels->normalise(work->normalised, x, matrix->columns);
     kernels->product(out, matrix, intake == PROGSG__NORMALISED ? work->normalised : x, ending);
+}
+
+/* The same for count items, with the same results. */
+static void progsg__linear_items(const progsg__workspace *work, progsg__items out,
+                                 progsg__ending ending, const progsg__matrix *matrix,
+                                 progsg__items x, progsg__intake intake, size_t count) {
+    const progsg__kernels *kernels = work->kernels;
+    size_t lanes = kernels->lanes, i = 0;
+    for (; kernels->product8_pair && !matrix->weights && i + 2 <= count; i += 2) {
+        for (size_t item = 0; item < 2; item++)
+            kernels->quantise(work->quads + item * PROGSG__QUAD_BYTES(matrix->columns, lanes),
+                              work->scales + item * lanes, x.at + (i + item) * x.stride,
+                              matrix->columns, intake == PROGSG__NORMALISED);
+        kernels->product8_pair(out.at + i * out.stride, out.stride, matrix, work->quads,
+                               work->scales, ending);
+    }
+    for (; i < count; i++)
+        progsg__linear(work, out.at + i * out.stride, ending, matrix, x.at + i * x.stride, intake);
 }
 
 /* Between count plain floats and one lane of count vectors. */
@@ -23282,80 +25611,89 @@ PROGSG__FN void progsg__lane_get(float *values, const float *lane, size_t lanes,
     for (size_t i = 0; i < count; i++) values[i] = lane[i * lanes];
 }
 
-/* Plain rows take turns in the lanes. This fills work->input with the rows from `first` on, and
- * returns how many fit. */
-static size_t progsg__rows_enter(const progsg__workspace *work, const float *x, size_t first,
-                                 size_t count, size_t width) {
-    size_t lanes = work->kernels->lanes, used = PROGSG__MIN(lanes, count - first);
-    for (size_t i = 0; i < used; i++)
-        progsg__lane_put(work->input + i, lanes, x + (first + i) * width, width);
-    return used;
+/* Between `used` plain rows and the first lanes of width vectors. */
+PROGSG__FN void progsg__lanes_enter(const progsg__kernels *kernels, float *x, const float *rows,
+                                    size_t used, size_t width) {
+    size_t lanes = kernels->lanes, done = used == lanes ? width / 4 * 4 : 0;
+    if (done) kernels->enter(x, rows, width);
+    for (size_t i = 0; i < used && done < width; i++)
+        progsg__lane_put(x + done * lanes + i, lanes, rows + i * width + done, width - done);
 }
 
-static void progsg__rows_leave(const progsg__workspace *work, float *out, size_t used,
-                               size_t width) {
-    for (size_t i = 0; i < used; i++)
-        progsg__lane_get(out + i * width, work->output + i, work->kernels->lanes, width);
+PROGSG__FN void progsg__lanes_leave(const progsg__kernels *kernels, float *rows, const float *x,
+                                    size_t used, size_t width) {
+    size_t lanes = kernels->lanes, done = used == lanes ? width / 4 * 4 : 0;
+    if (done) kernels->leave(rows, x, width);
+    for (size_t i = 0; i < used && done < width; i++)
+        progsg__lane_get(rows + i * width + done, x + done * lanes + i, lanes, width - done);
 }
 
+/* Plain rows take turns in the lanes. */
 PROGSG__FN void progsg__linear_rows(const progsg__workspace *work, float *out,
                                     const progsg__matrix *matrix, const float *x, size_t count,
                                     progsg__intake intake) {
-    for (size_t first = 0, used; first < count; first += used) {
-        used = progsg__rows_enter(work, x, first, count, matrix->columns);
+    const progsg__kernels *kernels = work->kernels;
+    for (size_t first = 0; first < count; first += kernels->lanes) {
+        size_t used = PROGSG__MIN(kernels->lanes, count - first);
+        progsg__lanes_enter(kernels, work->input, x + first * matrix->columns, used,
+                            matrix->columns);
         progsg__linear(work, work->output, PROGSG__SET, matrix, work->input, intake);
-        progsg__rows_leave(work, out + first * matrix->rows, used, matrix->rows);
+        progsg__lanes_leave(kernels, out + first * matrix->rows, work->output, used, matrix->rows);
     }
 }
 
 /* out may be x. */
 PROGSG__FN void progsg__normalise_rows(const progsg__workspace *work, float *out, const float *x,
                                        size_t count, size_t width) {
-    for (size_t first = 0, used; first < count; first += used) {
-        used = progsg__rows_enter(work, x, first, count, width);
-        work->kernels->normalise(work->output, work->input, width);
-        progsg__rows_leave(work, out + first * width, used, width);
+    const progsg__kernels *kernels = work->kernels;
+    for (size_t first = 0; first < count; first += kernels->lanes) {
+        size_t used = PROGSG__MIN(kernels->lanes, count - first);
+        progsg__lanes_enter(kernels, work->input, x + first * width, used, width);
+        kernels->normalise(work->output, work->input, width);
+        progsg__lanes_leave(kernels, out + first * width, work->output, used, width);
     }
 }
 
-/* x has `rows` rows of `width` vectors. links is sorted by row, with no pair twice, and only rows
- * that have one are updated. */
+/* ---- Transformer layers, on x: rows of `width` vectors ---- */
+
+/* Fills work->projected. */
+PROGSG__FN void progsg__transform_project(const progsg__workspace *work,
+                                          const progsg__transformer *layer, float *x, size_t rows) {
+    size_t span = layer->shape.width * work->kernels->lanes;
+    progsg__items states = {x, span}, projected = {work->projected, 3 * span};
+    progsg__linear_items(work, projected, PROGSG__SET, &layer->project, states, PROGSG__NORMALISED,
+                         rows);
+}
+
+/* All that follows attention, whose results stand in place of the queries. */
+PROGSG__FN void progsg__transform_finish(const progsg__workspace *work,
+                                         const progsg__transformer *layer, float *x, size_t rows) {
+    size_t lanes = work->kernels->lanes, span = layer->shape.width * lanes;
+    progsg__items hidden = {work->output, layer->shape.hidden * lanes};
+    for (size_t row = 0; row < rows; row += 2) {
+        size_t count = PROGSG__MIN(rows - row, 2);
+        progsg__items states = {x + span * row, span};
+        progsg__items attended = {work->projected + 3 * span * row, 3 * span};
+        progsg__linear_items(work, states, PROGSG__ACCUMULATE, &layer->merge, attended,
+                             PROGSG__AS_IS, count);
+        progsg__linear_items(work, hidden, PROGSG__RECTIFY, &layer->up, states, PROGSG__NORMALISED,
+                             count);
+        progsg__linear_items(work, states, PROGSG__ACCUMULATE, &layer->down, hidden, PROGSG__AS_IS,
+                             count);
+    }
+}
+
+/* links is sorted by row, with no pair twice, and every row has one. */
 PROGSG__FN void progsg__transform(const progsg__workspace *work, const progsg__transformer *layer,
                                   float *x, size_t rows, progsg__links links) {
-    size_t span = layer->shape.width * work->kernels->lanes;
-    for (size_t row = 0; row < rows; row++)
-        progsg__linear(work, work->projected + 3 * span * row, PROGSG__SET, &layer->project,
-                       x + span * row, PROGSG__NORMALISED);
-    progsg__attention attention = work->attention;
-    for (const progsg__link *link = links.items, *end = link + links.count; link < end;) {
-        size_t row = (size_t)link->row;
-        for (attention.count = 0; link < end && (size_t)link->row == row; link++) {
-            attention.sources[attention.count] =
-                work->projected + span * (3 * (size_t)link->source + 1);
-            attention.biases[attention.count++] =
-                layer->biases + (size_t)link->kind * attention.heads;
-        }
-        float *state = x + span * row;
-        work->kernels->attend(work->input, work->projected + 3 * span * row, &attention);
-        progsg__linear(work, state, PROGSG__ACCUMULATE, &layer->merge, work->input, PROGSG__AS_IS);
-        progsg__linear(work, work->output, PROGSG__RECTIFY, &layer->up, state, PROGSG__NORMALISED);
-        progsg__linear(work, state, PROGSG__ACCUMULATE, &layer->down, work->output, PROGSG__AS_IS);
-    }
+    progsg__transform_project(work, layer, x, rows);
+    work->kernels->attend(work->projected, layer->shape, links, layer->biases, work->scores);
+    progsg__transform_finish(work, layer, x, rows);
 }
 
 #endif
 
 enum { PROGSG__STRIP = 8 }; /* loops of this fixed length are vectorised by plain -O2 */
-
-typedef struct progsg__messages {
-    progsg__shape shape;
-    float *sums; /* each row's attended values are added to it; one with no link gets nothing */
-    const float *queries;
-    size_t stride, count; /* of both */
-    const float *offers;  /* each source's key, then its value */
-    size_t offer_stride;
-    const float *kinds; /* a row for each kind of link, added to its key and value; may be NULL */
-} progsg__messages;
 
 PROGSG__INLINE float progsg__row_dot(const float *a, const float *b, size_t count) {
     float sums[PROGSG__STRIP] = {0};
@@ -23374,57 +25712,241 @@ PROGSG__INLINE void progsg__row_add(float *sum, float weight, const float *x, si
     }
 }
 
-/* Fills scores[link][head]. */
-static void progsg__messages_score(const progsg__messages *messages, progsg__links links,
-                                   float *scores) {
-    size_t width = messages->shape.width, size = width / messages->shape.heads;
-    float temper = 1 / sqrtf((float)size);
-    for (int32_t l = 0; l < links.count; l++) {
-        const progsg__link *link = &links.items[l];
-        const float *query = messages->queries + (size_t)link->row * messages->stride;
-        const float *key = messages->offers + (size_t)link->source * messages->offer_stride;
-        for (size_t at = 0; at < width; at += size) {
-            float dot = progsg__row_dot(query + at, key + at, size);
-            if (messages->kinds)
-                dot += progsg__row_dot(query + at,
-                                       messages->kinds + (size_t)link->kind * width + at, size);
-            *scores++ = dot * temper;
-        }
+/* most = max(most, x) */
+PROGSG__INLINE void progsg__row_raise(float *most, const float *x, size_t count) {
+    for (size_t at = 0; at < count; at += PROGSG__STRIP) {
+        float strip[PROGSG__STRIP];
+        for (size_t i = 0; i < PROGSG__STRIP; i++) strip[i] = PROGSG__MAX(most[at + i], x[at + i]);
+        for (size_t i = 0; i < PROGSG__STRIP; i++) most[at + i] = strip[i];
     }
+}
+
+PROGSG__INLINE float *progsg__row_rectify(float *x, size_t count) {
+    for (size_t at = 0; at < count; at += PROGSG__STRIP)
+        for (size_t i = 0; i < PROGSG__STRIP; i++) x[at + i] = PROGSG__MAX(x[at + i], 0.0f);
+    return x;
 }
 
 /* Scores are held within exponentiate's bounds, so the softmax needs no maximum.
  * Leaves its temporaries in the job's scratch. */
 PROGSG__FN void progsg__pass_messages(progsg__job *job, const progsg__kernels *kernels,
                                       const progsg__messages *messages, progsg__links links) {
-    size_t width = messages->shape.width, heads = messages->shape.heads, size = width / heads;
+    size_t heads = messages->shape.heads;
     size_t vectors = (size_t)links.count * heads / kernels->lanes + 1;
     float *weights = progsg__push_vectors(job, &job->scratch, vectors, kernels->lanes);
     float *totals = PROGSG__TEMP(job, float, messages->count *heads);
-    progsg__messages_score(messages, links, weights);
+    kernels->score_links(weights, messages, links);
     kernels->exponentiate(weights, vectors);
     for (size_t l = 0; l < (size_t)links.count; l++)
         for (size_t head = 0; head < heads; head++)
             totals[(size_t)links.items[l].row * heads + head] += weights[l * heads + head];
-    for (int32_t l = 0; l < links.count; l++) {
-        const progsg__link *link = &links.items[l];
-        const float *value =
-            messages->offers + (size_t)link->source * messages->offer_stride + width;
-        const float *total = totals + (size_t)link->row * heads;
-        float *sum = messages->sums + (size_t)link->row * messages->stride;
-        for (size_t at = 0; at < width; at += size) {
-            float share = *weights++ / *total++;
-            progsg__row_add(sum + at, share, value + at, size);
-            if (messages->kinds)
-                progsg__row_add(sum + at, share, messages->kinds + (size_t)link->kind * width + at,
-                                size);
-        }
+    kernels->send(messages, links, weights, totals);
+}
+
+#endif
+/* A transformer layer on a sequence of plain rows that all attend to each other. The positions
+ * stand side by side in the lanes, so one sequence fills them. */
+#ifndef PROGSG__SEQUENCE_H
+#define PROGSG__SEQUENCE_H
+
+
+/* Temporaries, beside a workspace with a row for each group. */
+typedef struct progsg__sequence {
+    size_t length, groups; /* positions, and the vectors that they take */
+    float *states;         /* [group][width][lane] */
+    float *offers;         /* [position][key, value] */
+    float *scores;
+} progsg__sequence;
+
+/* In the job's scratch. */
+PROGSG__FN progsg__sequence progsg__sequence_make(progsg__job *job, const progsg__kernels *kernels,
+                                                  size_t width, size_t length) {
+    size_t lanes = kernels->lanes, padded = length + PROGSG__MAX_LANES;
+    progsg__sequence sequence;
+    sequence.length = length;
+    sequence.groups = (length + lanes - 1) / lanes;
+    sequence.states = progsg__push_vectors(job, &job->scratch, sequence.groups, width * lanes);
+    sequence.offers = progsg__push_vectors(job, &job->scratch, padded, 2 * width);
+    sequence.scores = progsg__push_vectors(job, &job->scratch, padded, lanes);
+    return sequence;
+}
+
+/* Updates the first `wanted` rows of x, and leaves the others as they are. */
+PROGSG__FN void progsg__transform_sequence(const progsg__workspace *work,
+                                           const progsg__sequence *sequence,
+                                           const progsg__transformer *layer, float *x,
+                                           size_t wanted) {
+    const progsg__kernels *kernels = work->kernels;
+    size_t lanes = kernels->lanes, width = layer->shape.width, span = width * lanes;
+    size_t groups = sequence->groups, wanted_groups = (wanted + lanes - 1) / lanes;
+    float *states = sequence->states;
+    memset(states + (groups - 1) * span, 0, span * sizeof *states); /* for its spare lanes */
+    for (size_t group = 0; group < groups; group++)
+        progsg__lanes_enter(kernels, states + group * span, x + group * span,
+                            PROGSG__MIN(lanes, sequence->length - group * lanes), width);
+    progsg__transform_project(work, layer, states, groups);
+    for (size_t group = 0; group < groups; group++)
+        kernels->leave(sequence->offers + 2 * group * span,
+                       work->projected + (3 * group + 1) * span, 2 * width);
+    for (size_t group = 0; group < wanted_groups; group++)
+        kernels->attend_all(work->projected + 3 * group * span, layer->shape, sequence->offers,
+                            sequence->length, sequence->scores);
+    progsg__transform_finish(work, layer, states, wanted_groups);
+    for (size_t group = 0; group < wanted_groups; group++)
+        progsg__lanes_leave(kernels, x + group * span, states + group * span,
+                            PROGSG__MIN(lanes, wanted - group * lanes), width);
+}
+
+#endif
+/* A blob in; out, the weights of its encoders. Every variant is a choice of the same parts, and a
+ * tensor has the same name in all that have it. */
+#ifndef PROGSG__VARIANTS_H
+#define PROGSG__VARIANTS_H
+
+/* A design in; out, its pragma values as words that the encoders can read.
+ *
+ * Every row has three slots, whatever its pragmas: a region's say how it is pipelined, how it is
+ * replicated and how it is restructured; an array's how its last dimension is split, how the others
+ * are, and how it is connected. A slot holds a word and a magnitude. */
+#ifndef PROGSG__SLOTS_H
+#define PROGSG__SLOTS_H
+
+
+enum { PROGSG__ROW_SLOTS = 3 };
+
+/* The words of slots and captions, which the source's own tokens never are. */
+/* clang-format off */
+static const char *const progsg__extra_words[] = {
+    /* Regions' slots */
+    "no_pipeline", "pipeline.off", "pipeline", "pipeline.flatten", "dataflow",
+    "no_parallel", "parallel", "parallel.reduction", "inline.off", "inline",
+    "no_tile", "loop_flatten.off", "loop_flatten", "tile",
+    /* Arrays' slots */
+    "no_partition", "cyclic", "block", "complete",
+    "no_outer_partition", "outer.cyclic", "outer.block", "outer.complete",
+    "no_interface", "m_axi", "fifo",
+    /* Captions: by progsg__region_kind, then by progsg__array_kind */
+    "kernel", "loop", "call", "branch", "port", "local", "static", "table", "stream",
+    "varying", "recurrence", "reduction", "operations", "accesses", "bits", "end"};
+
+enum {
+    PROGSG__EXTRA_PIPELINE, PROGSG__EXTRA_DATAFLOW = PROGSG__EXTRA_PIPELINE + 4,
+    PROGSG__EXTRA_NO_PARALLEL, PROGSG__EXTRA_PARALLEL, PROGSG__EXTRA_PARALLEL_REDUCTION,
+    PROGSG__EXTRA_INLINE_OFF, PROGSG__EXTRA_INLINE,
+    PROGSG__EXTRA_NO_TILE, PROGSG__EXTRA_TILE = PROGSG__EXTRA_NO_TILE + 3,
+    PROGSG__EXTRA_PARTITION, PROGSG__EXTRA_OUTER = PROGSG__EXTRA_PARTITION + 4,
+    PROGSG__EXTRA_NO_INTERFACE = PROGSG__EXTRA_OUTER + 4, PROGSG__EXTRA_AXI, PROGSG__EXTRA_FIFO,
+    PROGSG__EXTRA_REGION, PROGSG__EXTRA_ARRAY = PROGSG__EXTRA_REGION + 4,
+    PROGSG__EXTRA_VARYING = PROGSG__EXTRA_ARRAY + 5, PROGSG__EXTRA_RECURRENCE,
+    PROGSG__EXTRA_REDUCTION, PROGSG__EXTRA_OPERATIONS, PROGSG__EXTRA_ACCESSES, PROGSG__EXTRA_BITS,
+    PROGSG__EXTRA_END
+};
+/* clang-format on */
+
+/* A term's word is one of progsg__token_words, or the blank after them, or an extra one. */
+enum { PROGSG__BLANK = PROGSG__COUNT(progsg__token_words), PROGSG__FIRST_EXTRA };
+
+typedef struct progsg__term {
+    int32_t word;
+    float magnitude; /* of an extra word: log2(its number) / 4, or 0 if it has none */
+} progsg__term;
+
+PROGSG__FN progsg__term progsg__term_extra(int32_t extra, double number) {
+    progsg__term term = {PROGSG__FIRST_EXTRA + extra, 0};
+    if (number > 1) term.magnitude = (float)(log2(PROGSG__MIN(number, 4294967296.0)) / 4);
+    return term;
+}
+
+static void progsg__slots_of_region(const progsg__region *region,
+                                    const progsg__region_choice *choice, progsg__term *slots) {
+    int is_dataflow = choice->dataflow && choice->pipeline < PROGSG__ON;
+    int32_t copies = PROGSG__EXTRA_NO_PARALLEL;
+    if (choice->inlined)
+        copies = choice->inlined == PROGSG__ON ? PROGSG__EXTRA_INLINE : PROGSG__EXTRA_INLINE_OFF;
+    if (choice->unroll)
+        copies = choice->reduction ? PROGSG__EXTRA_PARALLEL_REDUCTION : PROGSG__EXTRA_PARALLEL;
+    slots[0] = progsg__term_extra(is_dataflow ? (int32_t)PROGSG__EXTRA_DATAFLOW
+                                              : PROGSG__EXTRA_PIPELINE + choice->pipeline,
+                                  choice->interval);
+    slots[1] = progsg__term_extra(copies, choice->unroll == PROGSG__COMPLETE ? region->trips
+                                                                             : choice->unroll);
+    slots[2] = progsg__term_extra(choice->tile ? (int32_t)PROGSG__EXTRA_TILE
+                                               : PROGSG__EXTRA_NO_TILE + choice->flatten,
+                                  choice->tile);
+}
+
+/* The dimensions from first up to end share a slot: the last one's kind, and all their banks. */
+static progsg__term progsg__slot_partition(const progsg__array *array,
+                                           const progsg__array_choice *choice, int32_t word,
+                                           int32_t first, int32_t end) {
+    int32_t kind = PROGSG__UNSET;
+    double banks = 1;
+    for (int32_t d = first; d < end; d++) {
+        if (!choice->partition[d]) continue;
+        kind = choice->partition[d];
+        banks *= kind == PROGSG__SPLIT ? (double)array->extent[d] : choice->factor[d];
     }
+    return progsg__term_extra(word + kind, banks);
+}
+
+static void progsg__slots_of_array(const progsg__array *array, const progsg__array_choice *choice,
+                                   progsg__term *slots) {
+    int32_t last = array->dims - 1;
+    int32_t port = choice->bundle ? PROGSG__EXTRA_AXI : PROGSG__EXTRA_NO_INTERFACE;
+    slots[0] = progsg__slot_partition(array, choice, PROGSG__EXTRA_PARTITION, last, last + 1);
+    slots[1] = progsg__slot_partition(array, choice, PROGSG__EXTRA_OUTER, 0, last);
+    slots[2] =
+        progsg__term_extra(choice->is_fifo ? (int32_t)PROGSG__EXTRA_FIFO : port, choice->bus_bits);
+}
+
+/* Fills slots[row][PROGSG__ROW_SLOTS]. Without a design, they are those of no pragma. */
+PROGSG__FN void progsg__slots_fill(const progsg__facts *facts, const progsg__design *design,
+                                   progsg__term *slots) {
+    progsg__region_choice plain_region;
+    progsg__array_choice plain_array;
+    memset(&plain_region, 0, sizeof plain_region);
+    memset(&plain_array, 0, sizeof plain_array);
+    for (int32_t i = 0; i < facts->region_count; i++, slots += PROGSG__ROW_SLOTS)
+        progsg__slots_of_region(&facts->regions[i], design ? &design->regions[i] : &plain_region,
+                                slots);
+    for (int32_t i = 0; i < facts->array_count; i++, slots += PROGSG__ROW_SLOTS)
+        progsg__slots_of_array(&facts->arrays[i], design ? &design->arrays[i] : &plain_array,
+                               slots);
+}
+
+/* The node of each slot, in job->keep: its pragma node, or the head of a region that has none. */
+PROGSG__FN const int32_t *progsg__slot_nodes(progsg__job *job, const progsg__facts *facts) {
+    int32_t rows = progsg__row_count(facts);
+    int32_t next = rows + facts->region_count + facts->op_count;
+    int32_t *nodes = PROGSG__KEEP(job, int32_t, rows * PROGSG__ROW_SLOTS);
+    for (int32_t i = 0; i < rows * PROGSG__ROW_SLOTS; i++) {
+        int32_t row = i / PROGSG__ROW_SLOTS;
+        if (row >= facts->region_count)
+            nodes[i] = next + row - facts->region_count;
+        else
+            nodes[i] = facts->regions[row].kind == PROGSG__REGION_LOOP ? next++ : rows + row;
+    }
+    return nodes;
 }
 
 #endif
 
-enum { PROGSG__MAX_LAYERS = 64, PROGSG__MAX_CHUNK = 512 };
+enum { PROGSG__MAX_LAYERS = 64, PROGSG__MAX_CHUNK = 512, PROGSG__MAX_QUERIES = 128 };
+
+enum {
+    PROGSG__WITH_GRAPH = 1,
+    PROGSG__WITH_BLOCKS = 2, /* HARP's block nodes, and its pragma MLPs on them */
+    PROGSG__WITH_SOURCE = 4,
+    PROGSG__WITH_SUMMARY = 8,   /* the graph's opens each chunk of tokens */
+    PROGSG__WITH_EXCHANGE = 16, /* between block nodes and summary tokens */
+    PROGSG__WITH_QUERIES = 32,  /* MORPH's */
+    PROGSG__WITH_CAPTION = 64,
+    PROGSG__WITH_BOTH = PROGSG__WITH_GRAPH | PROGSG__WITH_BLOCKS | PROGSG__WITH_SOURCE,
+
+    /* The two switches */
+    PROGSG__WITH_PRAGMAS = 128, /* the encoders read pragma values, and so run for every design */
+    PROGSG__WITH_DECODERS = 256 /* in place of the design stage */
+};
 
 typedef struct progsg__graph_layer {
     progsg__matrix project; /* to a query, a key, a value and a skip */
@@ -23435,25 +25957,50 @@ typedef struct progsg__exchange {
     progsg__matrix query, offer, merge;
 } progsg__exchange;
 
+/* HARP's pragma MLPs: one for each of a row's slots, and one that merges their outputs. */
+typedef struct progsg__pragma_layer {
+    progsg__matrix slots[PROGSG__ROW_SLOTS], merge, down;
+} progsg__pragma_layer;
+
 typedef struct progsg__joint_layer {
     progsg__transformer source;
-    progsg__exchange to_blocks, to_chunks;
+    progsg__exchange to_blocks, to_chunks, to_queries; /* the last in every other layer */
     progsg__graph_layer graph;
 } progsg__joint_layer;
 
+/* What the variant lacks is zero. */
 typedef struct progsg__encoder {
+    unsigned parts;
     progsg__shape shape;
-    size_t graph_count, joint_count;
+    size_t graph_count, joint_count, query_count;
     size_t chunk; /* tokens, the summary among them */
     size_t reach; /* a block exchanges with the chunks at most this far from its own */
-    const float *node_kinds, *node_words, *magnitude, *token_words, *positions, *gates;
+    const float *node_kinds, *node_words, *magnitude, *token_words, *positions, *gates, *queries;
+    const float *extra_words; /* [word][a vector, and one that its magnitude scales][width] */
     progsg__graph_layer *graph;
     progsg__joint_layer *joint;
+    progsg__pragma_layer pragmas;
 } progsg__encoder;
 
-/* ---- Loading ---- */
-
 #define PROGSG__BIND(blob, key, names) progsg__bind_names(blob, key, names, PROGSG__COUNT(names))
+
+/* The parts and switches that the metadata asks for. */
+PROGSG__FN unsigned progsg__variant_parts(const progsg__blob *blob) {
+    static const char names[] =
+        "progsg, progsg-si, progsg-ca, source, harp, gnn-dse, morph2, morph3";
+    static const unsigned parts[] = {
+        PROGSG__WITH_BOTH | PROGSG__WITH_SUMMARY | PROGSG__WITH_EXCHANGE,
+        PROGSG__WITH_BOTH | PROGSG__WITH_SUMMARY,
+        PROGSG__WITH_BOTH,
+        PROGSG__WITH_SOURCE,
+        PROGSG__WITH_GRAPH | PROGSG__WITH_BLOCKS,
+        PROGSG__WITH_GRAPH,
+        PROGSG__WITH_BOTH | PROGSG__WITH_QUERIES,
+        PROGSG__WITH_BOTH | PROGSG__WITH_QUERIES | PROGSG__WITH_CAPTION};
+    return parts[progsg__blob_choice(blob, "variant", names)] |
+           progsg__blob_choice(blob, "pragmas", "false, true") * PROGSG__WITH_PRAGMAS |
+           progsg__blob_choice(blob, "decoders", "false, true") * PROGSG__WITH_DECODERS;
+}
 
 static progsg__graph_layer progsg__graph_layer_load(const progsg__blob *blob,
                                                     progsg__tensor_name name, size_t width,
@@ -23464,8 +26011,30 @@ static progsg__graph_layer progsg__graph_layer_load(const progsg__blob *blob,
     return layer;
 }
 
-static progsg__exchange progsg__exchange_load(const progsg__blob *blob, progsg__tensor_name name,
-                                              size_t width) {
+static void progsg__encoder_load_graph(progsg__encoder *encoder, const progsg__blob *blob) {
+    size_t width = encoder->shape.width;
+    progsg__binding kinds = PROGSG__BIND(blob, "node_kinds", progsg__node_kind_names);
+    progsg__binding words = PROGSG__BIND(blob, "node_words", progsg__node_words);
+    progsg__binding edges = PROGSG__BIND(blob, "edge_kinds", progsg__edge_kind_names);
+    encoder->node_kinds = progsg__load_named_table(blob, "encoder", "node_kinds", &kinds, width);
+    encoder->node_words = progsg__load_named_table(blob, "encoder", "node_words", &words, width);
+    encoder->magnitude = progsg__load_table(blob, "encoder", "magnitude", 1, width);
+    encoder->gates = progsg__load_table(blob, "encoder", "gates", 2, width);
+    encoder->graph_count = progsg__blob_number(blob, "graph_layers", PROGSG__MAX_LAYERS);
+    encoder->graph = PROGSG__KEEP(blob->job, progsg__graph_layer, encoder->graph_count);
+    for (int i = 0; i < (int)encoder->graph_count; i++)
+        encoder->graph[i] =
+            progsg__graph_layer_load(blob, progsg__name_in("encoder", "graph", i), width, &edges);
+    for (int i = 0; i < (int)encoder->joint_count; i++) {
+        progsg__tensor_name name = progsg__name_in("encoder", "joint", i);
+        encoder->joint[i].graph =
+            progsg__graph_layer_load(blob, progsg__name_in(name.text, "graph", -1), width, &edges);
+    }
+}
+
+static progsg__exchange progsg__exchange_load(const progsg__blob *blob, const char *parent,
+                                              const char *child, size_t width) {
+    progsg__tensor_name name = progsg__name_in(parent, child, -1);
     progsg__exchange exchange;
     exchange.query = progsg__load_matrix(blob, name.text, "query", width, width, NULL);
     exchange.offer = progsg__load_matrix(blob, name.text, "offer", 2 * width, width, NULL);
@@ -23473,102 +26042,439 @@ static progsg__exchange progsg__exchange_load(const progsg__blob *blob, progsg__
     return exchange;
 }
 
-static void progsg__encoder_load_layers(progsg__encoder *encoder, const progsg__blob *blob) {
+static void progsg__encoder_load_source(progsg__encoder *encoder, const progsg__blob *blob) {
     size_t width = encoder->shape.width;
-    progsg__binding kinds = PROGSG__BIND(blob, "edge_kinds", progsg__edge_kind_names);
-    const float *no_biases = PROGSG__KEEP(blob->job, float, encoder->shape.heads);
-    encoder->graph = PROGSG__KEEP(blob->job, progsg__graph_layer, encoder->graph_count);
-    encoder->joint = PROGSG__KEEP(blob->job, progsg__joint_layer, encoder->joint_count);
-    for (int i = 0; i < (int)encoder->graph_count; i++)
-        encoder->graph[i] =
-            progsg__graph_layer_load(blob, progsg__name_in("encoder", "graph", i), width, &kinds);
+    progsg__binding words = PROGSG__BIND(blob, "token_words", progsg__token_words);
+    encoder->chunk = progsg__blob_number(blob, "chunk", PROGSG__MAX_CHUNK);
+    encoder->reach = progsg__blob_number(blob, "reach", 1024);
+    if (encoder->chunk < 2) PROGSG__BLOB_FAIL(blob, "the weights blob's 'chunk' holds no token");
+    encoder->token_words = progsg__load_named_table(blob, "encoder", "token_words", &words, width);
+    encoder->positions = progsg__load_table(blob, "encoder", "positions", encoder->chunk, width);
+    if (encoder->parts & PROGSG__WITH_QUERIES) {
+        encoder->query_count = progsg__blob_number(blob, "queries", PROGSG__MAX_QUERIES);
+        encoder->queries =
+            progsg__load_table(blob, "encoder", "queries", encoder->query_count, width);
+    }
     for (int i = 0; i < (int)encoder->joint_count; i++) {
         progsg__joint_layer *layer = &encoder->joint[i];
         progsg__tensor_name name = progsg__name_in("encoder", "joint", i);
         progsg__tensor_name source = progsg__name_in(name.text, "source", -1);
-        layer->source = progsg__load_transformer(blob, source.text, encoder->shape, no_biases);
-        layer->to_blocks =
-            progsg__exchange_load(blob, progsg__name_in(name.text, "to_blocks", -1), width);
-        layer->to_chunks =
-            progsg__exchange_load(blob, progsg__name_in(name.text, "to_chunks", -1), width);
-        layer->graph =
-            progsg__graph_layer_load(blob, progsg__name_in(name.text, "graph", -1), width, &kinds);
+        layer->source = progsg__load_transformer(blob, source.text, encoder->shape, NULL);
+        if (encoder->queries && i % 2 == 0)
+            layer->to_queries = progsg__exchange_load(blob, name.text, "to_queries", width);
+        if (!(encoder->parts & PROGSG__WITH_EXCHANGE)) continue;
+        layer->to_blocks = progsg__exchange_load(blob, name.text, "to_blocks", width);
+        layer->to_chunks = progsg__exchange_load(blob, name.text, "to_chunks", width);
     }
 }
 
-PROGSG__FN const progsg__encoder *progsg__encoder_load(const progsg__blob *blob) {
+static void progsg__pragma_layer_load(progsg__pragma_layer *layer, const progsg__blob *blob,
+                                      size_t width) {
+    const char *name = "encoder.pragmas";
+    for (int i = 0; i < PROGSG__ROW_SLOTS; i++) {
+        progsg__tensor_name slot = progsg__name_in("", "slots", i);
+        layer->slots[i] = progsg__load_matrix(blob, name, slot.text, width, 2 * width, NULL);
+    }
+    layer->merge = progsg__load_matrix(blob, name, "merge", width, PROGSG__ROW_SLOTS * width, NULL);
+    layer->down = progsg__load_matrix(blob, name, "down", width, width, NULL);
+}
+
+PROGSG__FN const progsg__encoder *progsg__encoder_load(const progsg__blob *blob, unsigned parts) {
     progsg__encoder *encoder = PROGSG__KEEP(blob->job, progsg__encoder, 1);
+    encoder->parts = parts;
     encoder->shape = progsg__load_shape(blob, "encoder_width", "encoder_hidden", "encoder_heads");
-    encoder->graph_count = progsg__blob_number(blob, "graph_layers", PROGSG__MAX_LAYERS);
     encoder->joint_count = progsg__blob_number(blob, "joint_layers", PROGSG__MAX_LAYERS);
-    encoder->chunk = progsg__blob_number(blob, "chunk", PROGSG__MAX_CHUNK);
-    encoder->reach = progsg__blob_number(blob, "reach", 1024);
-    if (encoder->chunk < 2) PROGSG__BLOB_FAIL(blob, "the weights blob's 'chunk' holds no token");
-    size_t width = encoder->shape.width;
-    progsg__binding kinds = PROGSG__BIND(blob, "node_kinds", progsg__node_kind_names);
-    progsg__binding nodes = PROGSG__BIND(blob, "node_words", progsg__node_words);
-    progsg__binding tokens = PROGSG__BIND(blob, "token_words", progsg__token_words);
-    encoder->node_kinds = progsg__load_named_table(blob, "encoder", "node_kinds", &kinds, width);
-    encoder->node_words = progsg__load_named_table(blob, "encoder", "node_words", &nodes, width);
-    encoder->token_words = progsg__load_named_table(blob, "encoder", "token_words", &tokens, width);
-    encoder->magnitude = progsg__load_table(blob, "encoder", "magnitude", 1, width);
-    encoder->positions = progsg__load_table(blob, "encoder", "positions", encoder->chunk, width);
-    encoder->gates = progsg__load_table(blob, "encoder", "gates", 2, width);
-    progsg__encoder_load_layers(encoder, blob);
+    encoder->joint = PROGSG__KEEP(blob->job, progsg__joint_layer, encoder->joint_count);
+    if (parts & PROGSG__WITH_GRAPH) progsg__encoder_load_graph(encoder, blob);
+    if (parts & PROGSG__WITH_SOURCE) progsg__encoder_load_source(encoder, blob);
+    if (parts & (PROGSG__WITH_PRAGMAS | PROGSG__WITH_DECODERS | PROGSG__WITH_CAPTION)) {
+        progsg__binding words = PROGSG__BIND(blob, "extra_words", progsg__extra_words);
+        encoder->extra_words = progsg__load_named_table(blob, "encoder", "extra_words", &words,
+                                                        2 * encoder->shape.width);
+    }
+    /* Decoders need pragma values. If the encoders read none, these MLPs follow them. */
+    if (parts & (parts & PROGSG__WITH_PRAGMAS ? PROGSG__WITH_BLOCKS : PROGSG__WITH_DECODERS))
+        progsg__pragma_layer_load(&encoder->pragmas, blob, encoder->shape.width);
     return encoder;
 }
 
-/* ---- Running ---- */
+#endif
 
 typedef struct progsg__encoding {
     progsg__job *job;
     const progsg__encoder *encoder;
-    const progsg__graph *graph;
+    const progsg_kernel *kernel;
+    const progsg__term *slots; /* the design's; NULL if the encoders read none */
     progsg__workspace work;
-    size_t width, rows, node_count, chunk_count;
+    progsg__sequence sequence; /* for one chunk */
+    size_t width, rows;
+
+    size_t node_count, first_node; /* the nodes before it are left out: they have no edge */
     float *nodes;
-    float *known;  /* jumping knowledge: each node's maximum over the layers so far */
-    float *chunks; /* [chunk / lanes][position][width][lane] */
-    float *summaries;
-    progsg__links edges, to_blocks, to_chunks, positions;
+    float *known; /* jumping knowledge: each node's maximum over the layers so far */
+    progsg__links edges;
+
+    size_t chunk_count, length; /* a chunk's positions: the queries, its summary, its terms */
+    progsg__term *terms;        /* [chunk][encoder->chunk - 1], filled up with blanks */
+    const int32_t *slot_places; /* each row's among the terms; NULL if the source has none */
+    float *chunks;              /* [chunk][position][width] */
+    float *summaries, *queries;
+    progsg__links to_blocks, to_chunks, to_queries;
+
+    /* If wants_tokens is set, the last layer computes every token and not the summaries alone. */
+    int wants_tokens;
+    float *attention; /* then, for each term: its summary's, as a mean over heads and layers */
 } progsg__encoding;
 
-static float *progsg__encode_rows(const progsg__encoding *run, size_t count, size_t width) {
+PROGSG__FN progsg__encoding progsg__encoding_begin(progsg__job *job, const progsg__kernels *kernels,
+                                                   const progsg__encoder *encoder,
+                                                   const progsg_kernel *kernel,
+                                                   const progsg__term *slots) {
+    progsg__encoding run;
+    memset(&run, 0, sizeof run);
+    run.job = job;
+    run.encoder = encoder;
+    run.kernel = kernel;
+    run.slots = slots;
+    run.width = encoder->shape.width;
+    run.rows = (size_t)progsg__row_count(kernel->facts);
+    run.length = encoder->query_count + encoder->chunk;
+    run.sequence = progsg__sequence_make(job, kernels, run.width, run.length);
+    run.work = progsg__workspace_make(job, &job->scratch, kernels, encoder->shape,
+                                      run.sequence.groups, 4 * run.width);
+    return run;
+}
+
+PROGSG__FN float *progsg__encode_rows(const progsg__encoding *run, size_t count, size_t width) {
     return (float *)progsg__push(run->job, &run->job->scratch, count, width * sizeof(float));
 }
 
-static float *progsg__encode_linear(const progsg__encoding *run, const progsg__matrix *matrix,
-                                    const float *x, size_t count, progsg__intake intake) {
+PROGSG__FN float *progsg__encode_linear(const progsg__encoding *run, const progsg__matrix *matrix,
+                                        const float *x, size_t count, progsg__intake intake) {
     float *out = progsg__encode_rows(run, count, matrix->rows);
     progsg__linear_rows(&run->work, out, matrix, x, count, intake);
     return out;
 }
 
-/* The first float of one token; the others follow a lane count apart. */
-static float *progsg__encode_token(const progsg__encoding *run, size_t chunk, size_t position) {
-    size_t lanes = run->work.kernels->lanes;
-    return run->chunks + (chunk / lanes * run->encoder->chunk + position) * run->width * lanes +
-           chunk % lanes;
+/* Adds the term's vector to x. The blank's is zero. */
+PROGSG__FN void progsg__encode_term(const progsg__encoding *run, float *x, progsg__term term) {
+    size_t width = run->width;
+    if (term.word < PROGSG__BLANK)
+        progsg__row_add(x, 1, run->encoder->token_words + (size_t)term.word * width, width);
+    if (term.word < PROGSG__FIRST_EXTRA) return;
+    const float *pair =
+        run->encoder->extra_words + (size_t)(term.word - PROGSG__FIRST_EXTRA) * 2 * width;
+    progsg__row_add(x, 1, pair, width);
+    progsg__row_add(x, term.magnitude, pair + width, width);
 }
 
-static void progsg__encode_links(progsg__encoding *run) {
-    progsg__job *job = run->job;
-    const progsg__graph *graph = run->graph;
-    int32_t chunk = (int32_t)run->encoder->chunk, reach = (int32_t)run->encoder->reach;
-    for (const progsg__edge *edge = graph->edges; edge < graph->edges + graph->edge_count; edge++) {
-        progsg__links_add(job, &run->edges, edge->to, edge->from, 2 * (int32_t)edge->kind);
-        progsg__links_add(job, &run->edges, edge->from, edge->to, 2 * (int32_t)edge->kind + 1);
-    }
-    for (int32_t block = 0; block < (int32_t)run->rows; block++) {
-        int32_t home = PROGSG__MAX(graph->nodes[block].token, 0) / (chunk - 1);
-        int32_t last = PROGSG__MIN(home + reach, (int32_t)run->chunk_count - 1);
-        for (int32_t nearby = PROGSG__MAX(home - reach, 0); nearby <= last; nearby++) {
-            progsg__links_add(job, &run->to_blocks, block, nearby, 0);
-            progsg__links_add(job, &run->to_chunks, nearby, block, 0);
+/* Cross-attention along links, as in ProgSG's equation 3: what count rows x gain from the others.
+ */
+PROGSG__FN float *progsg__encode_exchange(const progsg__encoding *run,
+                                          const progsg__exchange *exchange, const float *x,
+                                          size_t count, const float *others, size_t other_count,
+                                          progsg__links links) {
+    size_t width = run->width;
+    float *sums = progsg__encode_rows(run, count, width);
+    float *queries = progsg__encode_linear(run, &exchange->query, x, count, PROGSG__NORMALISED);
+    float *offers =
+        progsg__encode_linear(run, &exchange->offer, others, other_count, PROGSG__NORMALISED);
+    progsg__messages messages = {run->encoder->shape, sums, queries, width, count, offers,
+                                 2 * width,           NULL};
+    progsg__pass_messages(run->job, run->work.kernels, &messages, links);
+    return progsg__encode_linear(run, &exchange->merge, progsg__row_rectify(sums, count * width),
+                                 count, PROGSG__AS_IS);
+}
+
+/* Adds to each row's block what HARP's pragma MLPs make of it and its slots. */
+PROGSG__FN void progsg__encode_pragmas(const progsg__encoding *run, float *blocks) {
+    const progsg__pragma_layer *layer = &run->encoder->pragmas;
+    progsg__mark mark = progsg__arena_mark(&run->job->scratch);
+    size_t width = run->width, rows = run->rows, bytes = width * sizeof(float);
+    float *normalised = progsg__encode_rows(run, rows, width);
+    float *hidden = progsg__encode_rows(run, rows, PROGSG__ROW_SLOTS * width);
+    progsg__normalise_rows(&run->work, normalised, blocks, rows, width);
+    for (size_t slot = 0; slot < PROGSG__ROW_SLOTS; slot++) {
+        float *inputs = progsg__encode_rows(run, rows, 2 * width);
+        for (size_t row = 0; row < rows; row++) {
+            memcpy(inputs + 2 * row * width, normalised + row * width, bytes);
+            progsg__encode_term(run, inputs + (2 * row + 1) * width,
+                                run->slots[row * PROGSG__ROW_SLOTS + slot]);
         }
+        float *out = progsg__encode_linear(run, &layer->slots[slot], inputs, rows, PROGSG__AS_IS);
+        for (size_t row = 0; row < rows; row++)
+            memcpy(hidden + (row * PROGSG__ROW_SLOTS + slot) * width, out + row * width, bytes);
     }
-    for (int32_t i = 0; i < chunk * chunk; i++)
-        progsg__links_add(job, &run->positions, i / chunk, i % chunk, 0);
+    progsg__row_rectify(hidden, rows * PROGSG__ROW_SLOTS * width);
+    float *merged = progsg__encode_linear(run, &layer->merge, hidden, rows, PROGSG__AS_IS);
+    progsg__row_rectify(merged, rows * width);
+    progsg__row_add(blocks, 1,
+                    progsg__encode_linear(run, &layer->down, merged, rows, PROGSG__AS_IS),
+                    rows * width);
+    progsg__arena_rewind(&run->job->scratch, mark);
+}
+
+/* In place. */
+PROGSG__FN void progsg__encode_softmax(float *scores, size_t count) {
+    float top = -1e30f, total = 0;
+    for (size_t n = 0; n < count; n++) top = PROGSG__MAX(top, scores[n]);
+    for (size_t n = 0; n < count; n++) total += scores[n] = expf(scores[n] - top);
+    for (size_t n = 0; n < count; n++) scores[n] /= total;
+}
+
+/* The mean of count rows, normalised, under the softmax of their products with gate, if any. */
+PROGSG__FN const float *progsg__encode_pool(const progsg__encoding *run, const float *x,
+                                            size_t count, const float *gate) {
+    size_t width = run->width;
+    float *mean = progsg__encode_rows(run, 1, width);
+    progsg__mark mark = progsg__arena_mark(&run->job->scratch);
+    float *normalised = progsg__encode_rows(run, count, width);
+    float *shares = progsg__encode_rows(run, count, 1);
+    progsg__normalise_rows(&run->work, normalised, x, count, width);
+    for (size_t n = 0; gate && n < count; n++)
+        shares[n] = progsg__row_dot(normalised + n * width, gate, width);
+    progsg__encode_softmax(shares, count);
+    for (size_t n = 0; n < count; n++)
+        progsg__row_add(mean, shares[n], normalised + n * width, width);
+    progsg__arena_rewind(&run->job->scratch, mark);
+    return mean;
+}
+
+#endif
+/* A kernel in; out, the texts that the source encoder can read: its tokens, with or without the
+ * pragma slots among them, and its caption.
+ *
+ * A stream's length does not depend on the design, which only fills the slots. */
+#ifndef PROGSG__STREAMS_H
+#define PROGSG__STREAMS_H
+
+
+/* In job->keep. */
+typedef struct progsg__stream {
+    progsg__term *terms;
+    int32_t *slots; /* the position of each row's first slot; NULL if it has none */
+    int32_t count;
+} progsg__stream;
+
+PROGSG__FN void progsg__stream_fill(const progsg__stream *stream, const progsg__term *slots,
+                                    int32_t rows) {
+    for (int32_t row = 0; stream->slots && row < rows; row++)
+        memcpy(stream->terms + stream->slots[row], slots + row * PROGSG__ROW_SLOTS,
+               PROGSG__ROW_SLOTS * sizeof *slots);
+}
+
+static void progsg__stream_clear(progsg__job *job, const progsg__stream *stream,
+                                 const progsg__facts *facts) {
+    int32_t rows = progsg__row_count(facts);
+    progsg__term *slots = PROGSG__TEMP(job, progsg__term, rows * PROGSG__ROW_SLOTS);
+    progsg__slots_fill(facts, NULL, slots);
+    progsg__stream_fill(stream, slots, rows);
+}
+
+PROGSG__FN progsg__stream progsg__stream_plain(progsg__job *job, const progsg__graph *graph) {
+    progsg__stream stream = {PROGSG__KEEP(job, progsg__term, graph->token_count), NULL,
+                             graph->token_count};
+    for (int32_t i = 0; i < stream.count; i++) stream.terms[i].word = graph->tokens[i];
+    return stream;
+}
+
+/* Each row's slots stand before the token of its block. A function that is called twice has the
+ * slots of both calls. */
+PROGSG__FN progsg__stream progsg__stream_marked(progsg__job *job, const progsg__facts *facts,
+                                                const progsg__graph *graph) {
+    int32_t rows = progsg__row_count(facts), count = graph->token_count + rows * PROGSG__ROW_SLOTS;
+    progsg__stream stream = {PROGSG__KEEP(job, progsg__term, count),
+                             PROGSG__KEEP(job, int32_t, rows), count};
+    int32_t *places = PROGSG__TEMP(job, int32_t, graph->token_count);
+    for (int32_t row = 0; row < rows; row++) places[graph->nodes[row].token] += PROGSG__ROW_SLOTS;
+    for (int32_t i = 0; i < graph->token_count; i++) {
+        if (i) places[i] += places[i - 1] + 1;
+        stream.terms[places[i]].word = graph->tokens[i];
+    }
+    for (int32_t row = rows - 1; row >= 0; row--)
+        stream.slots[row] = places[graph->nodes[row].token] -= PROGSG__ROW_SLOTS;
+    progsg__stream_clear(job, &stream, facts);
+    return stream;
+}
+
+/* ---- Captions ---- */
+
+enum { PROGSG__CAPTION_ROW = 7 + PROGSG__ROW_SLOTS }; /* the most terms that a row takes */
+
+static void progsg__caption_say(progsg__stream *caption, int32_t extra, double number) {
+    caption->terms[caption->count++] = progsg__term_extra(extra, number);
+}
+
+static void progsg__caption_open(progsg__stream *caption, int32_t row, int32_t extra, double size) {
+    progsg__caption_say(caption, extra, size);
+    caption->slots[row] = caption->count;
+    caption->count += PROGSG__ROW_SLOTS;
+}
+
+/* kind(trips) slots [varying] [recurrence] [reduction] operations(n) accesses(n) */
+static void progsg__caption_region(progsg__stream *caption, const progsg__facts *facts,
+                                   int32_t row) {
+    const progsg__region *region = &facts->regions[row];
+    int32_t recurrences = 0, reductions = 0;
+    for (int32_t i = region->first_dependence; i < region->end_dependence; i++) {
+        const progsg__dependence *carried = &facts->dependences[i];
+        if (carried->kind != PROGSG__DEPENDENCE_FLOW || carried->is_covered) continue;
+        ++*(carried->reduction < 0 ? &recurrences : &reductions);
+    }
+    progsg__caption_open(caption, row, PROGSG__EXTRA_REGION + (int32_t)region->kind, region->trips);
+    if (region->kind == PROGSG__REGION_LOOP && !region->is_constant)
+        progsg__caption_say(caption, PROGSG__EXTRA_VARYING, region->trips_mean);
+    if (recurrences) progsg__caption_say(caption, PROGSG__EXTRA_RECURRENCE, recurrences);
+    if (reductions) progsg__caption_say(caption, PROGSG__EXTRA_REDUCTION, reductions);
+    progsg__caption_say(caption, PROGSG__EXTRA_OPERATIONS, region->end_op - region->first_op);
+    progsg__caption_say(caption, PROGSG__EXTRA_ACCESSES, region->end_access - region->first_access);
+}
+
+/* What the analysis says of the kernel: each region, the regions in it, and "end"; then for each
+ * array, kind(elements) slots bits(n) accesses(n). */
+PROGSG__FN progsg__stream progsg__stream_caption(progsg__job *job, const progsg__facts *facts) {
+    int32_t rows = progsg__row_count(facts);
+    progsg__stream caption = {PROGSG__KEEP(job, progsg__term, rows * PROGSG__CAPTION_ROW),
+                              PROGSG__KEEP(job, int32_t, rows), 0};
+    for (int32_t row = 0; row < facts->region_count; row++) {
+        progsg__caption_region(&caption, facts, row);
+        for (int32_t open = row; open >= 0 && facts->regions[open].end == row + 1;
+             open = facts->regions[open].parent)
+            progsg__caption_say(&caption, PROGSG__EXTRA_END, 0);
+    }
+    for (int32_t row = facts->region_count; row < rows; row++) {
+        const progsg__array *array = &facts->arrays[row - facts->region_count];
+        progsg__caption_open(&caption, row, PROGSG__EXTRA_ARRAY + (int32_t)array->kind,
+                             array->elements);
+        progsg__caption_say(&caption, PROGSG__EXTRA_BITS, array->bits);
+        progsg__caption_say(&caption, PROGSG__EXTRA_ACCESSES, array->access_count);
+    }
+    progsg__stream_clear(job, &caption, facts);
+    return caption;
+}
+
+#endif
+
+PROGSG__FN float *progsg__chunk_at(const progsg__encoding *run, size_t chunk, size_t position) {
+    return run->chunks + (chunk * run->length + position) * run->width;
+}
+
+/* Between count plain rows and a chunk's positions from first on. */
+PROGSG__FN void progsg__chunk_get(const progsg__encoding *run, float *x, size_t chunk, size_t first,
+                                  size_t count) {
+    memcpy(x, progsg__chunk_at(run, chunk, first), count * run->width * sizeof *x);
+}
+
+PROGSG__FN void progsg__chunk_put(const progsg__encoding *run, const float *x, size_t chunk,
+                                  size_t first, size_t count) {
+    memcpy(progsg__chunk_at(run, chunk, first), x, count * run->width * sizeof *x);
+}
+
+/* The source's terms, and then the caption's, each starting a chunk. */
+static void progsg__chunks_cut(progsg__encoding *run) {
+    progsg__job *job = run->job;
+    const progsg_kernel *kernel = run->kernel;
+    size_t content = run->encoder->chunk - 1, starts[2];
+    progsg__stream streams[2] = {{NULL, NULL, 0}, {NULL, NULL, 0}};
+    streams[0] = run->slots ? progsg__stream_marked(job, kernel->facts, kernel->graph)
+                            : progsg__stream_plain(job, kernel->graph);
+    if (run->encoder->parts & PROGSG__WITH_CAPTION)
+        streams[1] = progsg__stream_caption(job, kernel->facts);
+    for (int i = 0; i < 2; i++) {
+        if (run->slots) progsg__stream_fill(&streams[i], run->slots, (int32_t)run->rows);
+        starts[i] = run->chunk_count * content;
+        run->chunk_count += ((size_t)streams[i].count + content - 1) / content;
+    }
+    run->slot_places = streams[0].slots;
+    run->terms = PROGSG__TEMP(job, progsg__term, run->chunk_count * content);
+    for (size_t i = 0; i < run->chunk_count * content; i++) run->terms[i].word = PROGSG__BLANK;
+    for (int i = 0; i < 2 && streams[i].count; i++)
+        memcpy(run->terms + starts[i], streams[i].terms,
+               (size_t)streams[i].count * sizeof *run->terms);
+}
+
+/* opening is added to every summary token, and may be NULL. */
+PROGSG__FN void progsg__chunks_start(progsg__encoding *run, const float *opening) {
+    const progsg__encoder *encoder = run->encoder;
+    size_t width = run->width;
+    progsg__chunks_cut(run);
+    const progsg__term *term = run->terms;
+    run->chunks = progsg__encode_rows(run, run->chunk_count * run->length, width);
+    run->summaries = progsg__encode_rows(run, run->chunk_count, width);
+    if (run->wants_tokens)
+        run->attention = progsg__encode_rows(run, run->chunk_count, encoder->chunk - 1);
+    for (size_t chunk = 0; chunk < run->chunk_count; chunk++) {
+        float *x = progsg__chunk_at(run, chunk, encoder->query_count);
+        memcpy(x, encoder->positions, encoder->chunk * width * sizeof *x);
+        if (opening) progsg__row_add(x, 1, opening, width);
+        for (size_t position = 1; position < encoder->chunk; position++)
+            progsg__encode_term(run, x + position * width, *term++);
+    }
+}
+
+/* Adds this layer's part of the attention that a chunk's summary token pays each of its terms. */
+static void progsg__chunk_watch(progsg__encoding *run, const progsg__transformer *layer,
+                                size_t chunk) {
+    const progsg__encoder *encoder = run->encoder;
+    progsg__mark mark = progsg__arena_mark(&run->job->scratch);
+    size_t width = run->width, size = width / encoder->shape.heads, content = encoder->chunk - 1;
+    const float *x = progsg__chunk_at(run, chunk, 0);
+    float *shares = progsg__encode_rows(run, run->length, 1);
+    const float *projected =
+        progsg__encode_linear(run, &layer->project, x, run->length, PROGSG__NORMALISED);
+    const float *query = projected + encoder->query_count * 3 * width, *keys = projected + width;
+    for (size_t at = 0; at < width; at += size) {
+        for (size_t i = 0; i < run->length; i++)
+            shares[i] =
+                progsg__row_dot(query + at, keys + i * 3 * width + at, size) / sqrtf((float)size);
+        progsg__encode_softmax(shares, run->length);
+        for (size_t i = 0; i < content; i++)
+            run->attention[chunk * content + i] +=
+                shares[run->length - content + i] /
+                (float)(encoder->shape.heads * encoder->joint_count);
+    }
+    progsg__arena_rewind(&run->job->scratch, mark);
+}
+
+/* Runs the transformer of joint layer index, and copies out the summaries. */
+PROGSG__FN void progsg__chunks_transform(progsg__encoding *run, size_t index) {
+    const progsg__encoder *encoder = run->encoder;
+    const progsg__transformer *layer = &encoder->joint[index].source;
+    int is_last = index + 1 == encoder->joint_count && !run->wants_tokens;
+    for (size_t chunk = 0; chunk < run->chunk_count; chunk++) {
+        if (run->wants_tokens) progsg__chunk_watch(run, layer, chunk);
+        progsg__transform_sequence(&run->work, &run->sequence, layer,
+                                   progsg__chunk_at(run, chunk, 0),
+                                   is_last ? encoder->query_count + 1 : run->length);
+        progsg__chunk_get(run, run->summaries + chunk * run->width, chunk, encoder->query_count, 1);
+    }
+}
+
+/* The same layer on the queries and each chunk together. */
+PROGSG__FN void progsg__chunks_transform_with_queries(progsg__encoding *run, size_t index) {
+    size_t count = run->encoder->query_count, floats = count * run->width;
+    float *own = progsg__encode_rows(run, 1, floats);
+    for (size_t chunk = 0; chunk < run->chunk_count; chunk++)
+        progsg__chunk_put(run, run->queries, chunk, 0, count);
+    progsg__chunks_transform(run, index);
+    memset(run->queries, 0, floats * sizeof(float));
+    for (size_t chunk = 0; chunk < run->chunk_count; chunk++) {
+        progsg__chunk_get(run, own, chunk, 0, count);
+        progsg__row_add(run->queries, 1 / (float)run->chunk_count, own, floats);
+    }
+}
+
+#endif
+
+/* ---- The graph ---- */
+
+static void progsg__encode_edges(progsg__encoding *run) {
+    const progsg__graph *graph = run->kernel->graph;
+    for (const progsg__edge *edge = graph->edges; edge < graph->edges + graph->edge_count; edge++) {
+        if ((size_t)PROGSG__MIN(edge->from, edge->to) < run->first_node) continue;
+        progsg__links_add(run->job, &run->edges, edge->to, edge->from, 2 * (int32_t)edge->kind);
+        progsg__links_add(run->job, &run->edges, edge->from, edge->to, 2 * (int32_t)edge->kind + 1);
+    }
 }
 
 static void progsg__encode_nodes(progsg__encoding *run) {
@@ -23577,35 +26483,16 @@ static void progsg__encode_nodes(progsg__encoding *run) {
     run->nodes = progsg__encode_rows(run, run->node_count, width);
     run->known = progsg__encode_rows(run, run->node_count, width);
     for (size_t n = 0; n < run->node_count; n++) {
-        const progsg__node *node = &run->graph->nodes[n];
+        const progsg__node *node = &run->kernel->graph->nodes[n];
         float *x = run->nodes + n * width;
         progsg__row_add(x, 1, encoder->node_kinds + (size_t)node->kind * width, width);
         progsg__row_add(x, 1, encoder->node_words + (size_t)node->word * width, width);
         progsg__row_add(x, node->magnitude, encoder->magnitude, width);
     }
+    const int32_t *homes = run->slots ? progsg__slot_nodes(run->job, run->kernel->facts) : NULL;
+    for (size_t i = 0; homes && i < run->rows * PROGSG__ROW_SLOTS; i++)
+        progsg__encode_term(run, run->nodes + (size_t)homes[i] * width, run->slots[i]);
     memcpy(run->known, run->nodes, run->node_count * width * sizeof(float));
-}
-
-/* The last chunk is filled up with tokens that have a position and no word. */
-static void progsg__encode_chunks(progsg__encoding *run, const float *graph_summary) {
-    const progsg__encoder *encoder = run->encoder;
-    size_t width = run->width, lanes = run->work.kernels->lanes, next = 0;
-    size_t groups = (run->chunk_count + lanes - 1) / lanes;
-    float *x = progsg__encode_rows(run, 1, width);
-    run->chunks =
-        progsg__push_vectors(run->job, &run->job->scratch, groups * encoder->chunk, width * lanes);
-    run->summaries = progsg__encode_rows(run, run->chunk_count, width);
-    for (size_t chunk = 0; chunk < run->chunk_count; chunk++) {
-        for (size_t position = 0; position < encoder->chunk; position++) {
-            memcpy(x, encoder->positions + position * width, width * sizeof *x);
-            if (position == 0)
-                progsg__row_add(x, 1, graph_summary, width);
-            else if (next < (size_t)run->graph->token_count)
-                progsg__row_add(
-                    x, 1, encoder->token_words + (size_t)run->graph->tokens[next++] * width, width);
-            progsg__lane_put(progsg__encode_token(run, chunk, position), lanes, x, width);
-        }
-    }
 }
 
 /* TransformerConv, as a residual. The messages gather on top of the skip. */
@@ -23618,116 +26505,126 @@ static void progsg__encode_graph_layer(progsg__encoding *run, const progsg__grap
         run->encoder->shape, parts + 3 * width, parts,       4 * width, count,
         parts + width,       4 * width,         layer->edges};
     progsg__pass_messages(run->job, run->work.kernels, &messages, run->edges);
-    for (size_t n = 0; n < count; n++) {
-        const float *sum = messages.sums + n * 4 * width;
-        float *x = run->nodes + n * width, *known = run->known + n * width;
-        for (size_t i = 0; i < width; i++) {
-            x[i] += PROGSG__MAX(sum[i], 0.0f);
-            known[i] = PROGSG__MAX(known[i], x[i]);
-        }
-    }
+    for (size_t n = 0; n < count; n++)
+        progsg__row_add(run->nodes + n * width, 1,
+                        progsg__row_rectify(messages.sums + n * 4 * width, width), width);
+    progsg__row_raise(run->known, run->nodes, count * width);
     progsg__arena_rewind(&run->job->scratch, mark);
 }
 
-/* One direction of ProgSG's equation 3: what count rows x gain from the others. */
-static float *progsg__encode_exchange(const progsg__encoding *run, const progsg__exchange *exchange,
-                                      const float *x, size_t count, const float *others,
-                                      size_t other_count, progsg__links links) {
-    size_t width = run->width;
-    float *sums = progsg__encode_rows(run, count, width);
-    float *queries = progsg__encode_linear(run, &exchange->query, x, count, PROGSG__NORMALISED);
-    float *offers =
-        progsg__encode_linear(run, &exchange->offer, others, other_count, PROGSG__NORMALISED);
-    progsg__messages messages = {run->encoder->shape, sums, queries, width, count, offers,
-                                 2 * width,           NULL};
-    progsg__pass_messages(run->job, run->work.kernels, &messages, links);
-    for (size_t i = 0; i < count * width; i++) sums[i] = PROGSG__MAX(sums[i], 0.0f);
-    return progsg__encode_linear(run, &exchange->merge, sums, count, PROGSG__AS_IS);
+/* The first graph layers, and the pragma MLPs. Without block nodes, those of arrays stay, as the
+ * variables that loads and stores name. */
+static void progsg__encode_graph_start(progsg__encoding *run) {
+    const progsg__encoder *encoder = run->encoder;
+    int has_blocks = (encoder->parts & PROGSG__WITH_BLOCKS) != 0;
+    run->node_count = (size_t)run->kernel->graph->node_count;
+    run->first_node = has_blocks ? 0 : (size_t)run->kernel->facts->region_count;
+    progsg__encode_edges(run);
+    progsg__encode_nodes(run);
+    for (size_t i = 0; i < encoder->graph_count; i++)
+        progsg__encode_graph_layer(run, &encoder->graph[i]);
+    if (!run->slots || !has_blocks) return;
+    progsg__encode_pragmas(run, run->nodes);
+    progsg__row_raise(run->known, run->nodes, run->rows * run->width);
 }
 
-/* Nothing reads the last layer's tokens but for the summaries, so it computes only those. */
-static void progsg__encode_joint_layer(progsg__encoding *run, const progsg__joint_layer *layer,
-                                       int is_last) {
-    size_t width = run->width, lanes = run->work.kernels->lanes, length = run->encoder->chunk;
-    size_t rows = run->rows, chunks = run->chunk_count;
-    progsg__links links = run->positions;
-    if (is_last) links.count = (int32_t)length;
-    for (size_t chunk = 0; chunk < chunks; chunk += lanes)
-        progsg__transform(&run->work, &layer->source, progsg__encode_token(run, chunk, 0), length,
-                          links);
-    for (size_t chunk = 0; chunk < chunks; chunk++)
-        progsg__lane_get(run->summaries + chunk * width, progsg__encode_token(run, chunk, 0), lanes,
-                         width);
+static const float *progsg__encode_graph_summary(const progsg__encoding *run, size_t gate) {
+    return progsg__encode_pool(run, run->known + run->first_node * run->width,
+                               run->node_count - run->first_node,
+                               run->encoder->gates + gate * run->width);
+}
 
+/* ---- Where graph and text meet ---- */
+
+static void progsg__encode_pairs(progsg__encoding *run) {
+    int32_t content = (int32_t)run->encoder->chunk - 1, reach = (int32_t)run->encoder->reach;
+    for (int32_t block = 0; block < (int32_t)run->rows; block++) {
+        int32_t token =
+            run->slot_places ? run->slot_places[block] : run->kernel->graph->nodes[block].token;
+        int32_t home = token / content;
+        int32_t last = PROGSG__MIN(home + reach, (int32_t)run->chunk_count - 1);
+        for (int32_t nearby = PROGSG__MAX(home - reach, 0); nearby <= last; nearby++) {
+            progsg__links_add(run->job, &run->to_blocks, block, nearby, 0);
+            progsg__links_add(run->job, &run->to_chunks, nearby, block, 0);
+        }
+    }
+}
+
+static void progsg__encode_trade(progsg__encoding *run, const progsg__joint_layer *layer) {
     progsg__mark mark = progsg__arena_mark(&run->job->scratch);
+    size_t width = run->width, rows = run->rows, chunks = run->chunk_count;
     const float *for_blocks = progsg__encode_exchange(run, &layer->to_blocks, run->nodes, rows,
                                                       run->summaries, chunks, run->to_blocks);
     const float *for_chunks = progsg__encode_exchange(run, &layer->to_chunks, run->summaries,
                                                       chunks, run->nodes, rows, run->to_chunks);
     progsg__row_add(run->nodes, 1, for_blocks, rows * width);
     progsg__row_add(run->summaries, 1, for_chunks, chunks * width);
-    progsg__arena_rewind(&run->job->scratch, mark);
-
     for (size_t chunk = 0; chunk < chunks; chunk++)
-        progsg__lane_put(progsg__encode_token(run, chunk, 0), lanes, run->summaries + chunk * width,
-                         width);
-    progsg__encode_graph_layer(run, &layer->graph);
-}
-
-/* The mean of count rows, normalised, under the softmax of their products with gate, if any. */
-static const float *progsg__encode_pool(const progsg__encoding *run, const float *x, size_t count,
-                                        const float *gate) {
-    size_t width = run->width;
-    float *mean = progsg__encode_rows(run, 1, width), top = -1e30f, total = 0;
-    progsg__mark mark = progsg__arena_mark(&run->job->scratch);
-    float *normalised = progsg__encode_rows(run, count, width);
-    float *scores = progsg__encode_rows(run, count, 1);
-    progsg__normalise_rows(&run->work, normalised, x, count, width);
-    for (size_t n = 0; n < count; n++) {
-        if (gate) scores[n] = progsg__row_dot(normalised + n * width, gate, width);
-        top = PROGSG__MAX(top, scores[n]);
-    }
-    for (size_t n = 0; n < count; n++) total += scores[n] = expf(scores[n] - top);
-    for (size_t n = 0; n < count; n++)
-        progsg__row_add(mean, scores[n] / total, normalised + n * width, width);
+        progsg__chunk_put(run, run->summaries + chunk * width, chunk, 0, 1);
     progsg__arena_rewind(&run->job->scratch, mark);
-    return mean;
 }
 
-/* Returns [rows][3 * width], in the job's scratch. */
-PROGSG__FN const float *progsg__encode(progsg__job *job, const progsg__kernels *kernels,
-                                       const progsg__encoder *encoder, const progsg__graph *graph,
-                                       size_t rows) {
-    progsg__encoding run;
-    size_t width = encoder->shape.width, content = encoder->chunk - 1,
-           bytes = width * sizeof(float);
-    memset(&run, 0, sizeof run);
-    run.job = job;
-    run.encoder = encoder;
-    run.graph = graph;
-    run.work = progsg__workspace_make(job, &job->scratch, kernels, encoder->shape, encoder->chunk,
-                                      4 * width);
-    run.width = width;
-    run.rows = rows;
-    run.node_count = (size_t)graph->node_count;
-    run.chunk_count = ((size_t)PROGSG__MAX(graph->token_count, 1) + content - 1) / content;
-    progsg__encode_links(&run);
+/* MORPH's transformer: in every other layer, the queries first attend to all nodes. */
+static void progsg__encode_queries(progsg__encoding *run) {
+    const progsg__encoder *encoder = run->encoder;
+    size_t count = encoder->query_count;
+    run->queries = progsg__encode_rows(run, count, run->width);
+    memcpy(run->queries, encoder->queries, count * run->width * sizeof(float));
+    progsg__chunks_start(run, NULL);
+    for (int32_t query = 0; query < (int32_t)count; query++)
+        for (int32_t node = 0; node < (int32_t)run->node_count; node++)
+            progsg__links_add(run->job, &run->to_queries, query, node, 0);
+    for (size_t i = 0; i < encoder->joint_count; i++) {
+        progsg__mark mark = progsg__arena_mark(&run->job->scratch);
+        if (i % 2 == 0) {
+            const float *gain =
+                progsg__encode_exchange(run, &encoder->joint[i].to_queries, run->queries, count,
+                                        run->known, run->node_count, run->to_queries);
+            progsg__row_add(run->queries, 1, gain, count * run->width);
+        }
+        progsg__chunks_transform_with_queries(run, i);
+        progsg__arena_rewind(&run->job->scratch, mark);
+    }
+}
 
-    progsg__encode_nodes(&run);
-    for (size_t i = 0; i < encoder->graph_count; i++)
-        progsg__encode_graph_layer(&run, &encoder->graph[i]);
-    progsg__encode_chunks(&run,
-                          progsg__encode_pool(&run, run.known, run.node_count, encoder->gates));
-    for (size_t i = 0; i < encoder->joint_count; i++)
-        progsg__encode_joint_layer(&run, &encoder->joint[i], i + 1 == encoder->joint_count);
+/* ---- The whole ---- */
 
-    const float *of_graph =
-        progsg__encode_pool(&run, run.known, run.node_count, encoder->gates + width);
-    const float *of_source = progsg__encode_pool(&run, run.summaries, run.chunk_count, NULL);
-    float *out = progsg__encode_rows(&run, rows, 3 * width);
-    progsg__normalise_rows(&run.work, run.known, run.known, rows, width);
+static void progsg__encode_layers(progsg__encoding *run) {
+    const progsg__encoder *encoder = run->encoder;
+    unsigned parts = encoder->parts;
+    int is_joint = (parts & PROGSG__WITH_SOURCE) && !encoder->queries;
+    if (parts & PROGSG__WITH_GRAPH) progsg__encode_graph_start(run);
+    if (is_joint)
+        progsg__chunks_start(
+            run, parts & PROGSG__WITH_SUMMARY ? progsg__encode_graph_summary(run, 0) : NULL);
+    if (parts & PROGSG__WITH_EXCHANGE) progsg__encode_pairs(run);
+    for (size_t i = 0; i < encoder->joint_count; i++) {
+        if (is_joint) progsg__chunks_transform(run, i);
+        if (parts & PROGSG__WITH_EXCHANGE) progsg__encode_trade(run, &encoder->joint[i]);
+        if (parts & PROGSG__WITH_GRAPH) progsg__encode_graph_layer(run, &encoder->joint[i].graph);
+    }
+    if (encoder->queries) progsg__encode_queries(run);
+}
+
+/* Returns [rows][3 * width], in the job's scratch. A part that the variant lacks is zero. */
+PROGSG__FN const float *progsg__encode(progsg__encoding *run) {
+    size_t width = run->width, rows = run->rows, bytes = width * sizeof(float);
+    float *blocks = progsg__encode_rows(run, rows, width);
+    const float *of_graph = progsg__encode_rows(run, 1, width), *of_source = of_graph;
+    progsg__encode_layers(run);
+    if (run->queries)
+        of_graph = progsg__encode_pool(run, run->queries, run->encoder->query_count, NULL);
+    else if (run->known)
+        of_graph = progsg__encode_graph_summary(run, 1);
+    if (run->chunks) of_source = progsg__encode_pool(run, run->summaries, run->chunk_count, NULL);
+    /* A region's head stands in for a block node that is left out. */
+    for (size_t row = 0; run->known && row < rows; row++)
+        memcpy(blocks + row * width,
+               run->known + (row < run->first_node ? rows + row : row) * width, bytes);
+    progsg__normalise_rows(&run->work, blocks, blocks, rows, width);
+    float *out = progsg__encode_rows(run, rows, 3 * width);
     for (size_t row = 0; row < rows; row++) {
-        memcpy(out + 3 * row * width, run.known + row * width, bytes);
+        memcpy(out + 3 * row * width, blocks + row * width, bytes);
         memcpy(out + (3 * row + 1) * width, of_graph, bytes);
         memcpy(out + (3 * row + 2) * width, of_source, bytes);
     }
@@ -23835,6 +26732,7 @@ enum { PROGSG__OUT_ODDS = PROGSG__COSTS, PROGSG__OUT_SPREAD, PROGSG__OUTPUTS };
 typedef struct progsg__stage {
     progsg__shape shape;
     progsg__matrix context, fixed, input, readout;
+    progsg__matrix recall_up, recall_down; /* a hidden layer beside context; may have no rows */
     progsg__transformer *layers;
     size_t layer_count;
     float bound; /* on log corrections and the log spread */
@@ -23851,18 +26749,22 @@ typedef struct progsg__lanes {
 /* encoded is the width of what the encoders give each row. */
 PROGSG__FN progsg__stage progsg__stage_load(const progsg__blob *blob, size_t encoded) {
     progsg__stage stage;
+    memset(&stage, 0, sizeof stage);
     progsg__binding features = PROGSG__BIND(blob, "features", progsg__feature_names);
     progsg__binding fixed = PROGSG__BIND(blob, "fixed_features", progsg__fixed_names);
     progsg__binding relations = PROGSG__BIND(blob, "relations", progsg__relation_names);
     stage.shape = progsg__load_shape(blob, "width", "hidden", "heads");
     size_t width = stage.shape.width;
     stage.context = progsg__load_matrix(blob, "", "context", width, encoded, NULL);
+    if (progsg__blob_find(blob, "recall.up.weight")) {
+        size_t recall = progsg__blob_number(blob, "recall", PROGSG__MAX_WIDTH);
+        stage.recall_up = progsg__load_matrix(blob, "recall", "up", recall, encoded, NULL);
+        stage.recall_down = progsg__load_matrix(blob, "recall", "down", width, recall, NULL);
+    }
     stage.fixed = progsg__load_matrix(blob, "", "fixed", width, fixed.count, &fixed);
     stage.input = progsg__load_matrix(blob, "", "input", width, features.count, &features);
     stage.readout = progsg__load_matrix(blob, "", "readout", PROGSG__OUTPUTS, width, NULL);
-    stage.bound = *progsg__load_table(blob, "", "bound", 1, 1);
-    if (stage.bound < 1 || stage.bound > 16)
-        PROGSG__BLOB_FAIL(blob, "the weights blob's 'bound' must be from 1 to 16");
+    stage.bound = *progsg__load_constants(blob, "bound", 1, 1, 16);
     stage.layer_count = progsg__blob_number(blob, "layers", PROGSG__MAX_LAYERS);
     stage.layers = PROGSG__KEEP(blob->job, progsg__transformer, stage.layer_count);
     for (int i = 0; i < (int)stage.layer_count; i++) {
@@ -23880,7 +26782,8 @@ PROGSG__FN const float *progsg__stage_fold(progsg__job *job, const progsg__kerne
                                            const progsg__stage *stage, const float *fixed,
                                            const float *encoded, size_t rows) {
     size_t width = stage->shape.width;
-    size_t widest = PROGSG__MAX(stage->context.columns, stage->fixed.columns);
+    size_t recall = stage->recall_down.columns;
+    size_t widest = PROGSG__MAX(PROGSG__MAX(stage->context.columns, recall), stage->fixed.columns);
     progsg__workspace work =
         progsg__workspace_make(job, &job->scratch, kernels, stage->shape, 0, widest);
     float *folded = PROGSG__KEEP(job, float, rows *width);
@@ -23889,33 +26792,44 @@ PROGSG__FN const float *progsg__stage_fold(progsg__job *job, const progsg__kerne
     progsg__linear_rows(&work, folded, &stage->fixed, fixed, rows, PROGSG__AS_IS);
     progsg__linear_rows(&work, context, &stage->context, encoded, rows, PROGSG__AS_IS);
     progsg__row_add(folded, 1, context, rows * width);
+    if (recall) {
+        float *hidden = PROGSG__TEMP(job, float, rows *recall);
+        progsg__linear_rows(&work, hidden, &stage->recall_up, encoded, rows, PROGSG__AS_IS);
+        for (size_t i = 0; i < rows * recall; i++) hidden[i] = PROGSG__MAX(hidden[i], 0);
+        progsg__linear_rows(&work, context, &stage->recall_down, hidden, rows, PROGSG__AS_IS);
+        progsg__row_add(folded, 1, context, rows * width);
+    }
     for (size_t row = 0; row < rows; row++)
         progsg__row_add(folded + row * width, 1, stage->input.bias, width);
     return folded;
 }
 
-/* In job->keep. */
+/* In job->keep, for layers of this shape on `attending` of the rows, and so many states. */
 PROGSG__FN progsg__lanes progsg__lanes_make(progsg__job *job, const progsg__kernels *kernels,
-                                            const progsg__stage *stage, size_t rows) {
+                                            progsg__shape shape, size_t rows, size_t attending,
+                                            size_t states) {
     progsg__lanes lanes;
-    lanes.work = progsg__workspace_make(job, &job->keep, kernels, stage->shape, rows, 0);
+    lanes.work = progsg__workspace_make(job, &job->keep, kernels, shape, attending, 0);
     lanes.features = progsg__push_vectors(job, &job->keep, rows, PROGSG__FEATURES * kernels->lanes);
-    lanes.states = progsg__push_vectors(job, &job->keep, rows, stage->shape.width * kernels->lanes);
+    lanes.states = progsg__push_vectors(job, &job->keep, states, kernels->lanes);
     lanes.outputs = progsg__push_vectors(job, &job->keep, rows, PROGSG__TILE * kernels->lanes);
     return lanes;
 }
 
-/* From lanes->features to lanes->outputs. */
+/* From lanes->features to lanes->outputs. With PROGSG__ACCUMULATE, the input layer adds to what
+ * lanes->states holds. */
 PROGSG__FN void progsg__stage_run(const progsg__stage *stage, const progsg__lanes *lanes,
-                                  const float *folded, size_t rows, progsg__links relations) {
+                                  const float *folded, progsg__ending start, size_t rows,
+                                  progsg__links relations) {
     const progsg__workspace *work = &lanes->work;
     const progsg__kernels *kernels = work->kernels;
     size_t count = kernels->lanes, span = stage->shape.width * count;
     progsg__matrix input = stage->input;
+    uint32_t live[PROGSG__FEATURES];
     for (size_t row = 0; row < rows; row++) {
         input.bias = folded + row * stage->shape.width;
-        kernels->product(lanes->states + row * span, &input,
-                         lanes->features + row * PROGSG__FEATURES * count, PROGSG__SET);
+        kernels->sparse_product(lanes->states + row * span, &input,
+                                lanes->features + row * PROGSG__FEATURES * count, start, live);
     }
     for (size_t i = 0; i < stage->layer_count; i++)
         progsg__transform(work, &stage->layers[i], lanes->states, rows, relations);
@@ -23931,10 +26845,98 @@ PROGSG__FN void progsg__stage_run(const progsg__stage *stage, const progsg__lane
 
 #endif
 
+#define PROGSG__LARGEST_ACTIVATION 1e6f /* nothing normalises them, and they must stay finite */
+
+typedef struct progsg__decoders {
+    progsg__matrix fixed, readout;
+    progsg__matrix *layers; /* [layer][output] */
+    size_t layer_count, width, widest;
+    const float *typical; /* the log costs that zero stands for */
+    float bound;
+} progsg__decoders;
+
+/* encoded is the width of what the encoders give each row. */
+PROGSG__FN const progsg__decoders *progsg__decoders_load(const progsg__blob *blob, size_t encoded) {
+    progsg__decoders *decoders = PROGSG__KEEP(blob->job, progsg__decoders, 1);
+    progsg__binding fixed = PROGSG__BIND(blob, "fixed_features", progsg__fixed_names);
+    size_t first = progsg__blob_number(blob, "decoder_width", PROGSG__MAX_WIDTH), inputs = encoded;
+    decoders->width = encoded;
+    decoders->widest = PROGSG__MAX(first, encoded);
+    decoders->fixed = progsg__load_matrix(blob, "", "fixed", encoded, fixed.count, &fixed);
+    decoders->layer_count = progsg__blob_number(blob, "decoder_layers", 16);
+    decoders->layers =
+        PROGSG__KEEP(blob->job, progsg__matrix, decoders->layer_count * PROGSG__OUTPUTS);
+    for (size_t i = 0; i < decoders->layer_count; i++) {
+        size_t outputs = PROGSG__MAX((first >> i) / 16, 1) * 16;
+        progsg__load_matrices(blob, progsg__name_in("", "decoders", (int)i).text, outputs, inputs,
+                              decoders->layers + i * PROGSG__OUTPUTS, PROGSG__OUTPUTS);
+        inputs = outputs;
+    }
+    decoders->readout = progsg__load_matrix(blob, "", "readout", PROGSG__OUTPUTS, inputs, NULL);
+    decoders->typical = progsg__load_constants(blob, "typical", PROGSG__COSTS, 0, 32);
+    decoders->bound = *progsg__load_constants(blob, "bound", 1, 1, 16);
+    return decoders;
+}
+
+/* In job->keep. The states are [width][lane]. */
+PROGSG__FN progsg__lanes progsg__decoders_lanes(progsg__job *job, const progsg__kernels *kernels,
+                                                const progsg__decoders *decoders, size_t rows) {
+    progsg__shape shape = {decoders->widest, 0, 1};
+    return progsg__lanes_make(job, kernels, shape, rows, 0, decoders->width);
+}
+
+static void progsg__decoders_elu(float *x, size_t count) {
+    for (size_t i = 0; i < count; i++)
+        x[i] = x[i] > 0 ? PROGSG__MIN(x[i], PROGSG__LARGEST_ACTIVATION) : expf(x[i]) - 1;
+}
+
+/* From lanes->states to the first row of lanes->outputs, where the costs are totals. */
+PROGSG__FN void progsg__decoders_run(const progsg__decoders *decoders, const progsg__lanes *lanes) {
+    const progsg__workspace *work = &lanes->work;
+    size_t count = work->kernels->lanes;
+    float *buffers[2] = {work->input, work->output}, *out = lanes->outputs;
+    for (size_t output = 0; output < PROGSG__OUTPUTS; output++) {
+        const float *x = lanes->states;
+        for (size_t i = 0; i < decoders->layer_count; i++) {
+            const progsg__matrix *layer = &decoders->layers[i * PROGSG__OUTPUTS + output];
+            progsg__linear(work, buffers[i % 2], PROGSG__SET, layer, x, PROGSG__AS_IS);
+            progsg__decoders_elu(buffers[i % 2], layer->rows * count);
+            x = buffers[i % 2];
+        }
+        float *read = buffers[decoders->layer_count % 2];
+        progsg__linear(work, read, PROGSG__SET, &decoders->readout, x, PROGSG__AS_IS);
+        memcpy(out + output * count, read + output * count, count * sizeof *out);
+    }
+    work->kernels->soften(out, PROGSG__COSTS, decoders->bound);
+    work->kernels->soften(out + PROGSG__OUT_SPREAD * count, 1, decoders->bound);
+    for (size_t i = 0; i < PROGSG__COSTS * count; i++) out[i] += decoders->typical[i / count];
+    work->kernels->exponentiate(out, PROGSG__OUT_SPREAD);
+}
+
+/* Turns one lane's totals into a factor on each row's costs by the rules. Where these are all but
+ * nothing, the kernel's row gets some. The other rows' odds stay zero. */
+PROGSG__FN void progsg__decoders_share(const progsg__lanes *lanes, size_t lane, double *costs,
+                                       size_t rows) {
+    size_t count = lanes->work.kernels->lanes, stride = PROGSG__TILE * count;
+    float *out = lanes->outputs + lane;
+    for (size_t i = 0; i < PROGSG__COSTS; i++) {
+        double sum = 0;
+        for (size_t row = 0; row < rows; row++) sum += costs[row * PROGSG__COSTS + i];
+        if (sum < 1e-3) costs[i]++, sum++;
+        float factor = (float)fmax(out[i * count] / sum, 1e-30);
+        for (size_t row = 0; row < rows; row++) out[row * stride + i * count] = factor;
+    }
+    for (size_t row = 1; row < rows; row++)
+        out[row * stride + PROGSG__OUT_SPREAD * count] = out[PROGSG__OUT_SPREAD * count];
+}
+
+#endif
+
 struct progsg_model {
     progsg__arena arena;
     const progsg__kernels *kernels;
-    const progsg__encoder *encoder; /* NULL in a blob without encoders: their output is zero */
+    const progsg__encoder *encoder;   /* NULL in a blob without encoders: their output is zero */
+    const progsg__decoders *decoders; /* NULL if it has a design stage */
     progsg__stage stage;
     const char *targets;     /* those that it was trained for, one a line */
     const float *seed_costs; /* added to each row's costs, so that a factor can raise a zero */
@@ -23950,12 +26952,19 @@ typedef struct progsg__model_request {
     progsg_model *model;
 } progsg__model_request;
 
-static const float *progsg__model_constants(const progsg__blob *blob, const char *name,
-                                            size_t count) {
-    const float *values = progsg__load_table(blob, "", name, 1, count);
-    for (size_t i = 0; i < count; i++)
-        if (values[i] < 0) PROGSG__BLOB_FAIL(blob, "the weights blob's '%s' is negative", name);
-    return values;
+static void progsg__model_load_network(progsg_model *model, const progsg__blob *blob) {
+    unsigned parts = progsg__variant_parts(blob);
+    size_t encoded = 3 * progsg__blob_number(blob, "encoder_width", PROGSG__MAX_WIDTH);
+    if ((parts & PROGSG__WITH_DECODERS) || progsg__blob_find(blob, "encoder.gates") ||
+        progsg__blob_find(blob, "encoder.positions"))
+        model->encoder = progsg__encoder_load(blob, parts);
+    if (parts & PROGSG__WITH_DECODERS) {
+        model->decoders = progsg__decoders_load(blob, encoded);
+        model->seed_costs = PROGSG__KEEP(blob->job, float, PROGSG__COSTS);
+    } else {
+        model->stage = progsg__stage_load(blob, encoded);
+        model->seed_costs = progsg__load_constants(blob, "seed_costs", PROGSG__COSTS, 0, 65504);
+    }
 }
 
 static void progsg__model_read(progsg__job *job, void *context) {
@@ -23969,19 +26978,17 @@ static void progsg__model_read(progsg__job *job, void *context) {
         PROGSG__BLOB_FAIL(
             &blob,
             "these weights correct version %zu of the flow rules, and this library has version %d; "
-            "use the weights that came with it, or train for it with tools/train",
+            "use the weights that came with it, or upgrade these by fine-tuning, with "
+            "tools/train/finetune.py",
             version, PROGSG__RULES_VERSION);
 
     progsg_model *model = request->model = PROGSG__KEEP(job, progsg_model, 1);
     model->kernels =
         progsg__kernels_up_to(request->options.portable ? PROGSG__LEVEL_PORTABLE : PROGSG__LEVELS);
-    if (progsg__blob_find(&blob, "encoder.gates")) model->encoder = progsg__encoder_load(&blob);
-    size_t encoder_width = progsg__blob_number(&blob, "encoder_width", PROGSG__MAX_WIDTH);
-    model->stage = progsg__stage_load(&blob, 3 * encoder_width);
+    progsg__model_load_network(model, &blob);
     const char *targets = progsg__blob_text(&blob, "targets");
     model->targets = progsg__keep_text(job, targets, strlen(targets));
-    model->seed_costs = progsg__model_constants(&blob, "seed_costs", PROGSG__COSTS);
-    const float *interval = progsg__model_constants(&blob, "interval", 2);
+    const float *interval = progsg__load_constants(&blob, "interval", 2, 0, 65504);
     model->interval_scale = interval[0];
     model->interval_step = interval[1];
 }
@@ -24010,9 +27017,26 @@ PROGSG_API progsg_model *progsg_model_load(const void *blob, size_t size,
 }
 
 #ifndef PROGSG_NO_STDIO
+/* Stops at a file that is no blob, or is longer than a blob can be. */
+static void progsg__model_check_file(progsg__job *job, const char *path, const char *start,
+                                     size_t size) {
+    progsg__file file = {path, "", 0};
+    progsg__place place = {&file, 0, 0};
+    size_t stated = progsg__blob_u32((const uint8_t *)start + PROGSG__BLOB_AT_SIZE);
+    if (memcmp(start, PROGSG__BLOB_MAGIC, 8) != 0) progsg__blob_open(job, &place, start, size);
+    if (stated >= (size_t)256 << 20)
+        progsg__fail(job, PROGSG_OVER_LIMIT, NULL, "the limit for weights is 256 MiB");
+    if (size > stated)
+        progsg__fail(job, PROGSG_BAD_BLOB, &place,
+                     "the weights blob is damaged: it goes on after the %zu bytes that its header "
+                     "states" PROGSG__BLOB_ADVICE,
+                     stated);
+}
+
 static void progsg__model_read_file(progsg__job *job, void *context) {
     progsg__model_request *request = (progsg__model_request *)context;
-    request->blob = progsg__file_read(job, request->path, &request->size);
+    request->blob =
+        progsg__file_read_checked(job, request->path, progsg__model_check_file, &request->size);
     progsg__model_read(job, request);
 }
 
@@ -24037,6 +27061,107 @@ PROGSG__FN int progsg__model_knows(const progsg_model *model, const char *target
 
 #endif
 
+/* One thread's. */
+typedef struct progsg__reader {
+    const progsg_model *model;
+    const progsg_kernel *kernel;
+    const float *fixed;   /* [row][PROGSG__FIXED_FEATURES] */
+    const float *encoded; /* the encoders' output, if they read no pragma; otherwise NULL */
+    progsg__term *slots;  /* of the last design */
+    float *lane;          /* where its states go; NULL in the rehearsal */
+    progsg__replay replay;
+} progsg__reader;
+
+PROGSG__FN int progsg__model_reads_designs(const progsg_model *model) {
+    return model->encoder &&
+           (model->encoder->parts & (PROGSG__WITH_PRAGMAS | PROGSG__WITH_DECODERS));
+}
+
+/* The mean over the rows of the encoders' output for the reader's design, in the job's scratch.
+ * Pragma values that the encoders did not read enter the blocks here. */
+PROGSG__FN float *progsg__reader_pool(const progsg__reader *reader, const progsg__encoding *run,
+                                      const float *encoded) {
+    size_t width = run->width, rows = run->rows;
+    float *pooled = progsg__encode_rows(run, 3, width);
+    float *blocks = progsg__encode_rows(run, rows, width);
+    for (size_t row = 0; row < rows; row++)
+        memcpy(blocks + row * width, encoded + 3 * row * width, width * sizeof *blocks);
+    if (reader->encoded) {
+        progsg__encoding late = *run;
+        late.slots = reader->slots;
+        progsg__encode_pragmas(&late, blocks);
+        progsg__normalise_rows(&run->work, blocks, blocks, rows, width);
+    }
+    for (size_t row = 0; row < rows; row++)
+        progsg__row_add(pooled, 1 / (float)rows, blocks + row * width, width);
+    memcpy(pooled + width, encoded + width, 2 * width * sizeof *pooled);
+    return pooled;
+}
+
+static void progsg__reader_body(progsg__job *job, void *context) {
+    const progsg__reader *reader = (const progsg__reader *)context;
+    const progsg_model *model = reader->model;
+    const progsg__decoders *decoders = model->decoders;
+    progsg__encoding run =
+        progsg__encoding_begin(job, model->kernels, model->encoder, reader->kernel, reader->slots);
+    const float *encoded = reader->encoded ? reader->encoded : progsg__encode(&run), *states;
+    size_t count = decoders ? decoders->width : run.rows * model->stage.shape.width;
+    if (decoders) {
+        progsg__workspace work =
+            progsg__workspace_make(job, &job->scratch, model->kernels, model->encoder->shape, 0,
+                                   PROGSG__MAX(count, decoders->fixed.columns));
+        float *sum = progsg__encode_rows(&run, 1, count);
+        progsg__linear_rows(&work, sum, &decoders->fixed, reader->fixed, 1, PROGSG__AS_IS);
+        progsg__row_add(sum, 1, progsg__reader_pool(reader, &run, encoded), count);
+        states = sum;
+    } else {
+        states = progsg__stage_fold(job, model->kernels, &model->stage, reader->fixed, encoded,
+                                    run.rows);
+    }
+    if (reader->lane) progsg__lane_put(reader->lane, model->kernels->lanes, states, count);
+}
+
+/* Rehearses a design without pragmas. The result, in job->keep, is for progsg__reader_copy. */
+PROGSG__FN const progsg__reader *progsg__reader_make(progsg__job *job, const progsg_model *model,
+                                                     const progsg_kernel *kernel,
+                                                     const float *fixed) {
+    size_t rows = (size_t)progsg__row_count(kernel->facts);
+    progsg__reader *reader = PROGSG__KEEP(job, progsg__reader, 1);
+    reader->model = model;
+    reader->kernel = kernel;
+    reader->fixed = fixed;
+    reader->slots = PROGSG__TEMP(job, progsg__term, rows * PROGSG__ROW_SLOTS);
+    progsg__slots_fill(kernel->facts, NULL, reader->slots);
+    if (!(model->encoder->parts & PROGSG__WITH_PRAGMAS)) {
+        progsg__encoding run =
+            progsg__encoding_begin(job, model->kernels, model->encoder, kernel, NULL);
+        float *encoded = PROGSG__KEEP(job, float, rows * 3 * run.width);
+        memcpy(encoded, progsg__encode(&run), rows * 3 * run.width * sizeof *encoded);
+        reader->encoded = encoded;
+    }
+    reader->replay = progsg__replay_rehearse(job, progsg__reader_body, reader);
+    return reader;
+}
+
+/* In job->keep. */
+PROGSG__FN progsg__reader *progsg__reader_copy(progsg__job *job, const progsg__reader *original) {
+    int32_t rows = progsg__row_count(original->kernel->facts);
+    progsg__reader *reader = PROGSG__KEEP(job, progsg__reader, 1);
+    *reader = *original;
+    reader->slots = PROGSG__KEEP(job, progsg__term, rows * PROGSG__ROW_SLOTS);
+    reader->replay = progsg__replay_equip(job, original->replay);
+    return reader;
+}
+
+PROGSG__FN void progsg__reader_read(progsg__reader *reader, const progsg__design *design,
+                                    float *lane) {
+    progsg__slots_fill(reader->kernel->facts, design, reader->slots);
+    reader->lane = lane;
+    progsg__replay_run(&reader->replay, reader, NULL);
+}
+
+#endif
+
 #ifdef _OPENMP
 #include <omp.h>
 #endif
@@ -24047,10 +27172,12 @@ PROGSG__FN int progsg__model_knows(const progsg_model *model, const char *target
 typedef struct progsg__worker {
     progsg__design design;
     progsg__planner *planner;
+    progsg__reader *reader; /* NULL unless the model reads designs */
     progsg__lanes lanes;
     double *costs;       /* [lane][row][PROGSG__COSTS]: the rules', and then the corrected ones */
     progsg__plan *plans; /* [lane]; only the last one planned still has its own rows */
-    float *features;     /* of one row */
+    float *features;     /* [lane][row][feature] */
+    const int32_t *points[PROGSG__MAX_LANES];
 } progsg__worker;
 
 /* Changes the estimate of the point in that lane, and its rows' costs with it. */
@@ -24064,7 +27191,7 @@ struct progsg_estimator {
     size_t rows;
     size_t lanes; /* points that cost the network no more than one does */
     progsg__links relations;
-    const float *folded;
+    const float *folded; /* zeros, if each design has its own */
     progsg__worker *workers;
     int worker_count;
 
@@ -24083,39 +27210,53 @@ typedef struct progsg__estimator_request {
     progsg_estimator *estimator;
 } progsg__estimator_request;
 
-static void progsg__estimator_fold(progsg__job *job, progsg_estimator *estimator,
-                                   const progsg__rules *rules) {
+/* Computes what all designs share. Returns a reader for the rest, or NULL if none is needed. */
+static const progsg__reader *progsg__estimator_fold(progsg__job *job, progsg_estimator *estimator,
+                                                    const progsg__rules *rules) {
     const progsg_model *model = estimator->model;
+    const progsg_kernel *kernel = estimator->space->kernel;
     size_t rows = estimator->rows;
-    float *fixed = PROGSG__TEMP(job, float, rows *PROGSG__FIXED_FEATURES);
+    float *fixed = PROGSG__KEEP(job, float, rows *PROGSG__FIXED_FEATURES);
     const float *encoded = NULL;
     for (size_t row = 0; row < rows; row++)
         progsg__fixed_features(rules, (int32_t)row, fixed + row * PROGSG__FIXED_FEATURES);
-    if (model->encoder)
-        encoded = progsg__encode(job, model->kernels, model->encoder,
-                                 estimator->space->kernel->graph, rows);
+    if (progsg__model_reads_designs(model)) {
+        estimator->folded = PROGSG__KEEP(job, float, rows * model->stage.shape.width);
+        return progsg__reader_make(job, model, kernel, fixed);
+    }
+    if (model->encoder) {
+        progsg__encoding run =
+            progsg__encoding_begin(job, model->kernels, model->encoder, kernel, NULL);
+        encoded = progsg__encode(&run);
+    }
     estimator->folded =
         progsg__stage_fold(job, model->kernels, &model->stage, fixed, encoded, rows);
+    return NULL;
 }
 
 static void progsg__estimator_hire(progsg__job *job, progsg_estimator *estimator,
-                                   const progsg__rules *rules, int threads) {
+                                   const progsg__rules *rules, const progsg__reader *reader,
+                                   int threads) {
 #ifdef _OPENMP
     threads = threads ? PROGSG__MIN(threads, 1024) : omp_get_max_threads();
 #else
     threads = 1;
 #endif
     const progsg_model *model = estimator->model;
+    size_t rows = estimator->rows;
     estimator->workers = PROGSG__KEEP(job, progsg__worker, threads);
     do {
         progsg__worker *worker = &estimator->workers[estimator->worker_count++];
         worker->design = progsg__design_create(job, estimator->space);
         worker->planner = progsg__planner_create(job, rules);
-        worker->costs =
-            PROGSG__KEEP(job, double, estimator->lanes * estimator->rows * PROGSG__COSTS);
+        worker->costs = PROGSG__KEEP(job, double, estimator->lanes *rows *PROGSG__COSTS);
         worker->plans = PROGSG__KEEP(job, progsg__plan, estimator->lanes);
-        worker->features = PROGSG__KEEP(job, float, PROGSG__FEATURES);
-        worker->lanes = progsg__lanes_make(job, model->kernels, &model->stage, estimator->rows);
+        worker->features = PROGSG__KEEP(job, float, estimator->lanes *rows *PROGSG__FEATURES);
+        worker->reader = reader ? progsg__reader_copy(job, reader) : NULL;
+        worker->lanes = model->decoders
+                            ? progsg__decoders_lanes(job, model->kernels, model->decoders, rows)
+                            : progsg__lanes_make(job, model->kernels, model->stage.shape, rows,
+                                                 rows, rows * model->stage.shape.width);
     } while (estimator->worker_count < threads && job->keep.held < PROGSG__WORKER_MEMORY);
 }
 
@@ -24130,10 +27271,11 @@ static void progsg__estimator_build(progsg__job *job, void *context) {
     if (!progsg__model_knows(model, space->target.name))
         progsg__fail(
             job, PROGSG_BAD_INPUT, NULL,
-            "these weights were not trained for %s; choose another target or other weights",
+            "these weights were not trained for %s; choose another target, or tune weights for it "
+            "with tools/train/finetune.py",
             space->target.name);
 
-    const progsg__facts *facts = space->kernel->facts;
+    const progsg__facts *facts = space->facts;
     const progsg__rules *rules = progsg__rules_prepare(job, facts, &space->target);
     progsg_estimator *estimator = request->estimator = PROGSG__KEEP(job, progsg_estimator, 1);
     estimator->model = model;
@@ -24142,9 +27284,9 @@ static void progsg__estimator_build(progsg__job *job, void *context) {
     estimator->lanes = model->kernels->lanes;
     estimator->relations = progsg__relations_build(job, facts);
     progsg__mark mark = progsg__arena_mark(&job->scratch);
-    progsg__estimator_fold(job, estimator, rules);
+    const progsg__reader *reader = progsg__estimator_fold(job, estimator, rules);
     progsg__arena_rewind(&job->scratch, mark);
-    progsg__estimator_hire(job, estimator, rules, request->threads);
+    progsg__estimator_hire(job, estimator, rules, reader, request->threads);
 }
 
 PROGSG_API progsg_estimator *progsg_estimator_create(const progsg_model *model,
@@ -24168,19 +27310,31 @@ PROGSG_API void progsg_estimator_free(progsg_estimator *estimator) {
 
 /* ---- For each design ---- */
 
-static void progsg__worker_plan(const progsg_estimator *estimator, progsg__worker *worker,
-                                size_t lane, const int32_t *point) {
-    size_t lanes = estimator->lanes;
+PROGSG__FN void progsg__worker_plan(const progsg_estimator *estimator, progsg__worker *worker,
+                                    size_t lane, const int32_t *point) {
     double *costs = worker->costs + lane * estimator->rows * PROGSG__COSTS;
+    float *features = worker->features + lane * estimator->rows * PROGSG__FEATURES;
     progsg__design_set(&worker->design, estimator->space, point);
     const progsg__plan *plan = progsg__planner_run(worker->planner, &worker->design);
+    worker->points[lane] = point;
     worker->plans[lane] = *plan;
     for (size_t row = 0; row < estimator->rows; row++) {
         memcpy(costs + row * PROGSG__COSTS, plan->rows[row].cost, sizeof plan->rows[row].cost);
-        progsg__row_features(worker->planner, &worker->design, (int32_t)row, worker->features);
-        progsg__lane_put(worker->lanes.features + row * PROGSG__FEATURES * lanes + lane, lanes,
-                         worker->features, PROGSG__FEATURES);
+        progsg__row_features(worker->planner, &worker->design, (int32_t)row,
+                             features + row * PROGSG__FEATURES);
     }
+}
+
+/* A hash of all that the model reads of the design that was planned last, in that lane. */
+PROGSG__FN uint64_t progsg__worker_identity(const progsg_estimator *estimator,
+                                            const progsg__worker *worker, size_t lane) {
+    const progsg__plan *plan = &worker->plans[lane];
+    size_t costs = estimator->rows * PROGSG__COSTS, features = estimator->rows * PROGSG__FEATURES;
+    if (worker->reader)
+        return progsg__hash_point(worker->points[lane], estimator->space->parameter_count);
+    uint64_t hash = progsg__hash_bytes(plan->extrapolated != 0, plan->least, sizeof plan->least);
+    hash = progsg__hash_bytes(hash, worker->costs + lane * costs, costs * sizeof(double));
+    return progsg__hash_bytes(hash, worker->features + lane * features, features * sizeof(float));
 }
 
 /* Raises totals to their lower bounds, and the rows with them, so that these still add up. */
@@ -24229,6 +27383,47 @@ static void progsg__worker_sum(const progsg_estimator *estimator, progsg__worker
     estimate->measured = PROGSG_RUN_NONE;
 }
 
+static void progsg__worker_read(const progsg_estimator *estimator, progsg__worker *worker,
+                                size_t used) {
+    memset(worker->lanes.states, 0, /* or unused lanes would grow with every call */
+           estimator->rows * estimator->model->stage.shape.width * estimator->lanes *
+               sizeof(float));
+    for (size_t lane = 0; lane < used; lane++) {
+        progsg__design_set(&worker->design, estimator->space, worker->points[lane]);
+        progsg__reader_read(worker->reader, &worker->design, worker->lanes.states + lane);
+    }
+}
+
+/* From the planned lanes to their outputs. Those beyond them are computed too, and ignored. */
+static void progsg__worker_infer(const progsg_estimator *estimator, progsg__worker *worker,
+                                 size_t used) {
+    const progsg_model *model = estimator->model;
+    size_t rows = estimator->rows;
+    progsg__lanes_enter(model->kernels, worker->lanes.features, worker->features, used,
+                        rows * PROGSG__FEATURES);
+    if (worker->reader) progsg__worker_read(estimator, worker, used);
+    if (!model->decoders) {
+        progsg__stage_run(&model->stage, &worker->lanes, estimator->folded,
+                          worker->reader ? PROGSG__ACCUMULATE : PROGSG__SET, rows,
+                          estimator->relations);
+        return;
+    }
+    progsg__decoders_run(model->decoders, &worker->lanes);
+    for (size_t lane = 0; lane < used; lane++)
+        progsg__decoders_share(&worker->lanes, lane, worker->costs + lane * rows * PROGSG__COSTS,
+                               rows);
+}
+
+/* Scores the designs planned in the first `used` lanes. Their points must still be there. */
+PROGSG__FN void progsg__worker_run(const progsg_estimator *estimator, progsg__worker *worker,
+                                   size_t used, progsg_estimate *estimates) {
+    progsg__worker_infer(estimator, worker, used);
+    for (size_t lane = 0; lane < used; lane++)
+        progsg__worker_sum(estimator, worker, lane, &estimates[lane]);
+    for (size_t lane = 0; estimator->correct && lane < used; lane++)
+        estimator->correct(estimator, worker, lane, worker->points[lane], &estimates[lane]);
+}
+
 /* Scores points[first] and those after it, up to a vector of them or to count. */
 static void progsg__worker_score(const progsg_estimator *estimator, progsg__worker *worker,
                                  const int32_t *points, size_t first, size_t count,
@@ -24238,13 +27433,7 @@ static void progsg__worker_score(const progsg_estimator *estimator, progsg__work
     for (size_t lane = 0; lane < used; lane++)
         progsg__worker_plan(estimator, worker, lane,
                             size ? points + (first + lane) * size : points);
-    progsg__stage_run(&estimator->model->stage, &worker->lanes, estimator->folded, estimator->rows,
-                      estimator->relations);
-    for (size_t lane = 0; lane < used; lane++)
-        progsg__worker_sum(estimator, worker, lane, &estimates[first + lane]);
-    for (size_t lane = 0; estimator->correct && lane < used; lane++)
-        estimator->correct(estimator, worker, lane, size ? points + (first + lane) * size : points,
-                           &estimates[first + lane]);
+    progsg__worker_run(estimator, worker, used, estimates + first);
 }
 
 PROGSG_API void progsg_predict(progsg_estimator *estimator, const int32_t *points, size_t count,
@@ -24277,6 +27466,139 @@ PROGSG__FN const progsg__plan *progsg__estimator_explain(progsg_estimator *estim
 }
 
 #endif
+/* progsg_embed: a design in; out, what the network makes of it inside. The encoders run again,
+ * this time for every token. */
+#ifndef PROGSG__EMBED_H
+#define PROGSG__EMBED_H
+
+
+typedef struct progsg__embedded {
+    progsg_embeddings shown; /* first, so that the caller's pointer leads back here */
+    progsg__arena arena;
+} progsg__embedded;
+
+typedef struct progsg__embed_call {
+    progsg_estimator *estimator;
+    const int32_t *point;
+    progsg__embedded *result;
+} progsg__embed_call;
+
+static const float *progsg__embed_keep(progsg__job *job, const float *values, size_t count) {
+    return (const float *)memcpy(PROGSG__KEEP(job, float, count), values, count * sizeof *values);
+}
+
+static const float *progsg__embed_nodes(const progsg__encoding *run) {
+    size_t skipped = run->first_node * run->width;
+    float *nodes = PROGSG__KEEP(run->job, float, run->node_count * run->width);
+    progsg__normalise_rows(&run->work, nodes + skipped, run->known + skipped,
+                           run->node_count - run->first_node, run->width);
+    return nodes;
+}
+
+/* The line of each of the source's own tokens: that of its first node, or of the token before. */
+static const int32_t *progsg__embed_lines(progsg__job *job, const progsg__graph *graph) {
+    int32_t *lines = PROGSG__TEMP(job, int32_t, graph->token_count);
+    for (int32_t n = graph->node_count - 1; n >= 0; n--)
+        lines[graph->nodes[n].token] = graph->nodes[n].line;
+    for (int32_t i = 0; i < graph->token_count; i++)
+        if (!lines[i]) lines[i] = i ? lines[i - 1] : graph->nodes[0].line;
+    return lines;
+}
+
+/* A slot has the line of the token after it, and the caption has none. */
+static void progsg__embed_tokens(const progsg__encoding *run, progsg_embeddings *shown) {
+    const progsg__graph *graph = run->kernel->graph;
+    const int32_t *lines = progsg__embed_lines(run->job, graph);
+    size_t content = run->encoder->chunk - 1, room = run->chunk_count * content, count = 0;
+    progsg_token *tokens = PROGSG__KEEP(run->job, progsg_token, room);
+    float *states = PROGSG__KEEP(run->job, float, room * run->width);
+    int32_t own = 0;
+    for (size_t i = 0; i < room; i++) {
+        progsg__term term = run->terms[i];
+        if (term.word == PROGSG__BLANK) continue;
+        progsg_token *token = &tokens[count];
+        token->line = own < graph->token_count ? lines[own] : 0;
+        own += term.word < PROGSG__BLANK;
+        token->word = term.word < PROGSG__BLANK
+                          ? progsg__token_words[term.word]
+                          : progsg__extra_words[term.word - PROGSG__FIRST_EXTRA];
+        token->number = floor(exp2(4.0 * term.magnitude) + 0.5);
+        token->attention = run->attention[i];
+        token->embedding = states + count * run->width;
+        progsg__chunk_get(run, states + count++ * run->width, i / content,
+                          run->length - content + i % content, 1);
+    }
+    progsg__normalise_rows(&run->work, states, states, count, run->width);
+    shown->tokens = tokens;
+    shown->token_count = (int)count;
+}
+
+/* The mean of the design stage's last states, normalised, for the design in the first lane. */
+static const float *progsg__embed_stage(progsg__job *job, const progsg_estimator *estimator) {
+    const progsg__lanes *lanes = &estimator->workers->lanes;
+    size_t width = estimator->model->stage.shape.width, rows = estimator->rows;
+    float *states = PROGSG__TEMP(job, float, rows *width), *mean = PROGSG__KEEP(job, float, width);
+    progsg__lane_get(states, lanes->states, estimator->lanes, rows * width);
+    progsg__normalise_rows(&lanes->work, states, states, rows, width);
+    for (size_t row = 0; row < rows; row++)
+        progsg__row_add(mean, 1 / (float)rows, states + row * width, width);
+    return mean;
+}
+
+static void progsg__embed_encoders(progsg__job *job, const progsg_estimator *estimator,
+                                   progsg_embeddings *shown) {
+    const progsg_model *model = estimator->model;
+    const progsg__reader *reader = estimator->workers->reader;
+    progsg__encoding run =
+        progsg__encoding_begin(job, model->kernels, model->encoder, estimator->space->kernel,
+                               reader && !reader->encoded ? reader->slots : NULL);
+    run.wants_tokens = 1;
+    const float *encoded = progsg__encode(&run);
+    shown->width = (int)run.width;
+    if (run.known) {
+        shown->graph = progsg__embed_keep(job, encoded + run.width, run.width);
+        shown->nodes = progsg__embed_nodes(&run);
+        shown->node_count = (int)run.node_count;
+    }
+    if (run.chunks) {
+        shown->source = progsg__embed_keep(job, encoded + 2 * run.width, run.width);
+        progsg__embed_tokens(&run, shown);
+    }
+    if (!reader || !model->decoders) return;
+    shown->design_width = 3 * shown->width;
+    shown->design =
+        progsg__embed_keep(job, progsg__reader_pool(reader, &run, encoded), 3 * run.width);
+}
+
+static void progsg__embed_run(progsg__job *job, void *context) {
+    progsg__embed_call *call = (progsg__embed_call *)context;
+    const progsg_estimator *estimator = call->estimator;
+    progsg_estimate estimate;
+    call->result = PROGSG__KEEP(job, progsg__embedded, 1);
+    progsg_embeddings *shown = &call->result->shown;
+    progsg__worker_score(estimator, estimator->workers, call->point, 0, 1, &estimate);
+    if (estimator->model->encoder) progsg__embed_encoders(job, estimator, shown);
+    if (estimator->model->decoders) return;
+    shown->design_width = (int)estimator->model->stage.shape.width;
+    shown->design = progsg__embed_stage(job, estimator);
+}
+
+PROGSG_API progsg_embeddings *progsg_embed(progsg_estimator *estimator, const int32_t *point,
+                                           progsg_error *error) {
+    const progsg__arena *heap = &estimator->space->arena;
+    progsg__embed_call call = {estimator, point, NULL};
+    progsg__arena kept;
+    if (!progsg__job_run(&heap->allocator, heap->limit, progsg__embed_run, &call, &kept, error))
+        return NULL;
+    call.result->arena = kept;
+    return &call.result->shown;
+}
+
+PROGSG_API void progsg_embeddings_free(progsg_embeddings *embeddings) {
+    if (embeddings) progsg__arena_free(((progsg__embedded *)embeddings)->arena);
+}
+
+#endif
 /* progsg_import: a measurements file and runs of the tool in; the file with those runs out.
  *
  * Every byte outside the records that change is kept, and so is every member of those that is not
@@ -24299,28 +27621,8 @@ PROGSG__FN const progsg__plan *progsg__estimator_explain(progsg_estimator *estim
 #ifndef PROGSG__RECORDS_H
 #define PROGSG__RECORDS_H
 
-/* 64-bit hashes of numbers, the same on every platform. */
-#ifndef PROGSG__HASH_H
-#define PROGSG__HASH_H
 
-
-/* Folds value into hash. Every bit of the result depends on every bit of both. */
-PROGSG__FN uint64_t progsg__hash_mix(uint64_t hash, uint64_t value) {
-    hash = (hash ^ value) + UINT64_C(0x9E3779B97F4A7C15);
-    hash = (hash ^ (hash >> 32)) * UINT64_C(0xD6E8FEB86659FD93);
-    hash = (hash ^ (hash >> 32)) * UINT64_C(0xD6E8FEB86659FD93);
-    return hash ^ (hash >> 32);
-}
-
-/* Never 0. */
-PROGSG__FN uint64_t progsg__hash_point(const int32_t *point, int32_t size) {
-    uint64_t hash = 0;
-    for (int32_t i = 0; i < size; i++) hash = progsg__hash_mix(hash, (uint32_t)point[i]);
-    return hash ? hash : 1;
-}
-
-#endif
-
+enum { PROGSG__RECORD_FORMAT = 1 }; /* a record without "progsg_format" has the first */
 enum { PROGSG__MAX_RECORDS = 20000, PROGSG__LEAST_PUBLISHED_CYCLES = 100 };
 
 #define PROGSG__MAX_MEASURE 1e18
@@ -24500,6 +27802,13 @@ static progsg__record progsg__record_read(progsg__job *job, const progsg_space *
     memset(&record, 0, sizeof record);
     record.source = source;
     for (int cost = 0; cost < PROGSG__COSTS; cost++) record.high[cost] = PROGSG__MAX_MEASURE;
+    const progsg__json *format =
+        progsg__record_member(job, source, "progsg_format", PROGSG__JSON_NUMBER);
+    if (format && format->number != (double)PROGSG__RECORD_FORMAT)
+        progsg__fail(job, PROGSG_BAD_INPUT, &format->place,
+                     "this measurement has format %.0f, and this library reads format %d; use the "
+                     "progsg that wrote it",
+                     format->number, (int)PROGSG__RECORD_FORMAT);
     if (!progsg__json_member(source, "perf"))
         progsg__fail(job, PROGSG_BAD_INPUT, &source->key_place,
                      "a measurement is a design key with an object that has \"perf\" and "
@@ -24999,12 +28308,13 @@ static void progsg__import_write_record(progsg__import_call *call, const progsg_
     progsg__write_json_string(out, progsg_space_info(call->space).top);
     progsg__write(out,
                   ", \"target\": \"%s\", \"device\": \"%s\", \"clock_ns\": %.3f, \"no_auto\": %s, "
-                  "\"unsafe_math\": %s",
+                  "\"unsafe_math\": %s, \"progsg_format\": %d",
                   target->name, target->device, target->clock_ns,
-                  target->no_auto ? "true" : "false", target->unsafe_math ? "true" : "false");
+                  target->no_auto ? "true" : "false", target->unsafe_math ? "true" : "false",
+                  (int)PROGSG__RECORD_FORMAT);
     progsg__import_others(out, record->source, end,
                           "perf res_util valid status exact point top target device clock_ns "
-                          "no_auto unsafe_math");
+                          "no_auto unsafe_math progsg_format");
     progsg__write(out, "}");
 }
 
@@ -26369,53 +29679,63 @@ PROGSG_API progsg_choice progsg_point_choice(const progsg_space *space, const in
 #ifndef PROGSG__EXHAUSTIVE_H
 #define PROGSG__EXHAUSTIVE_H
 
-/* What every search method shares: it hands over points that satisfy the space's conditions and
- * the locks, and gets their merits. The good ones go to the pool, and the limits are checked here.
- * Batches do not depend on the thread count, so neither does anything else. */
-#ifndef PROGSG__SEARCH_H
-#define PROGSG__SEARCH_H
+/* A search scores points in rounds. In each, threads fill *trays* with scored points while they
+ * only read what they share; then one thread collects the trays in order. So nothing depends on the
+ * number of threads, or on which of them took a tray.
+ *
+ * Every point is planned by the flow rules. The network runs only if all that it would read differs
+ * from that of the points in the same tray and in earlier rounds. */
+#ifndef PROGSG__ROUND_H
+#define PROGSG__ROUND_H
 
-/* The merits of the points that a search has scored, by a 64-bit hash of the point.
- * The table has a fixed size, and starts afresh in the rare search that fills it. */
+/* A set of 64-bit hashes, each in a numbered slot. It has a fixed size, and starts afresh in the
+ * rare search that fills it. Threads may read it together. */
 #ifndef PROGSG__MEMO_H
 #define PROGSG__MEMO_H
 
 
-enum { PROGSG__MEMO_MAX_SLOTS = 1 << 20 };
-
-typedef struct progsg__memo_slot {
-    uint64_t hash; /* 0: empty */
-    progsg__merit merit;
-} progsg__memo_slot;
-
 typedef struct progsg__memo {
-    progsg__memo_slot *slots;
+    uint64_t *hashes; /* 0: an empty slot */
     size_t capacity, count;
 } progsg__memo;
 
-PROGSG__FN progsg__memo progsg__memo_create(progsg__job *job, int64_t points) {
-    progsg__memo memo = {NULL, 1024, 0};
-    while (memo.capacity < PROGSG__MEMO_MAX_SLOTS && (int64_t)memo.capacity / 2 < points)
-        memo.capacity *= 2;
-    memo.slots = PROGSG__TEMP(job, progsg__memo_slot, memo.capacity);
+/* With room for that many hashes, unless that takes more than most_slots, a power of two. */
+PROGSG__FN progsg__memo progsg__memo_create(progsg__job *job, double hashes, size_t most_slots) {
+    progsg__memo memo = {NULL, 4, 0};
+    while (memo.capacity < most_slots && 0.75 * (double)memo.capacity < hashes) memo.capacity *= 2;
+    memo.hashes = PROGSG__TEMP(job, uint64_t, memo.capacity);
     return memo;
 }
 
-/* Slots stay where they are until the next call of this. count is at most 256. */
-PROGSG__FN void progsg__memo_reserve(progsg__memo *memo, size_t count) {
-    if (memo->count + count <= memo->capacity / 4 * 3) return;
-    memset(memo->slots, 0, memo->capacity * sizeof *memo->slots);
-    memo->count = 0;
+/* The slot that holds hash, which is not 0, or else the empty one in which it belongs. */
+PROGSG__FN size_t progsg__memo_find(const progsg__memo *memo, uint64_t hash) {
+    size_t mask = memo->capacity - 1, slot = (size_t)(hash >> 32) & mask;
+    while (memo->hashes[slot] && memo->hashes[slot] != hash) slot = (slot + 1) & mask;
+    return slot;
 }
 
-/* The slot that holds hash, or else the empty one in which it belongs. */
-PROGSG__FN progsg__memo_slot *progsg__memo_find(const progsg__memo *memo, uint64_t hash) {
-    size_t mask = memo->capacity - 1, at = (size_t)hash & mask;
-    while (memo->slots[at].hash && memo->slots[at].hash != hash) at = (at + 1) & mask;
-    return &memo->slots[at];
+PROGSG__FN int progsg__memo_holds(const progsg__memo *memo, uint64_t hash) {
+    return memo->hashes[progsg__memo_find(memo, hash)] != 0;
+}
+
+/* Returns the hash's slot. */
+PROGSG__FN size_t progsg__memo_add(progsg__memo *memo, uint64_t hash) {
+    if (memo->count == memo->capacity / 4 * 3) {
+        memset(memo->hashes, 0, memo->capacity * sizeof *memo->hashes);
+        memo->count = 0;
+    }
+    size_t slot = progsg__memo_find(memo, hash);
+    memo->count += !memo->hashes[slot];
+    memo->hashes[slot] = hash;
+    return slot;
 }
 
 #endif
+/* What every search method shares: the points that it may score, which satisfy the space's
+ * conditions and the locks; the pool that the good ones go to; and its limits. */
+#ifndef PROGSG__SEARCH_H
+#define PROGSG__SEARCH_H
+
 /* The best designs that fit, one for each circuit, kept in order as a search offers them.
  *
  * A ranked pool holds the lowest scores, best first. A Pareto pool holds a front, fastest first,
@@ -26430,6 +29750,7 @@ PROGSG__FN progsg__memo_slot *progsg__memo_find(const progsg__memo *memo, uint64
 typedef struct progsg__candidate {
     int32_t *point;
     progsg_estimate estimate;
+    progsg__merit merit;
     uint64_t circuit;
     double score;    /* the pool's order */
     double trade;    /* Pareto: the size, which falls as the score rises */
@@ -26453,18 +29774,16 @@ PROGSG__FN progsg__pool progsg__pool_create(progsg__job *job, const progsg_space
     return pool;
 }
 
-/* All but the circuit. */
-PROGSG__FN progsg__candidate progsg__candidate_make(const progsg__pool *pool, int32_t *point,
-                                                    const progsg_estimate *estimate,
-                                                    progsg__merit merit) {
+/* Fills in what follows from the point and its estimate. */
+PROGSG__FN void progsg__candidate_judge(const progsg__pool *pool, progsg__candidate *candidate) {
     progsg__weights weights = progsg__aim_weights(pool->aim);
-    progsg__candidate made = {point, *estimate, 0, 0, 0, 0};
+    progsg__merit merit = candidate->merit = progsg__merit_of(pool->aim, &candidate->estimate);
     if (pool->aim->pareto) merit.risk = 0;
-    made.score = progsg__merit_score(merit, &weights);
-    made.trade = merit.size + PROGSG__TIE_WEIGHT * merit.cycles;
+    candidate->score = progsg__merit_score(merit, &weights);
+    candidate->trade = merit.size + PROGSG__TIE_WEIGHT * merit.cycles;
+    candidate->pragmas = 0;
     for (int32_t p = 0; p < pool->space->parameter_count; p++)
-        made.pragmas += point[p] != pool->space->parameters[p].default_value;
-    return made;
+        candidate->pragmas += candidate->point[p] != pool->space->parameters[p].default_value;
 }
 
 /* A total order: by score with a cost for each pragma, then by fewer pragmas, then by key. */
@@ -26489,10 +29808,11 @@ static int32_t progsg__pool_place(const progsg__pool *pool, const progsg__candid
     return low;
 }
 
-/* Whether the candidate is good enough to be worth finding its circuit. */
-PROGSG__FN int progsg__pool_wants(const progsg__pool *pool, const progsg__candidate *candidate) {
+static int progsg__pool_wants(const progsg__pool *pool, const progsg__candidate *candidate) {
+    if (!pool->aim->pareto)
+        return pool->count < pool->capacity ||
+               !progsg__pool_precedes(pool, &pool->items[pool->count - 1], candidate, 0);
     int32_t place = progsg__pool_place(pool, candidate);
-    if (!pool->aim->pareto) return place < pool->capacity;
     return place == 0 || candidate->trade < pool->items[place - 1].trade;
 }
 
@@ -26527,10 +29847,10 @@ static void progsg__pool_trim(progsg__pool *pool, int32_t count) {
 
 /* Copies the candidate in, unless its circuit is there in a better spelling or it is too poor. */
 PROGSG__FN void progsg__pool_offer(progsg__pool *pool, const progsg__candidate *candidate) {
+    if (!progsg__pool_wants(pool, candidate)) return;
     for (int32_t i = 0; i < pool->count; i++) {
         if (pool->items[i].circuit != candidate->circuit) continue;
         if (!progsg__pool_precedes(pool, candidate, &pool->items[i], PROGSG__PRAGMA_COST)) return;
-        if (pool->aim->pareto && !progsg__pool_wants(pool, candidate)) return;
         progsg__pool_remove(pool, i);
         break;
     }
@@ -26573,8 +29893,6 @@ PROGSG__FN void progsg__pool_select(progsg__pool *pool, int keep) {
 #include <omp.h>
 #endif
 
-enum { PROGSG__SEARCH_BATCH = 256 };
-
 #define PROGSG__MINOR_SHARE 0.05 /* of a design's cycles */
 
 typedef struct progsg__search {
@@ -26595,9 +29913,6 @@ typedef struct progsg__search {
     int32_t *nearest_point; /* of those that do not fit */
     progsg_estimate nearest;
     double nearest_miss;
-
-    progsg__worker *worker;     /* the estimator's first, which is idle between batches */
-    progsg_estimate *estimates; /* one batch */
 } progsg__search;
 
 /* Without OpenMP, C has no finer clock than the processor's, which one thread keeps in step. */
@@ -26640,18 +29955,17 @@ PROGSG__FN int progsg__search_repair(const progsg__search *search, int32_t *poin
     return progsg__search_keeps_locks(search, point) && progsg__search_is_sound(search, point);
 }
 
-/* A hash of what the tool builds: each row's copies and the cycles that it takes. Designs that
- * differ in nothing else, such as in banks that no loop needs, count as one circuit. For a ranking,
- * so do those that differ only in minor rows, and by little in their total. */
-PROGSG__FN uint64_t progsg__search_circuit(progsg__search *search, const int32_t *point) {
-    progsg__worker *worker = search->worker;
-    progsg__design_set(&worker->design, search->space, point);
-    const progsg__plan *plan = progsg__planner_run(worker->planner, &worker->design);
+/* A hash of what the tool builds from the planner's last design: each row's copies and the cycles
+ * that it takes. Designs that differ in nothing else, such as in banks that no loop needs, count as
+ * one circuit. For a ranking, so do those that differ only in minor rows, and by little in their
+ * total. */
+PROGSG__FN uint64_t progsg__search_circuit(const progsg__search *search,
+                                           const progsg__planner *planner) {
     int is_coarse = !search->aim.pareto && !search->estimator->learning && !search->options->among;
-    double total = worker->planner->totals[PROGSG__CYCLES];
+    double total = planner->totals[PROGSG__CYCLES];
     uint64_t hash = is_coarse ? (uint64_t)(log(total) / PROGSG__MINOR_SHARE) : 0;
     for (int32_t i = 0; i < progsg__row_count(search->space->facts); i++) {
-        const progsg__row *row = &plan->rows[i];
+        const progsg__row *row = &planner->plan.rows[i];
         double cycles = row->cost[PROGSG__CYCLES];
         double traits[] = {row->unroll, is_coarse ? row->interval : cycles};
         uint64_t bits[2];
@@ -26686,41 +30000,223 @@ PROGSG__FN int progsg__search_affords(progsg__search *search, int64_t more) {
     return !search->stopped;
 }
 
-static void progsg__search_record(progsg__search *search, int32_t *point,
-                                  const progsg_estimate *estimate, progsg__merit merit) {
-    if (estimate->measured) return;
-    progsg__candidate candidate = progsg__candidate_make(&search->pool, point, estimate, merit);
-    if (merit.excess > 0) {
-        double miss = merit.excess + 1e-3 * candidate.score;
-        if (miss >= search->nearest_miss) return;
-        search->nearest_miss = miss;
-        search->nearest = *estimate;
-        progsg__search_copy(search, search->nearest_point, point);
-    } else if (progsg__pool_wants(&search->pool, &candidate)) {
-        candidate.circuit = progsg__search_circuit(search, point);
-        progsg__pool_offer(&search->pool, &candidate);
+PROGSG__FN void progsg__search_record(progsg__search *search, const progsg__candidate *candidate) {
+    search->evaluated++;
+    if (candidate->estimate.measured) return;
+    if (candidate->merit.excess <= 0) {
+        progsg__pool_offer(&search->pool, candidate);
+        return;
+    }
+    double miss = candidate->merit.excess + 1e-3 * candidate->score;
+    if (miss >= search->nearest_miss) return;
+    search->nearest_miss = miss;
+    search->nearest = candidate->estimate;
+    progsg__search_copy(search, search->nearest_point, candidate->point);
+}
+
+#endif
+
+enum {
+    PROGSG__MOST_KNOWN = 1 << 17, /* slots for estimates */
+    PROGSG__LIST_ROWS = 1 << 12,  /* of all the points in a tray of a list */
+    PROGSG__LIST_TRAYS = 8        /* for each thread */
+};
+
+#define PROGSG__LIST_SECONDS 0.05 /* a round that takes longer grows no more */
+
+typedef struct progsg__entry {
+    progsg__candidate candidate;
+    uint64_t identity;
+    int32_t twin; /* the entry of this tray that the network scores for it; -1 if it is known */
+} progsg__entry;
+
+typedef struct progsg__tray {
+    progsg__entry *entries; /* each with storage for a point */
+    int32_t count;
+    int32_t computed;                 /* entries that are their own twins */
+    int32_t lanes[PROGSG__MAX_LANES]; /* the last of those, which wait for the network */
+    size_t waiting;
+    double seconds; /* that filling it took, beside other threads */
+} progsg__tray;
+
+typedef struct progsg__round progsg__round;
+
+typedef void (*progsg__fill_fn)(const progsg__round *round, progsg__tray *tray,
+                                progsg__worker *worker, const void *context);
+
+struct progsg__round {
+    progsg__search *search;
+    progsg__tray *trays;
+    int32_t tray_count, tray_size;
+    progsg__memo known;         /* identities */
+    progsg_estimate *estimates; /* by their slots */
+    double crowded_until;       /* the time until which one thread works alone */
+
+    int32_t listed, share; /* of a list: the points that wait, and how many make a tray */
+};
+
+/* points is at least the number that will be scored in all. */
+PROGSG__FN progsg__round *progsg__round_create(progsg__job *job, progsg__search *search,
+                                               int32_t tray_count, int32_t tray_size,
+                                               double points) {
+    progsg__round *round = PROGSG__TEMP(job, progsg__round, 1);
+    round->search = search;
+    round->tray_count = tray_count;
+    round->tray_size = tray_size;
+    round->trays = PROGSG__TEMP(job, progsg__tray, tray_count);
+    for (progsg__tray *tray = round->trays; tray < round->trays + tray_count; tray++) {
+        tray->entries = PROGSG__TEMP(job, progsg__entry, tray_size);
+        for (int32_t i = 0; i < tray_size; i++)
+            tray->entries[i].candidate.point = PROGSG__TEMP(job, int32_t, search->size);
+    }
+    round->known =
+        progsg__memo_create(job, fmin(points, (double)search->limit), PROGSG__MOST_KNOWN);
+    round->estimates = PROGSG__TEMP(job, progsg_estimate, round->known.capacity);
+    return round;
+}
+
+/* ---- On any thread ---- */
+
+/* Where the tray's next point goes. */
+PROGSG__FN int32_t *progsg__tray_next(const progsg__tray *tray) {
+    return tray->entries[tray->count].candidate.point;
+}
+
+static void progsg__tray_compute(const progsg__round *round, progsg__tray *tray,
+                                 progsg__worker *worker) {
+    progsg_estimate estimates[PROGSG__MAX_LANES];
+    progsg__worker_run(round->search->estimator, worker, tray->waiting, estimates);
+    for (size_t lane = 0; lane < tray->waiting; lane++)
+        tray->entries[tray->lanes[lane]].candidate.estimate = estimates[lane];
+    tray->waiting = 0;
+}
+
+/* Takes the next point, and leaves its plan in the worker's planner. */
+PROGSG__FN void progsg__tray_add(const progsg__round *round, progsg__tray *tray,
+                                 progsg__worker *worker) {
+    const progsg_estimator *estimator = round->search->estimator;
+    progsg__entry *entry = &tray->entries[tray->count];
+    const int32_t *point = entry->candidate.point;
+    if (tray->waiting == estimator->lanes) progsg__tray_compute(round, tray, worker);
+    progsg__worker_plan(estimator, worker, tray->waiting, point);
+    entry->candidate.circuit = progsg__search_circuit(round->search, worker->planner);
+    entry->identity = progsg__learned_record(estimator, point)
+                          ? progsg__hash_point(point, round->search->size)
+                          : progsg__worker_identity(estimator, worker, tray->waiting) | 1;
+    size_t slot = progsg__memo_find(&round->known, entry->identity);
+    if (round->known.hashes[slot]) {
+        entry->twin = -1;
+        entry->candidate.estimate = round->estimates[slot];
+    } else {
+        for (entry->twin = 0; tray->entries[entry->twin].identity != entry->identity;)
+            entry->twin++;
+    }
+    if (entry->twin == tray->count) {
+        tray->lanes[tray->waiting++] = tray->count;
+        tray->computed++;
+    }
+    tray->count++;
+}
+
+/* Completes the candidates of all that was added. */
+PROGSG__FN void progsg__tray_finish(const progsg__round *round, progsg__tray *tray,
+                                    progsg__worker *worker) {
+    if (tray->waiting) progsg__tray_compute(round, tray, worker);
+    for (progsg__entry *entry = tray->entries; entry < tray->entries + tray->count; entry++) {
+        if (entry->twin >= 0)
+            entry->candidate.estimate = tray->entries[entry->twin].candidate.estimate;
+        progsg__candidate_judge(&round->search->pool, &entry->candidate);
     }
 }
 
-/* Waking threads costs more than a small batch does, so that goes one vector at a time. */
-static void progsg__search_predict(progsg__search *search, const int32_t *points, int32_t count) {
-    int32_t step = count == PROGSG__SEARCH_BATCH ? count : (int32_t)search->estimator->lanes;
-    for (int32_t first = 0; first < count; first += step)
-        progsg_predict(search->estimator, points + first * search->size,
-                       (size_t)PROGSG__MIN(step, count - first), search->estimates + first);
+/* ---- On the search's thread ---- */
+
+#ifdef _OPENMP
+/* On a busy machine, a round waits for whichever thread has lost its core. If that makes it far
+ * slower than one thread would be, one works alone for several times as long as was lost. */
+static void progsg__round_share(progsg__round *round, int32_t count, int threads,
+                                progsg__fill_fn fill, const void *context) {
+    double start = progsg__search_seconds(), quickest = 1e300;
+#pragma omp parallel for schedule(dynamic) num_threads(threads)
+    for (int32_t t = 0; t < count; t++) {
+        double began = progsg__search_seconds();
+        fill(round, &round->trays[t], &round->search->estimator->workers[omp_get_thread_num()],
+             context);
+        round->trays[t].seconds = progsg__search_seconds() - began;
+    }
+    for (int32_t t = 0; t < count; t++) quickest = fmin(quickest, round->trays[t].seconds);
+    double end = progsg__search_seconds();
+    round->crowded_until = end + 8 * (end - start - 2 * count * quickest);
+}
+#endif
+
+/* Empties the first `count` trays, and has fill add to each and finish it. */
+PROGSG__FN void progsg__round_fill(progsg__round *round, int32_t count, progsg__fill_fn fill,
+                                   const void *context) {
+    for (int32_t t = 0; t < count; t++) round->trays[t].count = round->trays[t].computed = 0;
+#ifdef _OPENMP
+    int threads = PROGSG__MIN(round->search->estimator->worker_count, count);
+    if (threads > 1 && progsg__search_seconds() >= round->crowded_until) {
+        progsg__round_share(round, count, threads, fill, context);
+        return;
+    }
+#endif
+    for (int32_t t = 0; t < count; t++)
+        fill(round, &round->trays[t], round->search->estimator->workers, context);
 }
 
-/* Scores at most one batch. merits may be NULL. */
-PROGSG__FN void progsg__search_score(progsg__search *search, int32_t *points, int32_t count,
-                                     progsg__merit *merits) {
-    progsg__search_predict(search, points, count);
-    search->evaluated += count;
-    for (int32_t i = 0; i < count; i++) {
-        progsg__merit merit = progsg__merit_of(&search->aim, &search->estimates[i]);
-        progsg__search_record(search, points + i * search->size, &search->estimates[i], merit);
-        if (merits) merits[i] = merit;
-    }
-    progsg__search_poll(search);
+/* Hands an entry to the search. */
+PROGSG__FN void progsg__round_collect(progsg__round *round, const progsg__tray *tray,
+                                      int32_t index) {
+    const progsg__entry *entry = &tray->entries[index];
+    if (entry->twin == index)
+        round->estimates[progsg__memo_add(&round->known, entry->identity)] =
+            entry->candidate.estimate;
+    progsg__search_record(round->search, &entry->candidate);
+}
+
+/* ---- Lists: points that the search's thread chooses ---- */
+
+/* Large trays waste few lanes, but a short list is spread over the threads. */
+PROGSG__FN progsg__round *progsg__round_for_lists(progsg__job *job, progsg__search *search,
+                                                  double points) {
+    const progsg_estimator *estimator = search->estimator;
+    int32_t trays = PROGSG__LIST_TRAYS * PROGSG__MIN(estimator->worker_count, 32);
+    double size = fmin((double)PROGSG__LIST_ROWS / (double)estimator->rows, points / trays);
+    int32_t vectors = (int32_t)fmax(1, size / (double)estimator->lanes);
+    progsg__round *round =
+        progsg__round_create(job, search, trays, vectors * (int32_t)estimator->lanes, points);
+    round->share = (int32_t)estimator->lanes;
+    return round;
+}
+
+static void progsg__tray_fill_listed(const progsg__round *round, progsg__tray *tray,
+                                     progsg__worker *worker, const void *context) {
+    int32_t left = round->listed - (int32_t)(tray - round->trays) * round->share;
+    (void)context;
+    while (tray->count < PROGSG__MIN(left, round->share)) progsg__tray_add(round, tray, worker);
+    progsg__tray_finish(round, tray, worker);
+}
+
+/* Rounds grow from a small one, so that a slow model answers to the search's limits soon. */
+PROGSG__FN void progsg__round_score_listed(progsg__round *round) {
+    int32_t count = (round->listed + round->share - 1) / round->share;
+    double start = progsg__search_seconds();
+    progsg__round_fill(round, count, progsg__tray_fill_listed, NULL);
+    for (const progsg__tray *tray = round->trays; tray < round->trays + count; tray++)
+        for (int32_t i = 0; i < tray->count; i++) progsg__round_collect(round, tray, i);
+    round->listed = 0;
+    if (progsg__search_seconds() - start < PROGSG__LIST_SECONDS)
+        round->share = PROGSG__MIN(2 * round->share, round->tray_size);
+    progsg__search_poll(round->search);
+}
+
+/* Copies the point, and scores the round if that fills it. */
+PROGSG__FN void progsg__round_list(progsg__round *round, const int32_t *point) {
+    progsg__tray *tray = &round->trays[round->listed / round->share];
+    progsg__search_copy(round->search, tray->entries[round->listed % round->share].candidate.point,
+                        point);
+    if (++round->listed == round->tray_count * round->share) progsg__round_score_listed(round);
 }
 
 #endif
@@ -26774,169 +30270,49 @@ PROGSG__FN int progsg__walk_next(progsg__walk *walk, progsg__search *search) {
 
 PROGSG__FN void progsg__search_exhaustive(progsg__job *job, progsg__search *search) {
     progsg__walk walk = progsg__walk_create(job, search);
-    int32_t *batch = PROGSG__TEMP(job, int32_t, PROGSG__SEARCH_BATCH * search->size), count = 0;
-    while (progsg__walk_next(&walk, search) && progsg__search_affords(search, count + 1)) {
-        progsg__search_copy(search, batch + count * search->size, walk.point);
-        if (++count < PROGSG__SEARCH_BATCH) continue;
-        progsg__search_score(search, batch, count, NULL);
-        count = 0;
-    }
+    progsg__round *round = progsg__round_for_lists(job, search, progsg__space_size(search->space));
+    while (progsg__walk_next(&walk, search) && progsg__search_affords(search, round->listed + 1))
+        progsg__round_list(round, walk.point);
     progsg__search_halt(search, PROGSG_STOP_COMPLETE);
-    progsg__search_score(search, batch, count, NULL);
+    progsg__round_score_listed(round);
 }
 
 /* Scores the caller's points that keep to the locks. */
 PROGSG__FN void progsg__search_among(progsg__job *job, progsg__search *search) {
-    int32_t *batch = PROGSG__TEMP(job, int32_t, PROGSG__SEARCH_BATCH * search->size), count = 0;
     const int32_t *point = search->options->among;
-    for (size_t i = 0; i < search->options->among_count; i++, point += search->size) {
+    size_t count = search->options->among_count;
+    progsg__round *round = progsg__round_for_lists(job, search, (double)count);
+    for (size_t i = 0; i < count; i++, point += search->size) {
         if (!progsg__search_keeps_locks(search, point)) continue;
-        if (!progsg__search_affords(search, count + 1)) break;
-        progsg__search_copy(search, batch + count * search->size, point);
-        if (++count < PROGSG__SEARCH_BATCH) continue;
-        progsg__search_score(search, batch, count, NULL);
-        count = 0;
+        if (!progsg__search_affords(search, round->listed + 1)) break;
+        progsg__round_list(round, point);
     }
     progsg__search_halt(search, PROGSG_STOP_COMPLETE);
-    progsg__search_score(search, batch, count, NULL);
+    progsg__round_score_listed(round);
 }
 
 #endif
-/* Greedy search with restarts: it descends, kicks the design at one loop, and descends again.
+/* Greedy search with several beams. Each round scores new neighbours of the beams' designs, and
+ * offers them all to every beam.
  *
- * A *run* starts afresh, at first with a price on area so that no loop takes all of it, and kicks
- * until that stops helping. Its best point then gets paired moves. Runs follow one another until
- * the search stops. Every choice comes from the seed. */
+ * One beam holds the very best designs that fit. Others keep theirs further apart, and let them
+ * miss the budget at a price, so that the search crosses ridges. For a Pareto front there is also
+ * one for each of several prices on area. Every choice comes from the seed. */
 #ifndef PROGSG__GREEDY_H
 #define PROGSG__GREEDY_H
 
-/* Greedy descent: from the climber's point to one that no move improves, worst loop first.
+/* A beam: the best designs so far by some weights, best first, no two of them alike. Of designs
+ * that lie close together only the best stays, so the others lie in other valleys of the space. */
+#ifndef PROGSG__BEAM_H
+#define PROGSG__BEAM_H
+
+/* Moves: a design in, a random neighbour of it out, which satisfies the conditions and the locks.
  *
- * A *site* is a row of the plan (a loop, function or array) with the unlocked parameters that
- * govern it. A site sleeps once no move of its own helps, until a related site moves. A move
- * changes one parameter, or two; in Vitis, a loop's move is also tried with matching partitions. */
-#ifndef PROGSG__DESCENT_H
-#define PROGSG__DESCENT_H
-
-/* A climber stands on one point of a search. It is shown other points, scores in batches those
- * that the search has not seen, and steps to the best of them if that is better than its own. */
-#ifndef PROGSG__CLIMBER_H
-#define PROGSG__CLIMBER_H
-
-
-typedef struct progsg__position {
-    int32_t *point;
-    progsg__merit merit;
-} progsg__position;
-
-typedef struct progsg__climber {
-    progsg__search *search;
-    progsg__weights weights;
-    progsg__position here;
-    progsg__position lead; /* the best that was shown since the last step */
-    int has_lead;
-    int64_t shown;
-
-    progsg__memo memo;
-    int32_t *waiting; /* one batch of points, with their slots and merits */
-    progsg__memo_slot **slots;
-    progsg__merit *merits;
-    int32_t waiting_count;
-} progsg__climber;
-
-PROGSG__FN progsg__position progsg__position_create(progsg__job *job,
-                                                    const progsg__search *search) {
-    progsg__position position = {PROGSG__TEMP(job, int32_t, search->size), {0, 0, 0, 0}};
-    return position;
-}
-
-PROGSG__FN void progsg__position_copy(const progsg__search *search, progsg__position *to,
-                                      const progsg__position *from) {
-    progsg__search_copy(search, to->point, from->point);
-    to->merit = from->merit;
-}
-
-PROGSG__FN void progsg__climber_init(progsg__job *job, progsg__climber *climber,
-                                     progsg__search *search) {
-    climber->search = search;
-    climber->here = progsg__position_create(job, search);
-    climber->lead = progsg__position_create(job, search);
-    climber->memo = progsg__memo_create(job, search->limit);
-    climber->waiting = PROGSG__TEMP(job, int32_t, PROGSG__SEARCH_BATCH * search->size);
-    climber->slots = PROGSG__TEMP(job, progsg__memo_slot *, PROGSG__SEARCH_BATCH);
-    climber->merits = PROGSG__TEMP(job, progsg__merit, PROGSG__SEARCH_BATCH);
-}
-
-PROGSG__FN double progsg__climber_gain(const progsg__climber *climber, progsg__merit from,
-                                       progsg__merit to) {
-    return progsg__merit_score(from, &climber->weights) -
-           progsg__merit_score(to, &climber->weights);
-}
-
-static void progsg__climber_consider(progsg__climber *climber, const int32_t *point,
-                                     progsg__merit merit) {
-    if (climber->has_lead && progsg__climber_gain(climber, climber->lead.merit, merit) <= 0) return;
-    progsg__search_copy(climber->search, climber->lead.point, point);
-    climber->lead.merit = merit;
-    climber->has_lead = 1;
-}
-
-static void progsg__climber_flush(progsg__climber *climber) {
-    progsg__search *search = climber->search;
-    if (!climber->waiting_count) return;
-    progsg__search_score(search, climber->waiting, climber->waiting_count, climber->merits);
-    for (int32_t i = 0; i < climber->waiting_count; i++) {
-        climber->slots[i]->merit = climber->merits[i];
-        progsg__climber_consider(climber, climber->waiting + i * search->size, climber->merits[i]);
-    }
-    climber->waiting_count = 0;
-    progsg__memo_reserve(&climber->memo, PROGSG__SEARCH_BATCH);
-}
-
-/* point must satisfy the conditions and the locks. */
-PROGSG__FN void progsg__climber_show(progsg__climber *climber, const int32_t *point) {
-    progsg__search *search = climber->search;
-    uint64_t hash = progsg__hash_point(point, search->size);
-    progsg__memo_slot *slot = progsg__memo_find(&climber->memo, hash);
-    climber->shown++;
-    if (slot->hash) {
-        int is_waiting = slot->merit.excess < 0;
-        if (!is_waiting) progsg__climber_consider(climber, point, slot->merit);
-        return;
-    }
-    if (!progsg__search_affords(search, climber->waiting_count + 1)) return;
-    slot->hash = hash;
-    slot->merit.excess = -1;
-    climber->memo.count++;
-    climber->slots[climber->waiting_count] = slot;
-    progsg__search_copy(search, climber->waiting + climber->waiting_count * search->size, point);
-    if (++climber->waiting_count == PROGSG__SEARCH_BATCH) progsg__climber_flush(climber);
-}
-
-/* Steps to the best point shown, if it gains more than least. Returns whether it moved. */
-static int progsg__climber_move(progsg__climber *climber, double least) {
-    progsg__climber_flush(climber);
-    int moves = climber->has_lead &&
-                progsg__climber_gain(climber, climber->here.merit, climber->lead.merit) > least;
-    if (moves) progsg__position_copy(climber->search, &climber->here, &climber->lead);
-    climber->has_lead = 0;
-    return moves;
-}
-
-PROGSG__FN int progsg__climber_step(progsg__climber *climber) {
-    return progsg__climber_move(climber, 1e-5);
-}
-
-/* Moves to the best point shown, however poor. */
-PROGSG__FN int progsg__climber_jump(progsg__climber *climber) {
-    return progsg__climber_move(climber, -1e300);
-}
-
-#endif
-/* Gives the arrays that a moved loop uses the partitions that suit it. A search asks about the same
- * loop settings again and again, so the latest answers are kept; they depend on nothing else. */
-#ifndef PROGSG__MATCHER_H
-#define PROGSG__MATCHER_H
+ * Most moves are made where the design spends its cycles or its area. Rows are *related* when one
+ * lies inside the other or uses it, and a move that changes several parameters takes them from
+ * related rows. In Vitis, a loop's move mostly brings the partitions that suit it. */
+#ifndef PROGSG__MOVES_H
+#define PROGSG__MOVES_H
 
 /* Fits a Vitis point's open partitions to its unrolling and pipelining, so that search can move a
  * loop and its arrays together. It only proposes: the flow rules judge the result. */
@@ -26944,7 +30320,13 @@ PROGSG__FN int progsg__climber_jump(progsg__climber *climber) {
 #define PROGSG__MATCH_H
 
 
-enum { PROGSG__MATCH_INDICES = 256 };
+enum { PROGSG__MATCH_INDICES = 256, PROGSG__MATCH_ANSWERS = 1 << 12 };
+
+/* A search asks about the same copies of the same accesses again and again. */
+typedef struct progsg__match_answer {
+    uint64_t question; /* 0: none */
+    int32_t mode, number;
+} progsg__match_answer;
 
 /* The indices along one dimension that one iteration of a pipeline uses, ascending. */
 typedef struct progsg__demand {
@@ -26975,9 +30357,11 @@ static int32_t progsg__match_copies(const progsg__facts *facts, const progsg__de
 }
 
 static void progsg__match_add(progsg__demand *demand, int64_t index, int64_t extent) {
-    int32_t value = (int32_t)((index % extent + extent) % extent), at = demand->count;
-    while (at > 0 && demand->indices[at - 1] > value) at--;
-    if (demand->count == PROGSG__MATCH_INDICES || (at && demand->indices[at - 1] == value)) return;
+    if (index < 0 || index >= extent) index = (index % extent + extent) % extent;
+    int32_t value = (int32_t)index, at = 0;
+    for (int32_t step = PROGSG__MATCH_INDICES / 2; step; step /= 2)
+        if (at + step <= demand->count && demand->indices[at + step - 1] <= value) at += step;
+    if (at && demand->indices[at - 1] == value) return;
     memmove(demand->indices + at + 1, demand->indices + at,
             (size_t)(demand->count++ - at) * sizeof value);
     demand->indices[at] = value;
@@ -26987,11 +30371,13 @@ static void progsg__match_add(progsg__demand *demand, int64_t index, int64_t ext
 static void progsg__match_access(progsg__demand *demand, const progsg__subscript *subscript,
                                  const int32_t *copies, int32_t levels, int64_t extent) {
     int32_t counters[PROGSG__MAX_LEVELS] = {0}, level = 0;
-    int64_t index = subscript->offset % extent;
+    int64_t index = subscript->offset % extent, strides[PROGSG__MAX_LEVELS];
+    for (int32_t i = 0; i < levels; i++) strides[i] = subscript->stride[i] % extent;
     for (int n = 0; n < 2 * PROGSG__MATCH_INDICES && level >= 0; n++) {
+        if (demand->count == PROGSG__MATCH_INDICES) return;
         progsg__match_add(demand, index, extent);
         for (level = levels - 1; level >= 0; level--) {
-            int64_t stride = subscript->stride[level] % extent;
+            int64_t stride = strides[level];
             index += stride;
             if (stride && ++counters[level] < copies[level]) break;
             index -= stride * counters[level];
@@ -27030,10 +30416,12 @@ static double progsg__match_cost(const progsg__demand *demand, int64_t extent, i
     uint16_t uses[PROGSG__MATCH_INDICES] = {0};
     int fullest = 1;
     if (type == PROGSG__VALUE_COMPLETE) banks = extent;
+    int is_block = type == PROGSG__VALUE_BLOCK;
+    uint32_t divisor =
+        (uint32_t)PROGSG__MIN(is_block ? (extent - 1) / banks + 1 : banks, INT32_MAX);
     for (int32_t i = 0; i < demand->count && banks < extent; i++) {
-        int64_t index = demand->indices[i];
-        int64_t bank = type == PROGSG__VALUE_BLOCK ? index / ((extent - 1) / banks + 1) : index;
-        int count = ++uses[bank % banks % PROGSG__MATCH_INDICES];
+        uint32_t index = (uint32_t)demand->indices[i];
+        int count = ++uses[(is_block ? index / divisor : index % divisor) % PROGSG__MATCH_INDICES];
         fullest = PROGSG__MAX(fullest, count);
     }
     int is_steady = type == PROGSG__VALUE_CYCLIC ? demand->moves % banks == 0 : !demand->moves;
@@ -27049,7 +30437,7 @@ static const int32_t *progsg__match_options(const progsg_space *space,
 
 static void progsg__match_choose(const progsg_space *space, const progsg__directive *directive,
                                  const progsg__demand *demand, int64_t extent, int ports,
-                                 int32_t *point) {
+                                 progsg__match_answer *answer) {
     const progsg__operand *mode = &directive->operands[PROGSG__OPERAND_MODE];
     const progsg__operand *number = &directive->operands[PROGSG__OPERAND_NUMBER];
     int32_t mode_count, number_count;
@@ -27065,9 +30453,50 @@ static void progsg__match_choose(const progsg_space *space, const progsg__direct
         double cost = progsg__match_cost(demand, extent, type, banks, ports);
         if (cost >= least) continue;
         least = cost;
-        if (mode->parameter >= 0) point[mode->parameter] = value;
-        if (number->parameter >= 0) point[number->parameter] = factor;
+        answer->mode = value;
+        answer->number = factor;
     }
+}
+
+/* Folds into hash all that progsg__match_demand reads of the design. */
+static uint64_t progsg__match_question(const progsg__facts *facts, const progsg__design *design,
+                                       const progsg__array *array, int32_t dim, uint64_t hash) {
+    int32_t copies[PROGSG__MAX_LEVELS] = {0}, region = -1;
+    for (int32_t i = 0; i < array->access_count; i++) {
+        const progsg__access *access = &facts->accesses[array->accesses[i]];
+        if (access->region != region) {
+            region = access->region;
+            hash = progsg__hash_mix(hash,
+                                    (uint64_t)progsg__match_copies(facts, design, region, copies));
+        }
+        for (int32_t level = 0; level < facts->regions[region].levels; level++)
+            if (access->subscripts[dim].stride[level])
+                hash = progsg__hash_mix(hash, (uint64_t)copies[level]);
+    }
+    return hash | 1;
+}
+
+static void progsg__match_dimension(const progsg_space *space, const progsg__design *design,
+                                    progsg__match_answer *answers,
+                                    const progsg__directive *directive, const progsg__array *array,
+                                    int32_t dim, int ports, int32_t *point) {
+    const progsg__facts *facts = space->facts;
+    const progsg__operand *operands = directive->operands;
+    int32_t subject[] = {(int32_t)(directive - space->directives), (int32_t)(array - facts->arrays),
+                         dim, ports};
+    uint64_t question = progsg__match_question(facts, design, array, dim,
+                                               progsg__hash_point(subject, PROGSG__COUNT(subject)));
+    progsg__match_answer *answer = &answers[question / 2 % PROGSG__MATCH_ANSWERS];
+    if (answer->question != question) {
+        progsg__demand demand;
+        progsg__match_demand(facts, design, array, dim, &demand);
+        progsg__match_choose(space, directive, &demand, array->extent[dim], ports, answer);
+        answer->question = question;
+    }
+    if (operands[PROGSG__OPERAND_MODE].parameter >= 0)
+        point[operands[PROGSG__OPERAND_MODE].parameter] = answer->mode;
+    if (operands[PROGSG__OPERAND_NUMBER].parameter >= 0)
+        point[operands[PROGSG__OPERAND_NUMBER].parameter] = answer->number;
 }
 
 static int progsg__match_concerns(const progsg__facts *facts, const progsg__parameter *moved,
@@ -27084,9 +30513,11 @@ static int progsg__match_concerns(const progsg__facts *facts, const progsg__para
 
 /* After a move of parameter, sets the partitions of the arrays that its loop uses (with -1, of all
  * arrays) to the fewest banks that serve an iteration at once, when a bank serves `ports` (1 or 2)
- * indices a cycle. design is scratch space. Repair the point before and after. */
+ * indices a cycle. design is scratch space, and so are the PROGSG__MATCH_ANSWERS answers, which are
+ * zero before their first use with a space. Repair the point before and after. */
 PROGSG__FN void progsg__space_match(const progsg_space *space, progsg__design *design,
-                                    int32_t *point, int32_t parameter, int ports) {
+                                    progsg__match_answer *answers, int32_t *point,
+                                    int32_t parameter, int ports) {
     const progsg__facts *facts = space->facts;
     progsg__design_set(design, space, point);
     for (int32_t d = 0; d < space->directive_count; d++) {
@@ -27097,13 +30528,11 @@ PROGSG__FN void progsg__space_match(const progsg_space *space, progsg__design *d
             const progsg__array *array = &facts->arrays[alias->array];
             int32_t dim = progsg__operand_value(directive, PROGSG__OPERAND_DIM, point), first;
             int32_t last = progsg__partition_dims(facts, alias, dim, &first) - 1;
-            progsg__demand demand;
             if (last < first ||
                 (parameter >= 0 &&
                  !progsg__match_concerns(facts, &space->parameters[parameter], array)))
                 continue;
-            progsg__match_demand(facts, design, array, last, &demand);
-            progsg__match_choose(space, directive, &demand, array->extent[last], ports, point);
+            progsg__match_dimension(space, design, answers, directive, array, last, ports, point);
             break;
         }
     }
@@ -27111,479 +30540,579 @@ PROGSG__FN void progsg__space_match(const progsg_space *space, progsg__design *d
 
 #endif
 
-enum { PROGSG__MATCHER_VALUES = 1 << 18 };
+enum { PROGSG__MOST_CHANGES = 5 };
 
-typedef struct progsg__matcher {
-    progsg__search *search;
-    size_t capacity; /* 0 when the space has no partitions */
-    uint64_t *questions;
-    int32_t *answers; /* a point for each question */
-} progsg__matcher;
+/* A design that moves start from. */
+typedef struct progsg__parent {
+    int32_t *point;
+    float *cycles, *area; /* by the flow rules: each row's, plus those of the rows before it */
+} progsg__parent;
 
-/* Whether two rows are one, or one lies inside the other, or one uses the other. */
-PROGSG__FN int progsg__rows_related(const progsg__facts *facts, int32_t a, int32_t b) {
+typedef struct progsg__parameter_list {
+    int32_t *items;
+    int32_t count;
+} progsg__parameter_list;
+
+/* What all threads share. Its lists hold only parameters that have a choice. */
+typedef struct progsg__moves {
+    const progsg__search *search;
+    const int32_t *start;
+    progsg__parameter_list open;
+    progsg__parameter_list *related; /* to each row */
+    int has_partitions;
+} progsg__moves;
+
+/* One thread's move in the making. */
+typedef struct progsg__mover {
+    const progsg__moves *moves;
+    progsg__design *design; /* scratch */
+    progsg__match_answer *answers;
+    uint64_t draws;
+    int32_t *point;
+    int32_t changed[PROGSG__MOST_CHANGES];
+    int32_t changed_count;
+} progsg__mover;
+
+static int progsg__rows_related(const progsg__facts *facts, int32_t a, int32_t b) {
     int32_t first = PROGSG__MIN(a, b), second = PROGSG__MAX(a, b);
     if (first >= facts->region_count) return first == second;
     const progsg__region *region = &facts->regions[first];
     if (second < facts->region_count) return second < region->end;
     const progsg__array *array = &facts->arrays[second - facts->region_count];
-    for (int32_t i = 0; i < array->access_count; i++)
-        if (array->accesses[i] >= region->first_access) /* they stand in program order */
-            return array->accesses[i] < region->end_access;
-    return 0;
-}
-
-static int progsg__matcher_sets(const progsg__parameter *parameter) {
-    return parameter->array >= 0 && !parameter->region_count &&
-           parameter->role != PROGSG__ROLE_DIMENSION;
-}
-
-PROGSG__FN progsg__matcher progsg__matcher_create(progsg__job *job, progsg__search *search) {
-    progsg__matcher matcher = {search, 0, NULL, NULL};
-    for (int32_t p = 0; p < search->size; p++)
-        if (progsg__matcher_sets(&search->space->parameters[p]))
-            matcher.capacity = 1 + PROGSG__MATCHER_VALUES / (size_t)search->size;
-    matcher.questions = PROGSG__TEMP(job, uint64_t, matcher.capacity);
-    matcher.answers = PROGSG__TEMP(job, int32_t, matcher.capacity * (size_t)search->size);
-    return matcher;
-}
-
-static const int32_t *progsg__matcher_answer(progsg__matcher *matcher, const int32_t *point,
-                                             int32_t moved, int ports) {
-    const progsg_space *space = matcher->search->space;
-    const progsg__parameter *all = space->parameters;
-    uint64_t question = progsg__hash_mix(0, 4 * (uint64_t)(moved + 1) + (uint64_t)ports);
-    for (int32_t p = 0; p < space->parameter_count; p++)
-        if (!progsg__matcher_sets(&all[p]))
-            question = progsg__hash_mix(question, (uint32_t)point[p]);
-    size_t slot = (size_t)(question % matcher->capacity);
-    int32_t *answer = matcher->answers + slot * (size_t)space->parameter_count;
-    if (matcher->questions[slot] == (question | 1)) return answer;
-    matcher->questions[slot] = question | 1;
-    for (int32_t p = 0; p < space->parameter_count; p++)
-        answer[p] = progsg__matcher_sets(&all[p]) ? all[p].default_value : point[p];
-    progsg__space_match(space, &matcher->search->worker->design, answer, moved, ports);
-    return answer;
-}
-
-/* moved is the parameter that changed, or -1 for all. ports is as for progsg__space_match.
- * Returns whether the point changed, and so needs repair. */
-PROGSG__FN int progsg__matcher_apply(progsg__matcher *matcher, int32_t *point, int32_t moved,
-                                     int ports) {
-    if (!matcher->capacity) return 0;
-    const progsg_space *space = matcher->search->space;
-    const progsg__parameter *all = space->parameters;
-    const int32_t *answer = progsg__matcher_answer(matcher, point, moved, ports);
-    int changed = 0;
-    for (int32_t p = 0; p < space->parameter_count; p++) {
-        if (point[p] == answer[p]) continue;
-        int is_used = moved < 0;
-        for (int32_t r = 0; !is_used && r < all[moved].region_count; r++)
-            is_used = progsg__rows_related(space->facts, all[moved].regions[r],
-                                           space->facts->region_count + all[p].array);
-        if (is_used) point[p] = answer[p], changed = 1;
+    int32_t low = 0, high = array->access_count; /* they stand in program order */
+    while (low < high) {
+        int32_t middle = low + (high - low) / 2;
+        if (array->accesses[middle] < region->first_access)
+            low = middle + 1;
+        else
+            high = middle;
     }
-    return changed;
+    return low < array->access_count && array->accesses[low] < region->end_access;
 }
 
-#endif
-
-/* The model scores a vector of points in the time of one, so moves are gathered into steps of at
- * least this many new points. */
-enum { PROGSG__DESCENT_STEP = 8 };
-
-typedef struct progsg__site {
-    int32_t row;
-    int32_t *parameters;
-    int32_t parameter_count;
-    int awake;
-    double urgency; /* the most cycles that one row in it takes */
-} progsg__site;
-
-typedef struct progsg__descent {
-    progsg__climber climber;
-    progsg__matcher matcher;
-    const progsg__facts *facts;
-    progsg__site *sites; /* the most urgent first */
-    int32_t site_count;
-    int32_t held; /* a parameter that moves leave as it is, or -1 */
-    int32_t *trial, *matched;
-    double *costs;
-} progsg__descent;
-
-static int32_t progsg__site_row(const progsg__facts *facts, const progsg__parameter *parameter) {
-    if (parameter->array >= 0) return facts->region_count + parameter->array;
+static int32_t progsg__parameter_row(const progsg_space *space, int32_t p) {
+    const progsg__parameter *parameter = &space->parameters[p];
+    if (parameter->array >= 0) return space->facts->region_count + parameter->array;
     return parameter->region_count ? parameter->regions[0] : 0;
 }
 
-PROGSG__FN void progsg__descent_init(progsg__job *job, progsg__descent *descent,
-                                     progsg__search *search) {
-    const progsg__facts *facts = descent->facts = search->space->facts;
-    int32_t rows = progsg__row_count(facts);
-    progsg__site *sites = descent->sites = PROGSG__TEMP(job, progsg__site, rows);
-    progsg__climber_init(job, &descent->climber, search);
-    descent->matcher = progsg__matcher_create(job, search);
-    descent->held = -1;
-    descent->trial = PROGSG__TEMP(job, int32_t, search->size);
-    descent->matched = PROGSG__TEMP(job, int32_t, search->size);
-    descent->costs = PROGSG__TEMP(job, double, rows *PROGSG__COSTS);
+/* A loop's parameter governs its copies at every call site. */
+static int progsg__parameter_relates(const progsg_space *space, int32_t p, int32_t row) {
+    const progsg__parameter *parameter = &space->parameters[p];
+    for (int32_t r = 1; r < parameter->region_count; r++)
+        if (progsg__rows_related(space->facts, row, parameter->regions[r])) return 1;
+    return progsg__rows_related(space->facts, row, progsg__parameter_row(space, p));
+}
+
+static void progsg__parameter_list_add(progsg__job *job, progsg__parameter_list *list, int32_t p) {
+    *PROGSG__APPEND(job, &job->scratch, int32_t, list->items, list->count) = p;
+}
+
+PROGSG__FN progsg__moves progsg__moves_create(progsg__job *job, const progsg__search *search,
+                                              const int32_t *start) {
+    const progsg_space *space = search->space;
+    int32_t rows = progsg__row_count(space->facts);
+    progsg__moves moves = {search, start, {NULL, 0}, NULL, 0};
+    moves.related = PROGSG__TEMP(job, progsg__parameter_list, rows);
     for (int32_t p = 0; p < search->size; p++) {
-        const progsg__parameter *parameter = &search->space->parameters[p];
-        if (progsg__search_is_locked(search, p) || parameter->option_count < 2) continue;
-        progsg__site *site = &sites[progsg__site_row(facts, parameter)];
-        *PROGSG__APPEND(job, &job->scratch, int32_t, site->parameters, site->parameter_count) = p;
+        if (progsg__search_is_locked(search, p) || space->parameters[p].option_count < 2) continue;
+        progsg__parameter_list_add(job, &moves.open, p);
+        moves.has_partitions |= space->parameters[p].kind == PROGSG__PARAMETER_PARTITION;
+        for (int32_t row = 0; row < rows; row++)
+            if (progsg__parameter_relates(space, p, row))
+                progsg__parameter_list_add(job, &moves.related[row], p);
     }
-    for (int32_t row = 0; row < rows; row++) {
-        sites[row].row = row;
-        if (sites[row].parameter_count) sites[descent->site_count++] = sites[row];
-    }
+    return moves;
 }
 
-/* Wakes the sites related to a row; row 0 is related to all. */
-PROGSG__FN void progsg__descent_wake(progsg__descent *descent, int32_t row) {
-    for (int32_t s = 0; s < descent->site_count; s++)
-        descent->sites[s].awake |= progsg__rows_related(descent->facts, row, descent->sites[s].row);
+PROGSG__FN progsg__parent progsg__parent_create(progsg__job *job, const progsg__search *search,
+                                                int32_t *point) {
+    size_t rows = search->estimator->rows;
+    progsg__parent parent = {point, PROGSG__TEMP(job, float, 2 * rows), NULL};
+    parent.area = parent.cycles + rows;
+    return parent;
 }
 
-/* Loops before arrays; the worst row before the loops around it. */
-static int progsg__site_order(const void *left, const void *right) {
-    const progsg__site *a = (const progsg__site *)left, *b = (const progsg__site *)right;
-    if (a->urgency != b->urgency) return a->urgency > b->urgency ? -1 : 1;
-    return b->row - a->row;
+PROGSG__FN void progsg__parent_copy(const progsg__search *search, progsg__parent *to,
+                                    const progsg__parent *from) {
+    progsg__search_copy(search, to->point, from->point);
+    memcpy(to->cycles, from->cycles, 2 * search->estimator->rows * sizeof *to->cycles);
 }
 
-PROGSG__FN void progsg__descent_sort(progsg__descent *descent) {
-    const progsg__facts *facts = descent->facts;
-    double *cycles = descent->costs + PROGSG__CYCLES;
-    progsg_estimate total;
-    progsg__estimator_explain(descent->climber.search->estimator, descent->climber.here.point,
-                              &total, descent->costs);
-    for (int32_t r = facts->region_count - 1; r > 0; r--) {
-        double *outer = &cycles[facts->regions[r].parent * PROGSG__COSTS];
-        *outer = PROGSG__MAX(*outer, cycles[r * PROGSG__COSTS]);
-    }
-    for (int32_t s = 0; s < descent->site_count; s++) {
-        progsg__site *site = &descent->sites[s];
-        site->urgency = site->row < facts->region_count ? cycles[site->row * PROGSG__COSTS] : -1;
-    }
-    qsort(descent->sites, (size_t)descent->site_count, sizeof *descent->sites, progsg__site_order);
-}
-
-static int progsg__descent_keeps_held(const progsg__descent *descent, const int32_t *point) {
-    return descent->held < 0 || point[descent->held] == descent->climber.here.point[descent->held];
-}
-
-/* Shows descent->trial, which must be repaired, with the partitions that suit the loop that
- * parameter governs, or with -1 all loops. */
-PROGSG__FN void progsg__descent_show_matched(progsg__descent *descent, int32_t parameter) {
-    progsg__search *search = descent->climber.search;
-    for (int ports = 2; ports > 0; ports--) {
-        progsg__search_copy(search, descent->matched, descent->trial);
-        if (progsg__matcher_apply(&descent->matcher, descent->matched, parameter, ports) &&
-            progsg__search_repair(search, descent->matched) &&
-            progsg__descent_keeps_held(descent, descent->matched))
-            progsg__climber_show(&descent->climber, descent->matched);
+PROGSG__FN void progsg__parent_weigh(const progsg__search *search, progsg__parent *parent,
+                                     const progsg__plan *plan) {
+    const progsg_area *budget = &search->aim.budget;
+    double lut = 1 / (budget->lut + 1), ff = 1 / (budget->ff + 1), dsp = 1 / (budget->dsp + 1);
+    double bram = 1 / (budget->bram + 1), cycles = 0, area = 0;
+    for (size_t row = 0; row < search->estimator->rows; row++) {
+        const double *cost = plan->rows[row].cost;
+        cycles += cost[PROGSG__CYCLES];
+        area += lut * cost[PROGSG__LUT] + ff * cost[PROGSG__FF] + dsp * cost[PROGSG__DSP] +
+                bram * cost[PROGSG__BRAM];
+        parent->cycles[row] = (float)cycles;
+        parent->area[row] = (float)area;
     }
 }
 
-/* Shows the move that gives p and q these values. For a single move they are the same. */
-static void progsg__descent_try(progsg__descent *descent, int32_t p, int32_t p_value, int32_t q,
-                                int32_t q_value) {
-    progsg__search *search = descent->climber.search;
-    const int32_t *here = descent->climber.here.point;
-    int32_t *trial = descent->trial;
-    if (here[p] == p_value || here[q] == q_value || search->stopped) return;
-    progsg__search_copy(search, trial, here);
-    trial[p] = p_value;
-    trial[q] = q_value;
-    if (!progsg__search_repair(search, trial) || trial[p] != p_value || trial[q] != q_value ||
-        !progsg__descent_keeps_held(descent, trial))
-        return;
-    progsg__climber_show(&descent->climber, trial);
-    if (search->space->parameters[p].kind != PROGSG__PARAMETER_PARTITION)
-        progsg__descent_show_matched(descent, p);
+/* ---- Draws ---- */
+
+/* From 0 up to 1. */
+PROGSG__FN double progsg__draw_share(progsg__mover *mover) {
+    return (double)(int32_t)(progsg__hash_mix(mover->draws++, 0) >> 33) / 2147483648.0;
 }
 
-static void progsg__descent_try_site(progsg__descent *descent, const progsg__site *site) {
-    for (int32_t i = 0; i < site->parameter_count; i++) {
-        int32_t p = site->parameters[i];
-        const progsg__parameter *parameter = &descent->climber.search->space->parameters[p];
-        for (int32_t o = 0; o < parameter->option_count; o++)
-            progsg__descent_try(descent, p, parameter->options[o], p, parameter->options[o]);
+PROGSG__FN int progsg__draw_chance(progsg__mover *mover, double chance) {
+    return progsg__draw_share(mover) < chance;
+}
+
+PROGSG__FN int32_t progsg__draw_below(progsg__mover *mover, int32_t bound) {
+    return (int32_t)(progsg__draw_share(mover) * bound);
+}
+
+static int32_t progsg__draw_from(progsg__mover *mover, progsg__parameter_list list) {
+    return list.items[progsg__draw_below(mover, list.count)];
+}
+
+/* In proportion to one of a parent's costs. */
+static int32_t progsg__draw_costly_row(progsg__mover *mover, const float *sums) {
+    int32_t last = (int32_t)mover->moves->search->estimator->rows - 1, row = 0;
+    double mark = progsg__draw_share(mover) * sums[last];
+    while (row < last && sums[row] <= mark) row++;
+    return row;
+}
+
+static int32_t progsg__draw_row(progsg__mover *mover, const progsg__parent *parent) {
+    double share = progsg__draw_share(mover);
+    if (share < 0.55)
+        return progsg__draw_costly_row(mover, share < 0.4 ? parent->cycles : parent->area);
+    return progsg__parameter_row(mover->moves->search->space,
+                                 progsg__draw_from(mover, mover->moves->open));
+}
+
+/* The row, or more often a loop around it. */
+static int32_t progsg__draw_nest(progsg__mover *mover, int32_t row) {
+    const progsg__facts *facts = mover->moves->search->space->facts;
+    while (row < facts->region_count && facts->regions[row].parent > 0 &&
+           progsg__draw_chance(mover, 2.0 / 3))
+        row = facts->regions[row].parent;
+    return row;
+}
+
+/* Tiles, and the partitions of a loop's arrays, matter less often, so they must be drawn twice. */
+static int32_t progsg__draw_parameter(progsg__mover *mover, int32_t row) {
+    const progsg_space *space = mover->moves->search->space;
+    progsg__parameter_list list = mover->moves->related[row];
+    if (!list.count) list = mover->moves->open;
+    int32_t p = progsg__draw_from(mover, list);
+    int is_minor = space->parameters[p].kind == PROGSG__PARAMETER_TILE ||
+                   (space->parameters[p].array >= 0 && row < space->facts->region_count);
+    return is_minor ? progsg__draw_from(mover, list) : p;
+}
+
+/* An option one or two places from the parameter's value, or that value if there is none. */
+static int32_t progsg__draw_near(progsg__mover *mover, int32_t p) {
+    static const int32_t steps[] = {-2, -1, -1, 1, 1, 2};
+    const progsg__parameter *parameter = &mover->moves->search->space->parameters[p];
+    int32_t index = progsg__option_index(parameter, mover->point[p]) +
+                    steps[progsg__draw_below(mover, PROGSG__COUNT(steps))];
+    return index >= 0 && index < parameter->option_count ? parameter->options[index]
+                                                         : mover->point[p];
+}
+
+/* The best values are often the first and the last. */
+static int32_t progsg__draw_any(progsg__mover *mover, int32_t p) {
+    const progsg__parameter *parameter = &mover->moves->search->space->parameters[p];
+    double share = progsg__draw_share(mover);
+    if (share < 0.3) return progsg__draw_near(mover, p);
+    if (share < 0.5) return mover->moves->start[p];
+    if (share < 0.6) return parameter->options[parameter->option_count - 1];
+    return parameter->options[progsg__draw_below(mover, parameter->option_count)];
+}
+
+/* ---- Moves ---- */
+
+/* Changes one parameter that is related to the row. Returns that parameter's own row. */
+static int32_t progsg__move_one(progsg__mover *mover, int32_t row,
+                                int32_t (*draw)(progsg__mover *, int32_t)) {
+    int32_t p = progsg__draw_parameter(mover, row), value = mover->point[p];
+    for (int tries = 0; tries < 5 && mover->point[p] == value; tries++)
+        mover->point[p] = draw(mover, p);
+    mover->changed[mover->changed_count++] = p;
+    return progsg__parameter_row(mover->moves->search->space, p);
+}
+
+/* One change, and then more for as long as each draws its chance. */
+static void progsg__move_some(progsg__mover *mover, int32_t row, double chance) {
+    do progsg__move_one(mover, row, progsg__draw_any);
+    while (mover->changed_count < PROGSG__MOST_CHANGES && progsg__draw_chance(mover, chance));
+}
+
+/* Takes from another point the values of a nest's loops, and perhaps of its arrays. */
+static void progsg__move_graft(progsg__mover *mover, int32_t nest, const int32_t *from,
+                               int with_arrays) {
+    const progsg_space *space = mover->moves->search->space;
+    progsg__parameter_list related = mover->moves->related[nest];
+    for (int32_t i = 0; i < related.count; i++) {
+        int32_t p = related.items[i];
+        if (progsg__parameter_row(space, p) >= nest &&
+            (with_arrays || space->parameters[p].array < 0))
+            mover->point[p] = from[p];
     }
 }
 
-/* Steps, after the awake sites from first up to end were tried. They sleep unless it moves. */
-static int progsg__descent_step(progsg__descent *descent, int32_t first, int32_t end) {
-    progsg__climber *climber = &descent->climber;
-    const int32_t *before = descent->trial;
-    progsg__search_copy(climber->search, descent->trial, climber->here.point);
-    int moved = progsg__climber_step(climber);
-    for (int32_t s = first; s < end; s++) {
-        progsg__site *site = &descent->sites[s];
-        int changed = 0;
-        for (int32_t i = 0; i < site->parameter_count; i++)
-            changed |= before[site->parameters[i]] != climber->here.point[site->parameters[i]];
-        if (changed) progsg__descent_wake(descent, site->row);
-        site->awake &= moved;
-    }
-    return moved;
+static void progsg__move_blend(progsg__mover *mover, const int32_t *from) {
+    progsg__parameter_list open = mover->moves->open;
+    for (int32_t i = 0; i < open.count; i++)
+        if (progsg__draw_chance(mover, 1.0 / 3)) mover->point[open.items[i]] = from[open.items[i]];
 }
 
-/* Single moves, until every site sleeps. */
-PROGSG__FN void progsg__descend(progsg__descent *descent) {
-    for (int moved = 1; moved && !descent->climber.search->stopped;) {
-        moved = 0;
-        for (int32_t first = 0, end = 1; end <= descent->site_count; end++) {
-            if (descent->sites[end - 1].awake)
-                progsg__descent_try_site(descent, &descent->sites[end - 1]);
-            if (descent->climber.waiting_count < PROGSG__DESCENT_STEP && end < descent->site_count)
-                continue;
-            moved |= progsg__descent_step(descent, first, end);
-            first = end;
-        }
+static void progsg__move_choose(progsg__mover *mover, const progsg__parent *parent,
+                                const int32_t *donor) {
+    int32_t row = progsg__draw_row(mover, parent);
+    double share = progsg__draw_share(mover);
+    if (share < 0.35) {
+        progsg__move_one(mover, row, progsg__draw_any);
+    } else if (share < 0.55) {
+        progsg__move_some(mover, progsg__move_one(mover, row, progsg__draw_any), 1.0 / 3);
+    } else if (share < 0.65) { /* a slow loop may need the area of another */
+        progsg__move_one(mover, progsg__draw_costly_row(mover, parent->cycles), progsg__draw_near);
+        progsg__move_one(mover, progsg__draw_costly_row(mover, parent->area), progsg__draw_near);
+    } else if (share < 0.8) { /* a nest starts afresh */
+        row = progsg__draw_nest(mover, row);
+        progsg__move_graft(mover, row, mover->moves->start, 0);
+        progsg__move_some(mover, row, 2.0 / 3);
+    } else if (share < 0.95) {
+        progsg__move_graft(mover, progsg__draw_nest(mover, row), donor, 1);
+    } else {
+        progsg__move_blend(mover, donor);
     }
 }
 
-/* Shows every move of p and q together, each by at most reach places among its options. */
-static void progsg__descent_try_pair(progsg__descent *descent, int32_t p, int32_t q,
-                                     int32_t reach) {
-    const progsg__parameter *all = descent->climber.search->space->parameters;
-    const int32_t *here = descent->climber.here.point;
-    int32_t p_at = progsg__option_index(&all[p], here[p]);
-    int32_t q_at = progsg__option_index(&all[q], here[q]);
-    int32_t p_end = PROGSG__MIN(p_at + reach + 1, all[p].option_count);
-    int32_t q_end = PROGSG__MIN(q_at + reach + 1, all[q].option_count);
-    for (int32_t i = PROGSG__MAX(p_at - reach, 0); i < p_end; i++)
-        for (int32_t j = PROGSG__MAX(q_at - reach, 0); j < q_end; j++)
-            progsg__descent_try(descent, p, all[p].options[i], q, all[q].options[j]);
+static int progsg__move_match(progsg__mover *mover, int ports) {
+    const progsg__search *search = mover->moves->search;
+    int has_matched = 0;
+    for (int32_t i = 0; i < mover->changed_count; i++) {
+        int32_t p = mover->changed[i];
+        if (search->space->parameters[p].array >= 0) continue;
+        progsg__space_match(search->space, mover->design, mover->answers, mover->point, p, ports);
+        has_matched = 1;
+    }
+    return !has_matched || progsg__search_repair(search, mover->point);
 }
 
-/* Unrelated loops only trade area, or pace one another, so they move by one place. */
-static void progsg__descent_try_sites(progsg__descent *descent, const progsg__site *a,
-                                      const progsg__site *b) {
-    int related = progsg__rows_related(descent->facts, a->row, b->row);
-    if (!related && PROGSG__MAX(a->row, b->row) >= descent->facts->region_count) return;
-    for (int32_t i = 0; i < a->parameter_count; i++)
-        for (int32_t j = a == b ? i + 1 : 0; j < b->parameter_count; j++)
-            progsg__descent_try_pair(descent, a->parameters[i], b->parameters[j], 1 + related);
-}
-
-/* Paired moves, the most urgent sites' first, until one helps or `shown` reaches end. */
-PROGSG__FN int progsg__descent_pairs(progsg__descent *descent, int64_t end) {
-    progsg__climber *climber = &descent->climber;
-    for (int32_t b = 0; b < descent->site_count; b++)
-        for (int32_t a = b; a >= 0 && climber->shown < end && !climber->search->stopped; a--) {
-            progsg__descent_try_sites(descent, &descent->sites[a], &descent->sites[b]);
-            if (climber->waiting_count >= 4 * PROGSG__DESCENT_STEP && progsg__climber_step(climber))
-                return 1;
-        }
-    return progsg__climber_step(climber);
+/* Moves mover->point, which is the parent's or near it. A part of the donor may come in. Returns 0
+ * if that leads to no allowed point. */
+PROGSG__FN int progsg__move(progsg__mover *mover, const progsg__parent *parent,
+                            const int32_t *donor) {
+    mover->changed_count = 0;
+    progsg__move_choose(mover, parent, donor);
+    if (!progsg__search_repair(mover->moves->search, mover->point)) return 0;
+    int32_t ports = mover->moves->has_partitions ? progsg__draw_below(mover, 4) : 0;
+    return !ports || progsg__move_match(mover, PROGSG__MIN(ports, 2));
 }
 
 #endif
 
-/* The search has converged when it is shown this many points for each that it scores. */
-enum { PROGSG__GREEDY_REPEATS = 16 };
+/* In the ranking, this is what a pragma costs, so that idle ones do not pile up. */
+#define PROGSG__BEAM_PRAGMA_COST (PROGSG__PRAGMA_COST / 8)
+
+typedef struct progsg__member {
+    progsg__parent parent;
+    uint64_t identity;
+    double score;
+} progsg__member;
+
+typedef struct progsg__beam {
+    const progsg__search *search;
+    progsg__weights weights;
+    int32_t radius;          /* designs that are at most this far apart are alike */
+    progsg__member *members; /* capacity + 1, each with its storage */
+    int32_t count, width, capacity;
+} progsg__beam;
+
+/* width may rise up to capacity. */
+PROGSG__FN progsg__beam progsg__beam_create(progsg__job *job, const progsg__search *search,
+                                            progsg__weights weights, int32_t radius, int32_t width,
+                                            int32_t capacity) {
+    progsg__beam beam = {search, weights, radius, NULL, 0, width, capacity};
+    beam.members = PROGSG__TEMP(job, progsg__member, capacity + 1);
+    for (int32_t i = 0; i <= capacity; i++)
+        beam.members[i].parent =
+            progsg__parent_create(job, search, PROGSG__TEMP(job, int32_t, search->size));
+    return beam;
+}
+
+/* A tile or partition counts 1, a factor that is at most doubled 2, and any other difference 4. */
+static int32_t progsg__beam_distance(const progsg__parameter *parameter, int32_t a, int32_t b) {
+    if (parameter->kind == PROGSG__PARAMETER_TILE || parameter->array >= 0) return 1;
+    return a > 0 && b > 0 && a - b <= b && b - a <= a ? 2 : 4;
+}
+
+static int progsg__beam_alike(const progsg__beam *beam, const progsg__member *a,
+                              const progsg__member *b) {
+    const int32_t *left = a->parent.point, *right = b->parent.point;
+    int32_t distance = 0;
+    if (a->identity == b->identity) return 1;
+    for (int32_t p = 0; p < beam->search->size && distance <= beam->radius; p++)
+        if (left[p] != right[p])
+            distance +=
+                progsg__beam_distance(&beam->search->space->parameters[p], left[p], right[p]);
+    return distance <= beam->radius;
+}
+
+PROGSG__FN double progsg__beam_score(const progsg__beam *beam, const progsg__candidate *candidate) {
+    return progsg__merit_score(candidate->merit, &beam->weights) +
+           PROGSG__BEAM_PRAGMA_COST * candidate->pragmas;
+}
+
+/* Where the design belongs, or -1 if it is too poor or like a better one. */
+PROGSG__FN int32_t progsg__beam_place(const progsg__beam *beam, const progsg__member *design) {
+    int32_t place = 0;
+    if (beam->count == beam->width && beam->members[beam->count - 1].score <= design->score)
+        return -1;
+    for (; place < beam->count && beam->members[place].score <= design->score; place++)
+        if (progsg__beam_alike(beam, &beam->members[place], design)) return -1;
+    return place;
+}
+
+/* Copies the design in, if it has a place, and drops the poorer ones that are like it. */
+PROGSG__FN void progsg__beam_offer(progsg__beam *beam, const progsg__member *design) {
+    progsg__member *members = beam->members;
+    int32_t place = progsg__beam_place(beam, design), kept = place;
+    if (place < 0) return;
+    for (int32_t i = place; i < beam->count; i++) {
+        if (progsg__beam_alike(beam, &members[i], design)) continue;
+        progsg__member stays = members[i];
+        members[i] = members[kept];
+        members[kept++] = stays;
+    }
+    progsg__member added = {members[kept].parent, design->identity, design->score};
+    progsg__parent_copy(beam->search, &added.parent, &design->parent);
+    memmove(members + place + 1, members + place, (size_t)(kept - place) * sizeof added);
+    members[place] = added;
+    beam->count = PROGSG__MIN(kept + 1, beam->width);
+}
+
+/* The better ones more often. */
+PROGSG__FN const progsg__parent *progsg__beam_draw(const progsg__beam *beam, progsg__mover *mover) {
+    double share = progsg__draw_share(mover);
+    return &beam->members[(int32_t)(share * share * beam->count)].parent;
+}
+
+#endif
+
+enum {
+    PROGSG__GREEDY_TRAYS = 16,              /* in a round */
+    PROGSG__GREEDY_NEW = PROGSG__MAX_LANES, /* a tray is done when the network has that many, */
+    PROGSG__GREEDY_POINTS = 3 * PROGSG__GREEDY_NEW, /* or it has that many in all, */
+    PROGSG__GREEDY_MOVES = 16 * PROGSG__GREEDY_NEW, /* or after that many moves */
+    PROGSG__GREEDY_EFFORT = 4, /* moves in all, for each evaluation of the limit */
+    PROGSG__GREEDY_GROWTH = 8, /* of a beam's width, in a long search */
+    PROGSG__MOST_SEEN = 1 << 20
+};
+
+typedef struct progsg__beam_kind {
+    double price; /* of area against cycles; 0 gives the weights that rank */
+    double excess;
+    int32_t radius, width;
+} progsg__beam_kind;
+
+/* clang-format off */
+static const progsg__beam_kind progsg__beam_kinds[] = {
+    {0, 1e3, 4, 16}, {0, 1, 14, 48}, {0, 1, 26, 48},
+    {0.0625, 4, 4, 8}, {0.125, 4, 4, 8}, {0.25, 4, 4, 8}, {0.5, 4, 4, 8}, {1, 4, 4, 8}, {2, 4, 4, 8},
+    {8, 4, 4, 8}};
+/* clang-format on */
+
+enum { PROGSG__RANKING_BEAMS = 3, PROGSG__BEAMS = PROGSG__COUNT(progsg__beam_kinds) };
+
+/* What the search knows of a tray's entry besides. */
+typedef struct progsg__child {
+    progsg__parent parent; /* its point is the entry's */
+    uint64_t hash;
+    unsigned beams; /* a bit for each that had a place for it when the round began */
+} progsg__child;
 
 typedef struct progsg__greedy {
-    progsg__descent descent;
     progsg__search *search;
-    const int32_t *start;
-    progsg__position base; /* the best of this run */
-    uint64_t draws;
+    progsg__moves moves;
+    progsg__beam beams[PROGSG__BEAMS];
+    int32_t beam_count;
+    progsg__memo seen; /* points */
+    progsg__round *round;
+    uint64_t rounds;
+    int32_t *efforts;              /* the moves that each tray took in the last round */
+    progsg__child *children;       /* [tray][entry] */
+    progsg__match_answer *answers; /* [worker][PROGSG__MATCH_ANSWERS] */
 } progsg__greedy;
 
-static int32_t progsg__greedy_draw(progsg__greedy *greedy, int32_t bound) {
-    uint64_t seed = (uint64_t)greedy->search->options->seed << 32;
-    return (int32_t)(progsg__hash_mix(seed, greedy->draws++) % (uint64_t)bound);
+static progsg__child *progsg__greedy_children(const progsg__greedy *greedy,
+                                              const progsg__tray *tray) {
+    return greedy->children + (tray - greedy->round->trays) * PROGSG__GREEDY_POINTS;
 }
 
-static int32_t progsg__greedy_draw_option(progsg__greedy *greedy, int32_t p) {
-    const progsg__parameter *parameter = &greedy->search->space->parameters[p];
-    return parameter->options[progsg__greedy_draw(greedy, parameter->option_count)];
+static progsg__member progsg__greedy_member(const progsg__beam *beam, const progsg__child *child,
+                                            const progsg__entry *entry) {
+    progsg__member member = {child->parent, entry->identity,
+                             progsg__beam_score(beam, &entry->candidate)};
+    return member;
 }
 
-/* Urgent sites are drawn more often. */
-static const progsg__site *progsg__greedy_draw_site(progsg__greedy *greedy) {
-    int32_t first = progsg__greedy_draw(greedy, greedy->descent.site_count);
-    int32_t second = progsg__greedy_draw(greedy, greedy->descent.site_count);
-    return &greedy->descent.sites[PROGSG__MIN(first, second)];
-}
+/* ---- On any thread ---- */
 
-/* price is the weight of area against cycles; 0 gives the weights that rank. */
-static void progsg__greedy_weigh(progsg__greedy *greedy, double price) {
-    progsg__weights *weights = &greedy->descent.climber.weights;
-    *weights = progsg__aim_weights(&greedy->search->aim);
-    weights->excess = 1 + weights->size;
-    if (price > 0) weights->cycles = 1, weights->size = price;
-}
-
-/* Jumps to descent.trial, or to a version with matching partitions. */
-static int progsg__greedy_land(progsg__greedy *greedy, int32_t parameter) {
-    progsg__descent *descent = &greedy->descent;
-    if (!progsg__search_repair(greedy->search, descent->trial)) return 0;
-    progsg__climber_show(&descent->climber, descent->trial);
-    if (parameter < 0 || greedy->search->space->parameters[parameter].array < 0)
-        progsg__descent_show_matched(descent, parameter);
-    return progsg__climber_jump(&descent->climber);
-}
-
-/* Descends; while the design does not fit, again with more weight on that. It gives up when even
- * so it is no better than rival, which may be NULL. */
-static void progsg__greedy_settle(progsg__greedy *greedy, const progsg__merit *rival) {
-    progsg__climber *climber = &greedy->descent.climber;
-    double weight = climber->weights.excess;
-    progsg__descend(&greedy->descent);
-    for (int round = 0; round < 2 && climber->here.merit.excess > 0; round++) {
-        if (rival && progsg__climber_gain(climber, *rival, climber->here.merit) <= 0) break;
-        climber->weights.excess *= 16;
-        progsg__descent_wake(&greedy->descent, 0);
-        progsg__descend(&greedy->descent);
-    }
-    climber->weights.excess = weight;
-}
-
-/* In descent.trial, sets some parameters of the sites related to row: `resets` in eight to their
- * defaults, and `draws` in eight at random. */
-static void progsg__greedy_scramble(progsg__greedy *greedy, int32_t row, int resets, int draws) {
-    progsg__descent *descent = &greedy->descent;
-    for (int32_t s = 0; s < descent->site_count; s++) {
-        const progsg__site *site = &descent->sites[s];
-        if (!progsg__rows_related(descent->facts, row, site->row)) continue;
-        for (int32_t i = 0; i < site->parameter_count; i++) {
-            int32_t p = site->parameters[i], fate = progsg__greedy_draw(greedy, 8);
-            if (fate < resets)
-                descent->trial[p] = greedy->start[p];
-            else if (fate < resets + draws)
-                descent->trial[p] = progsg__greedy_draw_option(greedy, p);
-        }
-    }
-}
-
-/* Forces one parameter to another value, lets the rest adapt to it, then frees it. */
-static void progsg__greedy_kick(progsg__greedy *greedy) {
-    static const int resets[] = {0, 0, 8, 4}, draws[] = {0, 2, 0, 4};
-    progsg__descent *descent = &greedy->descent;
-    progsg__merit before = descent->climber.here.merit;
-    const progsg__site *site = progsg__greedy_draw_site(greedy);
-    int32_t row = site->row, strength = progsg__greedy_draw(greedy, PROGSG__COUNT(resets));
-    int32_t p = site->parameters[progsg__greedy_draw(greedy, site->parameter_count)];
-    progsg__search_copy(greedy->search, descent->trial, descent->climber.here.point);
-    progsg__greedy_scramble(greedy, row, resets[strength], draws[strength]);
-    descent->trial[p] = progsg__greedy_draw_option(greedy, p);
-    if (!progsg__greedy_land(greedy, p)) return;
-    if (descent->climber.here.merit.excess > 0) row = 0; /* any loop may have to give up area */
-    descent->held = p;
-    progsg__descent_wake(descent, row);
-    progsg__descend(descent);
-    descent->held = -1;
-    progsg__descent_wake(descent, row);
-    progsg__greedy_settle(greedy, &before);
-}
-
-/* Makes the climber's point the base if it is better, and otherwise goes back to the base.
- * Returns whether the gain is worth further kicks. */
-static int progsg__greedy_accept(progsg__greedy *greedy) {
-    progsg__climber *climber = &greedy->descent.climber;
-    progsg__position *here = &climber->here, *base = &greedy->base;
-    double gain = progsg__climber_gain(climber, base->merit, here->merit);
-    if (here->merit.excess != base->merit.excess) gain = base->merit.excess - here->merit.excess;
-    if (gain >= 0)
-        progsg__position_copy(greedy->search, base, here);
-    else
-        progsg__position_copy(greedy->search, here, base);
-    return gain > 1e-3;
-}
-
-static void progsg__greedy_polish(progsg__greedy *greedy) {
-    progsg__descent *descent = &greedy->descent;
-    int64_t end = descent->climber.shown + greedy->search->limit / 8;
-    double weight = descent->climber.weights.excess;
-    descent->climber.weights.excess = 1e3;
-    progsg__descent_sort(descent);
-    do {
-        progsg__descent_wake(descent, 0);
-        progsg__descend(descent);
-    } while (progsg__descent_pairs(descent, end));
-    descent->climber.weights.excess = weight;
-}
-
-static int progsg__greedy_goes_on(progsg__greedy *greedy) {
-    progsg__search *search = greedy->search;
-    int64_t shown = ++greedy->descent.climber.shown; /* a kick that lands nowhere counts too */
-    if (shown > PROGSG__GREEDY_REPEATS * (search->evaluated + 100))
-        progsg__search_halt(search, PROGSG_STOP_CONVERGED);
-    progsg__search_poll(search);
-    return !search->stopped;
-}
-
-/* Descends from descent.trial with a price on area, which may be 0. */
-static int progsg__greedy_begin(progsg__greedy *greedy, double price) {
-    progsg__descent *descent = &greedy->descent;
-    progsg__greedy_weigh(greedy, price);
-    if (!progsg__greedy_land(greedy, -1)) return 0;
-    progsg__descent_sort(descent);
-    progsg__descent_wake(descent, 0);
-    progsg__greedy_settle(greedy, NULL);
+/* Adds the tray's next point, unless it was seen. Returns whether it did. */
+static int progsg__greedy_add(const progsg__greedy *greedy, progsg__tray *tray,
+                              progsg__worker *worker) {
+    progsg__child *children = progsg__greedy_children(greedy, tray),
+                  *child = children + tray->count;
+    child->hash = progsg__hash_point(child->parent.point, greedy->search->size);
+    if (progsg__memo_holds(&greedy->seen, child->hash)) return 0;
+    for (int32_t i = 0; i < tray->count; i++)
+        if (children[i].hash == child->hash) return 0;
+    progsg__tray_add(greedy->round, tray, worker);
+    progsg__parent_weigh(greedy->search, &child->parent, &worker->planner->plan);
     return 1;
 }
 
-/* Kicks the climber's point for as long as that helps, then polishes it. */
-static void progsg__greedy_refine(progsg__greedy *greedy) {
-    progsg__descent *descent = &greedy->descent;
-    progsg__position_copy(greedy->search, &greedy->base, &descent->climber.here);
-    progsg__descent_sort(descent);
-    for (int32_t idle = 0; idle < 2 * descent->site_count && progsg__greedy_goes_on(greedy);) {
-        progsg__greedy_kick(greedy);
-        idle = progsg__greedy_accept(greedy) ? 0 : idle + 1;
-    }
-    progsg__greedy_polish(greedy);
+static const progsg__parent *progsg__greedy_draw(const progsg__greedy *greedy,
+                                                 progsg__mover *mover) {
+    return progsg__beam_draw(&greedy->beams[progsg__draw_below(mover, greedy->beam_count)], mover);
 }
 
-/* The first run starts from the defaults. Later ones take turns: a random point, the best yet. */
-static void progsg__greedy_run(progsg__greedy *greedy, int64_t run) {
-    progsg__descent *descent = &greedy->descent;
-    const progsg__pool *pool = &greedy->search->pool;
-    int resumes = run % 2 == 0 && pool->count;
-    double price = run ? 0.125 * progsg__greedy_draw(greedy, 5) : 0.25;
-    progsg__search_copy(greedy->search, descent->trial,
-                        resumes ? pool->items[0].point : greedy->start);
-    if (run && !resumes) progsg__greedy_scramble(greedy, 0, 0, 1 + progsg__greedy_draw(greedy, 6));
-    if (!progsg__greedy_begin(greedy, resumes ? 0 : price)) return;
-    progsg__greedy_weigh(greedy, 0);
-    progsg__descent_wake(descent, 0);
-    progsg__greedy_settle(greedy, NULL);
-    progsg__greedy_refine(greedy);
-}
-
-/* Improves the front near one of its points, with a price on area from 1/32 to 8. */
-static void progsg__greedy_widen(progsg__greedy *greedy) {
-    const progsg__pool *pool = &greedy->search->pool;
-    const int32_t *point = pool->items[progsg__greedy_draw(greedy, pool->count)].point;
-    progsg__search_copy(greedy->search, greedy->descent.trial, point);
-    if (progsg__greedy_begin(greedy, pow(2, progsg__greedy_draw(greedy, 33) / 4.0 - 5)))
-        progsg__greedy_kick(greedy);
-}
-
-/* start satisfies the conditions and the locks, and some parameter is free. */
-PROGSG__FN void progsg__search_greedy(progsg__job *job, progsg__search *search,
-                                      const int32_t *start) {
-    progsg__greedy *greedy = PROGSG__TEMP(job, progsg__greedy, 1);
-    greedy->search = search;
-    greedy->start = start;
-    greedy->base = progsg__position_create(job, search);
-    progsg__descent_init(job, &greedy->descent, search);
-    int64_t run = 0, widening = 0; /* a Pareto search gives half of its effort to that */
-    do {
-        int64_t before = greedy->descent.climber.shown;
-        if (search->aim.pareto && search->pool.count && widening < before / 2) {
-            progsg__greedy_widen(greedy);
-            widening += greedy->descent.climber.shown - before + 1;
-        } else {
-            progsg__greedy_run(greedy, run++);
+/* From a point that was seen, the next move may go further, which leaves a spent valley. */
+static void progsg__greedy_breed(const progsg__greedy *greedy, progsg__tray *tray,
+                                 progsg__worker *worker) {
+    const progsg__search *search = greedy->search;
+    uint64_t stream =
+        greedy->rounds * PROGSG__GREEDY_TRAYS + (uint64_t)(tray - greedy->round->trays);
+    const progsg__parent *parent = NULL;
+    progsg__mover mover;
+    mover.moves = &greedy->moves;
+    mover.design = &worker->design;
+    mover.answers = greedy->answers + (worker - search->estimator->workers) * PROGSG__MATCH_ANSWERS;
+    mover.draws = progsg__hash_mix(progsg__hash_mix(0, search->options->seed), stream);
+    int32_t moves = 0;
+    for (; moves < PROGSG__GREEDY_MOVES && tray->computed < PROGSG__GREEDY_NEW &&
+           tray->count < PROGSG__GREEDY_POINTS;
+         moves++) {
+        if (!parent) {
+            parent = progsg__greedy_draw(greedy, &mover);
+            progsg__search_copy(search, mover.point = progsg__tray_next(tray), parent->point);
         }
-    } while (progsg__greedy_goes_on(greedy));
+        if (!progsg__move(&mover, parent, progsg__greedy_draw(greedy, &mover)->point) ||
+            progsg__greedy_add(greedy, tray, worker) || progsg__draw_chance(&mover, 0.25))
+            parent = NULL;
+    }
+    greedy->efforts[tray - greedy->round->trays] = moves;
+}
+
+/* The first round has only the start. */
+static void progsg__greedy_fill(const progsg__round *round, progsg__tray *tray,
+                                progsg__worker *worker, const void *context) {
+    const progsg__greedy *greedy = (const progsg__greedy *)context;
+    progsg__child *children = progsg__greedy_children(greedy, tray);
+    if (greedy->rounds) {
+        progsg__greedy_breed(greedy, tray, worker);
+    } else {
+        progsg__search_copy(greedy->search, progsg__tray_next(tray), greedy->moves.start);
+        progsg__greedy_add(greedy, tray, worker);
+    }
+    progsg__tray_finish(round, tray, worker);
+    for (int32_t i = 0; i < tray->count; i++) {
+        children[i].beams = 0;
+        for (int32_t b = 0; b < greedy->beam_count; b++) {
+            const progsg__beam *beam = &greedy->beams[b];
+            progsg__member member = progsg__greedy_member(beam, &children[i], &tray->entries[i]);
+            children[i].beams |= (unsigned)(progsg__beam_place(beam, &member) >= 0) << b;
+        }
+    }
+}
+
+/* ---- On the search's thread ---- */
+
+static void progsg__greedy_collect(progsg__greedy *greedy, const progsg__tray *tray) {
+    const progsg__child *children = progsg__greedy_children(greedy, tray);
+    for (int32_t i = 0; i < tray->count; i++) {
+        if (progsg__memo_holds(&greedy->seen, children[i].hash)) continue;
+        if (!progsg__search_affords(greedy->search, 1)) return;
+        progsg__memo_add(&greedy->seen, children[i].hash);
+        progsg__round_collect(greedy->round, tray, i);
+        for (int32_t b = 0; children[i].beams >> b; b++) {
+            if (!(children[i].beams >> b & 1)) continue;
+            progsg__beam *beam = &greedy->beams[b];
+            progsg__member member = progsg__greedy_member(beam, &children[i], &tray->entries[i]);
+            progsg__beam_offer(beam, &member);
+        }
+    }
+}
+
+/* Beams widen once a search has gone on for longer than is usual. */
+static int32_t progsg__greedy_width(int32_t beam, int64_t evaluated, int64_t usual) {
+    double growth = fmin(fmax(sqrt((double)evaluated / (double)usual), 1), PROGSG__GREEDY_GROWTH);
+    return (int32_t)(growth * progsg__beam_kinds[beam].width);
+}
+
+static void progsg__greedy_make_beams(progsg__job *job, progsg__greedy *greedy, int64_t usual) {
+    const progsg__search *search = greedy->search;
+    greedy->beam_count = search->aim.pareto ? PROGSG__BEAMS : PROGSG__RANKING_BEAMS;
+    for (int32_t b = 0; b < greedy->beam_count; b++) {
+        const progsg__beam_kind *kind = &progsg__beam_kinds[b];
+        progsg__weights weights = progsg__aim_weights(&search->aim);
+        if (kind->price > 0) weights.cycles = 1, weights.size = kind->price;
+        weights.excess = kind->excess * (1 + weights.size);
+        greedy->beams[b] = progsg__beam_create(job, search, weights, kind->radius,
+                                               progsg__greedy_width(b, 0, usual),
+                                               progsg__greedy_width(b, search->limit, usual));
+    }
+}
+
+/* A short search has small rounds, so that it has enough of them. */
+static progsg__greedy *progsg__greedy_create(progsg__job *job, progsg__search *search,
+                                             const int32_t *start, int64_t usual) {
+    progsg__greedy *greedy = PROGSG__TEMP(job, progsg__greedy, 1);
+    int32_t trays = 1;
+    while (trays < PROGSG__GREEDY_TRAYS && 64 * PROGSG__GREEDY_NEW * trays <= search->limit)
+        trays *= 2;
+    greedy->search = search;
+    greedy->moves = progsg__moves_create(job, search, start);
+    progsg__greedy_make_beams(job, greedy, usual);
+    greedy->seen = progsg__memo_create(job, (double)search->limit, PROGSG__MOST_SEEN);
+    greedy->round =
+        progsg__round_create(job, search, trays, PROGSG__GREEDY_POINTS, (double)search->limit);
+    greedy->efforts = PROGSG__TEMP(job, int32_t, trays);
+    greedy->children = PROGSG__TEMP(job, progsg__child, trays * PROGSG__GREEDY_POINTS);
+    for (int32_t i = 0; i < trays * PROGSG__GREEDY_POINTS; i++) {
+        const progsg__tray *tray = &greedy->round->trays[i / PROGSG__GREEDY_POINTS];
+        greedy->children[i].parent = progsg__parent_create(
+            job, search, tray->entries[i % PROGSG__GREEDY_POINTS].candidate.point);
+    }
+    greedy->answers = PROGSG__TEMP(job, progsg__match_answer,
+                                   search->estimator->worker_count * PROGSG__MATCH_ANSWERS);
+    return greedy;
+}
+
+/* start satisfies the conditions and the locks, and some parameter is free. usual is the limit on
+ * evaluations that a search of this space has by default. The search has converged when its trays
+ * hold on average less than one new point each, or it has made too many moves for those it found.
+ */
+PROGSG__FN void progsg__search_greedy(progsg__job *job, progsg__search *search,
+                                      const int32_t *start, int64_t usual) {
+    progsg__greedy *greedy = progsg__greedy_create(job, search, start, usual);
+    int64_t moves = 0;
+    for (; progsg__search_affords(search, 1); greedy->rounds++) {
+        int32_t trays = greedy->rounds ? greedy->round->tray_count : 1;
+        int64_t before = search->evaluated;
+        progsg__round_fill(greedy->round, trays, progsg__greedy_fill, greedy);
+        for (int32_t t = 0; t < trays; t++) {
+            progsg__greedy_collect(greedy, &greedy->round->trays[t]);
+            moves += greedy->efforts[t];
+        }
+        for (int32_t b = 0; b < greedy->beam_count; b++)
+            greedy->beams[b].width = progsg__greedy_width(b, search->evaluated, usual);
+        if (search->evaluated - before < trays || moves / PROGSG__GREEDY_EFFORT > search->limit)
+            progsg__search_halt(search, PROGSG_STOP_CONVERGED);
+        progsg__search_poll(search);
+    }
 }
 
 #endif
@@ -27793,6 +31322,64 @@ PROGSG__FN void progsg__propose(progsg__job *job, progsg__search *search, double
 }
 
 #endif
+/* The end of a greedy search: its reserve is spent on simpler spellings of the best designs. */
+#ifndef PROGSG__RESPELL_H
+#define PROGSG__RESPELL_H
+
+
+enum { PROGSG__MOST_RESPELLED = 256 };
+
+static uint64_t progsg__respell_circuit(const progsg__search *search, progsg__worker *worker,
+                                        const int32_t *point) {
+    progsg__design_set(&worker->design, search->space, point);
+    progsg__planner_run(worker->planner, &worker->design);
+    return progsg__search_circuit(search, worker->planner);
+}
+
+/* Takes out each pragma that leaves the circuit as it is. Returns whether there was one. */
+static int progsg__respell_point(const progsg__search *search, progsg__worker *worker,
+                                 int32_t *point, uint64_t circuit) {
+    int is_simpler = 0;
+    for (int32_t i = search->size - 1; i >= 0; i--) {
+        int32_t p = search->space->order[i], value = point[p];
+        int32_t plain = search->space->parameters[p].default_value;
+        if (value == plain || progsg__search_is_locked(search, p)) continue;
+        point[p] = plain;
+        if (!progsg__learned_record(search->estimator, point) &&
+            progsg__space_satisfied(search->space, point) &&
+            progsg__search_is_sound(search, point) &&
+            progsg__respell_circuit(search, worker, point) == circuit)
+            is_simpler = 1;
+        else
+            point[p] = value;
+    }
+    return is_simpler;
+}
+
+static void progsg__respell_tray(const progsg__round *round, progsg__tray *tray,
+                                 progsg__worker *worker, const void *context) {
+    const progsg__search *search = round->search;
+    int32_t end = (int32_t)PROGSG__MIN(search->reserve, (int64_t)search->pool.count);
+    (void)context;
+    for (int32_t i = (int32_t)(tray - round->trays); i < end; i += round->tray_count) {
+        const progsg__candidate *item = &search->pool.items[i];
+        progsg__search_copy(search, progsg__tray_next(tray), item->point);
+        if (progsg__respell_point(search, worker, progsg__tray_next(tray), item->circuit))
+            progsg__tray_add(round, tray, worker);
+    }
+    progsg__tray_finish(round, tray, worker);
+}
+
+PROGSG__FN void progsg__search_respell(progsg__job *job, progsg__search *search) {
+    int32_t trays = PROGSG__MOST_RESPELLED / PROGSG__MAX_LANES;
+    progsg__round *round =
+        progsg__round_create(job, search, trays, PROGSG__MAX_LANES, PROGSG__MOST_RESPELLED);
+    progsg__round_fill(round, trays, progsg__respell_tray, NULL);
+    for (const progsg__tray *tray = round->trays; tray < round->trays + trays; tray++)
+        for (int32_t i = 0; i < tray->count; i++) progsg__round_collect(round, tray, i);
+}
+
+#endif
 
 enum { PROGSG__MAX_KEEP = 1000, PROGSG__LONG_SEARCH = 100000000 };
 
@@ -27866,12 +31453,11 @@ static int progsg__explore_is_small(progsg__job *job, progsg__search *search, in
     return count <= most;
 }
 
-/* A design costs time in proportion to its rows. Small kernels get a fixed amount of work, and
- * large ones a number of designs for each parameter, up to five times that work. */
+/* A design costs time in proportion to its rows. A space of up to 20 parameters gets a fixed amount
+ * of work, and a larger one more in proportion, up to four times as much. */
 static int64_t progsg__explore_usual_limit(const progsg_space *space) {
-    int64_t designs = 240000 / PROGSG__MAX(progsg__row_count(space->facts), 10);
-    int64_t wanted = PROGSG__MIN(200 * (int64_t)space->parameter_count, 5 * designs);
-    return PROGSG__MAX(PROGSG__MAX(designs, wanted), 1000);
+    int64_t work = 14000 * (int64_t)PROGSG__MIN(PROGSG__MAX(space->parameter_count, 20), 80);
+    return PROGSG__MAX(work / PROGSG__MAX(progsg__row_count(space->facts), 10), 1000);
 }
 
 /* Doubt about the design with no choice made is doubt about the kernel, which no pragma removes.
@@ -27910,8 +31496,6 @@ static progsg__search *progsg__explore_begin(progsg__job *job, const progsg__exp
     search->pool = progsg__pool_create(job, space, &search->aim, options->keep);
     search->nearest_point = PROGSG__KEEP(job, int32_t, search->size);
     search->nearest_miss = 1e300;
-    search->worker = call->estimator->workers;
-    search->estimates = PROGSG__TEMP(job, progsg_estimate, PROGSG__SEARCH_BATCH);
     return search;
 }
 
@@ -27923,37 +31507,6 @@ static int32_t *progsg__explore_start(progsg__job *job, progsg__search *search) 
     progsg__fail(job, PROGSG_BAD_INPUT, NULL,
                  "found no design that satisfies the space's conditions%s",
                  search->options->lock ? " with these parameters locked; lock fewer" : "");
-}
-
-/* Takes out each pragma that leaves the circuit as it is. Returns whether there was one. */
-static int progsg__explore_simplify(progsg__search *search, int32_t *point) {
-    uint64_t circuit = progsg__search_circuit(search, point);
-    int is_simpler = 0;
-    for (int32_t i = search->size - 1; i >= 0; i--) {
-        int32_t p = search->space->order[i], value = point[p];
-        int32_t plain = search->space->parameters[p].default_value;
-        if (value == plain || progsg__search_is_locked(search, p)) continue;
-        point[p] = plain;
-        if (!progsg__learned_record(search->estimator, point) &&
-            progsg__space_satisfied(search->space, point) &&
-            progsg__search_is_sound(search, point) &&
-            progsg__search_circuit(search, point) == circuit)
-            is_simpler = 1;
-        else
-            point[p] = value;
-    }
-    return is_simpler;
-}
-
-/* Spends the reserve on simpler spellings of the best designs. */
-static void progsg__explore_respell(progsg__job *job, progsg__search *search) {
-    int32_t *points = PROGSG__TEMP(job, int32_t, search->reserve * search->size), count = 0;
-    for (int32_t i = 0; i < search->pool.count && count < search->reserve; i++) {
-        int32_t *point = points + count * search->size;
-        progsg__search_copy(search, point, search->pool.items[i].point);
-        count += progsg__explore_simplify(search, point);
-    }
-    progsg__search_score(search, points, count, NULL);
 }
 
 static progsg__shortlist *progsg__explore_finish(progsg__job *job, progsg__search *search) {
@@ -27997,11 +31550,15 @@ static void progsg__explore_run(progsg__job *job, void *context) {
     } else if (call->options.exhaustive || progsg__explore_is_small(job, search, affordable)) {
         progsg__search_exhaustive(job, search);
     } else {
-        search->reserve = PROGSG__MIN(search->limit / 100, (int64_t)PROGSG__SEARCH_BATCH);
-        progsg__search_greedy(job, search, start);
-        progsg__explore_respell(job, search);
+        search->reserve = PROGSG__MIN(search->limit / 100, (int64_t)PROGSG__MOST_RESPELLED);
+        progsg__search_greedy(job, search, start, affordable);
+        progsg__search_respell(job, search);
     }
-    if (!search->evaluated && !call->options.among) progsg__search_score(search, start, 1, NULL);
+    if (!search->evaluated && !call->options.among) {
+        progsg__round *round = progsg__round_for_lists(job, search, 1);
+        progsg__round_list(round, start);
+        progsg__round_score_listed(round);
+    }
     call->result = progsg__explore_finish(job, search);
 }
 
@@ -28022,6 +31579,82 @@ PROGSG_API progsg_shortlist *progsg_explore(progsg_estimator *estimator,
 
 PROGSG_API void progsg_shortlist_free(progsg_shortlist *shortlist) {
     if (shortlist) progsg__arena_free(((progsg__shortlist *)shortlist)->arena);
+}
+
+#endif
+/* progsg_explore_reranked: one estimator's search picks candidates, and a search by another, among
+ * those alone, makes the shortlist. Both levels keep to the same budget, goal and locks. */
+#ifndef PROGSG__RERANK_H
+#define PROGSG__RERANK_H
+
+
+typedef struct progsg__rerank {
+    const progsg_estimator *picker, *ranker;
+    int candidates;
+    progsg_explore_options options;
+    int64_t evaluated; /* by the first level */
+} progsg__rerank;
+
+static void progsg__rerank_check(progsg__job *job, void *context) {
+    progsg__rerank *call = (progsg__rerank *)context;
+    if (!call->picker || !call->ranker || call->picker->space != call->ranker->space)
+        progsg__fail(job, PROGSG_BAD_INPUT, NULL, "reranking needs two estimators of one space");
+    if (!call->picker->learning != !call->ranker->learning)
+        progsg__fail(job, PROGSG_BAD_INPUT, NULL,
+                     "only one of the two estimators has learned; give both the measurements");
+    if (call->candidates < 0 || call->candidates > PROGSG__MAX_KEEP)
+        progsg__fail(job, PROGSG_BAD_INPUT, NULL, "candidates must be from 1 to %d, not %d",
+                     (int)PROGSG__MAX_KEEP, call->candidates);
+    progsg__explore_check(job, &call->options);
+}
+
+/* The caller sees one count, which goes on from the first level's. */
+static int progsg__rerank_progress(void *user, const progsg_progress *progress) {
+    const progsg__rerank *call = (const progsg__rerank *)user;
+    progsg_progress whole = *progress;
+    whole.evaluated += call->evaluated;
+    whole.max_evaluations += call->evaluated;
+    return call->options.progress(call->options.user, &whole);
+}
+
+/* When nothing fits by the first level's estimates, its nearest design is the one candidate. */
+static progsg_explore_options progsg__rerank_options(progsg__rerank *call,
+                                                     const progsg_shortlist *picked) {
+    progsg_explore_options options = call->options;
+    options.among = picked->nearest_point ? picked->nearest_point : picked->points;
+    options.among_count = picked->nearest_point ? 1 : (size_t)picked->count;
+    options.max_evaluations = (int64_t)options.among_count;
+    options.max_seconds = 0;
+    if (options.progress) options.progress = progsg__rerank_progress;
+    options.user = call;
+    return options;
+}
+
+PROGSG_API progsg_shortlist *progsg_explore_reranked(progsg_estimator *picker,
+                                                     progsg_estimator *ranker, int candidates,
+                                                     const progsg_explore_options *options,
+                                                     progsg_error *error) {
+    progsg__rerank call;
+    memset(&call, 0, sizeof call);
+    call.picker = picker;
+    call.ranker = ranker;
+    call.candidates = candidates;
+    if (options) call.options = *options;
+    if (!progsg__job_run(NULL, 0, progsg__rerank_check, &call, NULL, error)) return NULL;
+
+    progsg_explore_options level = call.options;
+    level.keep = candidates ? candidates : (int)PROGSG__MAX_KEEP;
+    progsg_shortlist *picked = progsg_explore(picker, &level, error);
+    if (!picked) return NULL;
+    call.evaluated = picked->evaluated;
+    level = progsg__rerank_options(&call, picked);
+    progsg_shortlist *ranked = progsg_explore(ranker, &level, error);
+    if (ranked) {
+        ranked->evaluated += picked->evaluated;
+        if (ranked->stop != PROGSG_STOP_CANCELLED) ranked->stop = picked->stop;
+    }
+    progsg_shortlist_free(picked);
+    return ranked;
 }
 
 #endif

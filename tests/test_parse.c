@@ -398,6 +398,9 @@ static void test_top(void) {
                "0:0: more than one function could be the kernel; choose one with --top: a, b");
     CHECK_EQUAL(last.error.status, PROGSG_NEEDS_INPUT);
     CHECK_CONTAINS(top("int x;"), "defines no function");
+    CHECK_TEXT(top("int g() { return 1; } struct s { int m() { return g(); } };"
+                   "int k() { return s().m() + std::make_pair(1, 2).first; }"),
+               "k");
     last = reading_of("k.cpp", "namespace a { void k(int) {} } namespace b { void k() {} }");
     last.options.top = "b::k";
     CHECK_TEXT(show(&last), "k() {}");
@@ -455,12 +458,8 @@ static void test_refusals(void) {
         {"", "p = new int[4];", "dynamic allocation"},
         {"void g() {}", "void (*h)() = g;", "pointer to a function"},
         {"void g() {} void h(int a) {}", "h(g);", "pointer to a function"},
-        {"template <class T> T g(T a) { return a; }", "g(n);", "'g' is a template"},
-        {"template <int N> struct s {};", "s<1> v;", "'s' is a template"},
-        {"class s { public: int g() { return 1; } };", "s v;", "a class with methods"},
-        {"struct s { s() {} };", "s v;", "a class with methods"},
-        {"struct s { int a; }; s operator+(s a, s b) { return a; }", "s v; v + v;",
-         "an operator on a struct"},
+        {"struct s { int a; }; s operator+(s a, s b) { return a; }", "s v; v - v;",
+         "this operator on a struct"},
         {"int g(int);", "g(n);", "'g' is called but not defined"},
         {"", "n = rand();", "'rand' is called but not defined"},
         {"", "std::vector<int> v;", "'std::vector' cannot be modelled"},

@@ -96,7 +96,13 @@ static void test_json(void) {
                "-15.00 1.00 0.00 ");
     CHECK_TEXT(json("[\"\\u00e9\\ud83d\\ude00\\n\\\"\\/\"]"),
                "\"\xC3\xA9\xF0\x9F\x98\x80\\u000a\\\"/\"0.00 ");
-    CHECK_TEXT(json("{\r\n \"a\": 1,\r\n}"), "3:1 invalid JSON: expected a name in double quotes");
+    CHECK_TEXT(json("{\r\n \"a\": 1,\r\n}"),
+               "3:1 invalid JSON: expected a name in double quotes; remove the comma before this");
+    CHECK_CONTAINS(json("// mine\n{}"), "1:1 invalid JSON: expected a value; remove the comment");
+    CHECK_CONTAINS(json("{'a': 1}"), "use double quotes");
+    CHECK_CONTAINS(json("[-Infinity]"), "write null or a number");
+    CHECK_CONTAINS(json("[\xC2\xA0]"), "not ASCII");
+    CHECK_TEXT(json("]"), "1:1 invalid JSON: expected a value");
     CHECK_CONTAINS(json("[1, \"x"), "a closing quote, but the file ends");
     CHECK_CONTAINS(json("[1] 2"), "1:5");
     CHECK_CONTAINS(json("[\"\\ud83d\"]"), "that is a character");
@@ -206,6 +212,81 @@ static void test_vitis_spellings(void) {
         CHECK(s.regions[0].pipeline == PROGSG__ON && count_flags(s.design.waived) == 0);
 }
 
+static int32_t least_distance(const progsg__facts *facts) {
+    int32_t least = INT32_MAX;
+    for (int32_t d = 0; d < facts->dependence_count; d++)
+        if (facts->dependences[d].kind == PROGSG__DEPENDENCE_FLOW)
+            least = PROGSG__MIN(least, facts->dependences[d].distance);
+    return least;
+}
+
+static void test_promised_distances(void) {
+#define BINS(pragma, index)                                                                      \
+    "void top(int k[64], float h[64]) { L: for (int i = 1; i < 64; i++) {\n" pragma "\nh[" index \
+    "] += h[i - 1] + 1; } }"
+    progsg_space_options scripted = {0};
+    scripted.tcl = "set_directive_dependence -variable h -type inter -distance 6 top/L";
+    if (LOAD(&s, BINS("#pragma HLS dependence variable=h RAW distance=8 true", "k[i]"), plain)) {
+        CHECK_EQUAL(least_distance(s.space->facts), 8);
+        CHECK_EQUAL(least_distance(s.kernel->facts), 1);
+        CHECK_EQUAL(s.space->note_count, 0);
+    }
+    if (LOAD(&s, BINS("", "k[i]"), scripted)) CHECK_EQUAL(least_distance(s.space->facts), 6);
+    if (LOAD(&s, BINS("", "i"), scripted)) CHECK_EQUAL(least_distance(s.space->facts), 1);
+    if (LOAD(&s, BINS("#pragma HLS dependence variable=h WAR distance=8", "k[i]"), plain))
+        CHECK_EQUAL(least_distance(s.space->facts), 1);
+}
+
+static void test_pragmas_about_data_and_calls(void) {
+    if (LOAD(&s,
+             nest("#pragma ACCEL interface variable=a bus_bitwidth=off memory_burst=off\n"
+                  "#pragma ACCEL interface variable=b burst_off\n#pragma ACCEL interface "
+                  "variable=y depth=12\n"
+                  "#pragma ACCEL loop_flatten",
+                  "#pragma ACCEL loop_flatten off", ""),
+             plain)) {
+        CHECK(array("a")->bus_bits == 32 && array("a")->no_burst && array("b")->no_burst);
+        CHECK(!array("y")->no_burst && !array("y")->bus_bits);
+        CHECK(s.regions[1].flatten == PROGSG__ON && s.regions[2].flatten == PROGSG__OFF);
+    }
+    CHECK_CONTAINS(
+        refusal(nest("#pragma ACCEL interface variable=a bus_bitwidth=48", "", ""), plain),
+        "power of two");
+    CHECK_CONTAINS(
+        refusal(nest("#pragma ACCEL interface variable=a bus_bitwidth=1024", "", ""), plain),
+        "up to 512");
+    if (LOAD(&s,
+             nest("#pragma HLS stream variable=a\n#pragma HLS stream variable=b type=pipo\n"
+                  "#pragma HLS stream variable=y off\n#pragma HLS unroll\n#pragma HLS dataflow off",
+                  "#pragma HLS dependence variable=y intra false",
+                  "#pragma HLS dependence variable=z false"),
+             plain)) {
+        CHECK(array("a")->is_fifo && !array("b")->is_fifo && !array("y")->is_fifo);
+        CHECK(!s.regions[0].dataflow && count_flags(s.design.waived) == 0 &&
+              s.space->note_count == 3);
+    }
+    if (LOAD(&s,
+             nest("#pragma HLS interface m_axi port=a max_widen_bitwidth=128\n#pragma HLS "
+                  "interface axis port=b",
+                  "", "#pragma HLS dependence class=array direction=WAW dependent=false"),
+             plain))
+        CHECK(array("a")->bus_bits == 128 && array("b")->is_fifo &&
+              count_flags(s.design.waived) == 1);
+    if (LOAD(&s,
+             "void f(int *a) { for (int i = 0; i < 4; i++) a[i]++; }\n"
+             "void g(int *a) {\n#pragma HLS inline off\nf(a); }\n"
+             "void top(int a[4]) {\n#pragma HLS inline recursive\ng(a); }",
+             plain))
+        CHECK(s.regions[1].inlined == PROGSG__OFF && s.regions[2].inlined == PROGSG__ON);
+    progsg_space_options late = plain;
+    late.tcl = "set_directive_loop_tripcount -max 9 top/L";
+    CHECK_CONTAINS(
+        refusal("void top(int a[8], int n) { L: for (int i = 0; i < n; i++) a[i] = 0; }", late),
+        "counted without this script");
+    CHECK_TEXT(refusal("void top(int a[8]) { L: for (int i = 0; i < 8; i++) a[i] = 0; }", late),
+               "accepted");
+}
+
 static void test_bad_pragmas(void) {
     static const char *const cases[][2] = {
         {"ACCEL pipeline fg", "k.c:3:24: 'pipeline' has no clause 'fg'"},
@@ -223,7 +304,7 @@ static void test_bad_pragmas(void) {
         {"HLS array_partition variable=a dim=3", "no such dimension"},
         {"HLS array_partition variable=a type=round", "cyclic, block or complete"},
         {"HLS interface port=a", "known mode"},
-        {"HLS performance target_ti=100", "cannot be modelled"}};
+        {"HLS pipelined", "cannot be modelled"}};
     for (int i = 0; i < PROGSG__COUNT(cases); i++) {
         char pragma[128];
         snprintf(pragma, sizeof pragma, "#pragma %s", cases[i][0]);
@@ -295,6 +376,8 @@ static void test_merlin_keys(void) {
                                          {"U-2.", "not ID-VALUE"}};
     if (!LOAD(&s, placeholders(), plain)) return;
     CHECK_TEXT(s.key, "P-off.T-1.U-1.V-1");
+    SET(&s, " V-7 .\tP-NA\t ");
+    CHECK_TEXT(s.key, "P-NA.T-1.U-1.V-7");
     SET(&s, "lv2:V-7.P-NA");
     CHECK_TEXT(s.key, "P-NA.T-1.U-1.V-7");
     CHECK(s.regions[1].pipeline == PROGSG__ON && s.regions[1].unroll == 1 &&
@@ -356,7 +439,16 @@ static void test_python(void) {
         {"[x for x in [1,2,3] if (x if T==2 else 0)%2]", "1,3"},
         {"[7//2, -2**2+6, int(7/2)+1, 1<<3|1, min(5,ceil(log(100,2))), -7%4]", "3,2,4,9,5,1"},
         {"[x for x in [4] if T==1]+[x for x in [4,5] if T==2]", "4,5"},
-        {"[x for x in [1,2] if x==1 or 1/(T-2)]", "1"}};
+        {"[x for x in [1,2] if x==1 or 1/(T-2)]", "1"},
+        {"[int(sqrt(17)), floor(exp(2)), int(log10(1000.5)), abs(-9), int(fmod(17, 6))]",
+         "4,7,3,9,5"},
+        {"[6^3, 64>>2, max(2, 11), -int(-2.5), ceil(log(100)), pow(3, 2), int(log2(4096))]",
+         "5,16,11,2,9,12"},
+        {"[x for x in range(1,6) if x>=2 and not x>4]", "2,3,4"},
+        {"[1 + sqrt(-1) + log(0) + log2(0) + log10(-1) + 1//0 + 1%0 + fmod(1,0) + 0**2 + "
+         "(-1)**0.5]",
+         "1"},
+        {"[x for x in [1,2] if 10**(200*x) == 10**300 and (2**70 | 1) == x]", "1"}};
     for (int i = 0; i < PROGSG__COUNT(cases); i++)
         if (LOAD(&s, placeholders(), config(cases[i][0], "[1]")))
             CHECK_TEXT(allowed("U"), cases[i][1]);
@@ -449,8 +541,10 @@ static void test_generated_vitis(void) {
 }
 
 static void match(const char *key, const char *moved, int ports) {
+    static progsg__match_answer answers[PROGSG__MATCH_ANSWERS];
+    memset(answers, 0, sizeof answers);
     SET(&s, key);
-    progsg__space_match(s.space, &s.design, s.point,
+    progsg__space_match(s.space, &s.design, answers, s.point,
                         progsg__space_find(s.space, moved, strlen(moved)), ports);
     refresh(&s);
 }
@@ -550,6 +644,8 @@ int main(void) {
     RUN(test_devices);
     RUN(test_merlin_spellings);
     RUN(test_vitis_spellings);
+    RUN(test_promised_distances);
+    RUN(test_pragmas_about_data_and_calls);
     RUN(test_bad_pragmas);
     RUN(test_call_sites);
     RUN(test_tcl);

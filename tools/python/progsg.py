@@ -22,6 +22,7 @@ import threading
 import weakref
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import ExitStack
 from ctypes import POINTER, byref, c_char_p, c_double, c_int, c_int32, c_int64, c_size_t, c_void_p
 from pathlib import Path
 from typing import Any, NamedTuple, Self
@@ -62,6 +63,24 @@ class Shortlist(NamedTuple):
     evaluated: int
     stop: str  # "complete", "converged", "evaluations", "time" or "cancelled"
     measured: Estimate | None  # the best measured design that fits
+
+
+class Token(NamedTuple):
+    word: str
+    number: float  # a pragma's factor, or a size in the caption; otherwise 1
+    attention: float
+    embedding: list[float]
+    line: int
+
+
+class Embeddings(NamedTuple):
+    """As progsg_embeddings. What the model lacks is empty."""
+
+    design: list[float]
+    graph: list[float]
+    source: list[float]
+    nodes: list[list[float]]  # in the order of Kernel.graph
+    tokens: list[Token]
 
 
 class Error(Exception):
@@ -145,6 +164,19 @@ _Part = _structure(
     ),
     **dict.fromkeys(_RESOURCES, c_double),
     **dict.fromkeys(("limit", "culprit", "refusal"), c_char_p),
+)
+_Floats = POINTER(ctypes.c_float)
+_Token = _structure(
+    word=c_char_p, number=c_double, attention=c_double, embedding=_Floats, line=c_int
+)
+_Embeddings = _structure(
+    design=_Floats,
+    design_width=c_int,
+    width=c_int,
+    **dict.fromkeys(("graph", "source", "nodes"), _Floats),
+    tokens=POINTER(_Token),
+    node_count=c_int,
+    token_count=c_int,
 )
 _ExploreOptions = _structure(
     exhaustive=c_int,
@@ -420,6 +452,7 @@ class Space(Handle):
             **_file_fields("tcl", tcl),
         )
         super().__init__("progsg_space_create", "progsg_space_free", [kernel], byref(options))
+        self.kernel = kernel
         self.point_size: int = function("progsg_point_size", c_int, c_void_p)(self.address)
 
     def points(self, designs: Sequence[Design]) -> Any:
@@ -497,6 +530,20 @@ def _estimates(keys: Iterable[str], packed: bytes) -> list[Estimate]:
     ]
 
 
+def _embeddings(seen: Any) -> Embeddings:
+    width = seen.width
+    return Embeddings(
+        design=seen.design[: seen.design_width],
+        graph=seen.graph[:width] if seen.graph else [],
+        source=seen.source[:width] if seen.source else [],
+        nodes=[seen.nodes[i * width : (i + 1) * width] for i in range(seen.node_count)],
+        tokens=[
+            Token(**{**_fields(token), "embedding": token.embedding[:width]})
+            for token in seen.tokens[: seen.token_count]
+        ],
+    )
+
+
 class Estimator(Handle):
     """A model bound to a space. Calls from several threads take turns."""
 
@@ -537,6 +584,26 @@ class Estimator(Handle):
             _call("progsg_explain", c_int, self.address, point, parts, c_int(count))
         return [_fields(part) for part in parts]
 
+    def embed(self, designs: Iterable[Design] = ("",)) -> list[list[float]]:
+        """Each design's own embedding."""
+        return [
+            self._embed(design, lambda seen: seen.design[: seen.design_width])
+            for design in _several(designs)
+        ]
+
+    def embeddings(self, design: Design = "") -> Embeddings:
+        """Those of one design, its graph, nodes, source and tokens, and the tokens' attention."""
+        return Embeddings._make(self._embed(design, _embeddings))
+
+    def _embed(self, design: Design, copy: Callable[[Any], Any]) -> Any:
+        point = self.space.points([design])
+        with self._turn:
+            address = _call("progsg_embed", c_void_p, self.address, point)
+        try:
+            return copy(_Embeddings.from_address(address))
+        finally:
+            function("progsg_embeddings_free", None, c_void_p)(address)
+
     def explore(
         self,
         *,
@@ -551,15 +618,22 @@ class Estimator(Handle):
         seed: int = 0,
         among: Iterable[Design] | None = None,
         bold: bool = False,
+        rerank: "Estimator | None" = None,
+        candidates: int = 0,
         progress: Callable[[int, int], object] | None = None,
     ) -> Shortlist:
         """Searches the space. budget holds counts of "lut", "ff", "dsp" or "bram".
 
+        rerank is another estimator of this space, which ranks the best `candidates` of the search.
         progress(evaluated, max_evaluations) is called on another thread; a true result cancels.
         """
         budget = budget or {}
         if unknown := set(budget) - set(_RESOURCES):
             raise Error(f"a budget may name {_RESOURCES}, not {sorted(unknown)}", "bad_input")
+        if candidates and not rerank:
+            raise Error("candidates needs rerank", "bad_input")
+        if c_int(candidates).value != candidates:
+            raise Error(f"candidates cannot be {candidates}", "bad_input")
         failures: list[BaseException] = []
         choices = [] if among is None else _several(among)
         points = self.space.points(choices)
@@ -590,17 +664,21 @@ class Estimator(Handle):
             bold=bold,
         )
         # The search runs on a thread of its own, so that this one can take a KeyboardInterrupt.
-        with self._turn, ThreadPoolExecutor(1) as pool:
+        with ExitStack() as turns, ThreadPoolExecutor(1) as pool:
+            for estimator in sorted({self, rerank or self}, key=id):  # one order, so no deadlock
+                turns.enter_context(estimator._turn)
             try:
-                shortlist = pool.submit(self._search, options).result()
+                shortlist = pool.submit(self._search, options, rerank, candidates).result()
             except BaseException as failure:
                 failures.append(failure)
         if failures:
             raise failures[0]
         return shortlist
 
-    def _search(self, options: Any) -> Shortlist:
-        address = _call("progsg_explore", c_void_p, self.address, byref(options))
+    def _search(self, options: Any, ranker: "Estimator | None", candidates: int) -> Shortlist:
+        name = "progsg_explore_reranked" if ranker else "progsg_explore"
+        second = (ranker.address, c_int(candidates)) if ranker else ()
+        address = _call(name, c_void_p, self.address, *second, byref(options))
         try:
             found = _Shortlist.from_address(address)
             stride = 4 * self.space.point_size

@@ -144,7 +144,9 @@ PROGSG_API void progsg_model_free(progsg_model *model);
 typedef struct progsg_space progsg_space;
 
 typedef struct progsg_space_options {
-    const char *target; /* such as "merlin-2020.2"; zero: chosen by the file's pragmas */
+    /* Such as "merlin-2020.2"; zero: chosen by the file's pragmas. A version without flow rules of
+     * its own, such as "vitis-2023.2", takes the nearest's, and needs weights tuned for it. */
+    const char *target;
     const char *device; /* a part or board; zero: the Alveo U200 */
     double clock_ns;    /* zero: 4 */
     int no_auto;        /* Vitis: no automatic pipelining or partitioning */
@@ -254,7 +256,7 @@ typedef struct progsg_estimate {
     progsg_outcome measured; /* see progsg_learn */
 } progsg_estimate;
 
-/* Runs the model's encoders on the kernel, once. */
+/* Runs the model's encoders on the kernel, once. A paper form's run again for each design. */
 PROGSG_API progsg_estimator *progsg_estimator_create(const progsg_model *model,
                                                      const progsg_space *space,
                                                      const progsg_estimator_options *options,
@@ -330,7 +332,8 @@ typedef struct progsg_part {
 } progsg_part;
 
 /* Writes up to capacity parts: the kernel, its loops, calls and branches, each before those inside
- * it, then its arrays. Returns how many there are, which is the same for every point. */
+ * it, then its arrays. Returns how many there are, which is the same for every point. A model with
+ * decoders estimates only totals, which the parts then share as the flow rules' costs do. */
 PROGSG_API int progsg_explain(progsg_estimator *estimator, const int32_t *point, progsg_part *parts,
                               int capacity, progsg_error *error);
 
@@ -349,6 +352,35 @@ typedef struct progsg_choice {
 PROGSG_API progsg_choice progsg_point_choice(const progsg_space *space, const int32_t *point,
                                              int index);
 
+/* ---- Embeddings ---- */
+
+/* One word of what the source encoder reads: the canonical tokens; among them the pragmas, if the
+ * model reads those; and then the caption, if it reads one. */
+typedef struct progsg_token {
+    const char *word;
+    double number;    /* a pragma's factor, or a size in the caption; otherwise 1 */
+    double attention; /* the share that its chunk's summary pays it: a mean over layers and heads */
+    const float *embedding;
+    int line; /* the nearest that is known; 0 in the caption */
+} progsg_token;
+
+/* What the model lacks is NULL or has a count of 0. The default model's encoders read no pragma,
+ * so that only its `design` differs between the designs of a kernel. */
+typedef struct progsg_embeddings {
+    const float *design; /* what the estimate is read from, as a mean over the design's parts */
+    int design_width;
+    int width;                   /* of all the other vectors */
+    const float *graph, *source; /* the two encoders' summaries */
+    const float *nodes;          /* one after another, in the order of progsg_kernel_graph */
+    const progsg_token *tokens;
+    int node_count, token_count;
+} progsg_embeddings;
+
+/* Runs the encoders anew. The result borrows nothing, and measurements do not change it. */
+PROGSG_API progsg_embeddings *progsg_embed(progsg_estimator *estimator, const int32_t *point,
+                                           progsg_error *error);
+PROGSG_API void progsg_embeddings_free(progsg_embeddings *embeddings);
+
 /* ---- Search ---- */
 
 typedef struct progsg_progress {
@@ -357,7 +389,7 @@ typedef struct progsg_progress {
 } progsg_progress;
 
 typedef struct progsg_explore_options {
-    int exhaustive;          /* non-zero: every point, depth first; zero: greedy with restarts */
+    int exhaustive;          /* non-zero: every point, depth first; zero: a greedy beam search */
     int keep;                /* designs wanted, at most 1,000; zero: 10 */
     progsg_area budget;      /* each zero field: 80% of the device; negative: none of it */
     const char *lock;        /* a design key; the parameters that it names keep those values */
@@ -365,7 +397,7 @@ typedef struct progsg_explore_options {
     int pareto;              /* non-zero: seek the trade-off between cycles and area */
     int64_t max_evaluations; /* zero: greedy scales it to the kernel; exhaustive has 100 million */
     double max_seconds;      /* zero: none. With it, max_evaluations defaults to 100 million. */
-    uint32_t seed;           /* of the restarts */
+    uint32_t seed;           /* of the greedy search's moves */
     /* Called often, on the caller's thread. A non-zero result cancels the search. */
     int (*progress)(void *user, const progsg_progress *progress);
     void *user;
@@ -378,7 +410,7 @@ typedef struct progsg_explore_options {
 
 typedef enum progsg_stop {
     PROGSG_STOP_COMPLETE,  /* every point was scored */
-    PROGSG_STOP_CONVERGED, /* restarts led to no new point */
+    PROGSG_STOP_CONVERGED, /* its moves led to almost no new point */
     PROGSG_STOP_EVALUATIONS,
     PROGSG_STOP_TIME,
     PROGSG_STOP_CANCELLED
@@ -412,6 +444,14 @@ typedef struct progsg_shortlist {
 PROGSG_API progsg_shortlist *progsg_explore(progsg_estimator *estimator,
                                             const progsg_explore_options *options,
                                             progsg_error *error);
+/* A search in two levels, for a ranker that is too slow to search with. The picker's search keeps
+ * its best candidates (at most 1,000; zero: that many), and the ranker's estimates of those make
+ * the shortlist. Both are estimators of one space, and both or neither have learned. The limits on
+ * time and evaluations are the picker's; `evaluated` counts both levels. */
+PROGSG_API progsg_shortlist *progsg_explore_reranked(progsg_estimator *picker,
+                                                     progsg_estimator *ranker, int candidates,
+                                                     const progsg_explore_options *options,
+                                                     progsg_error *error);
 PROGSG_API void progsg_shortlist_free(progsg_shortlist *shortlist);
 
 /* ---- Checks and baselines ---- */

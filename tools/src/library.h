@@ -10,11 +10,13 @@
 #include "design/emit.h"
 #include "design/baseline.h"
 #include "model/estimator.h"
+#include "model/embed.h"
 #include "measure/import.h"
 #include "measure/learn.h"
 #include "search/explain.h"
 #include "search/check.h"
 #include "search/choices.h"
 #include "search/explore.h"
+#include "search/rerank.h"
 
 #endif /* PROGSG_IMPLEMENTATION */

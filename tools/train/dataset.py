@@ -7,14 +7,19 @@ Labels are cached on disk. Graphs and features are not: they always come from th
 is built now.
 """
 
-from collections.abc import Sequence
+import multiprocessing
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
+from typing import TypeVar
 
 import corpus
 import exports
 import numpy as np
 from labels import Array, Labels
+
+Job = TypeVar("Job")
+Made = TypeVar("Made")
 
 
 @dataclass(eq=False, repr=False)
@@ -26,6 +31,7 @@ class Group(Labels):
     features: Array  # [designs, rows, features] float16
     costs: Array  # [designs, rows, 5] float32: the flow rules' first estimate of each row
     least: Array  # [designs, 5] float32: lower bounds on the totals
+    refused: Array  # [designs] bool: by the rules, the tool will refuse or drop a pragma
 
 
 def build(labels: Labels) -> Group:
@@ -48,11 +54,19 @@ def build(labels: Labels) -> Group:
         features=np.concatenate([plan.features for plan in plans]),
         costs=np.concatenate([plan.costs for plan in plans]),
         least=np.concatenate([plan.least for plan in plans]),
+        refused=np.concatenate([plan.refused for plan in plans]),
     )
 
 
+def in_parallel(make: Callable[[Job], Made], jobs: Sequence[Job], workers: int) -> list[Made]:
+    if workers <= 1:
+        return list(map(make, jobs))
+    with multiprocessing.get_context("fork").Pool(workers) as pool:
+        return pool.map(make, jobs)
+
+
 def load(
-    data: Path, sets: Sequence[str] = corpus.SETS, kernels: Sequence[str] = ("*",)
+    data: Path, sets: Sequence[str] = corpus.SETS, kernels: Sequence[str] = ("*",), workers: int = 1
 ) -> list[Group]:
     """Every split of the named data sets; kernels are shell patterns."""
-    return [build(labels) for labels in corpus.load(data, sets, kernels)]
+    return in_parallel(build, corpus.load(data, sets, kernels), workers)

@@ -99,7 +99,8 @@ static progsg__stmt *progsg__build_emit(progsg__parser *p, progsg__stmt *stmt) {
     return stmt;
 }
 
-/* Its id is negative, and unique, until the finished tree is numbered. */
+/* Until the finished tree is numbered, its id is negative and unique, and its origin is the index
+ * of its name's lexeme or -1. So is a loop's id. */
 static progsg__variable *progsg__build_variable(progsg__parser *p, const char *name,
                                                 const progsg__type *type, progsg__storage storage,
                                                 const progsg__place *place) {
@@ -108,6 +109,7 @@ static progsg__variable *progsg__build_variable(progsg__parser *p, const char *n
     variable->type = variable->declared = type;
     variable->storage = storage;
     variable->id = -++p->variables;
+    variable->origin = -1;
     variable->place = *place;
     return variable;
 }
@@ -258,6 +260,7 @@ static const progsg__expr *progsg__build_zero(progsg__parser *p, const progsg__t
 
 /* A subscript, a length or the like. */
 static const progsg__expr *progsg__build_index(progsg__parser *p, const progsg__expr *expr) {
+    expr = progsg__objects_number(p, expr, progsg__type_int(p));
     if (expr->type->kind == PROGSG__TYPE_FIXED)
         return progsg__build_cast(p, expr, progsg__type_int(p));
     if (expr->type->kind != PROGSG__TYPE_INT)
@@ -281,7 +284,8 @@ static void progsg__build_check(progsg__parser *p, progsg__operator op, const pr
     if (progsg__type_class(type) == PROGSG__CLASS_VECTOR)
         progsg__parse_refuse(p, place, "this operation on a vector", "apply it to each lane");
     if (type->kind == PROGSG__TYPE_STRUCT)
-        progsg__parse_refuse(p, place, "an operator on a struct", "call a plain function instead");
+        progsg__parse_refuse(p, place, "this operator on a struct",
+                             "define one for these operands, or call a function");
     if (!progsg__type_is_number(type) || (wants_bits && type->kind == PROGSG__TYPE_FLOAT))
         progsg__fail(p->job, PROGSG_BAD_SOURCE, place, "%s cannot be an operand here",
                      progsg__type_describe(type));
@@ -302,6 +306,7 @@ static const progsg__expr *progsg__build_unary(progsg__parser *p, progsg__operat
     if (op == PROGSG__DO_NOT) {
         a = progsg__build_truth(p, a);
     } else {
+        a = progsg__objects_number(p, a, NULL);
         progsg__build_check(p, op, a, place);
         int grows = op == PROGSG__DO_NEGATE && progsg__type_is_ap(a->type);
         a = progsg__build_cast(p, a,
@@ -352,8 +357,8 @@ static const progsg__expr *progsg__build_binary(progsg__parser *p, progsg__opera
                                                 const progsg__expr *a, const progsg__expr *b,
                                                 const progsg__place *place) {
     if (op >= PROGSG__DO_AND_THEN) return progsg__build_logical(p, op, a, b, place);
-    a = progsg__build_decay(p, a);
-    b = progsg__build_decay(p, b);
+    a = progsg__build_decay(p, progsg__objects_number(p, a, b->type));
+    b = progsg__build_decay(p, progsg__objects_number(p, b, a->type));
     if (a->type->kind == PROGSG__TYPE_POINTER || b->type->kind == PROGSG__TYPE_POINTER)
         return progsg__build_on_pointer(p, op, a, b, place);
     progsg__build_check(p, op, a, place);
@@ -381,6 +386,7 @@ static const progsg__expr *progsg__build_assign(progsg__parser *p, progsg__expr_
     } else if (a->type->kind == PROGSG__TYPE_POINTER && op <= PROGSG__DO_SUB) {
         b = progsg__build_index(p, b);
     } else {
+        b = progsg__objects_number(p, b, a->type);
         progsg__build_check(p, op, a, place);
         progsg__build_check(p, op, b, place);
         b = progsg__build_cast(p, b, progsg__type_common(p, op, a->type, b->type));
@@ -421,105 +427,6 @@ static const progsg__expr *progsg__build_choose(progsg__parser *p, const progsg_
     progsg__expr *expr = progsg__build_node(p, PROGSG__EXPR_CHOOSE, type, place, test, yes);
     expr->c = progsg__build_adopt(p, expr, no);
     return expr;
-}
-
-static const progsg__expr *progsg__build_deref(progsg__parser *p, const progsg__expr *a,
-                                               const progsg__place *place) {
-    a = progsg__build_decay(p, a);
-    if (a->type->kind != PROGSG__TYPE_POINTER || a->type->element->kind == PROGSG__TYPE_VOID)
-        progsg__fail(p->job, PROGSG_BAD_SOURCE, place,
-                     "an array or a typed pointer is needed, not %s",
-                     a->type->element == p->void_type ? "void *" : progsg__type_describe(a->type));
-    if (a->kind == PROGSG__EXPR_ADDRESS) return a->a;
-    return progsg__build_node(p, PROGSG__EXPR_DEREF, a->type->element, place, a, NULL);
-}
-
-/* a[index] */
-static const progsg__expr *progsg__build_element(progsg__parser *p, const progsg__expr *a,
-                                                 const progsg__expr *index) {
-    return progsg__build_deref(p, progsg__build_binary(p, PROGSG__DO_ADD, a, index, &a->place),
-                               &a->place);
-}
-
-/* A constant has no storage, so its address is that of a copy. */
-static const progsg__expr *progsg__build_address(progsg__parser *p, const progsg__expr *a,
-                                                 const progsg__place *place) {
-    if (progsg__fold_is_literal(a)) a = progsg__build_temporary(p, a->type, a, place);
-    if (!progsg__build_is_object(a))
-        progsg__parse_fail(p, place, "a variable is needed here, not a computed value");
-    if (a->kind == PROGSG__EXPR_DEREF) return a->a;
-    return progsg__build_node(p, PROGSG__EXPR_ADDRESS, progsg__type_pointer(p, a->type), place, a,
-                              NULL);
-}
-
-/* The pointer that stands for a reference to type. */
-static const progsg__expr *progsg__build_reference(progsg__parser *p, const progsg__expr *a,
-                                                   const progsg__type *type, int is_const) {
-    if (is_const && !progsg__build_is_object(a))
-        a = progsg__build_temporary(p, type, progsg__build_convert(p, a, type), &a->place);
-    if (!progsg__type_same(a->type, type))
-        progsg__parse_fail(p, &a->place, "a reference must be bound to a variable of its own type");
-    return progsg__build_address(p, a, &a->place);
-}
-
-static const progsg__expr *progsg__build_field(progsg__parser *p, const progsg__expr *a,
-                                               int32_t index) {
-    progsg__expr *member =
-        progsg__build_node(p, PROGSG__EXPR_MEMBER, a->type->fields[index].type, &a->place, a, NULL);
-    member->integer = index;
-    return member;
-}
-
-static const progsg__expr *progsg__build_member(progsg__parser *p, const progsg__expr *a,
-                                                const progsg__lexeme *name) {
-    for (;;) {
-        int32_t index = progsg__type_find_field(a->type, name->word->text);
-        if (index < 0)
-            progsg__fail(p->job, PROGSG_BAD_SOURCE, &name->place, "this is %s with no field '%s'",
-                         progsg__type_describe(a->type), name->word->text);
-        const char *found = a->type->fields[index].name;
-        a = progsg__build_field(p, a, index);
-        if (*found) return a;
-    }
-}
-
-static const progsg__expr *progsg__build_size(progsg__parser *p, const progsg__type *type,
-                                              const progsg__place *place) {
-    const progsg__type *size_type = progsg__type_integer(p, 64, 1);
-    if (!progsg__type_is_complete(type))
-        progsg__parse_fail(p, place, "this type has no known size");
-    if (type->size) return progsg__build_integer(p, size_type, type->size, place);
-    const progsg__expr *length = type->length_expr;
-    if (!length) length = progsg__build_integer(p, size_type, type->length, place);
-    return progsg__build_binary(p, PROGSG__DO_MUL, length,
-                                progsg__build_size(p, type->element, place), place);
-}
-
-/* MEMCPY or MEMSET, of count elements. */
-static const progsg__expr *progsg__build_transfer(progsg__parser *p, progsg__builtin builtin,
-                                                  const progsg__expr *to, const progsg__expr *from,
-                                                  const progsg__expr *count) {
-    const progsg__place *place = &to->place;
-    const progsg__expr *size = progsg__build_size(p, to->type->element, place);
-    progsg__expr *call =
-        progsg__build_node(p, PROGSG__EXPR_BUILTIN, p->void_type, place, NULL, NULL);
-    call->builtin = builtin;
-    progsg__build_details(call)->has_effect = 1;
-    progsg__build_add_item(p, call, to);
-    progsg__build_add_item(p, call, from);
-    count = progsg__build_convert(p, count, size->type);
-    progsg__build_add_item(p, call, progsg__build_binary(p, PROGSG__DO_MUL, count, size, place));
-    return call;
-}
-
-/* Sets count numbers, from a pointer on, to one value. */
-static const progsg__expr *progsg__build_fill(progsg__parser *p, const progsg__expr *to,
-                                              const progsg__expr *count,
-                                              const progsg__expr *value) {
-    if (!progsg__type_is_number(to->type->element))
-        progsg__parse_refuse(p, &to->place, "filling an array of such elements", "write a loop");
-    return progsg__build_transfer(p, PROGSG__BUILTIN_MEMSET, to,
-                                  progsg__build_convert(p, value, to->type->element), count);
 }
 
 #endif

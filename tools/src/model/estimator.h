@@ -1,14 +1,14 @@
 /* A model and a space in; then points in and estimates out, with no allocation.
  *
  * Each thread has a worker, which takes as many points as a vector has lanes, plans each by the
- * flow rules, runs the design stage once on them all, and sums each one's corrected rows. Lanes
- * never mix, so an estimate depends on neither its batch nor the number of threads. */
+ * flow rules, runs the design stage or the decoders once on them all, and sums each one's corrected
+ * rows. Lanes never mix, so an estimate depends on neither its batch nor the number of threads. */
 #ifndef PROGSG__ESTIMATOR_H
 #define PROGSG__ESTIMATOR_H
 
+#include "../base/hash.h"
 #include "../design/space.h"
-#include "../graph/kernel.h"
-#include "model.h"
+#include "reader.h"
 
 #ifdef _OPENMP
 #include <omp.h>
@@ -20,10 +20,12 @@
 typedef struct progsg__worker {
     progsg__design design;
     progsg__planner *planner;
+    progsg__reader *reader; /* NULL unless the model reads designs */
     progsg__lanes lanes;
     double *costs;       /* [lane][row][PROGSG__COSTS]: the rules', and then the corrected ones */
     progsg__plan *plans; /* [lane]; only the last one planned still has its own rows */
-    float *features;     /* of one row */
+    float *features;     /* [lane][row][feature] */
+    const int32_t *points[PROGSG__MAX_LANES];
 } progsg__worker;
 
 /* Changes the estimate of the point in that lane, and its rows' costs with it. */
@@ -37,7 +39,7 @@ struct progsg_estimator {
     size_t rows;
     size_t lanes; /* points that cost the network no more than one does */
     progsg__links relations;
-    const float *folded;
+    const float *folded; /* zeros, if each design has its own */
     progsg__worker *workers;
     int worker_count;
 
@@ -56,39 +58,53 @@ typedef struct progsg__estimator_request {
     progsg_estimator *estimator;
 } progsg__estimator_request;
 
-static void progsg__estimator_fold(progsg__job *job, progsg_estimator *estimator,
-                                   const progsg__rules *rules) {
+/* Computes what all designs share. Returns a reader for the rest, or NULL if none is needed. */
+static const progsg__reader *progsg__estimator_fold(progsg__job *job, progsg_estimator *estimator,
+                                                    const progsg__rules *rules) {
     const progsg_model *model = estimator->model;
+    const progsg_kernel *kernel = estimator->space->kernel;
     size_t rows = estimator->rows;
-    float *fixed = PROGSG__TEMP(job, float, rows *PROGSG__FIXED_FEATURES);
+    float *fixed = PROGSG__KEEP(job, float, rows *PROGSG__FIXED_FEATURES);
     const float *encoded = NULL;
     for (size_t row = 0; row < rows; row++)
         progsg__fixed_features(rules, (int32_t)row, fixed + row * PROGSG__FIXED_FEATURES);
-    if (model->encoder)
-        encoded = progsg__encode(job, model->kernels, model->encoder,
-                                 estimator->space->kernel->graph, rows);
+    if (progsg__model_reads_designs(model)) {
+        estimator->folded = PROGSG__KEEP(job, float, rows * model->stage.shape.width);
+        return progsg__reader_make(job, model, kernel, fixed);
+    }
+    if (model->encoder) {
+        progsg__encoding run =
+            progsg__encoding_begin(job, model->kernels, model->encoder, kernel, NULL);
+        encoded = progsg__encode(&run);
+    }
     estimator->folded =
         progsg__stage_fold(job, model->kernels, &model->stage, fixed, encoded, rows);
+    return NULL;
 }
 
 static void progsg__estimator_hire(progsg__job *job, progsg_estimator *estimator,
-                                   const progsg__rules *rules, int threads) {
+                                   const progsg__rules *rules, const progsg__reader *reader,
+                                   int threads) {
 #ifdef _OPENMP
     threads = threads ? PROGSG__MIN(threads, 1024) : omp_get_max_threads();
 #else
     threads = 1;
 #endif
     const progsg_model *model = estimator->model;
+    size_t rows = estimator->rows;
     estimator->workers = PROGSG__KEEP(job, progsg__worker, threads);
     do {
         progsg__worker *worker = &estimator->workers[estimator->worker_count++];
         worker->design = progsg__design_create(job, estimator->space);
         worker->planner = progsg__planner_create(job, rules);
-        worker->costs =
-            PROGSG__KEEP(job, double, estimator->lanes * estimator->rows * PROGSG__COSTS);
+        worker->costs = PROGSG__KEEP(job, double, estimator->lanes *rows *PROGSG__COSTS);
         worker->plans = PROGSG__KEEP(job, progsg__plan, estimator->lanes);
-        worker->features = PROGSG__KEEP(job, float, PROGSG__FEATURES);
-        worker->lanes = progsg__lanes_make(job, model->kernels, &model->stage, estimator->rows);
+        worker->features = PROGSG__KEEP(job, float, estimator->lanes *rows *PROGSG__FEATURES);
+        worker->reader = reader ? progsg__reader_copy(job, reader) : NULL;
+        worker->lanes = model->decoders
+                            ? progsg__decoders_lanes(job, model->kernels, model->decoders, rows)
+                            : progsg__lanes_make(job, model->kernels, model->stage.shape, rows,
+                                                 rows, rows * model->stage.shape.width);
     } while (estimator->worker_count < threads && job->keep.held < PROGSG__WORKER_MEMORY);
 }
 
@@ -103,10 +119,11 @@ static void progsg__estimator_build(progsg__job *job, void *context) {
     if (!progsg__model_knows(model, space->target.name))
         progsg__fail(
             job, PROGSG_BAD_INPUT, NULL,
-            "these weights were not trained for %s; choose another target or other weights",
+            "these weights were not trained for %s; choose another target, or tune weights for it "
+            "with tools/train/finetune.py",
             space->target.name);
 
-    const progsg__facts *facts = space->kernel->facts;
+    const progsg__facts *facts = space->facts;
     const progsg__rules *rules = progsg__rules_prepare(job, facts, &space->target);
     progsg_estimator *estimator = request->estimator = PROGSG__KEEP(job, progsg_estimator, 1);
     estimator->model = model;
@@ -115,9 +132,9 @@ static void progsg__estimator_build(progsg__job *job, void *context) {
     estimator->lanes = model->kernels->lanes;
     estimator->relations = progsg__relations_build(job, facts);
     progsg__mark mark = progsg__arena_mark(&job->scratch);
-    progsg__estimator_fold(job, estimator, rules);
+    const progsg__reader *reader = progsg__estimator_fold(job, estimator, rules);
     progsg__arena_rewind(&job->scratch, mark);
-    progsg__estimator_hire(job, estimator, rules, request->threads);
+    progsg__estimator_hire(job, estimator, rules, reader, request->threads);
 }
 
 PROGSG_API progsg_estimator *progsg_estimator_create(const progsg_model *model,
@@ -141,19 +158,31 @@ PROGSG_API void progsg_estimator_free(progsg_estimator *estimator) {
 
 /* ---- For each design ---- */
 
-static void progsg__worker_plan(const progsg_estimator *estimator, progsg__worker *worker,
-                                size_t lane, const int32_t *point) {
-    size_t lanes = estimator->lanes;
+PROGSG__FN void progsg__worker_plan(const progsg_estimator *estimator, progsg__worker *worker,
+                                    size_t lane, const int32_t *point) {
     double *costs = worker->costs + lane * estimator->rows * PROGSG__COSTS;
+    float *features = worker->features + lane * estimator->rows * PROGSG__FEATURES;
     progsg__design_set(&worker->design, estimator->space, point);
     const progsg__plan *plan = progsg__planner_run(worker->planner, &worker->design);
+    worker->points[lane] = point;
     worker->plans[lane] = *plan;
     for (size_t row = 0; row < estimator->rows; row++) {
         memcpy(costs + row * PROGSG__COSTS, plan->rows[row].cost, sizeof plan->rows[row].cost);
-        progsg__row_features(worker->planner, &worker->design, (int32_t)row, worker->features);
-        progsg__lane_put(worker->lanes.features + row * PROGSG__FEATURES * lanes + lane, lanes,
-                         worker->features, PROGSG__FEATURES);
+        progsg__row_features(worker->planner, &worker->design, (int32_t)row,
+                             features + row * PROGSG__FEATURES);
     }
+}
+
+/* A hash of all that the model reads of the design that was planned last, in that lane. */
+PROGSG__FN uint64_t progsg__worker_identity(const progsg_estimator *estimator,
+                                            const progsg__worker *worker, size_t lane) {
+    const progsg__plan *plan = &worker->plans[lane];
+    size_t costs = estimator->rows * PROGSG__COSTS, features = estimator->rows * PROGSG__FEATURES;
+    if (worker->reader)
+        return progsg__hash_point(worker->points[lane], estimator->space->parameter_count);
+    uint64_t hash = progsg__hash_bytes(plan->extrapolated != 0, plan->least, sizeof plan->least);
+    hash = progsg__hash_bytes(hash, worker->costs + lane * costs, costs * sizeof(double));
+    return progsg__hash_bytes(hash, worker->features + lane * features, features * sizeof(float));
 }
 
 /* Raises totals to their lower bounds, and the rows with them, so that these still add up. */
@@ -202,6 +231,47 @@ static void progsg__worker_sum(const progsg_estimator *estimator, progsg__worker
     estimate->measured = PROGSG_RUN_NONE;
 }
 
+static void progsg__worker_read(const progsg_estimator *estimator, progsg__worker *worker,
+                                size_t used) {
+    memset(worker->lanes.states, 0, /* or unused lanes would grow with every call */
+           estimator->rows * estimator->model->stage.shape.width * estimator->lanes *
+               sizeof(float));
+    for (size_t lane = 0; lane < used; lane++) {
+        progsg__design_set(&worker->design, estimator->space, worker->points[lane]);
+        progsg__reader_read(worker->reader, &worker->design, worker->lanes.states + lane);
+    }
+}
+
+/* From the planned lanes to their outputs. Those beyond them are computed too, and ignored. */
+static void progsg__worker_infer(const progsg_estimator *estimator, progsg__worker *worker,
+                                 size_t used) {
+    const progsg_model *model = estimator->model;
+    size_t rows = estimator->rows;
+    progsg__lanes_enter(model->kernels, worker->lanes.features, worker->features, used,
+                        rows * PROGSG__FEATURES);
+    if (worker->reader) progsg__worker_read(estimator, worker, used);
+    if (!model->decoders) {
+        progsg__stage_run(&model->stage, &worker->lanes, estimator->folded,
+                          worker->reader ? PROGSG__ACCUMULATE : PROGSG__SET, rows,
+                          estimator->relations);
+        return;
+    }
+    progsg__decoders_run(model->decoders, &worker->lanes);
+    for (size_t lane = 0; lane < used; lane++)
+        progsg__decoders_share(&worker->lanes, lane, worker->costs + lane * rows * PROGSG__COSTS,
+                               rows);
+}
+
+/* Scores the designs planned in the first `used` lanes. Their points must still be there. */
+PROGSG__FN void progsg__worker_run(const progsg_estimator *estimator, progsg__worker *worker,
+                                   size_t used, progsg_estimate *estimates) {
+    progsg__worker_infer(estimator, worker, used);
+    for (size_t lane = 0; lane < used; lane++)
+        progsg__worker_sum(estimator, worker, lane, &estimates[lane]);
+    for (size_t lane = 0; estimator->correct && lane < used; lane++)
+        estimator->correct(estimator, worker, lane, worker->points[lane], &estimates[lane]);
+}
+
 /* Scores points[first] and those after it, up to a vector of them or to count. */
 static void progsg__worker_score(const progsg_estimator *estimator, progsg__worker *worker,
                                  const int32_t *points, size_t first, size_t count,
@@ -211,13 +281,7 @@ static void progsg__worker_score(const progsg_estimator *estimator, progsg__work
     for (size_t lane = 0; lane < used; lane++)
         progsg__worker_plan(estimator, worker, lane,
                             size ? points + (first + lane) * size : points);
-    progsg__stage_run(&estimator->model->stage, &worker->lanes, estimator->folded, estimator->rows,
-                      estimator->relations);
-    for (size_t lane = 0; lane < used; lane++)
-        progsg__worker_sum(estimator, worker, lane, &estimates[first + lane]);
-    for (size_t lane = 0; estimator->correct && lane < used; lane++)
-        estimator->correct(estimator, worker, lane, size ? points + (first + lane) * size : points,
-                           &estimates[first + lane]);
+    progsg__worker_run(estimator, worker, used, estimates + first);
 }
 
 PROGSG_API void progsg_predict(progsg_estimator *estimator, const int32_t *points, size_t count,

@@ -1,15 +1,16 @@
-/* A blob in, a model out: the encoders, the design stage and the constants of the readout, bound to
- * this library's feature names and this CPU's kernels. A model is read-only. */
+/* A blob in, a model out: the encoders, the design stage or the decoders, and the constants of the
+ * readout, bound to this library's feature names and this CPU's kernels. A model is read-only. */
 #ifndef PROGSG__MODEL_H
 #define PROGSG__MODEL_H
 
 #include "../base/file.h"
-#include "stage.h"
+#include "decoders.h"
 
 struct progsg_model {
     progsg__arena arena;
     const progsg__kernels *kernels;
-    const progsg__encoder *encoder; /* NULL in a blob without encoders: their output is zero */
+    const progsg__encoder *encoder;   /* NULL in a blob without encoders: their output is zero */
+    const progsg__decoders *decoders; /* NULL if it has a design stage */
     progsg__stage stage;
     const char *targets;     /* those that it was trained for, one a line */
     const float *seed_costs; /* added to each row's costs, so that a factor can raise a zero */
@@ -25,12 +26,19 @@ typedef struct progsg__model_request {
     progsg_model *model;
 } progsg__model_request;
 
-static const float *progsg__model_constants(const progsg__blob *blob, const char *name,
-                                            size_t count) {
-    const float *values = progsg__load_table(blob, "", name, 1, count);
-    for (size_t i = 0; i < count; i++)
-        if (values[i] < 0) PROGSG__BLOB_FAIL(blob, "the weights blob's '%s' is negative", name);
-    return values;
+static void progsg__model_load_network(progsg_model *model, const progsg__blob *blob) {
+    unsigned parts = progsg__variant_parts(blob);
+    size_t encoded = 3 * progsg__blob_number(blob, "encoder_width", PROGSG__MAX_WIDTH);
+    if ((parts & PROGSG__WITH_DECODERS) || progsg__blob_find(blob, "encoder.gates") ||
+        progsg__blob_find(blob, "encoder.positions"))
+        model->encoder = progsg__encoder_load(blob, parts);
+    if (parts & PROGSG__WITH_DECODERS) {
+        model->decoders = progsg__decoders_load(blob, encoded);
+        model->seed_costs = PROGSG__KEEP(blob->job, float, PROGSG__COSTS);
+    } else {
+        model->stage = progsg__stage_load(blob, encoded);
+        model->seed_costs = progsg__load_constants(blob, "seed_costs", PROGSG__COSTS, 0, 65504);
+    }
 }
 
 static void progsg__model_read(progsg__job *job, void *context) {
@@ -44,19 +52,17 @@ static void progsg__model_read(progsg__job *job, void *context) {
         PROGSG__BLOB_FAIL(
             &blob,
             "these weights correct version %zu of the flow rules, and this library has version %d; "
-            "use the weights that came with it, or train for it with tools/train",
+            "use the weights that came with it, or upgrade these by fine-tuning, with "
+            "tools/train/finetune.py",
             version, PROGSG__RULES_VERSION);
 
     progsg_model *model = request->model = PROGSG__KEEP(job, progsg_model, 1);
     model->kernels =
         progsg__kernels_up_to(request->options.portable ? PROGSG__LEVEL_PORTABLE : PROGSG__LEVELS);
-    if (progsg__blob_find(&blob, "encoder.gates")) model->encoder = progsg__encoder_load(&blob);
-    size_t encoder_width = progsg__blob_number(&blob, "encoder_width", PROGSG__MAX_WIDTH);
-    model->stage = progsg__stage_load(&blob, 3 * encoder_width);
+    progsg__model_load_network(model, &blob);
     const char *targets = progsg__blob_text(&blob, "targets");
     model->targets = progsg__keep_text(job, targets, strlen(targets));
-    model->seed_costs = progsg__model_constants(&blob, "seed_costs", PROGSG__COSTS);
-    const float *interval = progsg__model_constants(&blob, "interval", 2);
+    const float *interval = progsg__load_constants(&blob, "interval", 2, 0, 65504);
     model->interval_scale = interval[0];
     model->interval_step = interval[1];
 }
@@ -85,9 +91,26 @@ PROGSG_API progsg_model *progsg_model_load(const void *blob, size_t size,
 }
 
 #ifndef PROGSG_NO_STDIO
+/* Stops at a file that is no blob, or is longer than a blob can be. */
+static void progsg__model_check_file(progsg__job *job, const char *path, const char *start,
+                                     size_t size) {
+    progsg__file file = {path, "", 0};
+    progsg__place place = {&file, 0, 0};
+    size_t stated = progsg__blob_u32((const uint8_t *)start + PROGSG__BLOB_AT_SIZE);
+    if (memcmp(start, PROGSG__BLOB_MAGIC, 8) != 0) progsg__blob_open(job, &place, start, size);
+    if (stated >= (size_t)256 << 20)
+        progsg__fail(job, PROGSG_OVER_LIMIT, NULL, "the limit for weights is 256 MiB");
+    if (size > stated)
+        progsg__fail(job, PROGSG_BAD_BLOB, &place,
+                     "the weights blob is damaged: it goes on after the %zu bytes that its header "
+                     "states" PROGSG__BLOB_ADVICE,
+                     stated);
+}
+
 static void progsg__model_read_file(progsg__job *job, void *context) {
     progsg__model_request *request = (progsg__model_request *)context;
-    request->blob = progsg__file_read(job, request->path, &request->size);
+    request->blob =
+        progsg__file_read_checked(job, request->path, progsg__model_check_file, &request->size);
     progsg__model_read(job, request);
 }
 

@@ -1,7 +1,7 @@
 /* The design stage: each row's features in, its corrections out, for one design in each lane.
  *
  * All that does not depend on pragmas is folded into one vector a row, which is the bias of that
- * row's input layer. The input and readout layers are always float. tools/train/network.py is the
+ * row's input layer. The input and readout layers are always float. tools/train/stage.py is the
  * same in PyTorch. */
 #ifndef PROGSG__STAGE_H
 #define PROGSG__STAGE_H
@@ -16,6 +16,7 @@ enum { PROGSG__OUT_ODDS = PROGSG__COSTS, PROGSG__OUT_SPREAD, PROGSG__OUTPUTS };
 typedef struct progsg__stage {
     progsg__shape shape;
     progsg__matrix context, fixed, input, readout;
+    progsg__matrix recall_up, recall_down; /* a hidden layer beside context; may have no rows */
     progsg__transformer *layers;
     size_t layer_count;
     float bound; /* on log corrections and the log spread */
@@ -32,18 +33,22 @@ typedef struct progsg__lanes {
 /* encoded is the width of what the encoders give each row. */
 PROGSG__FN progsg__stage progsg__stage_load(const progsg__blob *blob, size_t encoded) {
     progsg__stage stage;
+    memset(&stage, 0, sizeof stage);
     progsg__binding features = PROGSG__BIND(blob, "features", progsg__feature_names);
     progsg__binding fixed = PROGSG__BIND(blob, "fixed_features", progsg__fixed_names);
     progsg__binding relations = PROGSG__BIND(blob, "relations", progsg__relation_names);
     stage.shape = progsg__load_shape(blob, "width", "hidden", "heads");
     size_t width = stage.shape.width;
     stage.context = progsg__load_matrix(blob, "", "context", width, encoded, NULL);
+    if (progsg__blob_find(blob, "recall.up.weight")) {
+        size_t recall = progsg__blob_number(blob, "recall", PROGSG__MAX_WIDTH);
+        stage.recall_up = progsg__load_matrix(blob, "recall", "up", recall, encoded, NULL);
+        stage.recall_down = progsg__load_matrix(blob, "recall", "down", width, recall, NULL);
+    }
     stage.fixed = progsg__load_matrix(blob, "", "fixed", width, fixed.count, &fixed);
     stage.input = progsg__load_matrix(blob, "", "input", width, features.count, &features);
     stage.readout = progsg__load_matrix(blob, "", "readout", PROGSG__OUTPUTS, width, NULL);
-    stage.bound = *progsg__load_table(blob, "", "bound", 1, 1);
-    if (stage.bound < 1 || stage.bound > 16)
-        PROGSG__BLOB_FAIL(blob, "the weights blob's 'bound' must be from 1 to 16");
+    stage.bound = *progsg__load_constants(blob, "bound", 1, 1, 16);
     stage.layer_count = progsg__blob_number(blob, "layers", PROGSG__MAX_LAYERS);
     stage.layers = PROGSG__KEEP(blob->job, progsg__transformer, stage.layer_count);
     for (int i = 0; i < (int)stage.layer_count; i++) {
@@ -61,7 +66,8 @@ PROGSG__FN const float *progsg__stage_fold(progsg__job *job, const progsg__kerne
                                            const progsg__stage *stage, const float *fixed,
                                            const float *encoded, size_t rows) {
     size_t width = stage->shape.width;
-    size_t widest = PROGSG__MAX(stage->context.columns, stage->fixed.columns);
+    size_t recall = stage->recall_down.columns;
+    size_t widest = PROGSG__MAX(PROGSG__MAX(stage->context.columns, recall), stage->fixed.columns);
     progsg__workspace work =
         progsg__workspace_make(job, &job->scratch, kernels, stage->shape, 0, widest);
     float *folded = PROGSG__KEEP(job, float, rows *width);
@@ -70,33 +76,44 @@ PROGSG__FN const float *progsg__stage_fold(progsg__job *job, const progsg__kerne
     progsg__linear_rows(&work, folded, &stage->fixed, fixed, rows, PROGSG__AS_IS);
     progsg__linear_rows(&work, context, &stage->context, encoded, rows, PROGSG__AS_IS);
     progsg__row_add(folded, 1, context, rows * width);
+    if (recall) {
+        float *hidden = PROGSG__TEMP(job, float, rows *recall);
+        progsg__linear_rows(&work, hidden, &stage->recall_up, encoded, rows, PROGSG__AS_IS);
+        for (size_t i = 0; i < rows * recall; i++) hidden[i] = PROGSG__MAX(hidden[i], 0);
+        progsg__linear_rows(&work, context, &stage->recall_down, hidden, rows, PROGSG__AS_IS);
+        progsg__row_add(folded, 1, context, rows * width);
+    }
     for (size_t row = 0; row < rows; row++)
         progsg__row_add(folded + row * width, 1, stage->input.bias, width);
     return folded;
 }
 
-/* In job->keep. */
+/* In job->keep, for layers of this shape on `attending` of the rows, and so many states. */
 PROGSG__FN progsg__lanes progsg__lanes_make(progsg__job *job, const progsg__kernels *kernels,
-                                            const progsg__stage *stage, size_t rows) {
+                                            progsg__shape shape, size_t rows, size_t attending,
+                                            size_t states) {
     progsg__lanes lanes;
-    lanes.work = progsg__workspace_make(job, &job->keep, kernels, stage->shape, rows, 0);
+    lanes.work = progsg__workspace_make(job, &job->keep, kernels, shape, attending, 0);
     lanes.features = progsg__push_vectors(job, &job->keep, rows, PROGSG__FEATURES * kernels->lanes);
-    lanes.states = progsg__push_vectors(job, &job->keep, rows, stage->shape.width * kernels->lanes);
+    lanes.states = progsg__push_vectors(job, &job->keep, states, kernels->lanes);
     lanes.outputs = progsg__push_vectors(job, &job->keep, rows, PROGSG__TILE * kernels->lanes);
     return lanes;
 }
 
-/* From lanes->features to lanes->outputs. */
+/* From lanes->features to lanes->outputs. With PROGSG__ACCUMULATE, the input layer adds to what
+ * lanes->states holds. */
 PROGSG__FN void progsg__stage_run(const progsg__stage *stage, const progsg__lanes *lanes,
-                                  const float *folded, size_t rows, progsg__links relations) {
+                                  const float *folded, progsg__ending start, size_t rows,
+                                  progsg__links relations) {
     const progsg__workspace *work = &lanes->work;
     const progsg__kernels *kernels = work->kernels;
     size_t count = kernels->lanes, span = stage->shape.width * count;
     progsg__matrix input = stage->input;
+    uint32_t live[PROGSG__FEATURES];
     for (size_t row = 0; row < rows; row++) {
         input.bias = folded + row * stage->shape.width;
-        kernels->product(lanes->states + row * span, &input,
-                         lanes->features + row * PROGSG__FEATURES * count, PROGSG__SET);
+        kernels->sparse_product(lanes->states + row * span, &input,
+                                lanes->features + row * PROGSG__FEATURES * count, start, live);
     }
     for (size_t i = 0; i < stage->layer_count; i++)
         progsg__transform(work, &stage->layers[i], lanes->states, rows, relations);
