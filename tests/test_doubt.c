@@ -79,7 +79,32 @@ static void measurements_end_the_leniency(void) {
     close_doubting();
 }
 
+/* A model that doubts nothing stands for one that is wrong about a refusal. */
+static void a_refused_pragma_never_comes_first(void) {
+    static const char source[] = "#pragma ACCEL kernel\n"
+                                 "void spread(double grid[48][64], double gain[64]) {\n"
+                                 "#pragma ACCEL PARALLEL FACTOR=auto{A}\n"
+                                 "    for (int x = 0; x < 64; x++) {\n"
+                                 "        for (int y = 1; y < 48; y++)\n"
+                                 "            grid[y][x] = grid[y - 1][x] * gain[x];\n"
+                                 "#pragma ACCEL PIPELINE off\n"
+                                 "        for (int y = 0; y < 48; y++) gain[x] += grid[y][x];\n"
+                                 "    }\n"
+                                 "}\n";
+    int32_t point[MOST_PARAMETERS];
+    model = shifted_model(OUT_FAILURE, -60);
+    in = open_handles(model, source, NULL, NULL);
+    progsg_estimate refused = estimate_of("A-64", point);
+    progsg_shortlist *found = progsg_explore(in.estimator, NULL, NULL);
+    CHECK(refused.refusals == 1 && refused.p_valid > 0.99);
+    CHECK(found->count && found->estimates[0].refusals == 0);
+    CHECK(found->count && found->estimates[0].cycles > refused.cycles);
+    progsg_shortlist_free(found);
+    close_doubting();
+}
+
 int main(void) {
+    RUN(a_refused_pragma_never_comes_first);
     RUN(a_doubted_kernel_still_gets_a_shortlist);
     RUN(a_design_needs_half_of_the_default_ones_chance);
     RUN(measurements_end_the_leniency);

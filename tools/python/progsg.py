@@ -40,7 +40,7 @@ _STOPS = ("complete", "converged", "evaluations", "time", "cancelled")
 _FORMS = ("source", "placeholders", "labelled", "directives", "script")
 _OUTCOMES = (None, "failed", "no_latency", "finished")
 _RESOURCES = ("lut", "ff", "dsp", "bram")
-_ESTIMATE = struct.Struct("8d2i")
+_ESTIMATE = struct.Struct("8d2i8x")
 
 
 class Estimate(NamedTuple):

@@ -254,6 +254,7 @@ typedef struct progsg_estimate {
     double p_valid;          /* the chance that the tool accepts the design and finishes */
     int extrapolated;        /* no measured design had such pragmas or settings */
     progsg_outcome measured; /* see progsg_learn */
+    int64_t refusals;        /* loops whose pragmas the flow rules expect to fail the run */
 } progsg_estimate;
 
 /* Runs the model's encoders on the kernel, once. A paper form's run again for each design. */

@@ -47,6 +47,7 @@ typedef struct progsg__plan {
     progsg__row *rows;
     double least[PROGSG__COSTS]; /* physical lower bounds on the totals */
     int32_t extrapolated;        /* it uses something that no label covers */
+    int32_t refusals;            /* regions whose refusal fails the run */
 } progsg__plan;
 
 #endif

@@ -243,6 +243,7 @@ static void progsg__review_loop(progsg__planner *planner, int32_t r) {
     }
     const char *reason = progsg__review_reason(verdict, is_plain);
     verdict->is_refused = reason != NULL;
+    planner->plan.refusals += verdict->is_refused;
     if (!reason && verdict->is_coarse) {
         reason = progsg__review_drop(planner, r);
         planner->parts[r].is_dropped |= reason != NULL;

@@ -32,7 +32,7 @@ static void progsg__planner_reset(progsg__planner *planner, const progsg__design
     const progsg__facts *facts = planner->rules->facts;
     progsg__plan *plan = &planner->plan;
     planner->design = design;
-    planner->transfer_count = plan->extrapolated = 0;
+    planner->transfer_count = plan->extrapolated = plan->refusals = 0;
     memset(plan->rows, 0, (size_t)progsg__row_count(facts) * sizeof *plan->rows);
     memset(plan->least, 0, sizeof plan->least);
     memset(planner->totals, 0, sizeof planner->totals);

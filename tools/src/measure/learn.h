@@ -99,6 +99,7 @@ static void progsg__learn_recall(const progsg__record *record, progsg_estimate *
     if (record->outcome != PROGSG_RUN_FINISHED) return;
     estimate->cycles_low = estimate->cycles_high = estimate->cycles;
     estimate->extrapolated = 0;
+    estimate->refusals = 0;
 }
 
 static void progsg__learn_correct(const progsg_estimator *estimator, progsg__worker *worker,

@@ -228,6 +228,7 @@ static void progsg__worker_sum(const progsg_estimator *estimator, progsg__worker
     estimate->area.bram = totals[PROGSG__BRAM];
     estimate->p_valid = 1 / odds;
     estimate->extrapolated = plan->extrapolated != 0;
+    estimate->refusals = plan->refusals;
     estimate->measured = PROGSG_RUN_NONE;
 }
 

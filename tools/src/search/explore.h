@@ -110,6 +110,8 @@ static progsg__search *progsg__explore_begin(progsg__job *job, const progsg__exp
     search->aim = progsg__explore_aim(space, options);
     search->aim.least_p_valid = progsg__explore_least_p_valid(job, call->estimator);
     const struct progsg__learning *learning = call->estimator->learning;
+    /* Real runs show whether the user's flow stops at a refusal. */
+    search->aim.refusal_cost = learning ? 0 : PROGSG__REFUSAL_COST;
     if (learning && !options->pareto && options->goal_cycles <= 0) {
         search->aim.optimism = learning->processes[PROGSG__CYCLES].count ? PROGSG__OPTIMISM : 0;
         search->aim.bold = options->bold;

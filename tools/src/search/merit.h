@@ -7,6 +7,9 @@
 
 #define PROGSG__LEAST_P_VALID 0.5
 #define PROGSG__RISK_WEIGHT 0.25
+/* One in fifty designs with a refusal finishes. Among millions, a search would otherwise find those
+ * that the network mistakes for valid. */
+#define PROGSG__REFUSAL_COST 4.0
 #define PROGSG__BOLD_EXCESS 0.7 /* twice the budget */
 #define PROGSG__BOLD_WEIGHT 1.0
 #define PROGSG__TIE_WEIGHT                                                 \
@@ -17,6 +20,7 @@ typedef struct progsg__aim {
     progsg_area capacity, budget;
     double goal; /* cycles; 0: none */
     double least_p_valid;
+    double refusal_cost; /* added to both cycles and size, so that it counts for any aim */
     int pareto;
     double optimism; /* the share of its interval by which a design counts as faster */
     int bold;        /* a near miss, and any chance of failing, count as risk */
@@ -59,6 +63,9 @@ PROGSG__FN progsg__merit progsg__merit_of(const progsg__aim *aim, const progsg_e
         merit.cycles -= (float)(aim->optimism * (log(estimate->cycles_high + 1e-3) - merit.cycles));
     merit.size = (float)log(shares / 4 + 1e-6);
     merit.risk = (float)(PROGSG__BOLD_WEIGHT * gamble - PROGSG__RISK_WEIGHT * log(p_valid));
+    float refused = (float)(aim->refusal_cost * (double)estimate->refusals);
+    merit.cycles += refused;
+    merit.size += refused;
     merit.excess = (float)excess;
     return merit;
 }
