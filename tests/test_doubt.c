@@ -98,7 +98,6 @@ static void a_refused_pragma_never_comes_first(void) {
     progsg_shortlist *found = progsg_explore(in.estimator, NULL, NULL);
     CHECK(refused.refusals == 1 && refused.p_valid > 0.99);
     CHECK(found->count && found->estimates[0].refusals == 0);
-    CHECK(found->count && found->estimates[0].cycles > refused.cycles);
     progsg_shortlist_free(found);
     close_doubting();
 }

@@ -172,6 +172,7 @@ static void rows_add_up_within_their_bounds(void) {
 static void a_blob_without_encoders_has_their_output_zero(void) {
     checkpoint deaf = copied();
     renewed(tensor(&deaf, "context.weight"));
+    renewed(tensor(&deaf, "recall.up.weight"));
     predict(loaded(exported(deaf, 0, 0)), 1, POINTS, wanted);
     predict(loaded(exported(copied(), 0, 1)), 1, POINTS, got);
     CHECK_EQUAL(worst_gap(), 0);

@@ -86,7 +86,19 @@ static void a_full_memo_starts_afresh(void) {
     CHECK(progsg__job_run(NULL, 0, fill_memo, NULL, NULL, NULL));
 }
 
+static void a_refusal_outweighs_a_tenfold_gain(void) {
+    progsg__aim aim = {
+        {1e6, 1e6, 1e4, 1e4}, {1e6, 1e6, 1e4, 1e4}, 0, 0.5, PROGSG__REFUSAL_COST, 0, 0, 0};
+    progsg_estimate safe = {1e4, 1e4, 1e4, {1e4, 1e4, 100, 100}, 0.6, 0, PROGSG_RUN_NONE, 0};
+    progsg_estimate refused = {1e3, 1e3, 1e3, {1e3, 1e3, 10, 10}, 1, 0, PROGSG_RUN_NONE, 1};
+    CHECK(progsg__merit_of(&aim, &safe).cycles < progsg__merit_of(&aim, &refused).cycles);
+    CHECK(progsg__merit_of(&aim, &safe).size < progsg__merit_of(&aim, &refused).size);
+    aim.refusal_cost = 0;
+    CHECK(progsg__merit_of(&aim, &safe).cycles > progsg__merit_of(&aim, &refused).cycles);
+}
+
 int main(void) {
+    RUN(a_refusal_outweighs_a_tenfold_gain);
     progsg_estimator_options one_thread = {1};
     progsg_model *model = progsg_model_load_file("../weights/progsg-fast.bin", NULL, NULL);
     progsg_kernel *kernel = progsg_parse(source, strlen(source), NULL, NULL);
