@@ -31,6 +31,7 @@ KERNELS = (
     "v21:2mm",
     "v21:seidel-2d",
     "v21:correlation",
+    "v21:adi",
     "hlsyn-vitis:2mm",
     "gnosis:rodinia_lud_1_tiling_0",
 )
