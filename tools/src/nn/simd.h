@@ -195,7 +195,7 @@ PROGSG__INLINE void progsg__dots_portable(int32_t *sums, const int16_t *x, size_
     int32_t a = 0, b = 0, c = 0, d = 0;
     const int16_t *y = x + columns, *z = y + columns, *w = z + columns;
     for (int k = 0; k < count; k++) {
-        int16_t weight = weights[k];
+        int16_t weight = (int16_t)weights[k];
         a += weight * x[k], b += weight * y[k], c += weight * z[k], d += weight * w[k];
     }
     sums[0] += a, sums[1] += b, sums[2] += c, sums[3] += d;
