@@ -475,6 +475,62 @@ static void explains_what_hardware_cannot_do(void) {
     }
 }
 
+static void names_mistakes_in_declarations(void) {
+    static const char *const cases[][2] = {
+        {"struct s { void v; } x;", "no constant size"},
+        {"struct s { int v[n]; } x;", "no constant size"},
+        {"struct s { float v : 2; } x;", "a bit-field is an integer"},
+        {"struct s { int v : 33; } x;", "no wider than its type"},
+        {"struct s { int v : -1; } x;", "a bit-field is an integer"},
+        {"struct s { int *; } x;", "a field's name"},
+        {"struct s {}; struct s {};", "defined twice"},
+        {"struct s : int {};", "several bases"},
+        {"enum e : float { A };", "must be an integer"},
+        {"struct;", "a name or '{'"},
+        {"double _Complex z;", "a struct of two numbers"},
+        {"auto t[2] = {1, 2};", "an element type"},
+        {"typedef auto t;", "a type in place of 'auto'"},
+        {"typedef int f(int);", "a pointer to a function"},
+        {"auto x;", "an initialiser"},
+        {"int &r;", "an initialiser"},
+        {"int t[];", "is not known"},
+        {"int t[-1];", "is negative"},
+        {"int;; int *;", "a name"},
+        {"a[0] = sizeof(int x);", "with no name after it"},
+        {"a[0] = sizeof(void);", "no known size"},
+        {"float &r = n;", "of its own type"},
+        {"int *p = &(n + 1);", "not a computed value"},
+        {"ap_int<0> x;", "this width must be"},
+        {"ap_int<99999> x;", "this width must be"},
+        {"hls::stream<void> s;", "have no size"},
+        {"hls::vector<int, 300> v;", "too many lanes"},
+        {"a[0] = ap_int<4>::other;", "write its value"},
+        {"a[0] = int;", "not a type"},
+        {"a[0] = int(1, 2, 3);", "a constructor"},
+        {"a[0] = n[n];", "cannot be indexed"},
+        {"a[0] = a[1.5];", "an integer is needed"},
+        {"a[0] = a * 2;", "cannot be an operand"},
+        {"a[0] = 1.5 % 2;", "cannot be an operand"},
+        {"a[0] = sqrt(1, 2);", "takes 1 arguments"},
+        {"memset(n, 0, 4);", "an array or a pointer"},
+        {"char t[2] = \"abc\";", "longer than its array"},
+        {"int t[2] = {[2] = 1};", "names no element"},
+        {"while () n++;", "a condition"},
+        {"if (int &r = n) n++;", "declare it before"},
+        {"case 1: n++;", "not directly in a switch"},
+        {"switch (n) { default: continue; }", "not inside a loop"},
+        {"goto end; end: end:;", "defined twice"},
+        {"for (; ({ n; });) n--;", "make it a function"},
+        {"for (int x : a) n += x;", "write it with a counter"},
+        {"for (; std::complex<int>(n, 1).real();) n--;", "in a loop's header"}};
+    for (int i = 0; i < PROGSG__COUNT(cases); i++) {
+        char source[512];
+        snprintf(source, sizeof source, INTS("%s"), cases[i][0]);
+        analyse(source);
+        CHECK_CONTAINS(analysis.error.message, cases[i][1]);
+    }
+}
+
 static void keeps_swapped_buffers_apart(void) {
 #define SWEEP "for (int i = 1; i < 63; i++) to[i] = from[i - 1];"
 #define STEPS(body) FLOATS("float *from = a, *to = b; for (int t = 0; t < 4; t++) {" body "}")
@@ -715,6 +771,7 @@ int main(void) {
     RUN(counts_unusual_loops);
     RUN(models_methods_of_bits_and_vectors);
     RUN(explains_what_hardware_cannot_do);
+    RUN(names_mistakes_in_declarations);
     RUN(keeps_swapped_buffers_apart);
     RUN(follows_swapped_buffers);
     RUN(wraps_single_bits);
