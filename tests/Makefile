@@ -7,7 +7,7 @@
 #   make portable           other compilers, C libraries, CPUs and flags; ONLY="tcc musl" picks some
 #   make install-check      installs from the archive and from a clone, and explores a kernel
 #   make fuzz               libFuzzer on each parser, for FUZZ_SECONDS each; ONLY=tcl picks one
-#   make coverage           the share of the library's branches that the tests take, by gcc and gcovr
+#   make coverage           fails unless the tests take 90% of the library's branches, by gcc and gcovr
 include ../tools/flags.mk
 MAKEFLAGS += --no-print-directory
 CFLAGS ?= -O0
@@ -32,6 +32,8 @@ SCRIPTS = $(wildcard $(PATTERNS:=.sh))
 # The tests of the API share the command's compiled library; the others include the parts they test.
 LINKED = $(patsubst %.c,$(BUILD)/%,$(shell grep -l '^.include ".*\(handles\|parsers\).h"' test_*.c))
 export CC CXX
+# Threads that spin while they wait make a busy machine many times slower.
+export OMP_WAIT_POLICY = passive
 export PROGSG_TOOLS = $(abspath $(TOOLS))
 
 test: $(if $(SCRIPTS),tools) $(PROGRAMS)
@@ -76,6 +78,7 @@ build/fuzz/fuzzer build/fuzz/arguments: build/fuzz/%: fuzz/%.c fuzz/parsers.h ..
 coverage:
 	rm -rf build/coverage
 	$(MAKE) test BUILD=build/coverage INSTRUMENT=--coverage IMPLEMENTATION=$(abspath ../tools/src/library.h)
+	find build/coverage/tools -name '*.gc??' ! -name 'progsg.gc??' -delete
 	gcovr --root .. --filter ../tools/src --branches --fail-under-branch 90 build/coverage
 
 clean:
