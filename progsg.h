@@ -13713,12 +13713,12 @@ static double progsg__count_wide(const progsg__ir_scope *loop, const progsg__ir_
         (phi->type.is_unsigned ? 0 : (uint64_t)1 << 63) ^ (phi->step < 0 ? UINT64_MAX : 0);
     uint64_t from = (uint64_t)progsg__ir_in(phi, 0)->range.value ^ flip;
     uint64_t to = (uint64_t)end->range.value ^ flip, step = (uint64_t)fabs(phi->step);
-    if (test->is_unequal)
-        return (to - from) % step ? PROGSG__IR_OPEN : (double)((to - from) / step);
+    uint64_t steps = (to - from) / step;
+    if (test->is_unequal) return (to - from) % step ? PROGSG__IR_OPEN : (double)steps;
     int is_less = ((node->op <= PROGSG__DO_LE) == test->wanted) ^ side ^ (phi->step < 0);
     uint64_t is_strict = (node->op == PROGSG__DO_LT || node->op == PROGSG__DO_GT) == test->wanted;
     if (node->op >= PROGSG__DO_EQ || !is_less || from >= to) return PROGSG__IR_OPEN;
-    uint64_t steps = (to - is_strict - from) / step;
+    steps = (to - is_strict - from) / step;
     return from + steps * step > UINT64_MAX - step ? PROGSG__IR_OPEN : (double)(steps + 1);
 }
 
@@ -24465,7 +24465,7 @@ PROGSG__INLINE void progsg__dots_portable(int32_t *sums, const int16_t *x, size_
     int32_t a = 0, b = 0, c = 0, d = 0;
     const int16_t *y = x + columns, *z = y + columns, *w = z + columns;
     for (int k = 0; k < count; k++) {
-        int16_t weight = weights[k];
+        int16_t weight = (int16_t)weights[k];
         a += weight * x[k], b += weight * y[k], c += weight * z[k], d += weight * w[k];
     }
     sums[0] += a, sums[1] += b, sums[2] += c, sums[3] += d;
