@@ -87,11 +87,10 @@ static void progsg__area_group(progsg__planner *planner, int32_t g) {
 
 /* Copies of an operation in one instance of its scope. A reordered sum needs its common factor
  * once. */
-static double progsg__area_copies(const progsg__planner *planner, int32_t index) {
+static double progsg__area_copies(const progsg__planner *planner, int32_t index, double copies) {
     const progsg__rules *rules = planner->rules;
     const progsg__op *op = &rules->facts->ops[index];
     int32_t scales = planner->floor->roles[index].scales;
-    double copies = progsg__floor_copies(planner, op->region, op->varies);
     if (op->is_index) return rules->traits.does_copy_indices > 0 ? copies : 1;
     if (!scales || rules->traits.does_factor <= 0) return copies;
     const progsg__op *sum = &rules->facts->ops[scales];
@@ -101,19 +100,34 @@ static double progsg__area_copies(const progsg__planner *planner, int32_t index)
     return progsg__min(copies, progsg__floor_copies(planner, sum->region, others));
 }
 
-static void progsg__area_op(progsg__planner *planner, int32_t index) {
+/* What neighbouring operations of one region, which vary with the same loops, have in common. */
+typedef struct progsg__op_run {
+    int32_t region;
+    uint32_t varies;
+    progsg__logic *logic;
+    double copies, waves, root; /* root: of the waves, and at least 1 */
+} progsg__op_run;
+
+static void progsg__area_op(progsg__planner *planner, progsg__op_run *run, int32_t index) {
     const progsg__rules *rules = planner->rules;
     const progsg__op *op = &rules->facts->ops[index];
     const progsg__hardware *unit = &rules->hardware[index];
     const progsg__op_role *role = &planner->floor->roles[index];
     if (unit->cycles <= 0 && op->code != PROGSG__OP_STORE) return;
-    progsg__logic *logic = &planner->floor->regions[planner->parts[op->region].scope];
-    double copies = progsg__area_copies(planner, index);
-    double waves = planner->floor->regions[op->region].waves;
+    if (op->region != run->region || op->varies != run->varies)
+        run->copies = progsg__floor_copies(planner, op->region, run->varies = op->varies);
+    if (op->region != run->region) {
+        run->region = op->region;
+        run->logic = &planner->floor->regions[planner->parts[op->region].scope];
+        run->waves = planner->floor->regions[op->region].waves;
+        run->root = sqrt(progsg__max(run->waves, 1));
+    }
+    progsg__logic *logic = run->logic;
+    double copies = progsg__area_copies(planner, index, run->copies), waves = run->waves;
     logic->operations += copies;
     logic->luts += copies * unit->lut * rules->traits.logic_luts;
-    logic->ffs += (waves > 1 ? copies / sqrt(waves) : copies) * op->bits *
-                  PROGSG__MIN(1, unit->cycles) * rules->traits.stage_ffs;
+    logic->ffs +=
+        copies / run->root * op->bits * PROGSG__MIN(1, unit->cycles) * rules->traits.stage_ffs;
     if (!op->is_index) logic->slices += copies * unit->dsp;
     if (unit->core < 0) return;
     /* Half the adders of a tree start together, and one of a chain. */
@@ -216,7 +230,8 @@ PROGSG__FN void progsg__area(progsg__planner *planner) {
     progsg__floor_link(planner);
     for (int32_t g = 0; g < rules->group_count; g++) progsg__area_find_scalars(planner, g);
     for (int32_t g = 0; g < rules->group_count; g++) progsg__area_group(planner, g);
-    for (int32_t i = 0; i < facts->op_count; i++) progsg__area_op(planner, i);
+    progsg__op_run run = {-1, 0, NULL, 0, 0, 0};
+    for (int32_t i = 0; i < facts->op_count; i++) progsg__area_op(planner, &run, i);
     for (int32_t r = 0; r < facts->region_count; r++)
         if (planner->parts[r].scope == r) progsg__area_scope(planner, r);
     for (int core = 0; planner->floor->cores >> core; core++)

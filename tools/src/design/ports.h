@@ -25,39 +25,41 @@ PROGSG__FN int64_t progsg__ports_magnitude(int64_t stride) {
 }
 
 /* With all_copies, concurrent copies of the scope count as well. */
-PROGSG__FN progsg__touch progsg__ports_reach(const progsg__planner *planner,
-                                             const progsg__group *group, int32_t dim,
-                                             int all_copies) {
+static inline progsg__touch progsg__ports_reach(const progsg__planner *planner,
+                                                const progsg__group *group, int32_t dim,
+                                                int all_copies) {
     const progsg__access *access = group->first;
     const progsg__subscript *subscript = &access->subscripts[dim];
     progsg__touch reach = {group->distinct[dim], (double)(group->high[dim] - group->low[dim]),
                            group->step[dim], subscript->unknown != 0, 0};
+    const int32_t *around = planner->rules->makeups[access->region].around;
+    int32_t scope = planner->parts[access->region].scope;
     for (int32_t level = 0; access->varies >> level; level++) {
-        int64_t stride = progsg__ports_magnitude(subscript->stride[level]);
         int is_irregular = (int)(subscript->irregular >> level & 1);
-        if (!stride && !is_irregular) continue;
-        const progsg__part *loop =
-            &planner->parts[planner->rules->makeups[access->region].around[level]];
-        double width = all_copies && loop->is_concurrent
-                           ? loop->unroll
-                           : progsg__width_at(planner, access->region, level);
-        reach.count *= width;
-        reach.is_scattered |= is_irregular && width > 1;
-        reach.span += (double)stride * (width - 1);
-        if (width > 1) reach.step = progsg__common_divisor(reach.step, stride);
+        if (!subscript->stride[level] && !is_irregular) continue;
+        int64_t stride = progsg__ports_magnitude(subscript->stride[level]);
+        const progsg__part *loop = &planner->parts[around[level]];
+        if (loop->unroll > 1 && (around[level] >= scope || (all_copies && loop->is_concurrent))) {
+            reach.count *= loop->unroll;
+            reach.is_scattered |= is_irregular;
+            reach.span += (double)stride * (loop->unroll - 1);
+            reach.step = progsg__common_divisor(reach.step, stride);
+        }
         if (loop->tiles * loop->iterations > 1)
             reach.moving = progsg__common_divisor(reach.moving,
                                                   stride * (int64_t)progsg__min(loop->unroll, 1e9));
     }
-    if (!reach.is_scattered && reach.step && reach.count > 1)
-        reach.count = progsg__min(reach.count, floor(reach.span / (double)reach.step) + 1);
+    if (!reach.is_scattered && reach.step && reach.count > 1) {
+        double steps = reach.step == 1 ? reach.span : floor(reach.span / (double)reach.step);
+        reach.count = progsg__min(reach.count, steps + 1);
+    }
     return reach;
 }
 
 /* The banks that the scheduler can tell apart among those indices. */
 static double progsg__ports_banks(const progsg__touch *reach, int32_t partition, double factor,
                                   double extent, double rotation_share) {
-    if (factor <= 1 || reach->is_scattered) return 1;
+    if (factor <= 1 || reach->is_scattered || reach->count == 1) return 1;
     int is_split = factor >= extent;
     if (is_split ? reach->moving != 0 : partition == PROGSG__CYCLIC) {
         /* Of a moving index into single elements, the scheduler knows the lowest bits. */
@@ -91,10 +93,10 @@ PROGSG__FN void progsg__ports_partition(progsg__planner *planner, int32_t index,
                              ? progsg__min(reach.count, (double)reach.moving)
                              : reach.count;
             own = progsg__min(own, 1e9);
-            double both = need * own / (double)progsg__common_divisor((int64_t)need, (int64_t)own);
-            need = rules->target.flow == PROGSG__FLOW_VITIS && both <= 4 * progsg__max(need, own)
-                       ? both
-                       : progsg__max(need, own);
+            double most = progsg__max(need, own), both = most;
+            if (rules->target.flow == PROGSG__FLOW_VITIS)
+                both = need * own / (double)progsg__common_divisor((int64_t)need, (int64_t)own);
+            need = both <= 4 * most ? both : most;
             need = need > 0.9 * extent ? progsg__min(extent, 1e9) : progsg__min(need, 1e9);
         }
         memory->partition[d] = PROGSG__CYCLIC;
@@ -158,7 +160,7 @@ static double progsg__ports_load(progsg__planner *planner, const progsg__group *
                                      access->is_store || group->is_updated ? traits->store_share
                                      : group->distinct[d] > 1              ? traits->window_share
                                                               : traits->rotation_share);
-        if (!reach.moving) continue;
+        if (!reach.moving || factor <= 1) continue;
         int is_cyclic = memory->partition[d] == PROGSG__CYCLIC;
         double open =
             factor /

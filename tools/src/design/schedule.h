@@ -10,25 +10,31 @@ typedef struct progsg__clock {
     double barrier[2], latest[2]; /* with and without the chains of unrolled loops */
 } progsg__clock;
 
-static void progsg__schedule_op(progsg__planner *planner, progsg__clock *clock, int32_t index) {
-    const progsg__facts *facts = planner->rules->facts;
-    const progsg__op *op = &facts->ops[index];
-    int32_t first = facts->regions[clock->scope].first_op;
-    double start[2] = {clock->barrier[0], clock->barrier[1]};
-    for (int k = 0; k < 4; k++) {
-        int32_t from = k < 3 ? op->in[k] : op->after;
-        if (from < first || from >= index) continue;
-        if (planner->parts[facts->ops[from].region].scope != clock->scope) continue;
-        for (int v = 0; v < 2; v++) start[v] = PROGSG__MAX(start[v], planner->ready[2 * from + v]);
+/* The operations from begin up to end, which are of one region. */
+static void progsg__schedule_ops(progsg__planner *planner, progsg__clock *shared, int32_t begin,
+                                 int32_t end) {
+    const progsg__rules *rules = planner->rules;
+    const progsg__op *ops = rules->facts->ops;
+    progsg__clock clock = *shared;
+    double *ready = planner->ready;
+    int32_t first = rules->facts->regions[clock.scope].first_op;
+    for (int32_t index = begin; index < end; index++) {
+        const progsg__op *op = &ops[index];
+        double chained = clock.barrier[0], alone = clock.barrier[1];
+        for (int k = 0; k < 4; k++) {
+            int32_t from = k < 3 ? op->in[k] : op->after;
+            if (from < first || from >= index) continue;
+            if (from < begin && planner->parts[ops[from].region].scope != clock.scope) continue;
+            chained = progsg__max(chained, ready[2 * from]);
+            alone = progsg__max(alone, ready[2 * from + 1]);
+        }
+        double cycles = op->is_index ? 0 : rules->hardware[index].cycles;
+        if (op->code == PROGSG__OP_LOAD || op->code == PROGSG__OP_STORE)
+            cycles += planner->waits[rules->group_of[op->access]];
+        clock.latest[0] = progsg__max(clock.latest[0], ready[2 * index] = chained + cycles);
+        clock.latest[1] = progsg__max(clock.latest[1], ready[2 * index + 1] = alone + cycles);
     }
-    double cycles = planner->rules->hardware[index].cycles;
-    if (op->is_index) cycles = 0;
-    if (op->code == PROGSG__OP_LOAD || op->code == PROGSG__OP_STORE)
-        cycles += planner->waits[planner->rules->group_of[op->access]];
-    for (int v = 0; v < 2; v++) {
-        planner->ready[2 * index + v] = start[v] + cycles;
-        clock->latest[v] = PROGSG__MAX(clock->latest[v], start[v] + cycles);
-    }
+    *shared = clock;
 }
 
 /* Recurses only into dissolved regions, which the analysis limits in depth. */
@@ -36,7 +42,7 @@ static void progsg__schedule_region(progsg__planner *planner, progsg__clock *clo
     const progsg__region *regions = planner->rules->facts->regions;
     int32_t op = regions[r].first_op;
     for (int32_t c = r + 1; c < regions[r].end; c = regions[c].end) {
-        for (; op < regions[c].first_op; op++) progsg__schedule_op(planner, clock, op);
+        progsg__schedule_ops(planner, clock, op, regions[c].first_op);
         if (planner->parts[c].style == PROGSG__STYLE_UNROLLED)
             progsg__schedule_region(planner, clock, c);
         else
@@ -44,13 +50,13 @@ static void progsg__schedule_region(progsg__planner *planner, progsg__clock *clo
                 clock->barrier[v] = clock->latest[v] = ceil(clock->latest[v]);
         op = PROGSG__MAX(op, regions[c].end_op);
     }
-    for (; op < regions[r].end_op; op++) progsg__schedule_op(planner, clock, op);
+    progsg__schedule_ops(planner, clock, op, regions[r].end_op);
     double chain = planner->parts[r].path;
     if (r == clock->scope || chain <= 0) return;
-    for (op = regions[r].first_op; op < regions[r].end_op; op++) {
-        planner->ready[2 * op] += chain;
-        clock->latest[0] = PROGSG__MAX(clock->latest[0], planner->ready[2 * op]);
-    }
+    double latest = clock->latest[0];
+    for (op = regions[r].first_op; op < regions[r].end_op; op++)
+        latest = progsg__max(latest, planner->ready[2 * op] += chain);
+    clock->latest[0] = latest;
 }
 
 /* The II of a pipeline that has no hint that its updates of an array are independent. It waits for

@@ -180,7 +180,8 @@ PROGSG__FN uint64_t progsg__worker_identity(const progsg_estimator *estimator,
     size_t costs = estimator->rows * PROGSG__COSTS, features = estimator->rows * PROGSG__FEATURES;
     if (worker->reader)
         return progsg__hash_point(worker->points[lane], estimator->space->parameter_count);
-    uint64_t hash = progsg__hash_bytes(plan->extrapolated != 0, plan->least, sizeof plan->least);
+    uint64_t hash = 2 * (uint64_t)plan->refusals + (plan->extrapolated != 0);
+    hash = progsg__hash_bytes(hash, plan->least, sizeof plan->least);
     hash = progsg__hash_bytes(hash, worker->costs + lane * costs, costs * sizeof(double));
     return progsg__hash_bytes(hash, worker->features + lane * features, features * sizeof(float));
 }
