@@ -255,6 +255,7 @@ typedef struct progsg_estimate {
     double p_valid;          /* the chance that the tool accepts the design and finishes */
     int extrapolated;        /* no measured design had such pragmas or settings */
     progsg_outcome measured; /* see progsg_learn */
+    int64_t refusals;        /* loops whose pragmas the flow rules expect to fail the run */
 } progsg_estimate;
 
 /* Runs the model's encoders on the kernel, once. A paper form's run again for each design. */
@@ -21732,15 +21733,74 @@ PROGSG__FN progsg__replay progsg__replay_equip(progsg__job *job, progsg__replay 
 #ifndef PROGSG__FEATURES_H
 #define PROGSG__FEATURES_H
 
+/* The features that describe a row's area and its chance to fail; features.h lists them with the
+ * others, and gives them planner, index, and part or memory. */
+#ifndef PROGSG__AREA_FEATURES_H
+#define PROGSG__AREA_FEATURES_H
+
+/* clang-format off */
+#define PROGSG__LOGIC planner->floor->regions[index]
+#define PROGSG__AREA_REGION_FEATURES(F) \
+    F(operations, progsg__scaled(PROGSG__LOGIC.operations)) \
+    F(all_operations, progsg__scaled(PROGSG__LOGIC.operations * part->copies * part->unroll / PROGSG__LOGIC.width / 64)) \
+    F(multiplexers, progsg__scaled(PROGSG__LOGIC.mux_inputs / 4)) \
+    F(selectors, progsg__scaled(PROGSG__LOGIC.selectors / 1000)) \
+    F(instances, progsg__scaled(PROGSG__LOGIC.core_copies - 1)) \
+    F(design_banks, index ? 0 : progsg__scaled(planner->floor->banks / 64))
+
+#define PROGSG__STORE planner->floor->stores[index - facts->region_count]
+#define PROGSG__AREA_ARRAY_FEATURES(F) \
+    F(buffers, progsg__scaled(memory->copies)) \
+    F(replicas, 2 * progsg__scaled(memory->replicas)) \
+    F(all_banks, progsg__scaled(PROGSG__STORE.banks)) \
+    F(bank_words, progsg__scaled(PROGSG__MIN(PROGSG__STORE.smallest_bank, 8192) / 16)) \
+    F(ultra, PROGSG__STORE.is_ultra) \
+    F(deep, PROGSG__STORE.is_deep)
+
+#define PROGSG__VERDICT planner->review->verdicts[index]
+#define PROGSG__REVIEW_REGION_FEATURES(F) \
+    F(refused, PROGSG__VERDICT.is_refused) \
+    F(tries_stages, PROGSG__VERDICT.tries_body || PROGSG__VERDICT.tries_strips) \
+    F(no_copies, PROGSG__VERDICT.no_copies) \
+    F(one_stage, PROGSG__VERDICT.one_stage) \
+    F(linked_stages, PROGSG__VERDICT.linked_stages) \
+    F(linked_strips, PROGSG__VERDICT.linked_strips || PROGSG__VERDICT.split_words) \
+    F(nested_strips, PROGSG__VERDICT.nested_strips || PROGSG__VERDICT.tiled_copies) \
+    F(dropped, part->is_dropped)
+/* clang-format on */
+
+#endif
 /* The flow rules as a whole: a design goes in and its plan comes out, with no allocation, in time
  * linear in the kernel's operations. */
 #ifndef PROGSG__RULES_H
 #define PROGSG__RULES_H
 
+/* Lower bounds on area, from the parts of a circuit that the pragmas alone decide. No correction
+ * goes under them, so search cannot feed on the model's errors. Each has a margin for what a tool
+ * folds away. */
+#ifndef PROGSG__LEAST_AREA_H
+#define PROGSG__LEAST_AREA_H
+
 /* Area, from the schedule. A scope needs enough cores for its operations at its II, and scopes
- * that never run at once share theirs within a module. Arrays cost their banks and their bus. */
+ * that never run at once share theirs within a module. Sharing costs multiplexers, which the tools
+ * report by their inputs whatever their width. */
 #ifndef PROGSG__AREA_H
 #define PROGSG__AREA_H
+
+/* The area of arrays: their banks, as registers, LUTs, block RAM or UltraRAM, and their buses.
+ * It follows the tools' reports, which count a very deep bank as fewer blocks than it takes. */
+#ifndef PROGSG__STORAGE_H
+#define PROGSG__STORAGE_H
+
+/* Merlin's buffers: it copies each array argument between DRAM and block RAM, as far out in the
+ * nest as the buffer's size and the tiled loops allow, over the widest aligned bus. */
+#ifndef PROGSG__BURSTS_H
+#define PROGSG__BURSTS_H
+
+/* The part of an array that one of Merlin's transfers moves: the box around all that some accesses
+ * cover in one iteration, or one tile, of a region. */
+#ifndef PROGSG__BOXES_H
+#define PROGSG__BOXES_H
 
 /* Memory ports: how many cycles one iteration of each scope needs for its accesses, given how the
  * arrays are partitioned, and the partitions that a tool picks to bring that down to one. */
@@ -21763,7 +21823,7 @@ PROGSG__FN progsg__replay progsg__replay_equip(progsg__job *job, progsg__replay 
 
 
 /* Raise it whenever a rule or a feature changes: a blob corrects one version only. */
-enum { PROGSG__RULES_VERSION = 1 };
+enum { PROGSG__RULES_VERSION = 2 };
 
 enum { PROGSG__CYCLES, PROGSG__LUT, PROGSG__FF, PROGSG__DSP, PROGSG__BRAM, PROGSG__COSTS };
 
@@ -21803,6 +21863,7 @@ typedef struct progsg__plan {
     progsg__row *rows;
     double least[PROGSG__COSTS]; /* physical lower bounds on the totals */
     int32_t extrapolated;        /* it uses something that no label covers */
+    int32_t refusals;            /* regions whose refusal fails the run */
 } progsg__plan;
 
 #endif
@@ -21810,6 +21871,11 @@ typedef struct progsg__plan {
  * length of each recurrence, and accesses gathered into groups that move together. */
 #ifndef PROGSG__PROFILE_H
 #define PROGSG__PROFILE_H
+
+/* What the flow rules know of a kernel and target before they see a design. profile.h fills it in.
+ */
+#ifndef PROGSG__MAKEUP_H
+#define PROGSG__MAKEUP_H
 
 /* The hardware behind one operation: its delay at the target's clock, and its area.
  * Cores are the large units that a tool shares between operations; the rest is plain logic. */
@@ -21824,55 +21890,130 @@ typedef struct progsg__plan {
 #ifndef PROGSG__TRAITS_H
 #define PROGSG__TRAITS_H
 
+/* The traits of each tool version that decide area; traits.h explains them and reads them. */
+#ifndef PROGSG__AREA_TRAITS_H
+#define PROGSG__AREA_TRAITS_H
+
+/* Columns: Merlin 2018.3, 2020.2 and 2021.1, then Vitis 2021.1 and 2025.1. */
+/* clang-format off */
+#define PROGSG__AREA_TRAITS(T) \
+    T(turn_share,         0.1, 0, 0, 0, 0) /* copies that take turns have cores of their own */ \
+    T(parallel_share,     1, 0.7, 0, 0, 0) /* so do parallel copies that gain no time */ \
+    T(sunk_share,         1, 0, 1, 0, 0) /* so do copies that sink into a pipeline */ \
+    T(colliding_share,    0, 0.1, 0, 0, 0) /* so do sunk copies whose stores may collide */ \
+    T(control_share,      0.2, 0.3, 0, 1, 1) /* all have logic of their own */ \
+    T(callee_share,       0.2, 0.2, 0.2, 0, 0.2) /* and of the functions that they call */ \
+    T(eager_share,        0.8, 1, 0.9, 0.7, 0) /* unpipelined code has cores for all that is ready */ \
+    T(tight_share,        0.7, 0, 1, 0.8, 0.8) /* so has a pipeline that a recurrence spans */ \
+    T(patient_share,      1, 1, 1, 0.2, 1) /* they wait for the slower of loads and stores */ \
+    T(remainder_share,    1, 0.6, 0.5, 0, 0) /* so has an unrolled remainder */ \
+    T(stalled_core_share, 0.1, 0.4, 0.1, 1, 1) /* a pipeline that a window stalls reuses cores */ \
+    T(reuse_depth,        8, 4, 8, 32, 4) /* cycles between a core's uses, unpipelined */ \
+    T(unshared_cores,     0.02, 0.02, 0.2, 0.02, 0.02) /* the part that a module's loops do not share */ \
+    T(certain_cores,      0.5, 0.7, 0.7, 0.8, 0.8) /* the part that a lower bound counts on */ \
+    T(does_factor,        1, 1, 1, 0, 0) /* a reordered sum takes out a common factor */ \
+    T(does_copy_indices,  0, 0, 0, 1, 1) /* unrolled copies compute their own */ \
+    T(core_luts,          1.3, 1.2, 0.95, 0.98, 1) /* this and the next three are scales */ \
+    T(core_ffs,           1.7, 0.98, 1.4, 1, 0.87) \
+    T(logic_luts,         0.7, 0.7, 0.7, 0.5, 1) \
+    T(stage_ffs,          0.7, 0.46, 0.12, 0.1, 0.8) \
+    T(delay_ffs,          0.0005, 0.004, 0.002, 0.002, 0.001) /* a loaded bit, for each stage */ \
+    T(scope_luts,         400, 200, 200, 49, 50) /* control */ \
+    T(pipeline_luts,      200, 200, 200, 1000, 100) \
+    T(pipeline_ffs,       100, 100, 100, 740, 100) \
+    T(state_luts,         5, 60, 39, 2.5, 2.5) \
+    T(access_luts,        48, 12, 17, 6, 37) \
+    T(access_ffs,         32, 43, 32, 1.4, 16) \
+    T(divider_luts,       100, 1600, 370, 70, 100) /* an access that divides to find its bank */ \
+    T(divider_ffs,        390, 400, 280, 140, 130) \
+    T(mux_luts,           0.5, 0.5, 0.5, 3, 17) /* each further bank that an access may reach */ \
+    T(mux_ffs,            0.25, 0.25, 0.25, 0.5, 3.7) \
+    T(sharing_luts,       14, 20, 10, 13, 5) /* each further operation on a core */ \
+    T(sharing_ffs,        40, 20, 70, 13, 5) \
+    T(gather_luts,        600, 150, 75, 50, 25) /* each of several indirect accesses */ \
+    T(gather_muxes,       0.01, 1, 2, 0.01, 0.005) /* LUTs a bit, where selectors serve them */ \
+    T(register_muxes,     1, 0.95, 0.6, 0, 0) /* the same for a moving store into scalars */ \
+    T(does_halve,         0, 1, 1, 0, 0) /* a buffer's partition counts on two ports */ \
+    T(joint_banks,        2048, 2048, 2048, 2048, 2048) /* the most that several users of a buffer get */ \
+    T(offset_share,       1, 0.2, 0.1, 0, 0) /* each offset of a window has its own banks */ \
+    T(entire_share,       0.5, 0, 1, 0, 0) /* a tile's buffer holds all of an array that is read */ \
+    T(read_buffers,       0.58, 1.7, 1, 1, 1) /* of one reference in a tile */ \
+    T(written_buffers,    3.9, 1, 1, 1, 1) \
+    T(bank_luts,          60, 78, 57, 28, 14) \
+    T(drain_luts,         10, 10, 100, 10, 10) /* a bank that is written back to a bus */ \
+    T(cell_ffs,           0.5, 1, 0.25, 1, 1) /* a bit of an array that is split completely */ \
+    T(small_bank_bits,    800, 4100, 4100, 1300, 4100) /* up to this, a bank is LUTs */ \
+    T(small_bank_luts,    0.5, 3.7, 0.7, 1, 1) /* a bit of its width */ \
+    T(small_bank_ffs,     1, 1.3, 1, 0.5, 1) \
+    T(small_bank_blocks,  0.37, 0.005, 0.01, 0.04, 0.007) \
+    T(replica_share,      0, 0, 0, 0.2, 0.7) /* more read ports cost more blocks */ \
+    T(ultra_buffer_bits,  8e6, 8e6, 1e9, 1e9, 1e9) /* so do larger buffers */ \
+    T(ultra_blocks,       0.053, 0.02, 0.02, 0.02, 0.02) /* the part of their blocks that is left */ \
+    T(deep_share,         0, 0, 0, 0.7, 0) /* the report counts all blocks of a deep bank */ \
+    T(bus_luts,           0.75, 2.3, 1.5, 1, 1) /* scales on an AXI adapter */ \
+    T(bus_ffs,            1.3, 1.8, 1.3, 1.3, 1)
+/* clang-format on */
+
+#endif
 
 /* Columns: Merlin 2018.3, 2020.2 and 2021.1, then Vitis 2021.1 and 2025.1. */
 /* clang-format off */
 #define PROGSG__TRAITS(T) \
-    T(float_scale,        2.4, 1.1, 1, 1, 1) /* on the latency of floating-point cores */ \
-    T(logic_scale,        2, 2.5, 1, 1, 1) /* on the delay of plain logic */ \
-    T(load_cycles,        2, 2, 2, 1, 1) /* from a block RAM */ \
-    T(store_cycles,       1, 1, 1, 0, 0) /* beyond the cycle that gives the value */ \
-    T(bus_cycles,         70, 70, 70, 8, 8) /* of an AXI access outside a burst */ \
-    T(divider_cycles,     0, 0, 0, 12, 12) /* to find one of a number of banks that is no power of two */ \
-    T(memory_cycles,      8, 2.8, 4, 2, 2) /* added to a recurrence through memory */ \
-    T(promoted_cycles,    5.6, 0, 1, 4.2, 1) /* added to one on a single element */ \
-    T(tree_interval,      1.1, 0.56, 1, 1, 1) /* a reordered sum's II, in adder latencies */ \
-    T(entry_cycles,       2, 0, 3, 3, 3) /* to start and drain a pipeline */ \
-    T(step_cycles,        1, 1, 1, 1, 1) /* of control in a sequential iteration */ \
-    T(read_ports,         4, 2, 2, 3.1, 20) /* of a bank that a pipeline may replicate */ \
-    T(auto_trips,         0, 64, 64, 64, 64) /* the longest loop unrolled unasked */ \
-    T(burst_cycles,       200, 280, 150, 8, 8) /* before a burst's first word */ \
-    T(row_cycles,         14, 22, 0, 0, 0) /* between the rows of a transfer */ \
-    T(write_row_cycles,   50, 50, 140, 0, 0) /* the same when writing */ \
-    T(misaligned_cycles,  50, 80, 0, 0, 0) /* for each row that splits a bus word */ \
-    T(halo_cycles,        3.2, 4, 5, 0, 0) /* an element, when parallel copies share rows */ \
-    T(does_outline,       0, 0, 1, 1, 1) /* pipelines run beside each other */ \
-    T(does_flatten_loose, 0, 0, 0, 1, 1) /* despite statements between the loops */ \
-    T(does_flatten_fixed, 0, 1, 0, 1, 0) /* despite invariants of the inner loop */ \
-    T(does_prefer_flat,   0, 0, 0, 1, 1) /* to unrolling a short inner loop */ \
-    T(does_reorder,       0, 0, 1, 0, 0) /* floating-point sums, unasked */ \
-    T(does_obey_off,      0, 0, 0, 1, 0) /* `pipeline off` stops automatic pipelining */ \
-    T(rotation_share,     0, 0, 0.2, 0, 0.2) /* banks that rotate with a counter conflict */ \
-    T(window_share,       1, 1, 1, 0.5, 0.2) /* the same, for a window of offsets */ \
-    T(rest_share,         0.1, 0.1, 0.3, 0, 0) /* a remainder loop is not pipelined */ \
-    T(unhinted_share,     1, 0, 0.5, 0, 0) /* an updated array stalls an automatic pipeline */ \
-    T(outermost_share,    1, 0.2, 0, 1, 1) /* all copies of an outermost loop take turns */ \
-    T(uneven_share,       0, 0, 0, 0.4, 0.6) /* exit tests order unrolled copies */ \
-    T(guard_share,        1, 1, 0, 0, 0.6) /* so do guarded accesses */ \
-    T(dynamic_share,      0, 0, 0, 0.8, 0.6) /* so do stores to a bank chosen at run time */ \
-    T(divider_share,      0, 0, 0, 0.6, 0.6) /* so do banks found by division */ \
-    T(ultra_depth,        1e9, 1e9, 1e9, 1e9, 1000) /* deeper banks go to UltraRAM */ \
-    T(reuse_depth,        4, 4, 8, 8, 8) /* cycles between a core's uses, unpipelined */ \
-    T(copy_cores,         0.12, 0.12, 0.17, 0.15, 0.075) /* exponent: cores of copies that take turns */ \
-    T(core_luts,          1, 1, 1, 1, 1) /* this and the rest scale area */ \
-    T(core_ffs,           2, 1, 1.4, 2, 1) \
-    T(logic_luts,         1, 0.5, 1, 0.5, 1) \
-    T(mux_luts,           0.15, 0.3, 0.3, 0.075, 0.3) \
-    T(register_muxes,     1, 1, 1, 0, 0) \
-    T(gather_muxes,       1, 1, 2, 0, 0) \
-    T(access_luts,        12, 12, 12, 6, 24) \
-    T(stage_ffs,          0.5, 0.25, 0.35, 0.06, 0.8) \
-    T(small_bank_bits,    920, 5000, 5000, 1300, 4300) /* up to this, a bank is LUTs */
+    T(float_scale,         2.5, 1, 1, 1, 1) /* on the latency of floating-point cores */ \
+    T(heavy_scale,         1.6, 1, 1.2, 1, 1) /* and again on division and functions */ \
+    T(logic_scale,         1, 1.2, 0.5, 1, 1) /* on the delay of plain logic */ \
+    T(load_cycles,         2, 4, 2, 1, 2) /* from a block RAM */ \
+    T(store_cycles,        1, 2, 1, 0, 0) /* beyond the cycle that gives the value */ \
+    T(bus_cycles,          70, 70, 70, 8, 8) /* of an AXI access outside a burst */ \
+    T(divider_cycles,      3, 3, 0, 12, 12) /* to find one of a number of banks that is no power of two */ \
+    T(memory_cycles,       4, 4, 4, 2, 2) /* added to a recurrence through memory */ \
+    T(promoted_cycles,     2, 0, 0, 4.2, 1) /* added to one on a single element */ \
+    T(tree_interval,       0.88, 0.12, 1, 1, 1) /* a reordered sum's II, in adder latencies */ \
+    T(split_interval,      0.97, 0.25, 1, 1, 1) /* the same, when Merlin splits it among parallel copies */ \
+    T(tree_cycles,         1, 0, 1.5, 0, 0) /* added to each level of its tree */ \
+    T(entry_cycles,        2, 3, 6, 3, 3) /* to start and drain a pipeline */ \
+    T(step_cycles,         1, 1, 1, 1, 1) /* of control in a sequential iteration */ \
+    T(read_ports,          2, 2, 6, 3.1, 10) /* of a bank that a pipeline may replicate */ \
+    T(auto_trips,          0, 64, 64, 64, 64) /* the longest loop unrolled unasked */ \
+    T(burst_cycles,        50, 60, 95, 8, 8) /* before a burst's first word */ \
+    T(tile_cycles,         25, 200, 50, 0, 0) /* more, for a write inside a loop */ \
+    T(row_cycles,          26, 50, 8, 0, 0) /* between the rows of a transfer */ \
+    T(rest_row_cycles,     18, 4.5, 35, 0, 0) /* of the columns that a remainder loop reads */ \
+    T(write_row_cycles,    12, 10, 30, 0, 0) /* between the rows of a write */ \
+    T(narrow_row_cycles,   140, 140, 140, 0, 0) /* the same when a tile narrows the bus */ \
+    T(ragged_cycles,       1, 4, 7, 0, 0) /* an element, to write rows that end inside a bus word */ \
+    T(split_word_cycles,   4, 7, 125, 0, 0) /* a lane, to write a tile that starts inside one */ \
+    T(does_outline,        0, 0, 1, 1, 1) /* pipelines run beside each other */ \
+    T(does_flatten_loose,  0, 0, 0, 1, 1) /* despite statements between the loops */ \
+    T(does_flatten_guard,  1, 1, 0, 1, 1) /* despite a branch in it */ \
+    T(does_flatten_sums,   0, 0, 0, 1, 1) /* despite an element that it accumulates */ \
+    T(does_prefer_flat,    0, 0, 0, 1, 1) /* to unrolling a short inner loop */ \
+    T(does_reorder,        0, 0, 1, 0, 0) /* floating-point sums, unasked */ \
+    T(does_obey_off,       0, 0, 0, 1, 0) /* `pipeline off` stops automatic pipelining */ \
+    T(does_pair_ports,     0, 0, 1, 0, 0) /* a window gets half the banks that it needs */ \
+    T(does_copy,           1, 1, 0, 0, 0) /* the copies of part of a loop run side by side too */ \
+    T(does_hoist_tiles,    0, 0, 1, 0, 0) /* a read that outer loops would repeat leaves its tile */ \
+    T(does_repeat,         1, 0, 1, 0, 0) /* each reference to an element has a transfer */ \
+    T(does_reshape,        0, 0, 1, 0, 0) /* a buffer's rows take the length of a parallel factor */ \
+    T(rotation_share,      1, 0, 0.2, 0, 0.2) /* banks that rotate with a counter conflict */ \
+    T(window_share,        1, 1, 0.5, 0.5, 0.2) /* the same, for a window of offsets */ \
+    T(store_share,         1, 1, 1, 0, 0.2) /* the same, for stores */ \
+    T(conflict_share,      1, 0.5, 0, 0, 0) /* reads conflict in the banks that Merlin chose */ \
+    T(stencil_share,       0.3, 0.5, 0, 0, 0) /* all do, when a wide window moves over odd rows */ \
+    T(dispute_share,       0.6, 1, 0.8, 0, 0) /* stores conflict where the loops that use a buffer disagree */ \
+    T(rest_share,          0.1, 0.1, 0, 0, 0) /* a remainder loop is not pipelined */ \
+    T(queue_share,         0, 0, 0.6, 0, 0) /* the transfers of a tile take turns */ \
+    T(unhinted_share,      1, 0, 0, 0, 0) /* an updated array stalls an automatic pipeline */ \
+    T(whole_share,         0.3, 0.2, 0, 1, 1) /* copies that hold loops take turns */ \
+    T(jam_share,           0.4, 0, 0, 1, 1) /* so do copies that sink into a pipeline */ \
+    T(uneven_share,        0, 0, 0, 0.4, 0.6) /* exit tests order unrolled copies */ \
+    T(guard_share,         0, 0, 0, 0, 0.6) /* so do guarded accesses */ \
+    T(guarded_store_share, 1, 1, 1, 0, 0.8) /* so do guarded stores */ \
+    T(flat_guard_share,    0.8, 0, 0, 0, 1) /* even in a flattened pipeline */ \
+    T(row_store_share,     0.3, 1, 0.8, 0, 0) /* and the stores of a remainder to a matrix */ \
+    T(dynamic_share,       0, 0, 0, 0.8, 0.6) /* so do stores to a bank chosen at run time */ \
+    T(divider_share,       0, 0, 1, 0.6, 0.6) /* so do banks found by division */ \
+    PROGSG__AREA_TRAITS(T)
 /* clang-format on */
 
 #define PROGSG__TRAIT_FIELD(name, a, b, c, d, e) double name;
@@ -21890,6 +22031,15 @@ PROGSG__FN progsg__traits progsg__traits_of(progsg__tool tool) {
     const double(*values)[PROGSG__TOOLS] = progsg__trait_values;
     PROGSG__TRAITS(PROGSG__TRAIT_READ)
     return traits;
+}
+
+/* Unlike fmax and fmin, which must look for NaN, these take one instruction. */
+PROGSG__FN double progsg__max(double a, double b) {
+    return a > b ? a : b;
+}
+
+PROGSG__FN double progsg__min(double a, double b) {
+    return a < b ? a : b;
 }
 
 /* The geometric mean of two outcomes, weighted by a share. */
@@ -21984,6 +22134,17 @@ static double progsg__multiplier_slices(double narrow, double wide, double resul
                : fmin(ceil(narrow / 18) * ceil(wide / 27), parts * (parts + 1) / 2);
 }
 
+/* The fewest powers of two whose sums and differences give a constant operand; 64 if it is none. */
+static int progsg__operand_terms(const progsg__op *ops, const progsg__op *op, int k) {
+    if (op->in[k] < 0 || ops[op->in[k]].code != PROGSG__OP_CONSTANT) return 64;
+    int terms = 0;
+    for (uint64_t rest = (uint64_t)fmin(fabs(ops[op->in[k]].constant), 1e18); rest; rest >>= 1) {
+        terms += (int)(rest & 1);
+        rest += (rest & 3) == 3;
+    }
+    return terms;
+}
+
 PROGSG__FN progsg__hardware progsg__hardware_of(const progsg__op *ops, const progsg__op *op,
                                                 const progsg__traits *traits, double clock_ns) {
     progsg__hardware unit = {0, 0, 0, progsg__core_of(op)};
@@ -22002,6 +22163,10 @@ PROGSG__FN progsg__hardware progsg__hardware_of(const progsg__op *ops, const pro
     case PROGSG__OP_LOGIC: ns = 0.25, unit.lut = bits; break;
     case PROGSG__OP_SELECT: ns = 0.35, unit.lut = bits; break;
     case PROGSG__OP_MUL: {
+        if (progsg__operand_terms(ops, op, 0) <= 2 || progsg__operand_terms(ops, op, 1) <= 2) {
+            ns = 0.6 + bits / 100, unit.lut = bits + 7; /* two shifts and an adder */
+            break;
+        }
         double a = progsg__operand_bits(ops, op, 0), b = progsg__operand_bits(ops, op, 1);
         ns = 1 + (a + b) / 26, unit.dsp = progsg__multiplier_slices(fmin(a, b), fmax(a, b), bits);
         unit.lut = unit.dsp > 0 ? 1 + 10 * (unit.dsp - 1) : a * b * 0.6;
@@ -22025,6 +22190,7 @@ typedef struct progsg__group {
     int64_t low[PROGSG__MAX_DIMS], high[PROGSG__MAX_DIMS]; /* of the offsets */
     int64_t step[PROGSG__MAX_DIMS];                        /* their common divisor */
     double distinct[PROGSG__MAX_DIMS];
+    int32_t is_updated;   /* its region also stores to the array */
     double update_cycles; /* stores: the longest path from a load of the array, or 0 */
 } progsg__group;
 
@@ -22034,12 +22200,19 @@ typedef struct progsg__makeup {
     int32_t children, only_child;
     int32_t first_is_free; /* it is a last child that shares no array with the first */
     int32_t wave;          /* the first of the siblings that it may run beside, or itself */
-    int32_t memory_ops, float_ops, heavy_ops, integer_ops, carried_scalars;
-    int32_t invariant_ops, invariant_cores; /* loads and cores that its iterations do not change */
+    int32_t memory_ops, float_ops, heavy_ops, integer_ops;
+    int32_t invariant_ops; /* loads and cores that its iterations do not change */
     int32_t array_flow, array_order, scalar_flow, reductions; /* dependences that it carries */
-    int32_t is_gather, is_guarded;
+    int32_t invariant_stores; /* to an element that its iterations do not change */
+    int32_t subtractions;     /* among its float_ops */
+    int32_t is_gather, is_guarded, guards_store;
+    int32_t stores_rows; /* it stores along a matrix */
+    int32_t waves;       /* of its children */
+    double visits;       /* the runs of its body in the source */
 
-    int32_t has_halo; /* neighbouring iterations use the same rows of an array */
+    int32_t has_halo;  /* neighbouring iterations use the same rows of an array */
+    int32_t cuts_rows; /* they use parts of the same row */
+
     int32_t holds_stream;
     int32_t holds_gather; /* it or a descendant */
     double path;          /* cycles of its longest path, descendants' ops included, all once */
@@ -22053,16 +22226,21 @@ typedef struct progsg__rules {
     int32_t *group_of;          /* an access */
     progsg__hardware *hardware; /* an op */
     double *chain_cycles;       /* a dependence: from its read to its write, memory left out */
+    double *alias_cycles;       /* the same, from a read that a tool takes for its own; or 0 */
     progsg__makeup *makeups;    /* a region */
     progsg__group *groups;      /* by array, then in program order */
     int32_t *first_group;       /* an array, and one past the last */
     int32_t group_count;
+    double *footprints; /* an array: elements that the kernel is sure to touch */
+    int64_t *pitches;   /* an array: the elements of a row, even if the source flattens it; or 0 */
 } progsg__rules;
 
 /* How far back a search for a like group or a path goes, which keeps the work linear. */
 enum { PROGSG__GROUP_WINDOW = 24, PROGSG__PATH_WINDOW = 4096 };
 
 PROGSG__FN int64_t progsg__common_divisor(int64_t a, int64_t b) {
+    if (a == 1 || b == 1) return 1;
+    if (!a) a = b, b = 0;
     while (b) {
         int64_t rest = a % b;
         a = b, b = rest;
@@ -22073,6 +22251,15 @@ PROGSG__FN int64_t progsg__common_divisor(int64_t a, int64_t b) {
 PROGSG__FN uint32_t progsg__level_bit(const progsg__region *region) {
     return region->kind == PROGSG__REGION_LOOP ? 1u << (region->levels - 1) : 0;
 }
+
+/* Merlin gives each reference to an argument that is only read a buffer of its own. */
+PROGSG__FN int progsg__has_own_buffers(const progsg__rules *rules, int32_t index) {
+    const progsg__array *array = &rules->facts->arrays[index];
+    return rules->target.flow == PROGSG__FLOW_MERLIN && array->kind == PROGSG__ARRAY_PORT &&
+           !array->is_written;
+}
+
+#endif
 
 /* The longest path from one op to a later one, or -1 if there is none. */
 static double progsg__profile_path(const progsg__rules *rules, int32_t start, int32_t end,
@@ -22085,7 +22272,7 @@ static double progsg__profile_path(const progsg__rules *rules, int32_t start, in
         double longest = -1;
         for (int k = 0; k < 4; k++) {
             int32_t from = k < 3 ? ops[i].in[k] : ops[i].after;
-            if (from >= start && from < i) longest = fmax(longest, reach[from - start]);
+            if (from >= start && from < i) longest = progsg__max(longest, reach[from - start]);
         }
         reach[i - start] = longest < 0 || is_memory ? longest : longest + rules->hardware[i].cycles;
     }
@@ -22145,23 +22332,67 @@ static void progsg__profile_sharing(progsg__rules *rules, const progsg__access *
 
 static void progsg__profile_halo(progsg__rules *rules, const progsg__group *group) {
     const progsg__access *access = group->first;
-    for (int32_t d = 0; d < rules->facts->arrays[access->array].dims; d++)
+    int32_t dims = rules->facts->arrays[access->array].dims;
+    for (int32_t d = 0; d < dims; d++)
         for (int32_t level = 0; access->varies >> level; level++) {
             int64_t stride = access->subscripts[d].stride[level];
-            if (stride && (double)(group->high[d] - group->low[d]) >= fabs((double)stride))
-                rules->makeups[rules->makeups[access->region].around[level]].has_halo = 1;
+            progsg__makeup *loop = &rules->makeups[rules->makeups[access->region].around[level]];
+            if (!stride) continue;
+            loop->has_halo |= (double)(group->high[d] - group->low[d]) >= fabs((double)stride);
+            loop->cuts_rows |= d == dims - 1 && (d > 0 || access->varies >> level > 1);
         }
+}
+
+/* The length of the rows that a flat index such as i * N + j walks along; 0 for any other. */
+static int64_t progsg__profile_pitch(const progsg__access *access) {
+    int64_t pitch = 0;
+    int has_columns = 0;
+    for (int32_t level = 0; access->varies >> level; level++) {
+        int64_t stride = access->flat.stride[level];
+        if (stride == 1 || stride == -1)
+            has_columns = 1;
+        else
+            pitch = progsg__common_divisor(pitch, stride);
+    }
+    return has_columns ? pitch : 0;
+}
+
+/* Distinct elements that an access touches at least: a loop multiplies them if its stride leaps
+ * over all that the loops with smaller strides reach. */
+static double progsg__profile_footprint(const progsg__rules *rules, const progsg__access *access) {
+    double elements = 1, span = 0;
+    if (access->flat.irregular || access->is_guarded) return 1;
+    for (;;) {
+        double stride = 0, trips = 0;
+        for (int32_t level = 0; access->varies >> level; level++) {
+            double own = fabs((double)access->flat.stride[level]);
+            double count =
+                rules->facts->regions[rules->makeups[access->region].around[level]].trips_min;
+            if (own > span && count > 1 && (stride <= 0 || own < stride))
+                stride = own, trips = count;
+        }
+        if (stride <= 0) return rules->makeups[access->region].visits > 0 ? elements : 0;
+        elements *= trips;
+        span += stride * (trips - 1);
+    }
 }
 
 static void progsg__profile_array(progsg__rules *rules, int32_t index, double *reach) {
     const progsg__array *array = &rules->facts->arrays[index];
-    int32_t last_load = -1;
+    const progsg__access *last_load = NULL;
     rules->first_group[index] = rules->group_count;
     for (int32_t i = 0; i < array->access_count; i++) {
         const progsg__access *access = &rules->facts->accesses[array->accesses[i]];
         progsg__group *group = progsg__profile_group(rules, access);
         rules->group_of[array->accesses[i]] = (int32_t)(group - rules->groups);
         if (!group->count++) progsg__profile_sharing(rules, access);
+        rules->footprints[index] =
+            progsg__max(rules->footprints[index],
+                        progsg__min(array->elements, progsg__profile_footprint(rules, access)));
+        rules->pitches[index] =
+            array->dims > 1
+                ? array->extent[array->dims - 1]
+                : progsg__common_divisor(rules->pitches[index], progsg__profile_pitch(access));
         for (int32_t d = 0; d < array->dims; d++) {
             int64_t offset = access->subscripts[d].offset;
             group->low[d] = PROGSG__MIN(group->low[d], offset);
@@ -22169,14 +22400,16 @@ static void progsg__profile_array(progsg__rules *rules, int32_t index, double *r
             group->step[d] =
                 progsg__common_divisor(group->step[d], offset - group->first->subscripts[d].offset);
             double span = (double)(group->high[d] - group->low[d]);
-            group->distinct[d] = fmin(group->count, span / fmax(1, (double)group->step[d]) + 1);
+            group->distinct[d] =
+                progsg__min(group->count, span / progsg__max(1, (double)group->step[d]) + 1);
         }
-        if (!access->is_store)
-            last_load = access->op;
-        else if (last_load >= 0)
-            group->update_cycles =
-                fmax(group->update_cycles,
-                     1 + progsg__profile_path(rules, last_load, access->op, reach));
+        if (!access->is_store) last_load = access;
+        if (!access->is_store || !last_load) continue;
+        group->update_cycles =
+            progsg__max(group->update_cycles,
+                        1 + progsg__profile_path(rules, last_load->op, access->op, reach));
+        rules->groups[rules->group_of[last_load - rules->facts->accesses]].is_updated |=
+            last_load->region == access->region;
     }
     rules->first_group[index + 1] = rules->group_count;
     for (int32_t g = rules->first_group[index]; g < rules->group_count; g++)
@@ -22188,19 +22421,47 @@ static void progsg__profile_op(progsg__rules *rules, int32_t index) {
     progsg__hardware *unit = &rules->hardware[index];
     progsg__makeup *makeup = &rules->makeups[op->region];
     *unit = progsg__hardware_of(rules->facts->ops, op, &rules->traits, rules->target.clock_ns);
+    if (unit->core >= PROGSG__CORE_DIV && op->code != PROGSG__OP_COMPARE)
+        unit->cycles = floor(0.5 + unit->cycles * rules->traits.heavy_scale);
     if (op->code == PROGSG__OP_LOAD || op->code == PROGSG__OP_STORE) {
         const progsg__access *access = &rules->facts->accesses[op->access];
         makeup->memory_ops++;
         makeup->is_gather |= access->flat.irregular != 0;
         makeup->is_guarded |= access->is_guarded;
+        makeup->guards_store |= access->is_guarded && access->is_store;
+        int moves = (access->varies & progsg__level_bit(&rules->facts->regions[op->region])) != 0;
+        makeup->stores_rows |=
+            access->is_store && moves && rules->facts->arrays[access->array].dims > 1;
+        makeup->invariant_stores += access->is_store && !moves;
     }
-    makeup->carried_scalars += op->code == PROGSG__OP_PHI && !op->is_index;
     makeup->float_ops += unit->core >= 0 && unit->core < PROGSG__CORE_DIV;
     makeup->heavy_ops += unit->core >= PROGSG__CORE_DIV;
+    makeup->subtractions +=
+        op->code == PROGSG__OP_ADD && op->is_float && op->expr && op->expr->op == PROGSG__DO_SUB;
     makeup->integer_ops += unit->lut > 0 && !op->is_index;
     if (op->varies & progsg__level_bit(&rules->facts->regions[op->region])) return;
     makeup->invariant_ops += unit->core >= 0 || op->code == PROGSG__OP_LOAD;
-    makeup->invariant_cores += unit->core >= 0;
+}
+
+/* In a loop with variable bounds, a tool cannot tell the element that it accumulates from the other
+ * elements that it reads, as in a[i][j] -= a[i][k] * a[k][j]. The longest path from one of those.
+ */
+static double progsg__profile_alias(const progsg__rules *rules,
+                                    const progsg__dependence *dependence, double *reach) {
+    const progsg__facts *facts = rules->facts;
+    const progsg__region *loop = &facts->regions[dependence->region];
+    if (dependence->array < 0 || !dependence->is_fixed || loop->is_constant) return 0;
+    int32_t store = facts->ops[dependence->from].access;
+    double longest = 0;
+    for (int32_t i = PROGSG__MAX(loop->first_access, store - PROGSG__GROUP_WINDOW); i < store;
+         i++) {
+        const progsg__access *access = &facts->accesses[i];
+        if (access->array == dependence->array && !access->is_store &&
+            access->region == dependence->region && (access->varies & progsg__level_bit(loop)))
+            longest = progsg__max(longest,
+                                  progsg__profile_path(rules, access->op, dependence->from, reach));
+    }
+    return longest;
 }
 
 static void progsg__profile_dependence(progsg__rules *rules, int32_t index, double *reach) {
@@ -22214,6 +22475,7 @@ static void progsg__profile_dependence(progsg__rules *rules, int32_t index, doub
     if (rules->facts->ops[dependence->to].is_index) return;
     rules->chain_cycles[index] =
         progsg__profile_path(rules, dependence->to, dependence->from, reach);
+    rules->alias_cycles[index] = progsg__profile_alias(rules, dependence, reach);
     makeup->reductions += dependence->reduction >= 0;
     ++*(dependence->array < 0 ? &makeup->scalar_flow : &makeup->array_flow);
 }
@@ -22225,9 +22487,9 @@ static void progsg__profile_critical_path(progsg__rules *rules, int32_t r, doubl
         ready[i] = 0;
         for (int k = 0; k < 3; k++)
             if (op->in[k] >= region->first_op && op->in[k] < i)
-                ready[i] = fmax(ready[i], ready[op->in[k]]);
+                ready[i] = progsg__max(ready[i], ready[op->in[k]]);
         ready[i] += op->is_index ? 0 : rules->hardware[i].cycles;
-        rules->makeups[r].path = fmax(rules->makeups[r].path, ready[i]);
+        rules->makeups[r].path = progsg__max(rules->makeups[r].path, ready[i]);
     }
 }
 
@@ -22269,8 +22531,10 @@ static void progsg__profile_waves(progsg__rules *rules, int32_t r, int32_t *afte
             child->kind == PROGSG__REGION_ARM ? child->first_arm : leaders[wave];
         for (int32_t i = child->first_op; i < child->end_op; i++) results[i] = wave + 1;
         for (int32_t i = child->first_access; i < child->end_access; i++)
-            after[facts->accesses[i].array] = wave + 1;
+            if (!progsg__has_own_buffers(rules, facts->accesses[i].array))
+                after[facts->accesses[i].array] = wave + 1;
     }
+    rules->makeups[r].waves = waves;
 }
 
 PROGSG__FN const progsg__rules *progsg__rules_prepare(progsg__job *job, const progsg__facts *facts,
@@ -22286,12 +22550,17 @@ PROGSG__FN const progsg__rules *progsg__rules_prepare(progsg__job *job, const pr
     rules->groups = PROGSG__KEEP(job, progsg__group, facts->access_count);
     rules->group_of = PROGSG__KEEP(job, int32_t, facts->access_count);
     rules->first_group = PROGSG__KEEP(job, int32_t, facts->array_count + 1);
+    rules->pitches = PROGSG__KEEP(job, int64_t, facts->array_count);
+    rules->footprints = PROGSG__KEEP(job, double, facts->array_count);
+    rules->alias_cycles = PROGSG__KEEP(job, double, facts->dependence_count);
+    rules->makeups[0].visits = 1;
     for (int32_t r = 1; r < facts->region_count; r++) {
         const progsg__region *region = &facts->regions[r];
         progsg__makeup *makeup = &rules->makeups[r], *parent = &rules->makeups[region->parent];
         memcpy(makeup->around, parent->around, sizeof makeup->around);
         if (region->kind == PROGSG__REGION_LOOP) makeup->around[region->levels - 1] = r;
         parent->only_child = parent->children++ ? 0 : r;
+        makeup->visits = parent->visits * region->trips;
     }
     for (int32_t i = 0; i < facts->op_count; i++) progsg__profile_op(rules, i);
     for (int32_t i = 0; i < facts->array_count; i++) progsg__profile_array(rules, i, reach);
@@ -22315,13 +22584,18 @@ typedef struct progsg__part {
     double unroll;
     double tiles, iterations, rest; /* tiles x iterations of the unrolled body, then rest of one */
     int32_t in_pipeline;            /* an ancestor's pipeline dissolved it */
-    int32_t is_automatic;           /* its style was the tool's choice */
-    int32_t is_concurrent;          /* its copies run side by side although they hold loops */
-    int32_t is_unhinted;            /* pipelined without knowledge of its independent accesses */
-    int32_t reorders;               /* its floating-point sums become trees */
+    int32_t in_attempt;   /* an ancestor was to be pipelined, but holds a loop of variable length */
+    double spread;        /* the most copies of a statement in its unrolled body */
+    int32_t is_automatic; /* its style was the tool's choice */
+    int32_t is_concurrent; /* its copies run side by side although they hold loops */
+    int32_t is_unhinted;   /* pipelined without knowledge of its independent accesses */
+    int32_t reorders;      /* its floating-point sums become trees */
+    int32_t is_cut;        /* each of its tiles has transfers of its own */
+    int32_t is_stripped;   /* its tiles are parallel copies that had to take turns */
     int32_t overlaps_tiles;
+    int32_t unrolls_rest;
     int32_t wants_stages, wants_copies; /* a coarse pipeline, or coarse parallelism, is tried */
-    int32_t is_starved;     /* it is inside parallel copies that cannot split their arrays */
+    int32_t is_jammed;                  /* its copies sank into the pipeline that it holds */
     int32_t is_entangled;   /* it updates elements at an offset that a loop outside it moves */
     int32_t has_factor;     /* the scheduler sees an unroll directive on it */
     double open_trips;      /* its own, times those that the scheduler unrolled for it */
@@ -22329,24 +22603,26 @@ typedef struct progsg__part {
     int32_t is_uneven;      /* exit tests stand between its copies */
     int32_t divides;        /* to find the bank of some access */
     int32_t uses_shared_bus, has_dynamic_store, updates_bus;
-    double turns;                   /* how many of its copies run one after another */
-    int32_t is_refused, is_dropped; /* the run fails here, or goes on without the pragma */
+    double turns;       /* how many of its copies run one after another */
+    int32_t is_dropped; /* the run goes on without its pragma */
 
     /* Worked out */
-    int32_t scope, module; /* module: the region whose cores it shares */
+    int32_t scope;
+    int32_t run_first, run_last; /* the siblings between which its transfers are free to move */
     int32_t port_culprit, stamp;
-    double core_copies;  /* the same for its cores, which copies that take turns can share */
-    double runs, copies; /* times that it starts; instances in hardware */
-    double chain;        /* cycles that its unrolled copies add to the critical path */
-    double pressure[2];  /* working sums for one memory: of loads, and of stores on a bus */
+    int32_t is_chained;   /* a recurrence of its own is no tree */
+    int32_t stays_rolled; /* it is, or holds, a loop that no tool unrolls unasked */
+    double least_steps;   /* runs of its body that are sure to start one after another */
+    double runs, copies;  /* times that it starts; instances in hardware */
+    double chain;         /* cycles that its unrolled copies add to the critical path */
+    double pressure[2];   /* working sums for one memory: of loads, and of stores on a bus */
 
     double port_cycles, hoisted_cycles, update_cycles, recurrence, single_recurrence,
         blind_port_cycles;
     double path, depth, interval;
     double own, reads, writes, total; /* cycles over all runs, before overlap with its siblings */
     double exposure, read_exposure, write_exposure; /* the share that shows in the kernel's */
-    double operations, accesses, mux_bits;
-    double cores[PROGSG__CORES];
+    double operations;
 } progsg__part;
 
 typedef struct progsg__memory {
@@ -22354,11 +22630,22 @@ typedef struct progsg__memory {
     double factor[PROGSG__MAX_DIMS];
     int32_t is_external; /* no storage in the kernel */
     int32_t is_bus;      /* reached through AXI without a buffer */
-    int32_t is_registers, is_dynamic, is_misaligned, divides;
+    uint32_t disputed;   /* a bit a dimension: its users would split it differently */
+    int32_t has_window;  /* a matrix whose rows or columns are read at several offsets */
+    int32_t is_lopsided; /* one of its users takes a column at a time */
+    int32_t is_paired;   /* two of the indices that are used at once share a bank */
+    int32_t is_reshaped; /* its copies have a bank each, whatever the counters are */
+    int32_t is_registers, is_dynamic, is_misaligned, is_ragged, divides;
     double copies, elements; /* of its buffers */
     double lanes;            /* elements in a word of its bus */
     double bursts, burst_length, worst_pressure, replicas;
 } progsg__memory;
+
+/* What one iteration of its scope asks of a group; all zero where a twin stands for it. */
+typedef struct progsg__use {
+    double accesses;
+    double choices; /* the banks that one access may go to */
+} progsg__use;
 
 typedef struct progsg__transfer {
     int32_t array, home, is_write;
@@ -22383,13 +22670,16 @@ typedef struct progsg__planner {
     int32_t transfer_count;
     double *ready;       /* two an op: when its result is there, with and without unrolled chains */
     progsg__race *races; /* two a region */
+    progsg__use *uses;   /* a group */
+    struct progsg__floor *floor;   /* area.h's */
+    struct progsg__review *review; /* refusals.h's */
     double totals[PROGSG__COSTS];
 } progsg__planner;
 
 /* Sets the unroll factor. A remainder is a loop of its own, or one more guarded iteration. */
 PROGSG__FN void progsg__part_unroll(progsg__part *part, double trips, double factor,
                                     int keeps_rest) {
-    part->unroll = fmax(1, fmin(factor, trips));
+    part->unroll = progsg__max(1, progsg__min(factor, trips));
     part->iterations = keeps_rest ? floor(trips / part->unroll) : ceil(trips / part->unroll);
     part->rest = keeps_rest ? trips - part->iterations * part->unroll : 0;
     part->tiles = 1;
@@ -22408,6 +22698,18 @@ PROGSG__FN int progsg__is_straight(const progsg__planner *planner, int32_t r) {
     for (int32_t child = r + 1; child < regions[r].end; child = regions[child].end)
         if (planner->parts[child].style != PROGSG__STYLE_UNROLLED) return 0;
     return 1;
+}
+
+/* Newer tools make a function of each pipeline, and functions can run side by side. */
+PROGSG__FN int progsg__is_function(const progsg__planner *planner, int32_t r) {
+    progsg__style style = planner->parts[r].style;
+    /* Merlin puts code around a parallel reduction. */
+    if (planner->design->regions[r].reduction == PROGSG__ON && planner->parts[r].unroll > 1 &&
+        planner->rules->makeups[r].reductions)
+        return 0;
+    return planner->rules->facts->regions[r].kind != PROGSG__REGION_LOOP ||
+           (planner->rules->traits.does_outline > 0 &&
+            (style == PROGSG__STYLE_PIPELINED || style == PROGSG__STYLE_FLATTENED));
 }
 
 /* The unroll factor of the loop at a level around a region, as seen from its scope. */
@@ -22429,25 +22731,18 @@ PROGSG__FN double progsg__body_runs(const progsg__part *part) {
     return part->runs * (part->tiles * part->iterations * part->turns + part->rest);
 }
 
-/* Finds scopes, modules, runs and copies, once the styles are decided. */
+/* Finds scopes, runs and copies, once the styles are decided. */
 PROGSG__FN void progsg__circuit_link(progsg__planner *planner) {
     const progsg__facts *facts = planner->rules->facts;
     progsg__part *parts = planner->parts;
-    parts[0].runs = parts[0].copies = parts[0].core_copies = 1;
+    parts[0].runs = parts[0].copies = 1;
     for (int32_t r = 1; r < facts->region_count; r++) {
         progsg__part *part = &parts[r];
         const progsg__part *parent = &parts[facts->regions[r].parent];
-        int is_apart = parent->style == PROGSG__STYLE_STAGED || part->is_concurrent ||
-                       part->overlaps_tiles || planner->design->regions[r].inlined == PROGSG__OFF;
         part->scope = part->style == PROGSG__STYLE_UNROLLED ? parent->scope : r;
-        part->is_starved |= parent->is_starved;
-        part->module = is_apart ? r : parent->module;
+
         part->runs = progsg__body_runs(parent);
-        double width = parent->unroll + (parent->rest > 0);
-        part->copies = parent->copies * width;
-        if (part->scope == r && !parent->is_concurrent)
-            width = progsg__blend(1, width, planner->rules->traits.copy_cores);
-        part->core_copies = parent->core_copies * width;
+        part->copies = parent->copies * (parent->unroll + (parent->rest > 0));
     }
 }
 
@@ -22473,38 +22768,41 @@ PROGSG__FN int64_t progsg__ports_magnitude(int64_t stride) {
 }
 
 /* With all_copies, concurrent copies of the scope count as well. */
-static progsg__touch progsg__ports_reach(const progsg__planner *planner, const progsg__group *group,
-                                         int32_t dim, int all_copies) {
+static inline progsg__touch progsg__ports_reach(const progsg__planner *planner,
+                                                const progsg__group *group, int32_t dim,
+                                                int all_copies) {
     const progsg__access *access = group->first;
     const progsg__subscript *subscript = &access->subscripts[dim];
     progsg__touch reach = {group->distinct[dim], (double)(group->high[dim] - group->low[dim]),
                            group->step[dim], subscript->unknown != 0, 0};
+    const int32_t *around = planner->rules->makeups[access->region].around;
+    int32_t scope = planner->parts[access->region].scope;
     for (int32_t level = 0; access->varies >> level; level++) {
-        int64_t stride = progsg__ports_magnitude(subscript->stride[level]);
         int is_irregular = (int)(subscript->irregular >> level & 1);
-        if (!stride && !is_irregular) continue;
-        const progsg__part *loop =
-            &planner->parts[planner->rules->makeups[access->region].around[level]];
-        double width = all_copies && loop->is_concurrent
-                           ? loop->unroll
-                           : progsg__width_at(planner, access->region, level);
-        reach.count *= width;
-        reach.is_scattered |= is_irregular && width > 1;
-        reach.span += (double)stride * (width - 1);
-        if (width > 1) reach.step = progsg__common_divisor(reach.step, stride);
+        if (!subscript->stride[level] && !is_irregular) continue;
+        int64_t stride = progsg__ports_magnitude(subscript->stride[level]);
+        const progsg__part *loop = &planner->parts[around[level]];
+        if (loop->unroll > 1 && (around[level] >= scope || (all_copies && loop->is_concurrent))) {
+            reach.count *= loop->unroll;
+            reach.is_scattered |= is_irregular;
+            reach.span += (double)stride * (loop->unroll - 1);
+            reach.step = progsg__common_divisor(reach.step, stride);
+        }
         if (loop->tiles * loop->iterations > 1)
-            reach.moving =
-                progsg__common_divisor(reach.moving, stride * (int64_t)fmin(loop->unroll, 1e9));
+            reach.moving = progsg__common_divisor(reach.moving,
+                                                  stride * (int64_t)progsg__min(loop->unroll, 1e9));
     }
-    if (!reach.is_scattered && reach.step)
-        reach.count = fmin(reach.count, floor(reach.span / (double)reach.step) + 1);
+    if (!reach.is_scattered && reach.step && reach.count > 1) {
+        double steps = reach.step == 1 ? reach.span : floor(reach.span / (double)reach.step);
+        reach.count = progsg__min(reach.count, steps + 1);
+    }
     return reach;
 }
 
 /* The banks that the scheduler can tell apart among those indices. */
 static double progsg__ports_banks(const progsg__touch *reach, int32_t partition, double factor,
                                   double extent, double rotation_share) {
-    if (factor <= 1 || reach->is_scattered) return 1;
+    if (factor <= 1 || reach->is_scattered || reach->count == 1) return 1;
     int is_split = factor >= extent;
     if (is_split ? reach->moving != 0 : partition == PROGSG__CYCLIC) {
         /* Of a moving index into single elements, the scheduler knows the lowest bits. */
@@ -22512,11 +22810,11 @@ static double progsg__ports_banks(const progsg__touch *reach, int32_t partition,
             progsg__common_divisor(is_split ? (int64_t)1 << 30 : (int64_t)factor, reach->moving);
         int64_t apart = known / progsg__common_divisor(known, reach->step);
         int64_t spread = (int64_t)factor;
-        return progsg__blend(fmin(reach->count, (double)apart), fmin(reach->count, (double)spread),
-                             1 - rotation_share);
+        return progsg__blend(progsg__min(reach->count, (double)apart),
+                             progsg__min(reach->count, (double)spread), 1 - rotation_share);
     }
     if (reach->moving) return 1;
-    return fmin(reach->count, floor(reach->span / ceil(extent / factor)) + 1);
+    return progsg__min(reach->count, floor(reach->span / ceil(extent / factor)) + 1);
 }
 
 /* Raises an array's cyclic factors until no two accesses of an iteration share a bank. */
@@ -22535,26 +22833,58 @@ PROGSG__FN void progsg__ports_partition(progsg__planner *planner, int32_t index,
             if (reach.is_scattered || reach.count <= 1) continue;
             int is_dense = reach.span < 2 * reach.count * (double)reach.step;
             double own = is_dense && reach.step == 1 && reach.moving > 1
-                             ? fmin(reach.count, (double)reach.moving)
+                             ? progsg__min(reach.count, (double)reach.moving)
                              : reach.count;
-            own = fmin(own, 1e9);
-            double both = need * own / (double)progsg__common_divisor((int64_t)need, (int64_t)own);
-            need = both <= 4 * fmax(need, own) ? both : fmax(need, own);
-            need = need > 0.9 * extent ? fmin(extent, 1e9) : fmin(need, 1e9);
+            own = progsg__min(own, 1e9);
+            double most = progsg__max(need, own), both = most;
+            if (rules->target.flow == PROGSG__FLOW_VITIS)
+                both = need * own / (double)progsg__common_divisor((int64_t)need, (int64_t)own);
+            need = both <= 4 * most ? both : most;
+            need = need > 0.9 * extent ? progsg__min(extent, 1e9) : progsg__min(need, 1e9);
         }
         memory->partition[d] = PROGSG__CYCLIC;
-        memory->factor[d] = fmax(1, fmin(fmin(need, extent), floor(most_banks / banks)));
+        memory->factor[d] =
+            progsg__max(1, progsg__min(progsg__min(need, extent), floor(most_banks / banks)));
         banks *= memory->factor[d];
     }
 }
 
 PROGSG__FN double progsg__memory_banks(const progsg__memory *memory, int32_t dims) {
     double banks = 1;
-    for (int32_t d = 0; d < dims; d++) banks *= fmax(1, memory->factor[d]);
+    for (int32_t d = 0; d < dims; d++) banks *= progsg__max(1, memory->factor[d]);
     return banks;
 }
 
-/* Accesses of one iteration to the busiest bank; adds the group's multiplexers to its scope. */
+/* What is left of a group's conflicts under Merlin, which splits each buffer for the loops that use
+ * it and finds the rows of a flat array. Only a window over an odd number of rows defeats it. */
+static double progsg__ports_resolve(const progsg__planner *planner, const progsg__group *group,
+                                    double load, double accesses) {
+    const progsg__rules *rules = planner->rules;
+    int32_t index = group->first->array, last = rules->facts->arrays[index].dims - 1;
+    if (group->first->is_store || group->is_updated) {
+        double extent = (double)rules->facts->arrays[index].extent[last];
+        int is_split =
+            planner->memories[index].factor[last] >= extent && fmod(extent, accesses) == 0;
+        if (last == 0 || is_split) return 1;
+        return planner->memories[index].has_window
+                   ? load
+                   : progsg__blend(1, load, rules->traits.dispute_share);
+    }
+    int is_odd = 0;
+    for (int32_t d = 0; d < last && accesses > 3; d++) {
+        progsg__touch rows = progsg__ports_reach(planner, group, d, 0);
+        double window = rows.count - (double)rows.moving + 1;
+        is_odd |= rows.moving && window > 1 && progsg__is_odd_factor(window);
+    }
+    if (is_odd && progsg__ports_reach(planner, group, last, 0).count > 3)
+        return progsg__blend(5, 1.3 * accesses,
+                             planner->memories[index].is_lopsided ? 1
+                                                                  : rules->traits.stencil_share) *
+               rules->traits.read_ports / 2;
+    return progsg__blend(1, load, rules->traits.conflict_share);
+}
+
+/* Accesses of one iteration to the busiest bank; records the group's use. */
 static double progsg__ports_load(progsg__planner *planner, const progsg__group *group,
                                  double *accesses) {
     const progsg__access *access = group->first;
@@ -22565,12 +22895,15 @@ static double progsg__ports_load(progsg__planner *planner, const progsg__group *
     int divides = 0, compares = 0; /* to find the bank, where no bits of the index name it */
     for (int32_t d = 0; d < array->dims; d++) {
         progsg__touch reach = progsg__ports_reach(planner, group, d, 0);
-        double factor = fmax(1, memory->factor[d]), extent = (double)array->extent[d];
+        double factor = progsg__max(1, memory->factor[d]), extent = (double)array->extent[d];
+        if (memory->is_paired && d == array->dims - 1 && factor > 2)
+            factor = progsg__max(exp2(ceil(log2(factor)) - 1), memory->lanes);
         box *= reach.count;
         banks *= progsg__ports_banks(&reach, memory->partition[d], factor, extent,
-                                     group->distinct[d] > 1 ? traits->window_share
-                                                            : traits->rotation_share);
-        if (!reach.moving) continue;
+                                     access->is_store || group->is_updated ? traits->store_share
+                                     : group->distinct[d] > 1              ? traits->window_share
+                                                              : traits->rotation_share);
+        if (!reach.moving || factor <= 1) continue;
         int is_cyclic = memory->partition[d] == PROGSG__CYCLIC;
         double open =
             factor /
@@ -22581,25 +22914,17 @@ static double progsg__ports_load(progsg__planner *planner, const progsg__group *
         compares |= !is_cyclic && progsg__is_odd_factor(ceil(extent / factor));
     }
     *accesses =
-        fmin(box, group->count * progsg__copies_of(planner, access->region, access->varies));
+        progsg__min(box, group->count * progsg__copies_of(planner, access->region, access->varies));
     progsg__part *scope = &planner->parts[planner->parts[access->region].scope];
-    scope->accesses += *accesses;
-    scope->mux_bits += *accesses * (choices - 1) * array->bits;
-    /* Each register that a moving store may hit gets a multiplexer over all the outcomes. */
-    int is_pipelined = scope->style == PROGSG__STYLE_PIPELINED;
-    if (is_pipelined && memory->is_registers && array->dims == 1 && access->is_store && choices > 1)
-        scope->mux_bits +=
-            traits->register_muxes * choices * fmin(memory->elements, 512) * array->bits;
-    /* A small array that is gathered from many times at once is read through a full selector. */
-    if (is_pipelined && access->flat.irregular && *accesses > 1 && array->elements <= 256)
-        scope->mux_bits += traits->gather_muxes * *accesses * array->elements * array->bits;
+    progsg__use *use = &planner->uses[group - planner->rules->groups];
+    use->accesses = *accesses, use->choices = choices;
     memory->is_dynamic |= choices > 1;
     memory->divides |= divides || compares;
     scope->divides |= divides;
     planner->waits[group - planner->rules->groups] +=
         divides ? traits->divider_cycles : 0.5 * compares;
     scope->has_dynamic_store |= choices > 1 && access->is_store;
-    return fmax(1, *accesses / banks);
+    return progsg__max(1, *accesses / banks);
 }
 
 static void progsg__ports_group(progsg__planner *planner, const progsg__group *group) {
@@ -22613,37 +22938,40 @@ static void progsg__ports_group(progsg__planner *planner, const progsg__group *g
         return;
     double accesses, load = progsg__ports_load(planner, group, &accesses), ports = 2;
     if (memory->is_registers) return;
+    if (rules->target.flow == PROGSG__FLOW_MERLIN && !access->flat.irregular)
+        load = progsg__ports_resolve(planner, group, load, accesses);
     int is_pipelined = scope->style == PROGSG__STYLE_PIPELINED;
     if (memory->is_bus || array->kind == PROGSG__ARRAY_STREAM) {
-        load = accesses, ports = fmax(1, memory->lanes);
+        load = accesses, ports = progsg__max(1, memory->lanes);
         if (array->kind == PROGSG__ARRAY_STREAM)
-            load = ceil(accesses / fmin(array->elements, accesses));
+            load = ceil(accesses / progsg__min(array->elements, accesses));
     } else if (access->flat.irregular && rules->target.flow == PROGSG__FLOW_MERLIN) {
         ports = 1;
-    } else if (is_pipelined && !access->is_store && !memory->is_external) {
+    } else if (is_pipelined && !access->is_store && !group->is_updated && !memory->is_external) {
         ports = rules->traits.read_ports;
-        memory->replicas = fmax(memory->replicas, fmin(load, ports) - 1);
+        memory->replicas = progsg__max(memory->replicas, progsg__min(load, ports) - 1);
     }
     uint32_t own = progsg__level_bit(&rules->facts->regions[s]);
     if (is_pipelined && own && !(access->varies & own) && array->kind != PROGSG__ARRAY_STREAM) {
-        scope->hoisted_cycles = fmax(scope->hoisted_cycles, ceil(load / 2));
+        scope->hoisted_cycles = progsg__max(scope->hoisted_cycles, ceil(load / 2));
         return;
     }
     int32_t bundle = memory->is_bus ? planner->design->arrays[access->array].bundle : 0;
     int32_t stamp = bundle ? -bundle : access->array + 1;
     double *pressure = &scope->pressure[memory->is_bus && access->is_store];
-    if (scope->stamp != stamp) scope->pressure[0] = scope->pressure[1] = 0;
+    if (scope->stamp != stamp || progsg__has_own_buffers(rules, access->array))
+        scope->pressure[0] = scope->pressure[1] = 0;
     scope->stamp = stamp;
     *pressure += load / ports;
     scope->updates_bus |= memory->is_bus && group->update_cycles > 0;
-    scope->blind_port_cycles = fmax(scope->blind_port_cycles, accesses / 2);
-    memory->worst_pressure = fmax(memory->worst_pressure, *pressure);
+    scope->blind_port_cycles = progsg__max(scope->blind_port_cycles, accesses / 2);
+    memory->worst_pressure = progsg__max(memory->worst_pressure, *pressure);
     if (*pressure > scope->port_cycles) {
         scope->port_cycles = *pressure;
         scope->port_culprit = access->array;
     }
     if (own && access->subscripts[array->dims - 1].stride[rules->facts->regions[s].levels - 1])
-        scope->update_cycles = fmax(scope->update_cycles, group->update_cycles);
+        scope->update_cycles = progsg__max(scope->update_cycles, group->update_cycles);
     for (int32_t level = 0; group->update_cycles > 0 && level < rules->facts->regions[s].levels - 1;
          level++) {
         const progsg__part *outer = &planner->parts[rules->makeups[s].around[level]];
@@ -22668,135 +22996,355 @@ PROGSG__FN void progsg__ports_count(progsg__planner *planner) {
 
 #endif
 
-/* Cycles over which one unit of a scope can serve different operations. */
-static double progsg__area_reuse(const progsg__traits *traits, const progsg__part *scope) {
-    if (scope->style == PROGSG__STYLE_PIPELINED) return scope->interval;
-    return fmax(1, fmax(scope->port_cycles, scope->depth / traits->reuse_depth));
-}
+/* The box of elements that accesses cover, and who they are. */
+typedef struct progsg__box {
+    double low[PROGSG__MAX_DIMS], high[PROGSG__MAX_DIMS];
+    int32_t home, first, last; /* first and last: the children of home that use it */
+    int32_t is_read, is_written, is_partial;
+    double buffers;
+    int32_t has_rest;  /* a remainder loop reads its last columns into a buffer of its own */
+    int64_t alignment; /* divides where its rows start */
+} progsg__box;
 
-/* DSP slices that no schedule can share. They bound the estimate where the pragmas alone decide the
- * circuit, with a margin for multipliers that fold away. */
-static void progsg__area_require(progsg__planner *planner, double slices) {
-    if (planner->rules->target.no_auto)
-        planner->plan.least[PROGSG__DSP] += 0.8 * fmin(slices, 1e30);
-}
-
-static void progsg__area_op(progsg__planner *planner, int32_t index) {
-    const progsg__rules *rules = planner->rules;
-    const progsg__op *op = &rules->facts->ops[index];
-    const progsg__hardware *unit = &rules->hardware[index];
-    if (unit->cycles <= 0 && op->code != PROGSG__OP_STORE) return;
-    int32_t s = planner->parts[op->region].scope;
-    progsg__part *scope = &planner->parts[s];
-    double *cost = planner->plan.rows[s].cost;
-    double copies = op->is_index ? 1 : progsg__copies_of(planner, op->region, op->varies);
-    scope->operations += copies;
-    if (unit->core >= 0) scope->cores[unit->core] += copies;
-    copies *= scope->copies;
-    cost[PROGSG__LUT] += copies * unit->lut * rules->traits.logic_luts;
-    cost[PROGSG__FF] += copies * op->bits * fmin(1, unit->cycles) * rules->traits.stage_ffs;
-    if (unit->dsp <= 0 || op->is_index) return;
-    double slices = copies * unit->dsp / fmin(progsg__area_reuse(&rules->traits, scope), 4);
-    cost[PROGSG__DSP] += slices;
-    progsg__area_require(planner, slices);
-}
-
-/* Turns a scope's operations into cores, with the multiplexers that sharing them takes. */
-static void progsg__area_scope(progsg__planner *planner, int32_t s) {
-    const progsg__traits *traits = &planner->rules->traits;
-    progsg__part *scope = &planner->parts[s];
-    double *cost = planner->plan.rows[s].cost, reuse = progsg__area_reuse(traits, scope),
-           shared_bits = 0;
-    for (int core = 0; core < PROGSG__CORES; core++) {
-        if (scope->cores[core] <= 0) continue;
-        double units = ceil(scope->cores[core] / reuse);
-        shared_bits += (scope->cores[core] - units) * (core & 1 ? 128 : 64);
-        scope->cores[core] = units * scope->core_copies;
-    }
-    double states = scope->style == PROGSG__STYLE_PIPELINED ? scope->interval : scope->depth;
-    cost[PROGSG__LUT] += scope->copies * (60 + 5 * states + traits->access_luts * scope->accesses +
-                                          traits->mux_luts * (scope->mux_bits + shared_bits / 2));
-    cost[PROGSG__FF] += scope->copies * (40 + scope->depth + 8 * scope->accesses);
-}
-
-/* The scope that needs the most of a core pays for it; the others pay for their way in. */
-static void progsg__area_share(progsg__planner *planner, int core) {
-    const progsg__rules *rules = planner->rules;
-    const progsg__core *unit = &progsg__cores[core];
-    progsg__part *parts = planner->parts;
-    double slices = unit->dsp;
-    if (core == PROGSG__CORE_MUL + 1 && rules->target.tool == PROGSG__MERLIN_2018_3) slices = 11;
-    for (int32_t r = 0; r < rules->facts->region_count; r++) {
-        int32_t *owner = &parts[parts[r].module].stamp;
-        if (parts[r].module == r || parts[r].cores[core] > parts[*owner].cores[core]) *owner = r;
-    }
-    for (int32_t r = 0; r < rules->facts->region_count; r++) {
-        double units = parts[r].cores[core], *cost = planner->plan.rows[r].cost;
-        double paid = units * (parts[parts[r].module].stamp == r ? 1 : 0.02);
-        cost[PROGSG__LUT] += paid * unit->lut * rules->traits.core_luts +
-                             (units - paid) * rules->traits.mux_luts * 64;
-        cost[PROGSG__FF] += paid * unit->ff * rules->traits.core_ffs;
-        cost[PROGSG__DSP] += paid * slices;
-        if (parts[r].interval == 1) progsg__area_require(planner, paid * slices);
-    }
-}
-
-/* 18-kbit blocks are 512 words of 36 bits, 1,024 of 18, and so on down to 16,384 of one. */
-static double progsg__area_blocks(double words, double bits) {
-    double depth = 512, width = 36;
-    for (; depth < words && width > 1; depth *= 2) width = floor(width / 2);
-    return fmin(ceil(bits / width) * ceil(words / depth), ceil(bits / 36) * ceil(words / 512));
-}
-
-static void progsg__area_array(progsg__planner *planner, int32_t index) {
-    const progsg__rules *rules = planner->rules;
-    const progsg__array *array = &rules->facts->arrays[index];
-    const progsg__memory *memory = &planner->memories[index];
-    progsg__row *row = &planner->plan.rows[rules->facts->region_count + index];
-    double banks = fmin(progsg__memory_banks(memory, array->dims), fmax(1, memory->elements));
-    double words = ceil(memory->elements / banks), bits = array->bits, *cost = row->cost;
-    row->banks = banks;
-    row->bus_bits = memory->lanes * bits;
-    row->buffer_elements = memory->is_external ? 0 : memory->elements;
-    banks *= memory->copies;
-    cost[PROGSG__LUT] = 10 + 14 * banks;
-    if (memory->lanes > 0) {
-        cost[PROGSG__LUT] += 1000 + 4 * row->bus_bits;
-        cost[PROGSG__FF] += 1000 + 6 * row->bus_bits;
-        cost[PROGSG__BRAM] += fmin(30, fmax(2, row->bus_bits / 16));
-    }
-    if (memory->is_external) return;
-    if (words <= 1) {
-        cost[PROGSG__FF] += array->is_written || memory->lanes > 0 ? banks * bits : 0;
-    } else if (words * bits <= rules->traits.small_bank_bits) {
-        cost[PROGSG__LUT] += banks * bits;
-        cost[PROGSG__FF] += banks * bits;
-        cost[PROGSG__BRAM] += banks * 0.02;
-    } else {
-        double blocks = banks * progsg__area_blocks(words, bits) * fmax(1, memory->replicas);
-        cost[PROGSG__BRAM] += blocks * (words > rules->traits.ultra_depth ? 0.05 : 1);
-    }
-}
-
-PROGSG__FN void progsg__area(progsg__planner *planner) {
+/* Widens the box by what a group covers in one iteration, or one tile, of the box's home. */
+PROGSG__FN void progsg__box_add(const progsg__planner *planner, progsg__box *box,
+                                const progsg__group *group) {
     const progsg__facts *facts = planner->rules->facts;
-    uint32_t used = 0;
-    for (int32_t i = 0; i < facts->op_count; i++) {
-        progsg__area_op(planner, i);
-        if (planner->rules->hardware[i].core >= 0) used |= 1u << planner->rules->hardware[i].core;
+    const progsg__access *access = group->first;
+    const progsg__array *array = &facts->arrays[access->array];
+    int is_first = !box->is_read && !box->is_written;
+    for (int32_t d = 0; d < array->dims; d++) {
+        const progsg__subscript *subscript = &access->subscripts[d];
+        double low = (double)group->low[d], high = (double)group->high[d];
+        for (int32_t level = 0; access->varies >> level; level++) {
+            int32_t loop = planner->rules->makeups[access->region].around[level];
+            const progsg__part *part = &planner->parts[loop];
+            double trips = loop > box->home ? facts->regions[loop].trips : part->unroll;
+            if (loop == box->home && part->is_cut) trips *= part->iterations;
+            if (loop < box->home && !part->is_concurrent) trips = 1;
+            double reach = (double)subscript->stride[level] * progsg__max(0, trips - 1);
+            *(reach < 0 ? &low : &high) += reach;
+            if (subscript->irregular >> level & 1) low = 0, high = (double)array->extent[d];
+            if (loop <= box->home && d == array->dims - 1)
+                box->alignment = progsg__common_divisor(
+                    box->alignment, progsg__ports_magnitude(subscript->stride[level]) *
+                                        (int64_t)progsg__min(trips, 1e9));
+        }
+        box->low[d] = is_first ? low : progsg__min(box->low[d], low);
+        box->high[d] = is_first ? high : progsg__max(box->high[d], high);
     }
-    for (int32_t r = 0; r < facts->region_count; r++)
-        if (planner->parts[r].scope == r) progsg__area_scope(planner, r);
-    for (int core = 0; core < PROGSG__CORES; core++)
-        if (used >> core & 1) progsg__area_share(planner, core);
-    for (int32_t i = 0; i < facts->array_count; i++) progsg__area_array(planner, i);
+    box->last = access->region;
+    while (box->last != box->home && facts->regions[box->last].parent != box->home)
+        box->last = facts->regions[box->last].parent;
+    if (is_first) box->first = box->last;
+    box->is_partial |= access->is_store && (access->is_guarded || access->flat.irregular);
+    *(access->is_store ? &box->is_written : &box->is_read) = 1;
+}
+
+PROGSG__FN double progsg__box_side(const progsg__box *box, const progsg__array *array,
+                                   int32_t dim) {
+    return progsg__min(box->high[dim] - box->low[dim] + 1, (double)array->extent[dim]);
+}
+
+/* Whether its rows start or end inside a bus word. */
+PROGSG__FN int progsg__box_is_ragged(const progsg__box *box, const progsg__array *array,
+                                     double lanes) {
+    int32_t last = array->dims - 1;
+    double side = progsg__box_side(box, array, last);
+    return side < (double)array->extent[last] &&
+           (fmod(box->low[last], lanes) != 0 || fmod(side, lanes) != 0);
+}
+
+PROGSG__FN double progsg__box_elements(const progsg__box *box, const progsg__array *array) {
+    double elements = 1;
+    for (int32_t d = 0; d < array->dims; d++) elements *= progsg__box_side(box, array, d);
+    return elements;
 }
 
 #endif
-/* Merlin: from ACCEL pragmas to the style of each region and the buffers of each array, in the
- * order of its own passes. What it leaves undecided, the HLS tool behind it decides. */
-#ifndef PROGSG__MERLIN_H
-#define PROGSG__MERLIN_H
+
+#define PROGSG__BUFFER_BITS 16e6         /* the most that one buffer holds */
+#define PROGSG__LARGE_BUFFER_BITS 1024e3 /* beyond this, it must not grow by half */
+
+static double progsg__bursts_bits(const progsg__planner *planner, const progsg__group *group,
+                                  int32_t home) {
+    const progsg__array *array = &planner->rules->facts->arrays[group->first->array];
+    progsg__box box;
+    memset(&box, 0, sizeof box);
+    box.home = home;
+    progsg__box_add(planner, &box, group);
+    return progsg__box_elements(&box, array) * array->bits;
+}
+
+/* Whether a group's buffer would grow too much if its transfer left the region. */
+static int progsg__bursts_outgrow(const progsg__planner *planner, const progsg__group *group,
+                                  int32_t r) {
+    const progsg__facts *facts = planner->rules->facts;
+    const progsg__array *array = &facts->arrays[group->first->array];
+    double buffers = 1 + planner->parts[r].wants_copies;
+    if (buffers * array->elements * array->bits <= 1.5 * PROGSG__LARGE_BUFFER_BITS) return 0;
+    double inner = progsg__bursts_bits(planner, group, r),
+           outer = progsg__bursts_bits(planner, group, facts->regions[r].parent);
+    return outer > PROGSG__BUFFER_BITS ||
+           (buffers * inner > PROGSG__LARGE_BUFFER_BITS && outer > 1.5 * inner);
+}
+
+/* Whether each parallel copy of a loop reads a column of a matrix for itself, as older tools do. */
+static int progsg__bursts_are_columns(const progsg__planner *planner, const progsg__access *access,
+                                      int32_t r) {
+    const progsg__rules *rules = planner->rules;
+    int32_t last = rules->facts->arrays[access->array].dims - 1;
+    return rules->traits.does_copy > 0 && planner->parts[r].is_stripped && last > 0 &&
+           progsg__has_own_buffers(rules, access->array) &&
+           access->subscripts[last].stride[rules->facts->regions[r].levels - 1];
+}
+
+/* Whether each tile of a loop has a transfer for this group. A read leaves a tile that does not
+ * move it, or that an outer loop would repeat. What is written stays, unless code outside shares
+ * it. */
+static int progsg__bursts_stay(const progsg__planner *planner, const progsg__group *group,
+                               int32_t r) {
+    const progsg__access *access = group->first;
+    const progsg__region *loop = &planner->rules->facts->regions[r];
+    const progsg__array *array = &planner->rules->facts->arrays[access->array];
+    uint32_t own = progsg__level_bit(loop);
+    if (!planner->parts[r].is_cut) return 0;
+    if (planner->parts[r].is_stripped)
+        return (access->is_store && (access->varies & own)) ||
+               progsg__bursts_are_columns(planner, access, r);
+    if (!array->is_written)
+        return (access->varies & own) && (loop->levels == 1 || (access->varies & (own - 1)) ||
+                                          planner->rules->traits.does_hoist_tiles <= 0);
+    return (access->varies & own) || (array->accesses[0] >= loop->first_access &&
+                                      array->accesses[array->access_count - 1] < loop->end_access);
+}
+
+/* The region in which a group's own needs put its transfers. */
+static int32_t progsg__bursts_cut(const progsg__planner *planner, const progsg__group *group) {
+    const progsg__facts *facts = planner->rules->facts;
+    const progsg__access *access = group->first;
+    int32_t cached = planner->design->arrays[access->array].cached_in - 1;
+    int32_t r = planner->parts[access->region].scope;
+    while (r > 0 && r != cached && !progsg__bursts_stay(planner, group, r) &&
+           !progsg__bursts_outgrow(planner, group, r))
+        r = facts->regions[r].parent;
+    return r;
+}
+
+/* Whether one round of a parallel loop reads so much that it gets two buffers of its own. */
+PROGSG__FN int progsg__bursts_fill_round(const progsg__planner *planner, int32_t r) {
+    const progsg__rules *rules = planner->rules;
+    const progsg__region *loop = &rules->facts->regions[r];
+    for (int32_t i = loop->first_access; i < loop->end_access; i++) {
+        int32_t index = rules->facts->accesses[i].array;
+        const progsg__group *group = &rules->groups[rules->group_of[i]];
+        if (group->first == &rules->facts->accesses[i] && progsg__has_own_buffers(rules, index) &&
+            progsg__bursts_outgrow(planner, group, r))
+            return 1;
+    }
+    return 0;
+}
+
+/* A transfer is a function, so it moves past neighbours that are functions or plain code: a read to
+ * the first of such a run, and a write to its last. */
+PROGSG__FN void progsg__bursts_find_runs(progsg__planner *planner) {
+    const progsg__region *regions = planner->rules->facts->regions;
+    progsg__part *parts = planner->parts;
+    for (int32_t r = 0; r < planner->rules->facts->region_count; r++) {
+        int32_t first = 0;
+        for (int32_t c = r + 1; c < regions[r].end; c = regions[c].end) {
+            if (!first) first = c;
+            parts[c].run_first = first;
+            parts[first].run_last = c;
+            if (!progsg__is_function(planner, c) && parts[c].style != PROGSG__STYLE_UNROLLED)
+                first = 0;
+        }
+    }
+}
+
+/* Elements in a bus word: 512 bits, halved until rows and banks are aligned to it. */
+static double progsg__bursts_lanes(const progsg__planner *planner, int32_t index) {
+    const progsg__rules *rules = planner->rules;
+    const progsg__array *array = &rules->facts->arrays[index];
+    int32_t bus = planner->design->arrays[index].bus_bits, last = array->dims - 1;
+    if (array->in_struct || array->bits < 8 || (array->bits & (array->bits - 1))) return 1;
+    int64_t lanes = PROGSG__MAX(1, (bus ? bus : 512) / array->bits);
+    lanes = progsg__common_divisor(lanes, rules->pitches[index]);
+    /* A reshaped buffer has rows as long as the parallel factor. */
+    int is_reshaped = rules->traits.does_reshape > 0 && (planner->memories[index].is_reshaped ||
+                                                         progsg__has_own_buffers(rules, index));
+    for (int32_t g = rules->first_group[index];
+         is_reshaped && lanes > 1 && g < rules->first_group[index + 1]; g++) {
+        progsg__touch reach = progsg__ports_reach(planner, &rules->groups[g], last, 1);
+        if ((double)reach.moving == reach.count && reach.step == 1 &&
+            progsg__is_odd_factor(reach.count) &&
+            fmod((double)array->extent[last], reach.count) == 0)
+            lanes = progsg__common_divisor(lanes, (int64_t)reach.count);
+    }
+    return (double)lanes;
+}
+
+/* One transfer of a box, in each direction. */
+typedef struct progsg__burst {
+    double rows, length; /* runs of consecutive elements */
+    double cycles[2];    /* to read, and to write */
+    int32_t is_misaligned, is_ragged;
+} progsg__burst;
+
+static progsg__burst progsg__bursts_time(const progsg__planner *planner, int32_t index,
+                                         const progsg__box *box) {
+    const progsg__array *array = &planner->rules->facts->arrays[index];
+    const progsg__traits *traits = &planner->rules->traits;
+    double elements = progsg__box_elements(box, array), lanes = planner->memories[index].lanes;
+    progsg__burst burst = {1, 1, {0, 0}, 0, 0};
+    for (int32_t d = array->dims - 1; d >= 0; d--) {
+        double side = progsg__box_side(box, array, d);
+        burst.length *= side;
+        if (side < (box->is_written ? 1 : 0.9) * (double)array->extent[d]) break;
+    }
+    burst.rows = elements / burst.length;
+    /* A tile of columns narrows the bus. A single row keeps it, and splits its words. */
+    if (burst.rows > 1) lanes = (double)progsg__common_divisor((int64_t)lanes, box->alignment);
+    burst.is_misaligned = box->alignment % (int64_t)lanes != 0;
+    burst.is_ragged = box->home && burst.rows > 1 && progsg__box_is_ragged(box, array, lanes);
+
+    double *read = &burst.cycles[0], *write = &burst.cycles[1];
+    *read = *write =
+        traits->burst_cycles + burst.rows * (ceil(burst.length / lanes) + burst.is_misaligned);
+    if (box->has_rest)
+        *read += elements / progsg__box_side(box, array, array->dims - 1) * traits->rest_row_cycles;
+    if (burst.is_misaligned) *write += (1 + box->is_read) * lanes * traits->split_word_cycles;
+    if (burst.is_ragged) *write += elements * traits->ragged_cycles;
+    if (!box->home) return burst;
+    int is_narrowed = lanes < planner->memories[index].lanes;
+    *read += (burst.rows - 1) * traits->row_cycles;
+    *write += traits->tile_cycles + (burst.rows - 1) * (is_narrowed ? traits->narrow_row_cycles
+                                                                    : traits->write_row_cycles);
+    return burst;
+}
+
+/* Adds a transfer. Those of one array that stand together take turns on its port. */
+static void progsg__bursts_queue(progsg__planner *planner, int32_t index, const progsg__box *box,
+                                 int is_write, double cycles) {
+    progsg__transfer next = {index, box->home, is_write, is_write ? box->last : box->first, 0};
+    if (planner->parts[box->home].is_cut) next.beside = box->home;
+    if (next.beside != box->home) {
+        next.beside = planner->parts[next.beside].run_first;
+        if (is_write) next.beside = planner->parts[next.beside].run_last;
+    }
+    progsg__transfer *last = &planner->transfers[PROGSG__MAX(planner->transfer_count, 1) - 1];
+    if (!planner->transfer_count || last->array != index || last->beside != next.beside ||
+        last->is_write != is_write)
+        *(last = &planner->transfers[planner->transfer_count++]) = next;
+    last->cycles += cycles;
+}
+
+static void progsg__bursts_emit(progsg__planner *planner, int32_t index, const progsg__box *box) {
+    const progsg__facts *facts = planner->rules->facts;
+    progsg__part *home = &planner->parts[box->home];
+    progsg__memory *memory = &planner->memories[index];
+    progsg__burst burst = progsg__bursts_time(planner, index, box);
+    double runs = home->runs *
+                  (home->is_cut ? home->tiles + (home->rest > 0) : home->iterations + home->rest);
+    int is_doubled = home->style == PROGSG__STYLE_STAGED || home->overlaps_tiles;
+    /* To write part of a word is to read it first, which links a tile with the next. */
+    if (burst.is_misaligned && box->is_written && box->is_read) home->overlaps_tiles = 0;
+    memory->is_misaligned |= burst.is_misaligned;
+    memory->is_ragged |= burst.is_ragged && box->is_written;
+    memory->elements = progsg__max(memory->elements, burst.rows * burst.length);
+    memory->copies += box->buffers * (is_doubled ? 2 + (box->is_read && box->is_written) : 1);
+    memory->bursts += runs * burst.rows;
+    memory->burst_length = progsg__max(memory->burst_length, burst.length);
+    planner->plan.rows[facts->region_count + index].home = box->home;
+    if (box->is_read || box->is_partial)
+        progsg__bursts_queue(planner, index, box, 0, box->buffers * runs * burst.cycles[0]);
+    if (box->is_written)
+        progsg__bursts_queue(planner, index, box, 1, box->buffers * runs * burst.cycles[1]);
+}
+
+/* Whether an argument gets no buffer, as not even its innermost loop's part would fit one. Then
+ * each access goes over the bus, where only consecutive elements share a word. */
+static int progsg__bursts_go_direct(progsg__planner *planner, int32_t index) {
+    const progsg__rules *rules = planner->rules;
+    const progsg__array *array = &rules->facts->arrays[index];
+    progsg__memory *memory = &planner->memories[index];
+    int is_consecutive = 1;
+    if (array->elements * array->bits <= PROGSG__BUFFER_BITS) return 0;
+    for (int32_t g = rules->first_group[index]; g < rules->first_group[index + 1]; g++) {
+        const progsg__access *access = rules->groups[g].first;
+        const progsg__region *region = &rules->facts->regions[access->region];
+        int32_t scope = planner->parts[access->region].scope;
+        int32_t home = scope && !planner->parts[scope].is_cut && progsg__is_straight(planner, scope)
+                           ? rules->facts->regions[scope].parent
+                           : scope;
+        memory->is_bus |=
+            progsg__bursts_bits(planner, &rules->groups[g], home) > PROGSG__BUFFER_BITS;
+        is_consecutive &= region->levels && !access->flat.irregular &&
+                          access->flat.stride[region->levels - 1] == 1;
+    }
+    if (!memory->is_bus) return 0;
+    for (int32_t g = rules->first_group[index]; g < rules->first_group[index + 1]; g++)
+        planner->waits[g] = rules->traits.bus_cycles;
+    if (!is_consecutive) memory->lanes = 1;
+    memory->is_external = planner->plan.extrapolated = 1;
+    return 1;
+}
+
+/* Plans the transfers of one argument, after its partition is known. */
+PROGSG__FN void progsg__bursts_plan(progsg__planner *planner, int32_t index) {
+    const progsg__rules *rules = planner->rules;
+    const progsg__region *regions = rules->facts->regions;
+    const progsg__group *first = &rules->groups[rules->first_group[index]];
+    const progsg__group *end = &rules->groups[rules->first_group[index + 1]];
+    progsg__part *parts = planner->parts;
+    planner->memories[index].lanes = progsg__bursts_lanes(planner, index);
+    if (progsg__bursts_go_direct(planner, index)) return;
+
+    /* A buffer cannot outlive another one of the same array further in, unless it is only read. */
+    int is_apart = progsg__has_own_buffers(rules, index);
+    parts[0].stamp = index + 1;
+    for (const progsg__group *group = first; group < end && !is_apart; group++)
+        for (int32_t r = progsg__bursts_cut(planner, group); parts[r].stamp != index + 1;
+             r = regions[r].parent)
+            parts[r].stamp = index + 1;
+    progsg__box box;
+    memset(&box, 0, sizeof box);
+    for (const progsg__group *group = first; group < end; group++) {
+        const progsg__access *access = group->first;
+        int32_t r = access->region, home = r, last = rules->facts->arrays[index].dims - 1;
+        if (is_apart && group->twin >= 0 &&
+            parts[rules->groups[group->twin].first->region].scope == parts[r].scope)
+            continue;
+        if (is_apart) home = progsg__bursts_cut(planner, group);
+        while (!is_apart && parts[home].stamp != index + 1) home = regions[home].parent;
+        if ((is_apart || home != box.home) && group > first) {
+            progsg__bursts_emit(planner, index, &box);
+            memset(&box, 0, sizeof box);
+        }
+        box.home = home;
+        box.buffers = is_apart && rules->traits.does_repeat > 0 ? 1 + access->repeats : 1;
+        if (progsg__bursts_are_columns(planner, access, home)) box.buffers *= parts[home].unroll;
+        box.has_rest = is_apart && last > 0 && parts[r].rest > 0 && r != home &&
+                       regions[r].kind == PROGSG__REGION_LOOP &&
+                       access->subscripts[last].stride[regions[r].levels - 1];
+        progsg__box_add(planner, &box, group);
+    }
+    if (first < end) progsg__bursts_emit(planner, index, &box);
+}
+
+#endif
+/* The working memory of area: how many instances of each region the hardware holds, and which
+ * regions share their cores. It reads the circuit and never changes it. */
+#ifndef PROGSG__FLOOR_H
+#define PROGSG__FLOOR_H
+
+/* The pragmas that Merlin refuses, and why. A refusal of coarse parallelism or of a coarse pipeline
+ * fails the run. This pass reads the circuit and never changes it.
+ *
+ * Merlin tries a coarse pipeline where it is asked to. Unasked, it tries one over the strips of a
+ * tiled or parallel loop, on its remainder loop, and on every loop inside it. */
+#ifndef PROGSG__REFUSALS_H
+#define PROGSG__REFUSALS_H
 
 /* What the HLS scheduler does to loops unasked, under both flows: it pipelines them, and merges a
  * pipelined loop with the loops around it. */
@@ -22812,8 +23360,35 @@ PROGSG__FN int progsg__can_dissolve_inside(const progsg__facts *facts, int32_t r
     return 1;
 }
 
+/* Whether a pipeline around r unrolls it. One that fails still unrolls the nests that it can. */
+PROGSG__FN int progsg__is_in_pipeline(progsg__planner *planner, int32_t r) {
+    const progsg__facts *facts = planner->rules->facts;
+    if (!r) return 0;
+    const progsg__part *parent = &planner->parts[facts->regions[r].parent];
+    progsg__part *part = &planner->parts[r];
+    part->in_attempt = parent->in_attempt ||
+                       (parent->is_dropped &&
+                        planner->design->regions[facts->regions[r].parent].pipeline >= PROGSG__ON);
+    if (parent->in_pipeline || parent->style == PROGSG__STYLE_PIPELINED) return 1;
+    return part->in_attempt && facts->regions[r].kind == PROGSG__REGION_LOOP &&
+           facts->regions[r].is_constant && progsg__can_dissolve_inside(facts, r);
+}
+
 PROGSG__FN int progsg__is_perfect(const progsg__makeup *makeup) {
     return !makeup->memory_ops && !makeup->float_ops && !makeup->heavy_ops;
+}
+
+/* The scheduler does not unroll a loop unasked into more operations than this. */
+#define PROGSG__MOST_UNROLLED 16384
+
+/* The operations in one iteration of a loop whose inner loops have all dissolved. */
+static double progsg__straight_operations(const progsg__planner *planner, int32_t r) {
+    const progsg__region *regions = planner->rules->facts->regions;
+    const progsg__makeup *makeup = &planner->rules->makeups[r];
+    double count = makeup->memory_ops + makeup->float_ops + makeup->heavy_ops;
+    for (int32_t c = r + 1; c < regions[r].end; c = regions[c].end)
+        count += progsg__straight_operations(planner, c);
+    return count * planner->parts[r].unroll;
 }
 
 /* A short loop is unrolled so that its parent can be pipelined, unless the two can flatten into a
@@ -22834,7 +23409,9 @@ static int progsg__yields_to_parent(const progsg__planner *planner, int32_t r) {
         progsg__is_perfect(outer) && parent->unroll <= 1 &&
         planner->parts[r].open_trips * rules->facts->regions[region->parent].trips > most;
     return planner->parts[r].open_trips <= most &&
-           !(flattens && rules->traits.does_prefer_flat > 0);
+           !(flattens && rules->traits.does_prefer_flat > 0) &&
+           progsg__straight_operations(planner, r) * planner->parts[r].iterations <=
+               PROGSG__MOST_UNROLLED;
 }
 
 /* Pipelines each innermost loop that is still open, or, while it is short, unrolls it for the
@@ -22851,7 +23428,7 @@ PROGSG__FN void progsg__pipeline_open_loops(progsg__planner *planner, int is_unh
             part->style = PROGSG__STYLE_UNROLLED;
         if (part->style == PROGSG__STYLE_UNROLLED || !part->is_automatic) continue;
 
-        part->open_trips = fmax(1, part->open_trips) * part->iterations;
+        part->open_trips = progsg__max(1, part->open_trips) * part->iterations;
         if (progsg__yields_to_parent(planner, r)) {
             parts[region->parent].open_trips = part->open_trips;
             progsg__part_dissolve(part, region);
@@ -22872,7 +23449,8 @@ PROGSG__FN void progsg__flatten_nests(progsg__planner *planner) {
         const progsg__part *child = &planner->parts[c];
         if (!c || regions[r].kind != PROGSG__REGION_LOOP || regions[c].kind != PROGSG__REGION_LOOP)
             continue;
-        if (part->style != PROGSG__STYLE_SEQUENTIAL || (part->unroll > 1 && !part->is_concurrent))
+        if (part->style != PROGSG__STYLE_SEQUENTIAL || part->wants_stages ||
+            (part->unroll > 1 && !part->is_concurrent && !part->is_stripped))
             continue;
         if (child->style != PROGSG__STYLE_PIPELINED && child->style != PROGSG__STYLE_FLATTENED)
             continue;
@@ -22884,188 +23462,1118 @@ PROGSG__FN void progsg__flatten_nests(progsg__planner *planner) {
 
         int hoists = 0;
         for (int32_t inner = c; inner < regions[c].end; inner++)
-            hoists |= rules->makeups[inner].invariant_cores || rules->makeups[inner].is_guarded;
+            hoists |= rules->makeups[inner].is_guarded && rules->traits.does_flatten_guard <= 0;
+        hoists |= rules->makeups[c].invariant_stores && rules->traits.does_flatten_sums <= 0;
+
         if ((progsg__is_perfect(makeup) || rules->traits.does_flatten_loose > 0) &&
-            (!hoists || rules->traits.does_flatten_fixed > 0))
+            (!hoists || part->is_jammed))
             part->style = PROGSG__STYLE_FLATTENED;
     }
 }
 
 #endif
-/* Merlin's buffers: it copies each array argument between DRAM and block RAM, as far out in the
- * nest as the buffer's size and the tiled loops allow, over the widest aligned bus. */
-#ifndef PROGSG__BURSTS_H
-#define PROGSG__BURSTS_H
 
+/* What Merlin's tests say of a loop, whatever the pragmas. They compare the intervals of flat
+ * addresses that iterations cover, so the columns of a matrix collide although they share nothing.
+ * To update an array is to read and write it. */
+typedef struct progsg__hazards {
+    int32_t collides;     /* in an array that it writes */
+    int32_t overwrites;   /* the intervals that it writes collide by themselves */
+    int32_t updates;      /* an array from outside */
+    int32_t links_stages; /* two parts of its body use such an array */
+    int32_t links_strips; /* the transfers of an argument that it updates overlap between strips */
+    int32_t moves_argument;
+    int64_t word_trips; /* the iterations that fill whole bus words of the arguments it updates */
+} progsg__hazards;
 
-#define PROGSG__BUFFER_BITS 16e6 /* the most that one buffer holds */
+typedef struct progsg__verdict {
+    int32_t is_coarse;          /* it holds a loop that Merlin does not unroll */
+    int32_t is_split, in_split; /* strip-mined; inside a loop that is */
+    int32_t in_copies;          /* inside a loop with a parallel factor */
+    int32_t tries_body, tries_strips;
+    int32_t no_copies, one_stage, linked_stages, linked_strips, split_words, nested_strips,
+        tiled_copies;
+    int32_t is_refused;
+} progsg__verdict;
 
-/* The box of elements that accesses cover, and who they are. */
-typedef struct progsg__box {
-    double low[PROGSG__MAX_DIMS], high[PROGSG__MAX_DIMS];
-    int32_t home, first, last; /* first and last: the children of home that use it */
-    int32_t is_read, is_written, is_partial;
-    double buffers;
-    int64_t alignment; /* divides where its rows start */
-} progsg__box;
+typedef struct progsg__review {
+    progsg__hazards *hazards; /* a region, as are the verdicts */
+    progsg__verdict *verdicts;
+} progsg__review;
 
-/* Widens the box by what a group covers in one iteration, or one tile, of the box's home. */
-static void progsg__box_add(const progsg__planner *planner, progsg__box *box,
-                            const progsg__group *group) {
-    const progsg__facts *facts = planner->rules->facts;
-    const progsg__access *access = group->first;
-    const progsg__array *array = &facts->arrays[access->array];
-    int is_first = !box->is_read && !box->is_written;
-    for (int32_t d = 0; d < array->dims; d++) {
-        const progsg__subscript *subscript = &access->subscripts[d];
-        double low = (double)group->low[d], high = (double)group->high[d];
-        for (int32_t level = 0; access->varies >> level; level++) {
-            int32_t loop = planner->rules->makeups[access->region].around[level];
-            const progsg__part *part = &planner->parts[loop];
-            double trips = loop > box->home ? facts->regions[loop].trips : part->unroll;
-            if (loop == box->home && part->tiles > 1) trips *= part->iterations;
-            if (loop < box->home && !part->is_concurrent) trips = 1;
-            double reach = (double)subscript->stride[level] * fmax(0, trips - 1);
-            *(reach < 0 ? &low : &high) += reach;
-            if (subscript->irregular >> level & 1) low = 0, high = (double)array->extent[d];
-            if (loop <= box->home && d == array->dims - 1)
-                box->alignment = progsg__common_divisor(
-                    box->alignment,
-                    progsg__ports_magnitude(subscript->stride[level]) * (int64_t)fmin(trips, 1e9));
+/* What one iteration of a loop covers of the array that is being surveyed. */
+typedef struct progsg__extent {
+    const progsg__access *first;
+    int32_t stage; /* the child that holds the first access, or 0 */
+    int32_t has_stages, is_read, is_written, is_skewed;
+    double low, high, written_low, written_high;
+} progsg__extent;
+
+static void progsg__review_access(const progsg__facts *facts, const progsg__access *access,
+                                  progsg__extent *extents) {
+    const progsg__region *regions = facts->regions;
+    double low = (double)access->flat.offset, high = low;
+    int32_t declared = facts->arrays[access->array].region, stage = 0;
+    for (int32_t r = access->region; r > declared; stage = r, r = regions[r].parent) {
+        if (regions[r].kind != PROGSG__REGION_LOOP) continue;
+        progsg__extent *extent = &extents[r];
+        if (!extent->first || extent->first->array != access->array) {
+            progsg__extent fresh = {access, stage, 0, 0, 0, 0, low, high, 1e30, -1e30};
+            *extent = fresh;
         }
-        box->low[d] = is_first ? low : fmin(box->low[d], low);
-        box->high[d] = is_first ? high : fmax(box->high[d], high);
+        const progsg__subscript *first = &extent->first->flat;
+        extent->has_stages |= stage != extent->stage;
+        extent->is_skewed |= access->flat.irregular || access->flat.unknown != first->unknown ||
+                             memcmp(access->flat.stride, first->stride,
+                                    (size_t)regions[r].levels * sizeof *first->stride) != 0;
+        extent->low = progsg__min(extent->low, low), extent->high = progsg__max(extent->high, high);
+        *(access->is_store ? &extent->is_written : &extent->is_read) = 1;
+        if (access->is_store) {
+            extent->written_low = progsg__min(extent->written_low, low);
+            extent->written_high = progsg__max(extent->written_high, high);
+        }
+        double reach = (double)access->flat.stride[regions[r].levels - 1] * (regions[r].trips - 1);
+        *(reach < 0 ? &low : &high) += reach;
     }
-    box->last = access->region;
-    while (box->last != box->home && facts->regions[box->last].parent != box->home)
-        box->last = facts->regions[box->last].parent;
-    if (is_first) box->first = box->last;
-    box->is_partial |= access->is_store && (access->is_guarded || access->flat.irregular);
-    *(access->is_store ? &box->is_written : &box->is_read) = 1;
 }
 
-static double progsg__box_side(const progsg__box *box, const progsg__array *array, int32_t dim) {
-    return fmin(box->high[dim] - box->low[dim] + 1, (double)array->extent[dim]);
+static void progsg__review_extent(const progsg__array *array, const progsg__region *loop,
+                                  const progsg__extent *extent, progsg__hazards *hazards) {
+    int64_t stride = extent->first->flat.stride[loop->levels - 1];
+    double width = extent->high - extent->low + 1, pitch = fabs((double)stride);
+    int is_argument = array->kind == PROGSG__ARRAY_PORT;
+    int collides = extent->is_skewed || width > pitch;
+    hazards->moves_argument |= is_argument && stride != 0;
+    hazards->collides |= extent->is_written && collides;
+    hazards->overwrites |=
+        extent->is_written && extent->written_high - extent->written_low >= pitch;
+    if (!extent->is_written || !extent->is_read) return;
+    hazards->updates = 1;
+    hazards->links_stages |= extent->has_stages;
+    if (!is_argument) return;
+    /* Rows are compared as boxes, and a flat array is transferred with its gaps. */
+    int reads_more = extent->low < extent->written_low || extent->high > extent->written_high;
+    hazards->links_strips |= array->dims > 1 ? collides && reads_more : 2 * width <= pitch;
+    int64_t lanes = PROGSG__MAX(1, 512 / PROGSG__MAX(array->bits, 8));
+    if (array->dims > 1) lanes = progsg__common_divisor(lanes, array->extent[array->dims - 1]);
+    hazards->word_trips =
+        PROGSG__MAX(hazards->word_trips, lanes / progsg__common_divisor(lanes, stride % lanes));
 }
 
-static double progsg__box_elements(const progsg__box *box, const progsg__array *array) {
-    double elements = 1;
-    for (int32_t d = 0; d < array->dims; d++) elements *= progsg__box_side(box, array, d);
-    return elements;
+/* A local array that only this loop uses, and whose iterations pass nothing on, moves into it. */
+static int progsg__review_is_private(const progsg__rules *rules, const progsg__array *array,
+                                     int32_t r) {
+    const progsg__region *loop = &rules->facts->regions[r];
+    return array->kind == PROGSG__ARRAY_LOCAL && !rules->makeups[r].array_flow &&
+           array->accesses[0] >= loop->first_access &&
+           array->accesses[array->access_count - 1] < loop->end_access;
 }
 
-/* The region in which a group's own needs put its transfers. */
-static int32_t progsg__bursts_cut(const progsg__planner *planner, const progsg__group *group) {
-    const progsg__facts *facts = planner->rules->facts;
-    const progsg__access *access = group->first;
-    const progsg__array *array = &facts->arrays[access->array];
-    int32_t cached = planner->design->arrays[access->array].cached_in - 1;
-    int32_t r = planner->parts[access->region].scope;
-    for (; r > 0 && r != cached; r = facts->regions[r].parent) {
-        const progsg__part *part = &planner->parts[r];
-        if (part->tiles > 1) break;
-
-        if (array->elements * array->bits <= PROGSG__BUFFER_BITS) continue;
-        progsg__box outer;
-        memset(&outer, 0, sizeof outer);
-        outer.home = facts->regions[r].parent;
-        progsg__box_add(planner, &outer, group);
-        if (progsg__box_elements(&outer, array) * array->bits > PROGSG__BUFFER_BITS) break;
+PROGSG__FN progsg__review *progsg__review_create(progsg__job *job, const progsg__rules *rules) {
+    const progsg__facts *facts = rules->facts;
+    progsg__review *review = PROGSG__KEEP(job, progsg__review, 1);
+    review->hazards = PROGSG__KEEP(job, progsg__hazards, facts->region_count);
+    review->verdicts = PROGSG__KEEP(job, progsg__verdict, facts->region_count);
+    if (rules->target.flow != PROGSG__FLOW_MERLIN) return review;
+    progsg__extent *extents = PROGSG__TEMP(job, progsg__extent, facts->region_count);
+    for (int32_t index = 0; index < facts->array_count; index++) {
+        const progsg__array *array = &facts->arrays[index];
+        for (int32_t i = 0; i < array->access_count; i++)
+            progsg__review_access(facts, &facts->accesses[array->accesses[i]], extents);
+        for (int32_t i = 0; i < array->access_count; i++) {
+            const progsg__access *access = &facts->accesses[array->accesses[i]];
+            for (int32_t r = access->region; r > 0; r = facts->regions[r].parent)
+                if (extents[r].first == access && !progsg__review_is_private(rules, array, r))
+                    progsg__review_extent(array, &facts->regions[r], &extents[r],
+                                          &review->hazards[r]);
+        }
     }
-    return r;
+    return review;
 }
 
-/* Elements in a bus word: 512 bits, halved until rows and banks are aligned to it. */
-static double progsg__bursts_lanes(const progsg__planner *planner, int32_t index) {
-    const progsg__array *array = &planner->rules->facts->arrays[index];
-    int32_t bus = planner->design->arrays[index].bus_bits, last = array->dims - 1;
-    if (array->in_struct || array->bits < 8 || (array->bits & (array->bits - 1))) return 1;
-    int64_t lanes = PROGSG__MAX(1, (bus ? bus : 512) / array->bits);
-    int64_t factor = (int64_t)planner->memories[index].factor[last];
-    if (last > 0) lanes = progsg__common_divisor(lanes, array->extent[last]);
-    if ((factor & (factor - 1)) && factor < array->extent[last])
-        lanes = progsg__common_divisor(lanes, factor);
-    return (double)lanes;
+/* The iterations in one strip of a loop; all of them when it is not strip-mined. */
+static double progsg__review_strip(const progsg__planner *planner, int32_t r) {
+    const progsg__region_choice *choice = &planner->design->regions[r];
+    double trips = planner->rules->facts->regions[r].trips;
+    double factor = PROGSG__MAX(choice->unroll, 1), tile = PROGSG__MAX(choice->tile, 1);
+    double strip = tile * factor < trips ? tile * factor : factor;
+    return strip > 1 && strip < trips && choice->unroll != PROGSG__COMPLETE ? strip : trips;
 }
 
-static void progsg__bursts_emit(progsg__planner *planner, int32_t index, const progsg__box *box) {
+static int progsg__review_has_rest(const progsg__planner *planner, int32_t r) {
+    return planner->review->verdicts[r].is_split &&
+           fmod(planner->rules->facts->regions[r].trips, progsg__review_strip(planner, r)) > 0;
+}
+
+/* Whether a loop holds nothing but a flattened parallel loop. Its copies then sink into that one,
+ * and no dependence is tested. */
+PROGSG__FN int progsg__review_sinks(const progsg__planner *planner, int32_t r) {
+    const progsg__makeup *makeup = &planner->rules->makeups[r];
+    const progsg__part *inner = &planner->parts[makeup->only_child];
+    return makeup->only_child && progsg__is_perfect(makeup) &&
+           planner->design->regions[makeup->only_child].pipeline == PROGSG__FLATTEN &&
+           inner->style == PROGSG__STYLE_PIPELINED && inner->unroll > 1 && inner->rest <= 0 &&
+           planner->design->regions[makeup->only_child].tile <= 1 && planner->parts[r].unroll > 1 &&
+           planner->parts[r].unroll < planner->rules->facts->regions[r].trips;
+}
+
+/* A pipeline over the body needs two stages that update no array in common. A remainder is a stage
+ * of its own, and so is the end of a reduction, except in a copy of the loop. */
+static void progsg__review_body(const progsg__planner *planner, int32_t r) {
+    const progsg__region *regions = planner->rules->facts->regions;
+    const progsg__hazards *hazards = planner->review->hazards;
+    progsg__verdict *verdict = &planner->review->verdicts[r];
+    int32_t stages = regions[r].statements;
+    verdict->tries_body = 1;
+    verdict->linked_stages = hazards[r].links_stages;
+    for (int32_t c = r + 1; c < regions[r].end; c = regions[c].end) {
+        int has_rest = progsg__review_has_rest(planner, c);
+        int is_reduced = planner->design->regions[c].reduction == PROGSG__ON &&
+                         planner->rules->makeups[c].reductions && planner->parts[c].unroll > 1 &&
+                         !planner->review->verdicts[c].is_coarse;
+        stages -= regions[c].loop && regions[c].loop->init; /* it counts as a statement */
+        stages += has_rest + (is_reduced && !progsg__review_has_rest(planner, r));
+        verdict->linked_stages |= has_rest && hazards[c].updates;
+    }
+    verdict->one_stage = stages < 2;
+}
+
+/* A pipeline over strips has each strip's transfers for its other stages. To write part of a bus
+ * word is to read it first, which links a strip with the next. */
+static void progsg__review_strips(const progsg__planner *planner, int32_t r, int is_tiled) {
+    const progsg__hazards *hazards = &planner->review->hazards[r];
+    progsg__verdict *verdict = &planner->review->verdicts[r];
+    double strip = progsg__review_strip(planner, r), word = (double)hazards->word_trips;
+    verdict->tries_strips = 1;
+    verdict->linked_strips = hazards->links_strips;
+    verdict->split_words = word > 1 && (is_tiled ? strip < word : fmod(strip, word) > 0);
+    verdict->nested_strips = verdict->in_copies || (verdict->in_split && !is_tiled);
+}
+
+static const char *progsg__review_reason(const progsg__verdict *verdict, int is_plain) {
+    if (verdict->no_copies)
+        return is_plain ? "its iterations may depend on each other, so it cannot run in parallel"
+                        : "only a loop with constant bounds and no jumps runs in parallel";
+    if (verdict->linked_stages)
+        return is_plain ? "the stages of a coarse pipeline here would update the same variable"
+                        : "a coarse pipeline needs a rising counted loop without jumps";
+    if (verdict->one_stage) return "a coarse pipeline here would have a single stage";
+    if (verdict->linked_strips) return "the transfers of its strips overlap";
+    if (verdict->split_words) return "its strips write parts of the same bus word";
+    if (verdict->nested_strips) return "the strips of an outer loop already hold its transfers";
+    if (verdict->tiled_copies) return "a tile of parallel copies is a pipeline with a single stage";
+    return NULL;
+}
+
+/* Whether a coarse pipeline is tried over the loop's own body, or over that of its remainder. */
+static int progsg__review_tries_body(const progsg__planner *planner, int32_t r, int sinks) {
+    const progsg__verdict *verdict = &planner->review->verdicts[r];
+    int is_asked = planner->design->regions[r].pipeline == PROGSG__ON;
+    if (!verdict->is_split) return is_asked || verdict->in_split;
+    return progsg__review_has_rest(planner, r) ||
+           (is_asked && (sinks || planner->parts[r].is_jammed));
+}
+
+/* Why Merlin goes on without a coarse loop's pragma, or NULL. */
+static const char *progsg__review_drop(const progsg__planner *planner, int32_t r) {
+    const progsg__makeup *makeup = &planner->rules->makeups[r];
+    if (planner->parts[r].unroll > 1 && makeup->holds_gather)
+        return "an array with an indirect index cannot be split among parallel copies";
+    if (planner->design->regions[r].pipeline == PROGSG__ON &&
+        (makeup->array_flow || makeup->scalar_flow))
+        return "a coarse pipeline needs independent iterations";
+    return NULL;
+}
+
+static void progsg__review_loop(progsg__planner *planner, int32_t r) {
+    const progsg__region *region = &planner->rules->facts->regions[r];
+    const progsg__region_choice *choice = &planner->design->regions[r];
+    progsg__verdict *verdict = &planner->review->verdicts[r];
+    int is_plain = region->is_canonical && !region->has_jump;
+    int is_tiled =
+        verdict->is_split && choice->tile > 1 && progsg__review_strip(planner, r) > choice->unroll;
+    int sinks = progsg__review_sinks(planner, r);
+    int has_copies = verdict->is_coarse && planner->parts[r].unroll > 1 && !sinks;
+    if (is_tiled || (verdict->is_split && has_copies)) progsg__review_strips(planner, r, is_tiled);
+    verdict->tiled_copies = is_tiled && has_copies;
+    if (verdict->is_coarse && progsg__review_tries_body(planner, r, sinks)) {
+        progsg__review_body(planner, r);
+        is_plain &= has_copies || region->step > 0;
+        verdict->linked_stages |= choice->pipeline == PROGSG__ON && !is_plain;
+    }
+    if (has_copies) {
+        is_plain &= region->is_constant;
+        verdict->no_copies = !is_plain || planner->rules->makeups[r].scalar_flow ||
+                             planner->review->hazards[r].collides;
+    }
+    const char *reason = progsg__review_reason(verdict, is_plain);
+    verdict->is_refused = reason != NULL;
+    planner->plan.refusals += verdict->is_refused;
+    if (!reason && verdict->is_coarse) {
+        reason = progsg__review_drop(planner, r);
+        planner->parts[r].is_dropped |= reason != NULL;
+    }
+    if (reason) planner->plan.rows[r].refusal = reason;
+}
+
+/* Finds the loops that are strip-mined, those inside them and those that stay coarse. */
+static void progsg__review_nest(progsg__planner *planner, int32_t r) {
+    const progsg__region *regions = planner->rules->facts->regions, *region = &regions[r];
+    progsg__verdict *verdicts = planner->review->verdicts, *parent = &verdicts[region->parent];
+    verdicts[r].in_split = parent->in_split || parent->is_split;
+    verdicts[r].in_copies = parent->in_copies || planner->parts[region->parent].unroll > 1;
+    if (planner->parts[r].in_pipeline || region->kind != PROGSG__REGION_LOOP) return;
+    verdicts[r].is_split = region->is_canonical && region->starts_constant && region->step == 1 &&
+                           progsg__review_strip(planner, r) < region->trips;
+    if (planner->parts[r].style == PROGSG__STYLE_UNROLLED && !verdicts[r].is_split) return;
+    for (int32_t up = region->parent; up > 0 && !verdicts[up].is_coarse; up = regions[up].parent)
+        verdicts[up].is_coarse = 1;
+}
+
+PROGSG__FN void progsg__review_design(progsg__planner *planner) {
     const progsg__facts *facts = planner->rules->facts;
-    const progsg__array *array = &facts->arrays[index];
+    if (planner->rules->target.flow != PROGSG__FLOW_MERLIN) return;
+    memset(planner->review->verdicts, 0, (size_t)facts->region_count * sizeof(progsg__verdict));
+    for (int32_t r = 1; r < facts->region_count; r++) progsg__review_nest(planner, r);
+    for (int32_t r = 1; r < facts->region_count; r++)
+        if (facts->regions[r].kind == PROGSG__REGION_LOOP && !planner->parts[r].in_pipeline)
+            progsg__review_loop(planner, r);
+}
+
+#endif
+
+typedef struct progsg__logic {
+    int32_t module, owner;   /* the region whose cores it shares; a module's largest user of one */
+    int32_t holds_loops;     /* so its unrolled copies are modules, or take turns in one */
+    double width, instances; /* of its body: within its scope, and as modules */
+    double core_copies, logic_copies; /* its instances, times those of its ancestors */
+    double waves; /* into which recurrences order its copies, and those around it in its scope */
+
+    /* Scopes: sums over one instance */
+    int32_t is_guarded, reads_table;
+    double operations, accesses, access_bits, mux_inputs, selectors, luts, ffs, slices;
+    double bank_cycles[2];       /* of its loads and of its stores, were all banks used evenly */
+    double cores[PROGSG__CORES]; /* operations at first, and then the units that serve them */
+    double peaks[PROGSG__CORES]; /* the most operations that are ready at once */
+} progsg__logic;
+
+/* An operation on a core, whatever the pragmas. */
+typedef struct progsg__op_role {
+    int32_t peers;   /* operations of its region that can start with it on such a core */
+    int32_t sums_in; /* the loop whose reduction it accumulates, or 0 */
+    int32_t scales;  /* the accumulating op of a sum of which it is a common factor, or 0 */
+} progsg__op_role;
+
+typedef struct progsg__store {
+    int32_t is_scalars;          /* unrolled code updates its elements by constant indices */
+    int32_t is_ultra, is_deep;   /* one of its buffers is in UltraRAM, or too deep for it */
+    double banks, smallest_bank; /* of all its buffers; in words */
+} progsg__store;
+
+typedef struct progsg__floor {
+    progsg__logic *regions;
+    progsg__op_role *roles; /* an op */
+    progsg__store *stores;  /* an array */
+    uint32_t cores;         /* a mask of those that the kernel uses */
+    double banks;           /* of all arrays */
+} progsg__floor;
+
+enum { PROGSG__PEER_RANKS = 8 };
+
+/* Operations are peers when equally many of their kind precede them. */
+static void progsg__floor_peers(progsg__job *job, const progsg__rules *rules, progsg__floor *plan) {
+    const progsg__facts *facts = rules->facts;
+    int32_t *ranks = PROGSG__TEMP(job, int32_t, facts->op_count);
+    int32_t *counts = PROGSG__TEMP(job, int32_t, facts->region_count * PROGSG__PEER_RANKS);
+    for (int32_t core = 0; core < PROGSG__CORES; core++) {
+        if (!(plan->cores >> core & 1)) continue;
+        memset(counts, 0, (size_t)facts->region_count * PROGSG__PEER_RANKS * sizeof *counts);
+        for (int32_t i = 0; i < facts->op_count; i++) {
+            const progsg__op *op = &facts->ops[i];
+            ranks[i] = 0;
+            for (int k = 0; k < 3; k++)
+                if (op->in[k] >= 0 && op->in[k] < i)
+                    ranks[i] = PROGSG__MAX(ranks[i], ranks[op->in[k]]);
+            if (rules->hardware[i].core != core) continue;
+            int32_t rank = ranks[i]++ % PROGSG__PEER_RANKS;
+            plan->roles[i].peers = ++counts[op->region * PROGSG__PEER_RANKS + rank];
+        }
+    }
+}
+
+/* In a sum of products, finds the multiplications by a factor that the loop does not change. */
+static void progsg__floor_reduction(const progsg__facts *facts, const progsg__dependence *sum,
+                                    progsg__floor *plan) {
+    const progsg__op *ops = facts->ops, *add = &ops[sum->reduction];
+    uint32_t level = progsg__level_bit(&facts->regions[sum->region]);
+    if (add->region != sum->region) return;
+    plan->roles[sum->reduction].sums_in = sum->region;
+    for (int k = 0; k < 2 && add->code == PROGSG__OP_ADD && add->is_float; k++) {
+        int32_t i = add->in[k];
+        for (int steps = 0; steps < 4 && i >= 0 && ops[i].code == PROGSG__OP_MUL; steps++) {
+            int32_t left = ops[i].in[0], right = ops[i].in[1];
+            if (left >= 0 && right >= 0 && ((ops[left].varies ^ ops[right].varies) & level))
+                plan->roles[i].scales = sum->reduction;
+            i = left;
+        }
+    }
+}
+
+PROGSG__FN progsg__floor *progsg__floor_create(progsg__job *job, const progsg__rules *rules) {
+    const progsg__facts *facts = rules->facts;
+    progsg__floor *plan = PROGSG__KEEP(job, progsg__floor, 1);
+    plan->regions = PROGSG__KEEP(job, progsg__logic, facts->region_count);
+    plan->roles = PROGSG__KEEP(job, progsg__op_role, facts->op_count);
+    plan->stores = PROGSG__KEEP(job, progsg__store, facts->array_count);
+    for (int32_t i = 0; i < facts->op_count; i++)
+        if (rules->hardware[i].core >= 0) plan->cores |= 1u << rules->hardware[i].core;
+    progsg__floor_peers(job, rules, plan);
+    for (int32_t i = 0; i < facts->dependence_count; i++)
+        if (facts->dependences[i].reduction >= 0)
+            progsg__floor_reduction(facts, &facts->dependences[i], plan);
+    return plan;
+}
+
+/* The copies of a loop that holds loops are separate hardware when they run side by side, or sink
+ * into a fine-grained loop. Otherwise they mostly take turns on one body. */
+static double progsg__floor_instances(const progsg__planner *planner, int32_t r) {
     const progsg__traits *traits = &planner->rules->traits;
-    const progsg__part *home = &planner->parts[box->home];
-    progsg__memory *memory = &planner->memories[index];
-    double elements = progsg__box_elements(box, array), length = 1;
-    for (int32_t d = array->dims - 1; d >= 0; d--) {
-        length *= progsg__box_side(box, array, d);
-        if (progsg__box_side(box, array, d) <
-            (box->is_written ? 1 : 0.9) * (double)array->extent[d])
-            break;
+    const progsg__part *part = &planner->parts[r];
+    int32_t inner = planner->rules->makeups[r].only_child;
+    int is_sunk =
+        planner->rules->target.flow == PROGSG__FLOW_MERLIN &&
+        (progsg__review_sinks(planner, r) ||
+         (part->is_jammed && (planner->rules->facts->regions[inner].end == inner + 1 ||
+                              planner->design->regions[inner].pipeline == PROGSG__FLATTEN)));
+    if (is_sunk)
+        return progsg__blend(1, part->unroll,
+                             planner->review->hazards[r].overwrites ? traits->colliding_share
+                                                                    : traits->sunk_share);
+    if (part->is_jammed) return progsg__blend(1, part->unroll, traits->turn_share);
+    double share = part->is_concurrent ? traits->parallel_share : traits->turn_share;
+    return progsg__max(part->unroll / part->turns, progsg__blend(1, part->unroll, share));
+}
+
+static void progsg__floor_region(progsg__planner *planner, int32_t r) {
+    int32_t up = planner->rules->facts->regions[r].parent;
+    const progsg__makeup *makeup = &planner->rules->makeups[r];
+    const progsg__part *part = &planner->parts[r];
+    progsg__logic *own = &planner->floor->regions[r], *parent = &planner->floor->regions[up];
+    own->width = own->holds_loops ? 1 : part->unroll;
+    own->instances = 1;
+    own->logic_copies = parent->logic_copies;
+    /* Copies that take turns all call one module. */
+    if (planner->rules->facts->regions[r].kind == PROGSG__REGION_CALL && part->scope == r &&
+        planner->design->regions[r].inlined != PROGSG__ON)
+        own->logic_copies = progsg__blend(parent->core_copies, parent->logic_copies,
+                                          planner->rules->traits.callee_share);
+    if (own->holds_loops && (part->unroll > 1 || part->rest > 0)) {
+        own->instances = progsg__floor_instances(planner, r);
+        own->logic_copies *= progsg__blend(own->instances, part->unroll + (part->rest > 0),
+                                           planner->rules->traits.control_share);
     }
-    double runs = home->tiles > 1 ? home->runs * (home->tiles + (home->rest > 0))
-                                  : home->runs * (home->iterations + home->rest);
-    double rows = elements / length, words = ceil(length / memory->lanes);
-    int is_doubled = home->style == PROGSG__STYLE_STAGED || home->overlaps_tiles;
-    int is_misaligned = box->alignment % (int64_t)memory->lanes != 0;
-    double transfer_cycles =
-        traits->burst_cycles + rows * (words + is_misaligned * traits->misaligned_cycles);
-    memory->is_misaligned |= is_misaligned;
-    memory->elements = fmax(memory->elements, elements);
-    memory->copies += box->buffers * (is_doubled ? 2 + (box->is_read && box->is_written) : 1);
-    memory->bursts += runs * rows;
-    memory->burst_length = fmax(memory->burst_length, length);
-    planner->plan.rows[facts->region_count + index].home = box->home;
-    planner->plan.least[PROGSG__CYCLES] =
-        fmax(planner->plan.least[PROGSG__CYCLES], 0.5 * elements * array->bits / 512);
-    for (int is_write = 0; is_write < 2; is_write++) {
-        if (is_write ? !box->is_written : !box->is_read && !box->is_partial) continue;
-        progsg__transfer next = {index, box->home, is_write, is_write ? box->last : box->first, 0};
-        if (home->tiles > 1) next.beside = box->home;
-        progsg__transfer *last = &planner->transfers[PROGSG__MAX(planner->transfer_count, 1) - 1];
-        if (!planner->transfer_count || last->array != index || last->beside != next.beside ||
-            last->is_write != is_write)
-            *(last = &planner->transfers[planner->transfer_count++]) = next;
-        last->cycles +=
-            box->buffers * runs *
-            (transfer_cycles + (box->home > 0) * (rows - 1) *
-                                   (is_write ? traits->write_row_cycles : traits->row_cycles));
+    own->core_copies = parent->core_copies * own->instances;
+    own->waves = part->scope == r ? 1 : parent->waves;
+    if (makeup->array_flow + makeup->scalar_flow > makeup->reductions) own->waves *= own->width;
+    int is_apart = planner->parts[up].style == PROGSG__STYLE_STAGED || part->overlaps_tiles ||
+                   own->instances * own->instances > part->unroll ||
+                   planner->design->regions[r].inlined == PROGSG__OFF;
+    own->module = is_apart ? r : parent->module;
+}
+
+PROGSG__FN void progsg__floor_link(progsg__planner *planner) {
+    const progsg__facts *facts = planner->rules->facts;
+    progsg__floor *plan = planner->floor;
+    progsg__logic *kernel = plan->regions;
+    memset(plan->regions, 0, (size_t)facts->region_count * sizeof *plan->regions);
+    memset(plan->stores, 0, (size_t)facts->array_count * sizeof *plan->stores);
+    plan->banks = 0;
+    kernel->width = kernel->instances = kernel->waves = 1;
+    kernel->core_copies = kernel->logic_copies = 1;
+    for (int32_t r = 1; r < facts->region_count; r++)
+        plan->regions[facts->regions[r].parent].holds_loops |= planner->parts[r].scope == r;
+    for (int32_t r = 1; r < facts->region_count; r++) progsg__floor_region(planner, r);
+}
+
+/* The copies, in one instance of a region's scope, of something that varies with these loops. */
+PROGSG__FN double progsg__floor_copies(const progsg__planner *planner, int32_t r, uint32_t varies) {
+    const int32_t *around = planner->rules->makeups[r].around;
+    double copies = 1;
+    for (int32_t level = 0; varies >> level; level++)
+        if (varies >> level & 1) copies *= planner->floor->regions[around[level]].width;
+    return copies;
+}
+
+#endif
+
+/* A bank goes to UltraRAM when it has more bits than this, and fits the depth of one block. */
+enum { PROGSG__ULTRA_LEAST_BITS = 65536, PROGSG__ULTRA_WORDS = 4096 };
+
+/* One of Merlin's buffers for an argument. */
+typedef struct progsg__buffer {
+    double widths[PROGSG__MAX_DIMS]; /* banks along each dimension */
+    double most_banks;               /* that one of its users needs */
+    double copies;
+    int32_t tile; /* the tiled loop that holds it, or 0 */
+} progsg__buffer;
+
+/* 18-kbit blocks are 512 words of 36 bits, 1,024 of 18, and so on down to 16,384 of one. */
+PROGSG__FN double progsg__storage_blocks(double words, double bits) {
+    static const double widths[] = {36, 18, 9, 4, 2, 1};
+    double depth = 512, widest = ceil(bits / 36) * ceil(words / 512);
+    int shape = 0;
+    for (; depth < words && shape < 5; depth *= 2) shape++;
+    double deepest = ceil(bits / widths[shape]) * ceil(words / depth);
+    return PROGSG__MIN(widest, deepest);
+}
+
+/* The blocks that a report gives for one bank of a buffer. */
+static double progsg__storage_report(const progsg__traits *traits, progsg__store *store,
+                                     double words, double bits, double buffer_bits) {
+    double blocks = progsg__storage_blocks(words, bits), most = ceil(bits / 2);
+    int is_deep = words > PROGSG__ULTRA_WORDS;
+    if (buffer_bits > traits->ultra_buffer_bits ||
+        (words * bits > PROGSG__ULTRA_LEAST_BITS && !is_deep)) {
+        store->is_ultra = 1;
+        return blocks * traits->ultra_blocks;
+    }
+    store->is_deep |= is_deep;
+    return is_deep ? progsg__blend(most, blocks, traits->deep_share) : blocks;
+}
+
+static void progsg__storage_banks(progsg__planner *planner, int32_t index, double elements,
+                                  double banks, double copies) {
+    const progsg__traits *traits = &planner->rules->traits;
+    const progsg__array *array = &planner->rules->facts->arrays[index];
+    const progsg__memory *memory = &planner->memories[index];
+    progsg__store *store = &planner->floor->stores[index];
+    double *cost = planner->plan.rows[planner->rules->facts->region_count + index].cost;
+    double words = ceil(elements / banks), bits = array->bits;
+    banks = PROGSG__MIN(banks, elements) * copies;
+    if (store->banks <= 0 || words < store->smallest_bank) store->smallest_bank = words;
+    store->banks += banks;
+    cost[PROGSG__LUT] += banks * traits->bank_luts;
+    if (memory->is_external) return;
+    if (memory->lanes > 0 && array->is_written) cost[PROGSG__LUT] += banks * traits->drain_luts;
+    if (words <= 1) {
+        /* The elements of a table that is split completely are constants. */
+        cost[PROGSG__FF] += (array->kind != PROGSG__ARRAY_TABLE) * banks * bits * traits->cell_ffs;
+    } else if (words * bits <= traits->small_bank_bits) {
+        cost[PROGSG__LUT] += banks * bits * traits->small_bank_luts;
+        cost[PROGSG__FF] += banks * bits * traits->small_bank_ffs;
+        cost[PROGSG__BRAM] += banks * traits->small_bank_blocks;
+    } else {
+        cost[PROGSG__BRAM] += banks * progsg__blend(1, memory->replicas, traits->replica_share) *
+                              progsg__storage_report(traits, store, words, bits, elements * bits);
     }
 }
 
-/* Plans the transfers of one argument, after its partition is known. */
-PROGSG__FN void progsg__bursts_plan(progsg__planner *planner, int32_t index) {
-    const progsg__rules *rules = planner->rules;
-    const progsg__region *regions = rules->facts->regions;
-    const progsg__group *first = &rules->groups[rules->first_group[index]];
-    const progsg__group *end = &rules->groups[rules->first_group[index + 1]];
-    progsg__part *parts = planner->parts;
-    planner->memories[index].lanes = progsg__bursts_lanes(planner, index);
-
-    /* A buffer cannot outlive another one of the same array further in. */
-    parts[0].stamp = index + 1;
-    for (const progsg__group *group = first; group < end; group++)
-        for (int32_t r = progsg__bursts_cut(planner, group); parts[r].stamp != index + 1;
-             r = regions[r].parent)
-            parts[r].stamp = index + 1;
-    progsg__box box;
-    memset(&box, 0, sizeof box);
-    for (const progsg__group *group = first; group < end; group++) {
-        int32_t home = group->first->region;
-        while (parts[home].stamp != index + 1) home = regions[home].parent;
-        /* What is only read gets a buffer for each reference in the source. */
-        int is_apart = !rules->facts->arrays[index].is_written;
-        if (is_apart && group->twin >= 0 &&
-            parts[rules->groups[group->twin].first->region].scope ==
-                parts[group->first->region].scope)
-            continue;
-        if ((is_apart || home != box.home) && group > first) {
-            progsg__bursts_emit(planner, index, &box);
-            memset(&box, 0, sizeof box);
+/* The banks along each dimension that a group needs. Where it needs them along one alone, half will
+ * do, as each has two ports. Returns how many instances of loops load the same elements. */
+static double progsg__storage_need(const progsg__planner *planner, const progsg__group *group,
+                                   double *widths) {
+    const progsg__traits *traits = &planner->rules->traits;
+    const progsg__access *access = group->first;
+    const int32_t *around = planner->rules->makeups[access->region].around;
+    const progsg__array *array = &planner->rules->facts->arrays[access->array];
+    int32_t levels = planner->rules->facts->regions[access->region].levels, split = 0, last = 0;
+    double readers = 1;
+    for (int32_t d = 0; d < array->dims; d++) {
+        double width = 1, offsets = group->distinct[d];
+        for (int32_t level = 0; access->varies >> level; level++) {
+            const progsg__logic *loop = &planner->floor->regions[around[level]];
+            if (access->subscripts[d].stride[level]) width *= loop->width * loop->instances;
         }
-        box.home = home;
-        box.buffers = is_apart ? 1 + group->first->repeats : 1;
-        progsg__box_add(planner, &box, group);
+        width = progsg__blend(PROGSG__MAX(width, offsets), width * offsets, traits->offset_share);
+        widths[d] = PROGSG__MIN(width, (double)array->extent[d]);
+        if (widths[d] > 1) split++, last = d;
     }
-    if (first < end) progsg__bursts_emit(planner, index, &box);
+    if (split == 1 && traits->does_halve > 0 && widths[last] < (double)array->extent[last] &&
+        !progsg__is_odd_factor(widths[last]))
+        widths[last] /= 2;
+    for (int32_t level = 0; level < levels && !access->is_store; level++)
+        if (!(access->varies >> level & 1) || access->flat.irregular)
+            readers *= planner->floor->regions[around[level]].instances;
+    return readers;
+}
+
+static void progsg__storage_buffer(progsg__planner *planner, int32_t index,
+                                   const progsg__buffer *buffer, double lanes) {
+    const progsg__traits *traits = &planner->rules->traits;
+    const progsg__array *array = &planner->rules->facts->arrays[index];
+    double banks = 1, elements = planner->memories[index].elements, copies = buffer->copies;
+    for (int32_t d = 0; d < array->dims; d++)
+        banks *= PROGSG__MAX(buffer->widths[d], d == array->dims - 1 ? lanes : 1);
+    /* Merlin does not combine the partitions of several users beyond a limit. */
+    if (banks > traits->joint_banks) banks = PROGSG__MAX(buffer->most_banks, lanes);
+    if (!array->is_written && array->elements * array->bits <= PROGSG__BUFFER_BITS)
+        elements = progsg__blend(elements, array->elements, traits->entire_share);
+    if (buffer->tile) copies *= array->is_written ? traits->written_buffers : traits->read_buffers;
+    progsg__storage_banks(planner, index, elements, banks, copies);
+}
+
+/* Merlin gives an argument that is only read a buffer for each reference, and one that is written
+ * a buffer for each stretch of code between tiled loops. Parallel copies that load the same
+ * elements each get a further buffer, which no bus fills. */
+static void progsg__storage_argument(progsg__planner *planner, int32_t index) {
+    const progsg__rules *rules = planner->rules;
+    const progsg__array *array = &rules->facts->arrays[index];
+    double lanes = PROGSG__MAX(1, planner->memories[index].lanes);
+    progsg__buffer buffer = {{0}, 0, 0, 0}, own = buffer;
+    for (int32_t g = rules->first_group[index]; g < rules->first_group[index + 1]; g++) {
+        const progsg__group *group = &rules->groups[g];
+        int32_t tile = planner->parts[group->first->region].scope;
+        while (tile > 0 && !planner->parts[tile].is_cut) tile = rules->facts->regions[tile].parent;
+        if (buffer.copies > 0 && (!array->is_written || tile != buffer.tile)) {
+            progsg__storage_buffer(planner, index, &buffer, lanes);
+            memset(&buffer, 0, sizeof buffer);
+        }
+        buffer.tile = tile;
+        buffer.copies = array->is_written ? 1 : 1 + group->first->repeats;
+        own.copies = buffer.copies * (progsg__storage_need(planner, group, own.widths) - 1);
+        own.most_banks = 1;
+        for (int32_t d = 0; d < array->dims; d++) {
+            own.most_banks *= own.widths[d];
+            buffer.widths[d] = PROGSG__MAX(buffer.widths[d], own.widths[d]);
+        }
+        buffer.most_banks = PROGSG__MAX(buffer.most_banks, own.most_banks);
+        if (own.copies > 0) progsg__storage_buffer(planner, index, &own, 1);
+    }
+    if (buffer.copies > 0) progsg__storage_buffer(planner, index, &buffer, lanes);
+}
+
+/* Any other array is one memory for each instance of its region, and two between stages. */
+static void progsg__storage_memory(progsg__planner *planner, int32_t index, double banks) {
+    const progsg__array *array = &planner->rules->facts->arrays[index];
+    const progsg__logic *home = &planner->floor->regions[array->region];
+    int is_doubled = planner->parts[array->region].style == PROGSG__STYLE_STAGED &&
+                     array->kind != PROGSG__ARRAY_STREAM;
+    double copies = home->core_copies;
+    for (int32_t r = array->region; r > 0; r = planner->rules->facts->regions[r].parent)
+        copies *= planner->floor->regions[r].width;
+    progsg__storage_banks(planner, index, planner->memories[index].elements, banks,
+                          copies * (1 + is_doubled));
+}
+
+PROGSG__FN void progsg__storage_array(progsg__planner *planner, int32_t index) {
+    const progsg__rules *rules = planner->rules;
+    const progsg__array *array = &rules->facts->arrays[index];
+    const progsg__memory *memory = &planner->memories[index];
+    progsg__row *row = &planner->plan.rows[rules->facts->region_count + index];
+    row->banks =
+        progsg__min(progsg__memory_banks(memory, array->dims), progsg__max(1, memory->elements));
+    row->bus_bits = memory->lanes * array->bits;
+    row->buffer_elements = memory->is_external ? 0 : memory->elements;
+    row->cost[PROGSG__LUT] = 10;
+    if (memory->lanes > 0) {
+        row->cost[PROGSG__LUT] += rules->traits.bus_luts * (1000 + 4 * row->bus_bits);
+        row->cost[PROGSG__FF] += rules->traits.bus_ffs * (1000 + 6 * row->bus_bits);
+        row->cost[PROGSG__BRAM] += PROGSG__MIN(30, PROGSG__MAX(2, row->bus_bits / 16));
+    }
+    if (memory->elements <= 0) return;
+    if (rules->target.flow == PROGSG__FLOW_MERLIN && array->kind == PROGSG__ARRAY_PORT)
+        progsg__storage_argument(planner, index);
+    else
+        progsg__storage_memory(planner, index, row->banks);
+    planner->floor->banks += planner->floor->stores[index].banks;
+}
+
+#endif
+
+/* Cycles that one instance of a scope needs for its accesses. */
+static double progsg__area_ports(const progsg__planner *planner, int32_t s) {
+    const progsg__part *scope = &planner->parts[s];
+    double cycles = scope->port_cycles * planner->floor->regions[s].width / scope->unroll;
+    return PROGSG__MAX(1, cycles);
+}
+
+/* Cycles over which one unit of a scope can serve different operations. */
+PROGSG__FN double progsg__area_reuse(const progsg__planner *planner, int32_t s) {
+    const progsg__part *scope = &planner->parts[s];
+    const progsg__row *row = &planner->plan.rows[s];
+    /* A window that cannot be split among banks costs time, but shares few cores. */
+    if (row->limit == PROGSG__LIMIT_PORTS && planner->memories[row->culprit].has_window)
+        return progsg__blend(PROGSG__MAX(1, scope->recurrence), scope->interval,
+                             planner->rules->traits.stalled_core_share);
+    if (scope->style == PROGSG__STYLE_PIPELINED) return scope->interval;
+    double ports = progsg__area_ports(planner, s);
+    return PROGSG__MAX(ports, scope->depth / planner->rules->traits.reuse_depth);
+}
+
+static void progsg__area_find_scalars(progsg__planner *planner, int32_t g) {
+    const progsg__access *access = planner->rules->groups[g].first;
+    int32_t s = planner->parts[access->region].scope;
+    if (planner->rules->groups[g].update_cycles <= 0 || planner->uses[g].choices > 1 ||
+        planner->uses[g].accesses <= 1)
+        return;
+    planner->floor->stores[access->array].is_scalars |=
+        !planner->parts[s].is_cut && !progsg__is_odd_factor(planner->floor->regions[s].width);
+}
+
+/* LUTs of the selectors that one access needs where an array has become scalars. */
+static double progsg__area_selectors(const progsg__planner *planner, const progsg__access *access,
+                                     double accesses, double choices) {
+    const progsg__traits *traits = &planner->rules->traits;
+    const progsg__array *array = &planner->rules->facts->arrays[access->array];
+    const progsg__memory *memory = &planner->memories[access->array];
+    const progsg__part *scope = &planner->parts[planner->parts[access->region].scope];
+    /* A small array that is gathered from about as often as it has elements is read whole. */
+    if (access->flat.irregular && accesses > 1)
+        return array->elements <= 256 && 2 * accesses >= array->elements
+                   ? traits->gather_muxes * array->elements * array->bits
+                   : traits->gather_luts;
+    /* A store that may hit any of them gives each a selector over all the outcomes. */
+    if (!access->is_store || choices <= 1 || !memory->is_registers || array->dims > 1 ||
+        !planner->floor->stores[access->array].is_scalars || scope->is_cut ||
+        scope->style != PROGSG__STYLE_PIPELINED)
+        return 0;
+    return traits->register_muxes * progsg__min(scope->iterations, choices) *
+           progsg__min(memory->elements, 512) * array->bits / accesses;
+}
+
+static void progsg__area_group(progsg__planner *planner, int32_t g) {
+    const progsg__traits *traits = &planner->rules->traits;
+    const progsg__access *access = planner->rules->groups[g].first;
+    const progsg__memory *memory = &planner->memories[access->array];
+    int32_t s = planner->parts[access->region].scope;
+    progsg__logic *logic = &planner->floor->regions[s];
+    double accesses = planner->uses[g].accesses, choices = planner->uses[g].choices;
+    if (accesses <= 0) return;
+    if (logic->holds_loops) accesses = ceil(accesses / planner->parts[s].unroll);
+    logic->is_guarded |= access->is_guarded;
+    logic->reads_table |= planner->rules->facts->arrays[access->array].kind == PROGSG__ARRAY_TABLE;
+    if (!memory->is_registers || choices > 1) logic->accesses += accesses;
+    logic->access_bits += accesses * planner->rules->facts->arrays[access->array].bits;
+    logic->mux_inputs += accesses * PROGSG__MIN(choices - 1, 256) * (access->is_store ? 0.3 : 1);
+    double selectors = accesses * progsg__area_selectors(planner, access, accesses, choices);
+    double dividers = memory->divides && choices > 1 ? accesses : 0;
+
+    if (accesses > 2 && !memory->is_bus && traits->patient_share < 1) {
+        double *busiest = &logic->bank_cycles[access->is_store != 0];
+        double banks =
+            progsg__memory_banks(memory, planner->rules->facts->arrays[access->array].dims);
+        *busiest = progsg__max(*busiest, progsg__max(1, accesses / banks / 2));
+    }
+    logic->selectors += selectors;
+    logic->luts += selectors + dividers * traits->divider_luts;
+    logic->ffs += selectors / 10 + dividers * traits->divider_ffs;
+}
+
+/* Copies of an operation in one instance of its scope. A reordered sum needs its common factor
+ * once. */
+static double progsg__area_copies(const progsg__planner *planner, int32_t index, double copies) {
+    const progsg__rules *rules = planner->rules;
+    const progsg__op *op = &rules->facts->ops[index];
+    int32_t scales = planner->floor->roles[index].scales;
+    if (op->is_index) return rules->traits.does_copy_indices > 0 ? copies : 1;
+    if (!scales || rules->traits.does_factor <= 0) return copies;
+    const progsg__op *sum = &rules->facts->ops[scales];
+    if (!planner->parts[sum->region].reorders || rules->makeups[sum->region].is_guarded)
+        return copies;
+    uint32_t others = sum->varies & ~progsg__level_bit(&rules->facts->regions[sum->region]);
+    return progsg__min(copies, progsg__floor_copies(planner, sum->region, others));
+}
+
+/* What neighbouring operations of one region, which vary with the same loops, have in common. */
+typedef struct progsg__op_run {
+    int32_t region;
+    uint32_t varies;
+    progsg__logic *logic;
+    double copies, waves, root; /* root: of the waves, and at least 1 */
+} progsg__op_run;
+
+static void progsg__area_op(progsg__planner *planner, progsg__op_run *run, int32_t index) {
+    const progsg__rules *rules = planner->rules;
+    const progsg__op *op = &rules->facts->ops[index];
+    const progsg__hardware *unit = &rules->hardware[index];
+    const progsg__op_role *role = &planner->floor->roles[index];
+    if (unit->cycles <= 0 && op->code != PROGSG__OP_STORE) return;
+    if (op->region != run->region || op->varies != run->varies)
+        run->copies = progsg__floor_copies(planner, op->region, run->varies = op->varies);
+    if (op->region != run->region) {
+        run->region = op->region;
+        run->logic = &planner->floor->regions[planner->parts[op->region].scope];
+        run->waves = planner->floor->regions[op->region].waves;
+        run->root = sqrt(progsg__max(run->waves, 1));
+    }
+    progsg__logic *logic = run->logic;
+    double copies = progsg__area_copies(planner, index, run->copies), waves = run->waves;
+    logic->operations += copies;
+    logic->luts += copies * unit->lut * rules->traits.logic_luts;
+    logic->ffs +=
+        copies / run->root * op->bits * PROGSG__MIN(1, unit->cycles) * rules->traits.stage_ffs;
+    if (!op->is_index) logic->slices += copies * unit->dsp;
+    if (unit->core < 0) return;
+    /* Half the adders of a tree start together, and one of a chain. */
+    const progsg__part *sum = &planner->parts[role->sums_in];
+    if (role->sums_in && sum->unroll > 1) waves *= sum->path > 2 * sum->unroll ? sum->unroll : 2;
+    logic->cores[unit->core] += copies;
+    logic->peaks[unit->core] = PROGSG__MAX(logic->peaks[unit->core], copies * role->peers / waves);
+}
+
+/* Cycles over which operations that are ready together start. The scheduler may crowd them beside
+ * the quicker of the loads and the stores. */
+static double progsg__area_pace(const progsg__planner *planner, int32_t s) {
+    const double *cycles = planner->floor->regions[s].bank_cycles;
+    double ports = progsg__area_ports(planner, s), quickest = ports;
+    for (int is_store = 0; is_store < 2; is_store++)
+        if (cycles[is_store] > 0) quickest = progsg__min(quickest, cycles[is_store]);
+    return progsg__blend(quickest, ports, planner->rules->traits.patient_share);
+}
+
+/* Turns a scope's operations into units, and returns how many share one. Operations start as soon
+ * as they are ready outside a pipeline, in one that a recurrence spans, and in a remainder. */
+static double progsg__area_units(progsg__planner *planner, int32_t s, double reuse) {
+    const progsg__traits *traits = &planner->rules->traits;
+    const progsg__part *scope = &planner->parts[s];
+    progsg__logic *logic = &planner->floor->regions[s];
+    int is_tight = scope->depth < 1.5 * scope->interval && !logic->is_guarded &&
+                   planner->plan.rows[s].limit != PROGSG__LIMIT_PORTS;
+    double eagerness = scope->style != PROGSG__STYLE_PIPELINED ? traits->eager_share
+                                                               : is_tight * traits->tight_share;
+    double ports = progsg__area_pace(planner, s), shared = 0;
+    for (int core = 0; planner->floor->cores >> core; core++) {
+        double operations = logic->cores[core], peak = logic->peaks[core];
+        if (operations <= 0) continue;
+        double units = progsg__blend(operations / reuse, peak / ports, eagerness);
+        if (scope->unrolls_rest)
+            units =
+                progsg__blend(units, peak * scope->rest / logic->width, traits->remainder_share);
+        logic->cores[core] = units = ceil(units);
+        double waiting = operations / sqrt(logic->waves) - units;
+        shared += PROGSG__MAX(0, waiting);
+    }
+    return shared;
+}
+
+static void progsg__area_scope(progsg__planner *planner, int32_t s) {
+    const progsg__traits *traits = &planner->rules->traits;
+    const progsg__part *scope = &planner->parts[s];
+    const progsg__logic *logic = &planner->floor->regions[s];
+    double *cost = planner->plan.rows[s].cost, reuse = progsg__area_reuse(planner, s);
+    double shared = progsg__area_units(planner, s, reuse);
+    double luts = logic->luts + traits->access_luts * logic->accesses +
+                  traits->mux_luts * logic->mux_inputs + traits->sharing_luts * shared;
+    double ffs = logic->ffs + traits->access_ffs * logic->accesses +
+                 traits->mux_ffs * logic->mux_inputs + traits->sharing_ffs * shared + scope->depth;
+    if (scope->style == PROGSG__STYLE_PIPELINED) {
+        luts += traits->pipeline_luts + traits->state_luts * scope->interval;
+        ffs += traits->pipeline_ffs +
+               traits->delay_ffs * logic->access_bits * scope->depth / scope->interval;
+    } else {
+        luts += traits->scope_luts + traits->state_luts * scope->depth;
+        ffs += 40;
+    }
+    cost[PROGSG__LUT] += logic->logic_copies * luts;
+    cost[PROGSG__FF] += logic->logic_copies * ffs;
+    cost[PROGSG__DSP] += logic->logic_copies * logic->slices / PROGSG__MIN(reuse, 4);
+}
+
+PROGSG__FN double progsg__core_slices(const progsg__target *target, int core) {
+    int is_older = core == PROGSG__CORE_MUL + 1 && target->tool == PROGSG__MERLIN_2018_3;
+    return is_older ? 11 : progsg__cores[core].dsp;
+}
+
+/* The scope that needs the most of a core pays for it; the others pay for their way in. */
+static void progsg__area_share(progsg__planner *planner, int core) {
+    const progsg__rules *rules = planner->rules;
+    const progsg__traits *traits = &rules->traits;
+    const progsg__core *unit = &progsg__cores[core];
+    progsg__logic *logic = planner->floor->regions;
+    for (int32_t r = 0; r < rules->facts->region_count; r++) {
+        int32_t *owner = &logic[logic[r].module].owner;
+        if (logic[r].module == r || logic[r].cores[core] * logic[r].core_copies >
+                                        logic[*owner].cores[core] * logic[*owner].core_copies)
+            *owner = r;
+    }
+    for (int32_t r = 0; r < rules->facts->region_count; r++) {
+        double units = logic[r].cores[core] * logic[r].core_copies;
+        double *cost = planner->plan.rows[r].cost;
+        if (units <= 0) continue;
+        double paid = units * (logic[logic[r].module].owner == r ? 1 : traits->unshared_cores);
+        cost[PROGSG__LUT] +=
+            paid * unit->lut * traits->core_luts + (units - paid) * traits->sharing_luts;
+        cost[PROGSG__FF] += paid * unit->ff * traits->core_ffs;
+        cost[PROGSG__DSP] += paid * progsg__core_slices(&rules->target, core);
+    }
+}
+
+PROGSG__FN void progsg__area(progsg__planner *planner) {
+    const progsg__rules *rules = planner->rules;
+    const progsg__facts *facts = rules->facts;
+    progsg__floor_link(planner);
+    for (int32_t g = 0; g < rules->group_count; g++) progsg__area_find_scalars(planner, g);
+    for (int32_t g = 0; g < rules->group_count; g++) progsg__area_group(planner, g);
+    progsg__op_run run = {-1, 0, NULL, 0, 0, 0};
+    for (int32_t i = 0; i < facts->op_count; i++) progsg__area_op(planner, &run, i);
+    for (int32_t r = 0; r < facts->region_count; r++)
+        if (planner->parts[r].scope == r) progsg__area_scope(planner, r);
+    for (int core = 0; planner->floor->cores >> core; core++)
+        if (planner->floor->cores >> core & 1) progsg__area_share(planner, core);
+    for (int32_t i = 0; i < facts->array_count; i++) progsg__storage_array(planner, i);
+}
+
+#endif
+
+/* Whether a scope is a pipeline that the scheduler is told to build, at an II that nothing is
+ * likely to raise. */
+static int progsg__least_is_certain(const progsg__planner *planner, int32_t s) {
+    const progsg__part *scope = &planner->parts[s];
+    const progsg__logic *logic = &planner->floor->regions[s];
+    int is_merlin = planner->rules->target.flow == PROGSG__FLOW_MERLIN;
+    return scope->style == PROGSG__STYLE_PIPELINED && !scope->is_cut &&
+           (is_merlin || !scope->is_automatic) && !scope->is_unhinted &&
+           (scope->interval <= 1 || planner->plan.rows[s].limit == PROGSG__LIMIT_REQUEST) &&
+           !logic->is_guarded &&
+           (scope->update_cycles <= 0 || planner->rules->target.tool != PROGSG__MERLIN_2018_3);
+}
+
+/* Scopes may share all their cores, so only the largest counts. An operation that shares one still
+ * needs a way in. */
+static void progsg__least_scope(const progsg__planner *planner, int32_t s, double *least) {
+    const progsg__rules *rules = planner->rules;
+    const progsg__logic *logic = &planner->floor->regions[s];
+    double luts = 0, ffs = 0, slices = 0, margin = rules->traits.certain_cores;
+    int is_certain = progsg__least_is_certain(planner, s);
+    if (logic->reads_table) return; /* its constants may fold any operation away */
+    if (is_certain || rules->target.no_auto)
+        slices = logic->slices / progsg__min(progsg__area_reuse(planner, s), 4);
+    for (int core = 0; is_certain && planner->floor->cores >> core; core++) {
+        luts += logic->cores[core] * progsg__cores[core].lut;
+        ffs += logic->cores[core] * progsg__cores[core].ff;
+        slices += logic->cores[core] * progsg__core_slices(&rules->target, core);
+    }
+    least[PROGSG__LUT] = PROGSG__MAX(least[PROGSG__LUT], margin * luts / 2 + logic->operations);
+    least[PROGSG__FF] = PROGSG__MAX(least[PROGSG__FF], margin * ffs / 2 + logic->operations / 2);
+    least[PROGSG__DSP] = PROGSG__MAX(least[PROGSG__DSP], margin * slices);
+}
+
+/* Merlin's adapters always hold blocks. Under Vitis, so do banks that the user chose and that are
+ * too large for LUTs and too small for UltraRAM. */
+static double progsg__least_blocks(const progsg__planner *planner, int32_t index) {
+    const progsg__rules *rules = planner->rules;
+    const progsg__array *array = &rules->facts->arrays[index];
+    const progsg__memory *memory = &planner->memories[index];
+    const progsg__row *row = &planner->plan.rows[rules->facts->region_count + index];
+    if (rules->target.flow == PROGSG__FLOW_MERLIN) return 2 * (memory->lanes > 0);
+    double words = ceil(memory->elements / row->banks), bits = words * array->bits;
+    if (!rules->target.no_auto || memory->is_external || array->kind == PROGSG__ARRAY_TABLE ||
+        bits <= 4 * rules->traits.small_bank_bits || bits > PROGSG__ULTRA_LEAST_BITS)
+        return 0;
+    return row->banks * progsg__storage_blocks(words, array->bits) / 2;
+}
+
+PROGSG__FN void progsg__least_area(progsg__planner *planner) {
+    const progsg__facts *facts = planner->rules->facts;
+    double *least = planner->plan.least;
+    for (int32_t r = 0; r < facts->region_count; r++)
+        if (planner->parts[r].scope == r) progsg__least_scope(planner, r, least);
+    for (int32_t i = 0; i < facts->array_count; i++)
+        least[PROGSG__BRAM] += progsg__least_blocks(planner, i);
+    /* A bound is never above the estimate, whose rows the planner limits. */
+    for (int cost = PROGSG__LUT; cost < PROGSG__COSTS; cost++) {
+        double estimate = 0;
+        for (int32_t row = 0; row < progsg__row_count(facts); row++)
+            estimate += PROGSG__MIN(planner->plan.rows[row].cost[cost], 1e30);
+        least[cost] = PROGSG__MIN(least[cost], estimate);
+    }
+}
+
+#endif
+/* Cycles that a design cannot beat, whichever way the tool's own choices fall: the words that cross
+ * each port, and the iterations and recurrences that its pragmas leave in sequence. Like the tools'
+ * reports, it counts every loop at its largest trip count. */
+#ifndef PROGSG__BOUNDS_H
+#define PROGSG__BOUNDS_H
+
+
+/* What is kept of each bound, for iterations that a tool peels off or proves dead. */
+#define PROGSG__BOUND_MARGIN 0.9
+
+static double progsg__bounds_transfer(const progsg__planner *planner, int32_t index) {
+    const progsg__rules *rules = planner->rules;
+    const progsg__array *array = &rules->facts->arrays[index];
+    const progsg__memory *memory = &planner->memories[index];
+    if (array->kind != PROGSG__ARRAY_PORT) return 0;
+    int64_t lanes = PROGSG__MAX(1, 512 / array->bits);
+    /* Merlin's bus words never straddle the rows of a matrix that it merely reads. */
+    if (progsg__has_own_buffers(rules, index) && array->dims > 1)
+        lanes = progsg__common_divisor(lanes, rules->pitches[index]);
+    if (rules->target.flow == PROGSG__FLOW_MERLIN || memory->is_bus)
+        return rules->footprints[index] / (double)lanes;
+    return rules->footprints[index] / (2 * progsg__memory_banks(memory, array->dims));
+}
+
+/* The cycles a trip that a loop's recurrences take. A sum that may be reordered takes none. A tool
+ * can pick faster cores than the rules do, or chain them, so half of their latency counts. */
+static double progsg__bounds_recurrence(const progsg__planner *planner, int32_t r) {
+    const progsg__rules *rules = planner->rules;
+    const progsg__region *region = &rules->facts->regions[r];
+    int may_reorder = rules->target.flow == PROGSG__FLOW_MERLIN || rules->target.unsafe_math;
+    double cycles = 0;
+    for (int32_t i = region->first_dependence; i < region->end_dependence; i++) {
+        const progsg__dependence *dependence = &rules->facts->dependences[i];
+        if (rules->chain_cycles[i] < 1 || !dependence->is_exact || planner->design->waived[i])
+            continue;
+        if (!rules->facts->ops[dependence->from].is_float) continue;
+        /* Of a chain that is reordered, one operation is left. */
+        double link = may_reorder ? progsg__min(rules->chain_cycles[i], 4) : rules->chain_cycles[i];
+        if (dependence->reduction < 0 || !may_reorder)
+            cycles = progsg__max(cycles, link / 2 / dependence->distance);
+    }
+    return cycles;
+}
+
+/* A tool unrolls short loops unasked, from the inside out, unless a pragma makes them pipelines. */
+static void progsg__bounds_find_rolled(progsg__planner *planner) {
+    const progsg__rules *rules = planner->rules;
+    for (int32_t r = rules->facts->region_count - 1; r > 0; r--) {
+        const progsg__region *region = &rules->facts->regions[r];
+        progsg__part *part = &planner->parts[r];
+        double steps = floor(region->trips / part->unroll);
+        const progsg__region_choice *choice = &planner->design->regions[r];
+        int is_asked = part->style == PROGSG__STYLE_PIPELINED && !part->is_automatic &&
+                       (choice->pipeline >= PROGSG__ON || choice->unroll > 0);
+        part->stays_rolled |= steps > 64 || (steps > 1 && (is_asked || rules->target.no_auto));
+        planner->parts[region->parent].stays_rolled |= part->stays_rolled;
+    }
+}
+
+PROGSG__FN void progsg__bounds(progsg__planner *planner) {
+    const progsg__rules *rules = planner->rules;
+    const progsg__facts *facts = rules->facts;
+    progsg__part *parts = planner->parts;
+    double least = 0;
+    for (int32_t i = 0; i < facts->array_count; i++)
+        least = progsg__max(least, progsg__bounds_transfer(planner, i));
+    progsg__bounds_find_rolled(planner);
+    parts[0].least_steps = 1;
+    for (int32_t r = 1; r < facts->region_count; r++) {
+        const progsg__region *region = &facts->regions[r];
+        progsg__part *part = &parts[r];
+        double starts = parts[region->parent].least_steps;
+        double steps = floor(region->trips / part->unroll);
+        part->least_steps = starts * (part->stays_rolled ? progsg__max(steps, region->trips > 0)
+                                                         : progsg__min(steps, 1));
+        /* Within a pipeline, the chains of successive iterations overlap. */
+        if (!part->stays_rolled || steps <= 1 || rules->makeups[r].is_guarded)
+            starts = progsg__min(starts, 1);
+        least = progsg__max(least, part->least_steps);
+        least = progsg__max(least, starts * progsg__max(0, region->trips - 1) *
+                                       progsg__bounds_recurrence(planner, r));
+    }
+    least = progsg__min(PROGSG__BOUND_MARGIN * least, planner->totals[PROGSG__CYCLES]);
+    planner->plan.least[PROGSG__CYCLES] = progsg__max(1, least);
+}
+
+#endif
+/* Merlin: from ACCEL pragmas to the style of each region and the buffers of each array, in the
+ * order of its own passes. What it leaves undecided, the HLS tool behind it decides. */
+#ifndef PROGSG__MERLIN_H
+#define PROGSG__MERLIN_H
+
+/* Merlin's coarse parallelism: what becomes of a parallel factor on a loop that still holds loops.
+ * Its copies gain time only where the arrays that they use can be split among them. */
+#ifndef PROGSG__COPIES_H
+#define PROGSG__COPIES_H
+
+
+/* The indices of a dimension that an access takes at once; 0 if no rolled loop moves them. */
+static double progsg__copies_width(const progsg__planner *planner, const progsg__access *access,
+                                   int32_t dim, double *reach) {
+    double steps = 1;
+    *reach = 1;
+    for (int32_t level = 0; access->varies >> level; level++) {
+        const progsg__part *loop =
+            &planner->parts[planner->rules->makeups[access->region].around[level]];
+        if (!access->subscripts[dim].stride[level]) continue;
+        *reach *= loop->unroll;
+        steps *= loop->tiles * loop->iterations;
+    }
+    return steps > 1 ? *reach : 0;
+}
+
+/* Finds the dimensions of a matrix's one buffer that its users would split differently. One who
+ * takes a whole dimension at once settles it for all. */
+PROGSG__FN void progsg__copies_find_disputes(progsg__planner *planner, int32_t index) {
+    const progsg__rules *rules = planner->rules;
+    const progsg__array *array = &rules->facts->arrays[index];
+    progsg__memory *memory = &planner->memories[index];
+    if (array->dims == 1 || progsg__has_own_buffers(rules, index)) return;
+    for (int32_t d = 0; d < array->dims; d++) {
+        double agreed = 0, reach;
+        int differs = 0, is_settled = 0, has_window = 0;
+        for (int32_t g = rules->first_group[index]; g < rules->first_group[index + 1]; g++) {
+            double width = progsg__copies_width(planner, rules->groups[g].first, d, &reach);
+            is_settled |= width <= 0 && reach > 1;
+            if (width <= 0) continue;
+            has_window |= rules->groups[g].distinct[d] > 1;
+            differs |= agreed > 0 && width != agreed;
+            memory->is_lopsided |= d == array->dims - 1 && width == 1;
+            agreed = width;
+        }
+        if (has_window || (differs && !is_settled)) memory->disputed |= 1u << d;
+        memory->has_window |= has_window;
+    }
+}
+
+/* Whether a loop walks along a disputed dimension. */
+static int progsg__copies_are_disputed(const progsg__planner *planner, int32_t r) {
+    const progsg__facts *facts = planner->rules->facts;
+    const progsg__region *loop = &facts->regions[r];
+    for (int32_t i = loop->first_access; i < loop->end_access; i++) {
+        const progsg__access *access = &facts->accesses[i];
+        uint32_t disputed = planner->memories[access->array].disputed;
+        for (int32_t d = 0; disputed >> d; d++)
+            if ((disputed >> d & 1) && access->subscripts[d].stride[loop->levels - 1]) return 1;
+    }
+    return 0;
+}
+
+/* Whether a loop around this one is parallel as a whole. Its copies can hold no transfers. */
+static int progsg__copies_enclose(const progsg__planner *planner, int32_t r) {
+    const progsg__region *regions = planner->rules->facts->regions;
+    for (r = regions[r].parent; r > 0; r = regions[r].parent)
+        if (planner->parts[r].unroll > 1 && planner->parts[r].unroll >= regions[r].trips &&
+            !planner->review->hazards[r].collides)
+            return 1;
+    return 0;
+}
+
+/* Makes a tile of each round of parallel copies. */
+static void progsg__copies_strip(progsg__part *part) {
+    part->is_stripped |= !part->is_cut;
+    part->is_cut = 1;
+    part->tiles *= part->iterations;
+    part->iterations = 1;
+}
+
+/* The copies sink into a parallel pipeline directly inside. Or they run side by side, if each can
+ * have rows of its own and their transfers stay outside them. Otherwise they take turns, and the
+ * loop is merely tiled. */
+PROGSG__FN void progsg__copies_place(progsg__planner *planner, int32_t r) {
+    const progsg__makeup *makeup = &planner->rules->makeups[r];
+    const progsg__traits *traits = &planner->rules->traits;
+    progsg__part *part = &planner->parts[r];
+    const progsg__part *child = &planner->parts[makeup->only_child];
+    int is_whole = part->tiles * part->iterations <= 1 && part->rest <= 0;
+    int is_filled = !is_whole && !part->is_cut && progsg__bursts_fill_round(planner, r);
+    int is_free = !makeup->scalar_flow && !planner->review->hazards[r].collides;
+    if (makeup->only_child && progsg__is_perfect(makeup) && !is_whole &&
+        !(is_free && progsg__copies_are_disputed(planner, r)) &&
+        child->style == PROGSG__STYLE_PIPELINED && child->unroll > 1) {
+        part->is_jammed = part->is_concurrent = 1;
+        if (is_free) part->turns = progsg__blend(1, part->unroll, traits->jam_share);
+    } else if (is_free && (is_whole || is_filled || traits->does_copy > 0) && !makeup->has_halo &&
+               !makeup->cuts_rows && !makeup->holds_gather) {
+        part->is_concurrent = 1;
+        part->turns = progsg__blend(1, part->unroll, traits->whole_share);
+    } else if (is_free && !progsg__copies_enclose(planner, r)) {
+        progsg__copies_strip(part);
+    }
+    if (!is_filled || part->is_jammed) return;
+    progsg__copies_strip(part);
+    part->overlaps_tiles = 1;
 }
 
 #endif
@@ -23075,10 +24583,8 @@ static void progsg__merlin_expand(progsg__planner *planner, int32_t r) {
     const progsg__facts *facts = planner->rules->facts;
     const progsg__region *region = &facts->regions[r];
     const progsg__region_choice *choice = &planner->design->regions[r];
-    const progsg__part *parent = &planner->parts[r ? region->parent : 0];
     progsg__part *part = &planner->parts[r];
-    part->reorders = planner->rules->traits.does_reorder > 0 || choice->reduction == PROGSG__ON;
-    if (r && (parent->in_pipeline || parent->style == PROGSG__STYLE_PIPELINED)) {
+    if (progsg__is_in_pipeline(planner, r)) {
         part->in_pipeline = 1;
         progsg__part_dissolve(part, region);
         return;
@@ -23087,6 +24593,7 @@ static void progsg__merlin_expand(progsg__planner *planner, int32_t r) {
     double factor = choice->unroll == PROGSG__COMPLETE ? region->trips : choice->unroll;
     progsg__part_unroll(part, region->trips, region->is_canonical ? factor : 1, can_split);
     if (can_split && choice->tile > 1 && choice->tile * part->unroll < region->trips) {
+        part->is_cut = 1;
         part->iterations = choice->tile;
         part->tiles = floor(region->trips / (choice->tile * part->unroll));
         part->rest = region->trips - part->tiles * part->iterations * part->unroll;
@@ -23100,14 +24607,31 @@ static void progsg__merlin_expand(progsg__planner *planner, int32_t r) {
     }
 }
 
-/* Merlin's own measure of a loop body's size, which limits what it unrolls unasked. */
-static double progsg__merlin_weight(const progsg__planner *planner, int32_t r) {
+/* One parallel reduction turns unsafe math on for the whole kernel. */
+static void progsg__merlin_reorder(progsg__planner *planner) {
+    const progsg__facts *facts = planner->rules->facts;
+    int reorders = planner->rules->traits.does_reorder > 0;
+    for (int32_t i = 0; i < facts->dependence_count; i++) {
+        const progsg__part *loop = &planner->parts[facts->dependences[i].region];
+        reorders |= planner->design->reduced[i] && loop->unroll > 1 && !loop->in_pipeline;
+    }
+    for (int32_t r = 0; r < facts->region_count; r++) planner->parts[r].reorders = reorders;
+}
+
+/* Merlin's own measures of a loop body's size, which limit what it unrolls unasked. Of the
+ * floating-point operations, only addition and multiplication are light. */
+static void progsg__merlin_weigh(progsg__planner *planner, int32_t r) {
     const progsg__region *regions = planner->rules->facts->regions;
     const progsg__makeup *makeup = &planner->rules->makeups[r];
-    double weight = regions[r].statements + 8.0 * makeup->float_ops + 128.0 * makeup->heavy_ops;
-    for (int32_t c = r + 1; c < regions[r].end; c = regions[c].end)
-        weight += planner->parts[c].operations * planner->parts[c].unroll;
-    return weight;
+    progsg__part *part = &planner->parts[r];
+    part->spread = 1;
+    part->operations = regions[r].statements + 8.0 * (makeup->float_ops - makeup->subtractions) +
+                       128.0 * (makeup->heavy_ops + makeup->subtractions);
+    for (int32_t c = r + 1; c < regions[r].end; c = regions[c].end) {
+        const progsg__part *child = &planner->parts[c];
+        part->operations += child->operations * child->unroll;
+        part->spread = progsg__max(part->spread, child->spread * child->unroll);
+    }
 }
 
 static int progsg__merlin_unrolls(const progsg__planner *planner, int32_t r) {
@@ -23120,7 +24644,8 @@ static int progsg__merlin_unrolls(const progsg__planner *planner, int32_t r) {
     for (int32_t level = 0; level < region->levels - 1; level++)
         copies *= planner->parts[makeup->around[level]].unroll;
     return region->is_constant && region->is_canonical && region->trips <= 64 &&
-           planner->parts[r].operations * copies <= 8192;
+           planner->parts[r].operations * copies <= 8192 &&
+           planner->parts[r].spread * region->trips <= 512;
 }
 
 /* A loop whose inner loops are all unrolled. */
@@ -23141,57 +24666,67 @@ static void progsg__merlin_fine(progsg__planner *planner, int32_t r) {
     }
 }
 
+/* Merlin visits loops by falling latency, and unrolls a remainder unless it is less than about a
+ * tenth of the loops before it. */
+static void progsg__merlin_rests(progsg__planner *planner) {
+    const progsg__rules *rules = planner->rules;
+    double total = 0;
+    for (int pass = 0; pass < 2; pass++)
+        for (int32_t r = 1; r < rules->facts->region_count; r++) {
+            progsg__part *part = &planner->parts[r];
+            if (part->style != PROGSG__STYLE_PIPELINED) continue;
+            double starts = rules->makeups[rules->facts->regions[r].parent].visits;
+            if (!pass) total += starts * part->tiles * part->iterations * part->unroll;
+            part->unrolls_rest = part->rest > 0 && part->rest <= 64 &&
+                                 part->rest * part->operations <= 8192 &&
+                                 9.5 * part->rest * starts >= total;
+        }
+}
+
 /* A loop that still holds loops: coarse parallelism and the coarse pipeline. */
 static void progsg__merlin_coarse(progsg__planner *planner, int32_t r) {
     const progsg__region *region = &planner->rules->facts->regions[r];
     const progsg__makeup *makeup = &planner->rules->makeups[r];
     progsg__part *part = &planner->parts[r];
-    progsg__row *row = &planner->plan.rows[r];
     int is_carried = makeup->array_flow || makeup->scalar_flow;
     int is_plain = region->is_canonical && !region->has_jump;
     part->wants_copies = part->unroll > 1;
     part->wants_stages = planner->design->regions[r].pipeline == PROGSG__ON && part->iterations > 1;
     part->is_automatic =
         !part->wants_copies && !part->wants_stages && planner->rules->traits.auto_trips > 0;
-    if (part->wants_copies && (is_carried || !is_plain || !region->is_constant)) {
-        part->is_refused = 1;
-        row->refusal = is_carried
-                           ? "its iterations depend on each other, so it cannot run in parallel"
-                           : "only a loop with constant bounds and no jumps runs in parallel";
-    } else if (part->wants_copies && makeup->holds_gather) {
-        part->is_dropped = 1;
-        row->refusal = "an array with an indirect index cannot be split among parallel copies";
-    } else if (part->wants_copies) {
-        const progsg__traits *traits = &planner->rules->traits;
-        int is_whole = part->tiles * part->iterations <= 1 && part->rest <= 0;
-        /* In the measurements, only the complete copies of an outermost loop gain any time. */
-        part->is_concurrent = !is_whole || region->levels == 1;
-        part->is_starved = makeup->has_halo;
-        if (is_whole && region->levels == 1 && !part->is_starved)
-            part->turns = progsg__blend(1, part->unroll, traits->outermost_share);
-    }
-    if (!part->wants_stages) return;
-    if (is_carried || !is_plain) {
-        part->is_refused = 1;
-        row->refusal = "a coarse pipeline needs independent iterations and no jumps";
-    } else {
+    if (part->wants_copies && is_plain && region->is_constant) progsg__copies_place(planner, r);
+    if (part->wants_stages && !is_carried && is_plain && !planner->review->hazards[r].links_stages)
         part->style = PROGSG__STYLE_STAGED;
-    }
+}
+
+/* A buffer is reshaped for copies whose number divides its rows, if its users agree. For a window,
+ * Merlin counts on two ports a bank instead. */
+static void progsg__merlin_banks(progsg__planner *planner, int32_t index) {
+    const progsg__array *array = &planner->rules->facts->arrays[index];
+    progsg__memory *memory = &planner->memories[index];
+    progsg__ports_partition(planner, index, 0, 16384);
+    int32_t last = array->dims - 1;
+    double factor = memory->factor[last], extent = (double)array->extent[last];
+    memory->is_reshaped = factor > 1 && factor < extent && !(memory->disputed >> last & 1) &&
+                          fmod(extent, factor) == 0;
+    memory->is_paired = memory->has_window && !memory->is_reshaped && factor < extent &&
+                        planner->rules->traits.does_pair_ports > 0;
 }
 
 static void progsg__merlin_array(progsg__planner *planner, int32_t index) {
     const progsg__array *array = &planner->rules->facts->arrays[index];
     progsg__memory *memory = &planner->memories[index];
-    progsg__ports_partition(planner, index, 0, 16384);
+    progsg__merlin_banks(planner, index);
     if (array->kind == PROGSG__ARRAY_PORT) {
         progsg__bursts_plan(planner, index);
         double *factor = &memory->factor[array->dims - 1];
-        *factor = fmax(*factor, memory->lanes);
+        *factor = progsg__max(*factor, memory->lanes);
     } else {
         memory->elements = array->elements;
         memory->copies = planner->parts[array->region].copies;
     }
-    memory->is_registers = progsg__memory_banks(memory, array->dims) >= memory->elements;
+    memory->is_registers =
+        !memory->is_bus && progsg__memory_banks(memory, array->dims) >= memory->elements;
     planner->plan.extrapolated |= array->kind == PROGSG__ARRAY_STREAM;
 }
 
@@ -23199,20 +24734,27 @@ PROGSG__FN void progsg__merlin_build(progsg__planner *planner) {
     const progsg__facts *facts = planner->rules->facts;
     progsg__part *parts = planner->parts;
     for (int32_t r = 0; r < facts->region_count; r++) progsg__merlin_expand(planner, r);
+    progsg__merlin_reorder(planner);
+    for (int32_t i = 0; i < facts->array_count; i++) progsg__copies_find_disputes(planner, i);
     for (int32_t r = facts->region_count - 1; r > 0; r--) {
         const progsg__makeup *makeup = &planner->rules->makeups[r];
-        parts[r].operations = progsg__merlin_weight(planner, r);
-        parts[r].overlaps_tiles = parts[r].tiles > 1 && !makeup->array_flow && !makeup->scalar_flow;
+        progsg__merlin_weigh(planner, r);
+
         if (parts[r].in_pipeline) continue;
         if (progsg__is_straight(planner, r))
             progsg__merlin_fine(planner, r);
         else if (facts->regions[r].kind == PROGSG__REGION_LOOP)
             progsg__merlin_coarse(planner, r);
+        parts[r].overlaps_tiles |= parts[r].is_cut &&
+                                   (parts[r].is_stripped || !parts[r].wants_copies) &&
+                                   parts[r].unroll < facts->regions[r].trips &&
+                                   !makeup->array_flow && !makeup->scalar_flow;
     }
-    for (int32_t r = 0; r < facts->region_count; r++) parts[r].operations = 0;
+    progsg__merlin_rests(planner);
     progsg__pipeline_open_loops(planner, 1);
     progsg__flatten_nests(planner);
     progsg__circuit_link(planner);
+    progsg__bursts_find_runs(planner);
     for (int32_t i = 0; i < facts->array_count; i++) progsg__merlin_array(planner, i);
 }
 
@@ -23225,7 +24767,7 @@ PROGSG__FN void progsg__merlin_build(progsg__planner *planner) {
 
 
 static void progsg__race_enter(progsg__race *race, double cycles) {
-    race->slowest = fmax(race->slowest, cycles);
+    race->slowest = progsg__max(race->slowest, cycles);
     race->weighted += cycles * cycles * cycles * cycles;
 }
 
@@ -23234,6 +24776,12 @@ static double progsg__race_share(const progsg__race *race, double cycles, double
     if (race->weighted <= 0) return 1;
     return 1 / rounds +
            (1 - 1 / rounds) * race->slowest * cycles * cycles * cycles / race->weighted;
+}
+
+/* The same under Merlin, whose every step waits for the slowest stage, even an empty one. */
+static double progsg__race_steps(const progsg__race *race, double cycles, double rounds,
+                                 int32_t stages) {
+    return progsg__race_share(race, cycles, 1e30) * (rounds + stages - 1) / rounds;
 }
 
 /* Transfers of one direction that stand together use their own ports at once. */
@@ -23246,21 +24794,22 @@ static void progsg__overlap_transfers(progsg__planner *planner) {
     for (int32_t i = 0; i < planner->transfer_count; i++) {
         progsg__transfer *transfer = &planner->transfers[i];
         progsg__part *home = &planner->parts[transfer->home];
-        transfer->cycles *= progsg__race_share(&races[2 * transfer->beside + transfer->is_write],
-                                               transfer->cycles, 1e3);
+        double share =
+            home->is_cut && !home->overlaps_tiles ? planner->rules->traits.queue_share : 0;
+        transfer->cycles *=
+            share +
+            (1 - share) * progsg__race_share(&races[2 * transfer->beside + transfer->is_write],
+                                             transfer->cycles, 1e3);
         *(transfer->is_write ? &home->writes : &home->reads) += transfer->cycles;
     }
 }
 
 /* The race that a child takes part in, or NULL. Arms are alternatives. Functions run side by side
- * when nothing links them, and newer tools make a function of each pipeline. */
+ * when nothing links them. */
 static progsg__race *progsg__overlap_race(progsg__planner *planner, int32_t c) {
     const progsg__rules *rules = planner->rules;
     const progsg__region *region = &rules->facts->regions[c];
-    progsg__style style = planner->parts[c].style;
-    int is_outlined = rules->traits.does_outline > 0.5 &&
-                      (style == PROGSG__STYLE_PIPELINED || style == PROGSG__STYLE_FLATTENED);
-    if (region->kind == PROGSG__REGION_LOOP && !is_outlined) return NULL;
+    if (!progsg__is_function(planner, c)) return NULL;
     int is_wrapped = planner->parts[region->parent].turns > 1 && rules->makeups[c].first_is_free;
     /* A bus carries a read and a write at once, but not two of either. */
     if (region->kind != PROGSG__REGION_ARM && planner->parts[c].uses_shared_bus && !is_wrapped &&
@@ -23273,13 +24822,26 @@ static progsg__race *progsg__overlap_race(progsg__planner *planner, int32_t c) {
     return &planner->races[2 * wave];
 }
 
+/* The share of one stage that shows: of a coarse pipeline under Merlin, or of a dataflow region. */
+static double progsg__overlap_stage(const progsg__planner *planner, int32_t r,
+                                    const progsg__race *stages, double cycles) {
+    const progsg__makeup *makeup = &planner->rules->makeups[r];
+    const progsg__part *part = &planner->parts[r];
+    double rounds = progsg__max(1, part->iterations);
+    if (planner->rules->target.flow == PROGSG__FLOW_MERLIN && stages->weighted > 0)
+        return progsg__race_steps(
+            stages, cycles, rounds,
+            PROGSG__MAX(2, makeup->waves + (part->reads > 0) + (part->writes > 0)));
+    /* Within one run, stages overlap only through streams. */
+    return progsg__race_share(stages, cycles, makeup->holds_stream ? 1e3 : rounds);
+}
+
 /* Sets a region's total, and the exposure of what it holds relative to itself. */
 static void progsg__overlap_region(progsg__planner *planner, int32_t r) {
     const progsg__region *regions = planner->rules->facts->regions;
     progsg__part *parts = planner->parts, *part = &parts[r];
     int is_staged = part->style == PROGSG__STYLE_STAGED;
-    /* Within one run, stages overlap only through streams. */
-    double rounds = planner->rules->makeups[r].holds_stream ? 1e3 : fmax(1, part->iterations);
+
     int wraps = 0;
     progsg__race stages = {0, 0}, tiles = {0, 0};
     for (int32_t c = r + 1; c < regions[r].end; c = regions[c].end) {
@@ -23298,23 +24860,25 @@ static void progsg__overlap_region(progsg__planner *planner, int32_t r) {
     if (is_staged && !part->overlaps_tiles) {
         progsg__race_enter(&stages, part->reads);
         progsg__race_enter(&stages, part->writes);
-        part->read_exposure = progsg__race_share(&stages, part->reads, rounds);
-        part->write_exposure = progsg__race_share(&stages, part->writes, rounds);
+        part->read_exposure = progsg__overlap_stage(planner, r, &stages, part->reads);
+        part->write_exposure = progsg__overlap_stage(planner, r, &stages, part->writes);
     }
     double work = part->own;
     for (int32_t c = r + 1; c < regions[r].end; c = regions[c].end) {
         if (is_staged)
             parts[c].exposure *=
-                progsg__race_share(&stages, parts[c].total * parts[c].exposure, rounds);
+                progsg__overlap_stage(planner, r, &stages, parts[c].total * parts[c].exposure);
         work += parts[c].total * parts[c].exposure;
     }
     if (part->overlaps_tiles) {
         progsg__race_enter(&tiles, work);
         progsg__race_enter(&tiles, part->reads);
         progsg__race_enter(&tiles, part->writes);
-        double share = progsg__race_share(&tiles, work, part->tiles);
-        part->read_exposure = progsg__race_share(&tiles, part->reads, part->tiles);
-        part->write_exposure = progsg__race_share(&tiles, part->writes, part->tiles);
+        int32_t steps = 1 + (part->reads > 0) + (part->writes > 0);
+        double count = part->tiles + part->rest / (part->iterations * part->unroll);
+        double share = progsg__race_steps(&tiles, work, count, steps);
+        part->read_exposure = progsg__race_steps(&tiles, part->reads, count, steps);
+        part->write_exposure = progsg__race_steps(&tiles, part->writes, count, steps);
         for (int32_t c = r + 1; c < regions[r].end; c = regions[c].end) parts[c].exposure *= share;
         part->own *= share;
         work *= share;
@@ -23351,10 +24915,15 @@ PROGSG__FN void progsg__overlap(progsg__planner *planner) {
 #ifndef PROGSG__SCHEDULE_H
 #define PROGSG__SCHEDULE_H
 
+/* What a loop's dependences cost: the chain through its unrolled copies, and the initiation
+ * interval (II) that they force. A loop's children must have been done before it. */
+#ifndef PROGSG__RECURRENCES_H
+#define PROGSG__RECURRENCES_H
+
 
 /* What an unrolled loop directly inside adds to the path of a dependence on the same variable. */
-static double progsg__schedule_inner_chain(const progsg__planner *planner,
-                                           const progsg__dependence *outer) {
+static double progsg__recurrence_inner(const progsg__planner *planner,
+                                       const progsg__dependence *outer) {
     const progsg__facts *facts = planner->rules->facts;
     double longest = 0;
     for (int32_t c = outer->region + 1; c < facts->regions[outer->region].end;
@@ -23373,92 +24942,139 @@ static double progsg__schedule_inner_chain(const progsg__planner *planner,
 }
 
 /* Outside a pipeline, a branch between unrolled copies makes each wait for the one before. */
-static double progsg__schedule_branches(const progsg__planner *planner, int32_t r, double chain) {
+static double progsg__recurrence_branches(const progsg__planner *planner, int32_t r, double chain) {
     const progsg__traits *traits = &planner->rules->traits;
     const progsg__makeup *makeup = &planner->rules->makeups[r];
     const progsg__part *part = &planner->parts[r], *scope = &planner->parts[part->scope];
     if (part->unroll <= 1 || scope->style == PROGSG__STYLE_PIPELINED) return chain;
     double share = scope->updates_bus;
-    if (part->is_uneven) share = fmax(share, traits->uneven_share);
-    if (makeup->is_guarded) share = fmax(share, traits->guard_share);
-    if (scope->divides) share = fmax(share, traits->divider_share);
-    if (scope->has_dynamic_store) share = fmax(share, traits->dynamic_share);
+    if (part->is_uneven) share = progsg__max(share, traits->uneven_share);
+    if (makeup->guards_store) share = progsg__max(share, traits->guarded_store_share);
+    if (makeup->is_guarded) share = progsg__max(share, traits->guard_share);
+    if (scope->divides &&
+        (makeup->stores_rows || planner->rules->target.flow == PROGSG__FLOW_VITIS))
+        share = progsg__max(share, traits->divider_share);
+    if (scope->has_dynamic_store) share = progsg__max(share, traits->dynamic_share);
     double path = ceil(makeup->path) + (scope->updates_bus ? traits->bus_cycles / 2 : 0) +
                   (scope->divides ? traits->divider_cycles : 0);
     return progsg__blend(path + chain, path * part->unroll, share) - path;
 }
 
-/* Finds the chain through a region's unrolled copies, and the II that its recurrences force. */
-static void progsg__schedule_recurrences(progsg__planner *planner, int32_t r, double unroll) {
+typedef struct progsg__recurrence {
+    double inner, chain; /* what unrolled loops inside it, and its own copies, add to the path */
+    double interval, single_interval; /* as it is unrolled, and if it were not */
+    int32_t is_tree;
+} progsg__recurrence;
+
+/* Whether Merlin's `reduction` clause takes effect. An unrolled pipeline around it voids it. */
+static int progsg__recurrence_is_declared(const progsg__planner *planner, int32_t index) {
+    const progsg__part *part = &planner->parts[planner->rules->facts->dependences[index].region];
+    const progsg__part *scope = &planner->parts[part->scope];
+    return planner->design->reduced[index] && !part->in_pipeline &&
+           (scope == part || scope->unroll <= 1 || scope->style != PROGSG__STYLE_PIPELINED);
+}
+
+static progsg__recurrence progsg__recurrence_of(const progsg__planner *planner, int32_t index) {
+    const progsg__rules *rules = planner->rules;
+    const progsg__traits *traits = &rules->traits;
+    const progsg__dependence *dependence = &rules->facts->dependences[index];
+    const progsg__op *writer = &rules->facts->ops[dependence->from];
+    const progsg__part *part = &planner->parts[dependence->region];
+    int is_declared = progsg__recurrence_is_declared(planner, index);
+    int is_aliased = rules->alias_cycles[index] > 0;
+    /* An element stays in a register only if every iteration writes it, and nothing else reads it.
+     */
+    int is_stored = is_aliased || (writer->code == PROGSG__OP_STORE &&
+                                   rules->facts->accesses[writer->access].is_guarded);
+    int is_plain = !is_stored && !part->is_uneven && writer->code != PROGSG__OP_SELECT;
+    double cycles = progsg__max(rules->chain_cycles[index], rules->alias_cycles[index]), memory = 0;
+    double links = ceil(part->unroll / dependence->distance);
+    if (dependence->array >= 0 && !planner->memories[dependence->array].is_registers)
+        memory =
+            dependence->is_fixed && !is_stored ? traits->promoted_cycles : traits->memory_cycles;
+
+    if (dependence->array >= 0 && planner->memories[dependence->array].is_bus &&
+        !dependence->is_fixed)
+        memory += 2 * traits->bus_cycles;
+
+    progsg__recurrence result;
+    result.inner = progsg__recurrence_inner(planner, dependence);
+    result.is_tree = dependence->reduction >= 0 && !is_aliased &&
+                     (is_declared || !writer->is_float || (part->reorders && is_plain));
+    if (result.is_tree) {
+        cycles = rules->hardware[dependence->reduction].cycles;
+        result.chain =
+            links > 1 ? ceil(log2(links)) * (cycles + writer->is_float * traits->tree_cycles) : 0;
+        result.interval =
+            memory + cycles * (is_declared && part->unroll > 1 ? traits->split_interval
+                                                               : traits->tree_interval);
+    } else {
+        double link = cycles + result.inner + (dependence->is_exact && !is_stored ? 0 : memory);
+        result.chain = (links - 1) * link;
+        result.interval = (result.inner + result.chain + cycles + memory) /
+                          progsg__max(1, floor(dependence->distance / part->unroll));
+    }
+    result.single_interval = cycles + result.inner + memory;
+    return result;
+}
+
+PROGSG__FN void progsg__recurrences(progsg__planner *planner, int32_t r) {
     const progsg__rules *rules = planner->rules;
     const progsg__region *region = &rules->facts->regions[r];
     progsg__part *part = &planner->parts[r];
-    double inner_chain = 0, own_chain = 0;
-    part->recurrence = part->single_recurrence = 0;
+    double inner = 0, chain = 0;
     for (int32_t i = region->first_dependence; i < region->end_dependence; i++) {
-        const progsg__dependence *dependence = &rules->facts->dependences[i];
-        if (rules->chain_cycles[i] < 0 || (planner->design->waived[i] && dependence->array >= 0))
+        if (rules->chain_cycles[i] < 0 ||
+            (planner->design->waived[i] && rules->facts->dependences[i].array >= 0))
             continue;
-        int is_float = rules->facts->ops[dependence->from].is_float;
-        int is_declared = planner->design->reduced[i] && part->style != PROGSG__STYLE_UNROLLED;
-        int is_plain = !rules->makeups[r].is_guarded && !part->is_uneven &&
-                       rules->facts->ops[dependence->from].code != PROGSG__OP_SELECT;
-        int is_tree = dependence->reduction >= 0 &&
-                      (is_declared || !is_float || (part->reorders && is_plain));
-        double links = ceil(unroll / dependence->distance), cycles = rules->chain_cycles[i];
-        double inner = progsg__schedule_inner_chain(planner, dependence), memory = 0;
-        if (dependence->array >= 0 && !planner->memories[dependence->array].is_registers)
-            memory =
-                dependence->is_fixed ? rules->traits.promoted_cycles : rules->traits.memory_cycles;
-        double chain, loop;
-        if (is_tree) {
-            cycles = rules->hardware[dependence->reduction].cycles;
-            chain = inner + ceil(log2(links)) * cycles;
-            loop = cycles * rules->traits.tree_interval + memory;
-        } else {
-            double link = cycles + inner + (dependence->is_exact ? 0 : memory);
-            chain = inner + (links - 1) * link;
-            loop = (chain + cycles + memory) / fmax(1, floor(dependence->distance / unroll));
-        }
-        part->single_recurrence = fmax(part->single_recurrence, cycles + inner + memory);
-        own_chain = fmax(own_chain, chain - inner);
-        inner_chain = fmax(inner_chain, inner);
-        if (loop <= part->recurrence) continue;
-        part->recurrence = loop;
+        progsg__recurrence own = progsg__recurrence_of(planner, i);
+        part->is_chained |= !own.is_tree;
+        part->single_recurrence = progsg__max(part->single_recurrence, own.single_interval);
+        chain = progsg__max(chain, own.chain);
+        inner = progsg__max(inner, own.inner);
+        if (own.interval <= part->recurrence) continue;
+        part->recurrence = own.interval;
         planner->plan.rows[r].culprit = i;
     }
     for (int32_t c = r + 1; region->kind != PROGSG__REGION_LOOP && c < region->end;
          c = rules->facts->regions[c].end)
-        inner_chain += planner->parts[c].chain;
-    own_chain = progsg__schedule_branches(planner, r, own_chain);
-    part->path = own_chain;
-    part->chain = part->style == PROGSG__STYLE_UNROLLED ? own_chain + inner_chain : 0;
+        inner += planner->parts[c].chain;
+    part->path = progsg__recurrence_branches(planner, r, chain);
+    part->chain = part->style == PROGSG__STYLE_UNROLLED ? part->path + inner : 0;
 }
+
+#endif
 
 typedef struct progsg__clock {
     int32_t scope;
     double barrier[2], latest[2]; /* with and without the chains of unrolled loops */
 } progsg__clock;
 
-static void progsg__schedule_op(progsg__planner *planner, progsg__clock *clock, int32_t index) {
-    const progsg__facts *facts = planner->rules->facts;
-    const progsg__op *op = &facts->ops[index];
-    int32_t first = facts->regions[clock->scope].first_op;
-    double start[2] = {clock->barrier[0], clock->barrier[1]};
-    for (int k = 0; k < 4; k++) {
-        int32_t from = k < 3 ? op->in[k] : op->after;
-        if (from < first || from >= index) continue;
-        if (planner->parts[facts->ops[from].region].scope != clock->scope) continue;
-        for (int v = 0; v < 2; v++) start[v] = PROGSG__MAX(start[v], planner->ready[2 * from + v]);
+/* The operations from begin up to end, which are of one region. */
+static void progsg__schedule_ops(progsg__planner *planner, progsg__clock *shared, int32_t begin,
+                                 int32_t end) {
+    const progsg__rules *rules = planner->rules;
+    const progsg__op *ops = rules->facts->ops;
+    progsg__clock clock = *shared;
+    double *ready = planner->ready;
+    int32_t first = rules->facts->regions[clock.scope].first_op;
+    for (int32_t index = begin; index < end; index++) {
+        const progsg__op *op = &ops[index];
+        double chained = clock.barrier[0], alone = clock.barrier[1];
+        for (int k = 0; k < 4; k++) {
+            int32_t from = k < 3 ? op->in[k] : op->after;
+            if (from < first || from >= index) continue;
+            if (from < begin && planner->parts[ops[from].region].scope != clock.scope) continue;
+            chained = progsg__max(chained, ready[2 * from]);
+            alone = progsg__max(alone, ready[2 * from + 1]);
+        }
+        double cycles = op->is_index ? 0 : rules->hardware[index].cycles;
+        if (op->code == PROGSG__OP_LOAD || op->code == PROGSG__OP_STORE)
+            cycles += planner->waits[rules->group_of[op->access]];
+        clock.latest[0] = progsg__max(clock.latest[0], ready[2 * index] = chained + cycles);
+        clock.latest[1] = progsg__max(clock.latest[1], ready[2 * index + 1] = alone + cycles);
     }
-    double cycles = planner->rules->hardware[index].cycles;
-    if (op->is_index) cycles = 0;
-    if (op->code == PROGSG__OP_LOAD || op->code == PROGSG__OP_STORE)
-        cycles += planner->waits[planner->rules->group_of[op->access]];
-    for (int v = 0; v < 2; v++) {
-        planner->ready[2 * index + v] = start[v] + cycles;
-        clock->latest[v] = PROGSG__MAX(clock->latest[v], start[v] + cycles);
-    }
+    *shared = clock;
 }
 
 /* Recurses only into dissolved regions, which the analysis limits in depth. */
@@ -23466,7 +25082,7 @@ static void progsg__schedule_region(progsg__planner *planner, progsg__clock *clo
     const progsg__region *regions = planner->rules->facts->regions;
     int32_t op = regions[r].first_op;
     for (int32_t c = r + 1; c < regions[r].end; c = regions[c].end) {
-        for (; op < regions[c].first_op; op++) progsg__schedule_op(planner, clock, op);
+        progsg__schedule_ops(planner, clock, op, regions[c].first_op);
         if (planner->parts[c].style == PROGSG__STYLE_UNROLLED)
             progsg__schedule_region(planner, clock, c);
         else
@@ -23474,26 +25090,41 @@ static void progsg__schedule_region(progsg__planner *planner, progsg__clock *clo
                 clock->barrier[v] = clock->latest[v] = ceil(clock->latest[v]);
         op = PROGSG__MAX(op, regions[c].end_op);
     }
-    for (; op < regions[r].end_op; op++) progsg__schedule_op(planner, clock, op);
+    progsg__schedule_ops(planner, clock, op, regions[r].end_op);
     double chain = planner->parts[r].path;
     if (r == clock->scope || chain <= 0) return;
-    for (op = regions[r].first_op; op < regions[r].end_op; op++) {
-        planner->ready[2 * op] += chain;
-        clock->latest[0] = PROGSG__MAX(clock->latest[0], planner->ready[2 * op]);
-    }
+    double latest = clock->latest[0];
+    for (op = regions[r].first_op; op < regions[r].end_op; op++)
+        latest = progsg__max(latest, planner->ready[2 * op] += chain);
+    clock->latest[0] = latest;
+}
+
+/* The II of a pipeline that has no hint that its updates of an array are independent. It waits for
+ * each of them, and for the whole of a sum that is unrolled on the way. */
+static double progsg__schedule_unhinted(const progsg__planner *planner, int32_t r,
+                                        double interval) {
+    const progsg__rules *rules = planner->rules;
+    const progsg__part *part = &planner->parts[r];
+    if (part->update_cycles <= 0) return interval;
+    for (int32_t c = r + 1; c < rules->facts->regions[r].end; c = rules->facts->regions[c].end)
+        if (planner->design->regions[c].reduction == PROGSG__ON || rules->makeups[c].scalar_flow)
+            interval = progsg__max(interval, ceil(planner->parts[c].chain));
+    return floor(0.5 + progsg__blend(progsg__max(1, interval), part->update_cycles,
+                                     rules->traits.unhinted_share));
 }
 
 static void progsg__schedule_interval(progsg__planner *planner, int32_t r) {
+    const progsg__rules *rules = planner->rules;
     progsg__part *part = &planner->parts[r];
     progsg__row *row = &planner->plan.rows[r];
     double recurrence = ceil(part->recurrence - 0.05), ports = ceil(part->port_cycles - 0.05);
-    if (part->is_starved)
-        ports = fmax(ports, ceil(part->unroll * planner->rules->traits.halo_cycles));
-    double asked = fmax(planner->design->regions[r].interval, part->callee_interval);
-    if (part->is_unhinted)
-        recurrence = floor(0.5 + progsg__blend(fmax(1, recurrence), part->update_cycles,
-                                               planner->rules->traits.unhinted_share));
-    part->interval = fmax(fmax(1, asked), fmax(recurrence, ports));
+    double asked = progsg__max(planner->design->regions[r].interval, part->callee_interval);
+    if (rules->makeups[r].guards_store &&
+        planner->parts[rules->facts->regions[r].parent].style == PROGSG__STYLE_FLATTENED)
+        ports = floor(0.5 + progsg__blend(progsg__max(1, ports), part->unroll,
+                                          rules->traits.flat_guard_share));
+    if (part->is_unhinted) recurrence = progsg__schedule_unhinted(planner, r, recurrence);
+    part->interval = progsg__max(progsg__max(1, asked), progsg__max(recurrence, ports));
     if (part->interval <= 1) return;
     if (part->interval == asked) {
         row->limit = PROGSG__LIMIT_REQUEST;
@@ -23505,11 +25136,21 @@ static void progsg__schedule_interval(progsg__planner *planner, int32_t r) {
     }
 }
 
-/* The cycles of a pipeline's remainder loop, whose body is not unrolled. */
-static double progsg__schedule_rest(progsg__planner *planner, int32_t r, double path) {
-    progsg__part *part = &planner->parts[r];
-    double interval = fmax(1, part->single_recurrence);
-    return path + part->rest * progsg__blend(interval, path, planner->rules->traits.rest_share);
+/* The cycles of a pipeline's remainder: a pipeline whose body is not unrolled, or plain code. */
+static double progsg__schedule_rest(const progsg__planner *planner, int32_t r, double path) {
+    const progsg__traits *traits = &planner->rules->traits;
+    const progsg__makeup *makeup = &planner->rules->makeups[r];
+    const progsg__part *part = &planner->parts[r];
+    double more = part->rest - 1, link = part->single_recurrence;
+    if (!part->unrolls_rest)
+        return path + traits->entry_cycles +
+               more * progsg__blend(progsg__max(1, link), path, traits->rest_share);
+    int is_tree = !part->is_chained && !makeup->is_guarded && part->reorders;
+    double share = makeup->guards_store ? traits->guarded_store_share
+                                        : makeup->stores_rows * traits->row_store_share;
+    if (makeup->stores_rows && part->divides) share = progsg__max(share, traits->divider_share);
+    return path +
+           progsg__blend(1 + link * (is_tree ? ceil(log2(part->rest)) : more), more * path, share);
 }
 
 static void progsg__schedule_scope(progsg__planner *planner, int32_t r) {
@@ -23518,10 +25159,10 @@ static void progsg__schedule_scope(progsg__planner *planner, int32_t r) {
     progsg__clock clock = {r, {0, 0}, {0, 0}};
     progsg__schedule_region(planner, &clock, r);
     int is_straight = progsg__is_straight(planner, r);
-    double path = clock.latest[0], ports = fmax(0, part->port_cycles - 1);
+    double path = clock.latest[0], ports = progsg__max(0, part->port_cycles - 1);
     double steps = part->tiles * part->iterations;
     if (is_straight)
-        part->depth = ceil(fmax(path + part->path, clock.latest[1] + ports));
+        part->depth = ceil(progsg__max(path + part->path, clock.latest[1] + ports));
     else
         part->depth = ceil(path + ports / part->unroll);
     part->path = path;
@@ -23538,7 +25179,7 @@ static void progsg__schedule_scope(progsg__planner *planner, int32_t r) {
          up > 0 && planner->parts[up].style == PROGSG__STYLE_FLATTENED;
          up = rules->facts->regions[up].parent)
         starts = planner->parts[up].runs * planner->parts[up].tiles;
-    double fill = fmax(0, part->depth - part->interval) + rules->traits.entry_cycles;
+    double fill = progsg__max(0, part->depth - part->interval) + rules->traits.entry_cycles;
     part->own = part->runs * steps * part->interval + starts * (fill + part->hoisted_cycles);
     if (part->rest > 0) part->own += part->runs * progsg__schedule_rest(planner, r, path);
 }
@@ -23547,7 +25188,7 @@ PROGSG__FN void progsg__schedule(progsg__planner *planner) {
     for (int32_t r = planner->rules->facts->region_count - 1; r >= 0; r--) {
         progsg__part *part = &planner->parts[r];
         planner->plan.rows[r].culprit = -1;
-        progsg__schedule_recurrences(planner, r, part->unroll);
+        progsg__recurrences(planner, r);
         if (part->scope == r) progsg__schedule_scope(planner, r);
         if (part->style == PROGSG__STYLE_FLATTENED) part->own = 0;
     }
@@ -23563,17 +25204,16 @@ static void progsg__vitis_region(progsg__planner *planner, int32_t r) {
     const progsg__facts *facts = planner->rules->facts;
     const progsg__region *region = &facts->regions[r];
     const progsg__region_choice *choice = &planner->design->regions[r];
-    const progsg__part *parent = &planner->parts[r ? region->parent : 0];
     progsg__part *part = &planner->parts[r];
     part->reorders = planner->rules->target.unsafe_math;
-    if (r && (parent->in_pipeline || parent->style == PROGSG__STYLE_PIPELINED)) {
+    if (progsg__is_in_pipeline(planner, r)) {
         part->in_pipeline = 1;
         /* A function that stays a module of its own takes calls no faster than its II. */
         int32_t pipeline = region->parent;
         while (planner->parts[pipeline].in_pipeline) pipeline = facts->regions[pipeline].parent;
         if (region->kind == PROGSG__REGION_CALL && choice->inlined == PROGSG__OFF)
             planner->parts[pipeline].callee_interval =
-                fmax(planner->parts[pipeline].callee_interval, choice->interval);
+                progsg__max(planner->parts[pipeline].callee_interval, choice->interval);
         progsg__part_dissolve(part, region);
         return;
     }
@@ -23628,7 +25268,7 @@ static void progsg__vitis_array(progsg__planner *planner, int32_t index) {
             choice->partition[d] == PROGSG__SPLIT || (is_automatic && array->elements <= 4);
         if (!is_split && !choice->partition[d]) continue;
         memory->partition[d] = is_split ? PROGSG__SPLIT : choice->partition[d];
-        memory->factor[d] = is_split ? extent : fmin(extent, choice->factor[d]);
+        memory->factor[d] = is_split ? extent : progsg__min(extent, choice->factor[d]);
     }
     memory->is_registers = progsg__memory_banks(memory, array->dims) >= array->elements;
 }
@@ -23694,6 +25334,9 @@ PROGSG__FN progsg__planner *progsg__planner_create(progsg__job *job, const progs
     planner->waits = PROGSG__KEEP(job, double, rules->group_count);
     planner->ready = PROGSG__KEEP(job, double, 2 * facts->op_count);
     planner->races = PROGSG__KEEP(job, progsg__race, 2 * facts->region_count);
+    planner->uses = PROGSG__KEEP(job, progsg__use, rules->group_count);
+    planner->floor = progsg__floor_create(job, rules);
+    planner->review = progsg__review_create(job, rules);
     return planner;
 }
 
@@ -23701,14 +25344,14 @@ static void progsg__planner_reset(progsg__planner *planner, const progsg__design
     const progsg__facts *facts = planner->rules->facts;
     progsg__plan *plan = &planner->plan;
     planner->design = design;
-    planner->transfer_count = plan->extrapolated = 0;
+    planner->transfer_count = plan->extrapolated = plan->refusals = 0;
     memset(plan->rows, 0, (size_t)progsg__row_count(facts) * sizeof *plan->rows);
     memset(plan->least, 0, sizeof plan->least);
     memset(planner->totals, 0, sizeof planner->totals);
     memset(planner->parts, 0, (size_t)facts->region_count * sizeof *planner->parts);
     memset(planner->memories, 0, (size_t)facts->array_count * sizeof *planner->memories);
     memset(planner->waits, 0, (size_t)planner->rules->group_count * sizeof *planner->waits);
-    plan->least[PROGSG__CYCLES] = 1;
+    memset(planner->uses, 0, (size_t)planner->rules->group_count * sizeof *planner->uses);
     for (int32_t row = 0; row < progsg__row_count(facts); row++) plan->rows[row].home = -1;
 }
 
@@ -23743,7 +25386,10 @@ PROGSG__FN const progsg__plan *progsg__planner_run(progsg__planner *planner,
     progsg__schedule(planner);
     progsg__overlap(planner);
     progsg__area(planner);
+    progsg__least_area(planner);
+    progsg__review_design(planner);
     progsg__planner_report(planner);
+    progsg__bounds(planner);
     return &planner->plan;
 }
 
@@ -23793,7 +25439,8 @@ static float progsg__scaled(double x) {
     F(reads_shared, makeup->reads_shared) \
     F(has_halo, makeup->has_halo) \
     F(gathers, makeup->is_gather) \
-    F(guarded, makeup->is_guarded)
+    F(guarded, makeup->is_guarded) \
+    F(guarded_store, makeup->guards_store)
 
 #define PROGSG__FIXED_ARRAY_FEATURES(F) \
     F(port, array->kind == PROGSG__ARRAY_PORT) \
@@ -23828,8 +25475,6 @@ static float progsg__scaled(double x) {
     F(concurrent, part->is_concurrent) \
     F(wants_stages, part->wants_stages) \
     F(wants_copies, part->wants_copies) \
-    F(refused, part->is_refused) \
-    F(dropped, part->is_dropped) \
     F(tiled, part->tiles > 1) \
     F(tile, part->tiles > 1 ? 2 * progsg__scaled(part->iterations) : 0) \
     F(unroll, 2 * progsg__scaled(part->unroll - 1)) \
@@ -23847,18 +25492,20 @@ static float progsg__scaled(double x) {
     F(hoisted_cycles, progsg__scaled(part->hoisted_cycles)) \
     F(update_cycles, progsg__scaled(part->update_cycles)) \
     F(fill_share, part->interval > 0 ? part->depth / (part->depth + part->iterations * part->interval) : 0) \
-    F(operations, progsg__scaled(part->operations)) \
-    F(all_operations, progsg__scaled(part->operations * part->copies / 64)) \
-    F(multiplexers, progsg__scaled(part->mux_bits / 256)) \
     F(divides, part->divides) \
     F(updates_bus, part->updates_bus) \
     F(entangled, part->is_entangled) \
-    F(starved, part->is_starved) \
+    F(jammed, part->is_jammed) \
+    F(stripped, part->is_stripped) \
+    F(staged_tiles, part->overlaps_tiles) \
+    F(unrolled_rest, part->unrolls_rest) \
     F(dynamic_store, part->has_dynamic_store) \
     F(whole, part->unroll > 1 && part->iterations <= 1) \
     F(exposure, part->exposure) \
     F(reads_here, part->reads > 0) \
-    F(writes_here, part->writes > 0)
+    F(writes_here, part->writes > 0) \
+    PROGSG__AREA_REGION_FEATURES(F) \
+    PROGSG__REVIEW_REGION_FEATURES(F)
 
 #define PROGSG__ARRAY_FEATURES(F) \
     F(banks, progsg__scaled(row->banks - 1)) \
@@ -23869,14 +25516,15 @@ static float progsg__scaled(double x) {
     F(registers, memory->is_registers) \
     F(dynamic, memory->is_dynamic) \
     F(divided, memory->divides) \
-    F(buffers, progsg__scaled(memory->copies)) \
-    F(replicas, 2 * progsg__scaled(memory->replicas)) \
     F(pressure, progsg__scaled(memory->worst_pressure)) \
     F(bus, row->bus_bits / 512) \
     F(misaligned, memory->is_misaligned) \
+    F(ragged, memory->is_ragged) \
+    F(disputed, memory->disputed != 0) \
     F(bursts, progsg__scaled(PROGSG__MIN(memory->bursts, 1024))) \
     F(burst_words, progsg__scaled(PROGSG__MIN(memory->burst_length / PROGSG__MAX(memory->lanes, 1), 1024))) \
-    F(nested, row->home > 0)
+    F(nested, row->home > 0) \
+    PROGSG__AREA_ARRAY_FEATURES(F)
 /* clang-format on */
 
 #define PROGSG__FEATURE_NAME(name, value) #name,
@@ -27332,7 +28980,8 @@ PROGSG__FN uint64_t progsg__worker_identity(const progsg_estimator *estimator,
     size_t costs = estimator->rows * PROGSG__COSTS, features = estimator->rows * PROGSG__FEATURES;
     if (worker->reader)
         return progsg__hash_point(worker->points[lane], estimator->space->parameter_count);
-    uint64_t hash = progsg__hash_bytes(plan->extrapolated != 0, plan->least, sizeof plan->least);
+    uint64_t hash = 2 * (uint64_t)plan->refusals + (plan->extrapolated != 0);
+    hash = progsg__hash_bytes(hash, plan->least, sizeof plan->least);
     hash = progsg__hash_bytes(hash, worker->costs + lane * costs, costs * sizeof(double));
     return progsg__hash_bytes(hash, worker->features + lane * features, features * sizeof(float));
 }
@@ -27380,6 +29029,7 @@ static void progsg__worker_sum(const progsg_estimator *estimator, progsg__worker
     estimate->area.bram = totals[PROGSG__BRAM];
     estimate->p_valid = 1 / odds;
     estimate->extrapolated = plan->extrapolated != 0;
+    estimate->refusals = plan->refusals;
     estimate->measured = PROGSG_RUN_NONE;
 }
 
@@ -28889,6 +30539,7 @@ static void progsg__learn_recall(const progsg__record *record, progsg_estimate *
     if (record->outcome != PROGSG_RUN_FINISHED) return;
     estimate->cycles_low = estimate->cycles_high = estimate->cycles;
     estimate->extrapolated = 0;
+    estimate->refusals = 0;
 }
 
 static void progsg__learn_correct(const progsg_estimator *estimator, progsg__worker *worker,
@@ -29432,6 +31083,9 @@ PROGSG__FN progsg__blame_pair progsg__blame(progsg__job *job, progsg__blame_tree
 
 #define PROGSG__LEAST_P_VALID 0.5
 #define PROGSG__RISK_WEIGHT 0.25
+/* One in fifty designs with a refusal finishes. Among millions, a search would otherwise find those
+ * that the network mistakes for valid. */
+#define PROGSG__REFUSAL_COST 4.0
 #define PROGSG__BOLD_EXCESS 0.7 /* twice the budget */
 #define PROGSG__BOLD_WEIGHT 1.0
 #define PROGSG__TIE_WEIGHT                                                 \
@@ -29442,6 +31096,7 @@ typedef struct progsg__aim {
     progsg_area capacity, budget;
     double goal; /* cycles; 0: none */
     double least_p_valid;
+    double refusal_cost; /* added to both cycles and size, so that it counts for any aim */
     int pareto;
     double optimism; /* the share of its interval by which a design counts as faster */
     int bold;        /* a near miss, and any chance of failing, count as risk */
@@ -29484,6 +31139,9 @@ PROGSG__FN progsg__merit progsg__merit_of(const progsg__aim *aim, const progsg_e
         merit.cycles -= (float)(aim->optimism * (log(estimate->cycles_high + 1e-3) - merit.cycles));
     merit.size = (float)log(shares / 4 + 1e-6);
     merit.risk = (float)(PROGSG__BOLD_WEIGHT * gamble - PROGSG__RISK_WEIGHT * log(p_valid));
+    float refused = (float)(aim->refusal_cost * (double)estimate->refusals);
+    merit.cycles += refused;
+    merit.size += refused;
     merit.excess = (float)excess;
     return merit;
 }
@@ -31409,8 +33067,12 @@ static double progsg__explore_allowance(double given, double capacity) {
 
 static progsg__aim progsg__explore_aim(const progsg_space *space,
                                        const progsg_explore_options *options) {
-    progsg__aim aim = {
-        space->target.capacity, options->budget, options->goal_cycles, 0, options->pareto, 0, 0};
+    progsg__aim aim;
+    memset(&aim, 0, sizeof aim);
+    aim.capacity = space->target.capacity;
+    aim.budget = options->budget;
+    aim.goal = options->goal_cycles;
+    aim.pareto = options->pareto;
     aim.budget.lut = progsg__explore_allowance(aim.budget.lut, aim.capacity.lut);
     aim.budget.ff = progsg__explore_allowance(aim.budget.ff, aim.capacity.ff);
     aim.budget.dsp = progsg__explore_allowance(aim.budget.dsp, aim.capacity.dsp);
@@ -31483,6 +33145,8 @@ static progsg__search *progsg__explore_begin(progsg__job *job, const progsg__exp
     search->aim = progsg__explore_aim(space, options);
     search->aim.least_p_valid = progsg__explore_least_p_valid(job, call->estimator);
     const struct progsg__learning *learning = call->estimator->learning;
+    /* Real runs show whether the user's flow stops at a refusal. */
+    search->aim.refusal_cost = learning ? 0 : PROGSG__REFUSAL_COST;
     if (learning && !options->pareto && options->goal_cycles <= 0) {
         search->aim.optimism = learning->processes[PROGSG__CYCLES].count ? PROGSG__OPTIMISM : 0;
         search->aim.bold = options->bold;

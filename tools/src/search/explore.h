@@ -36,15 +36,12 @@ static double progsg__explore_allowance(double given, double capacity) {
 
 static progsg__aim progsg__explore_aim(const progsg_space *space,
                                        const progsg_explore_options *options) {
-    progsg__aim aim = {space->target.capacity,
-                       options->budget,
-                       options->goal_cycles,
-                       0,
-                       0,
-                       options->pareto,
-                       0,
-                       0,
-                       0};
+    progsg__aim aim;
+    memset(&aim, 0, sizeof aim);
+    aim.capacity = space->target.capacity;
+    aim.budget = options->budget;
+    aim.goal = options->goal_cycles;
+    aim.pareto = options->pareto;
     aim.budget.lut = progsg__explore_allowance(aim.budget.lut, aim.capacity.lut);
     aim.budget.ff = progsg__explore_allowance(aim.budget.ff, aim.capacity.ff);
     aim.budget.dsp = progsg__explore_allowance(aim.budget.dsp, aim.capacity.dsp);
