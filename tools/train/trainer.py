@@ -40,9 +40,10 @@ class Trainer(Descent):
         bank: Bank,
         weights: Mapping[Group, float],
         recipe: Recipe,
+        is_trained: bool = False,
     ) -> None:
         """weights has the measured groups to learn from, each with its data set's weight."""
-        self.bank = bank
+        self.bank, self.is_trained = bank, is_trained
         network.to(bank.device).bound.fill_(recipe.bound)
         self.learning(network)
         super().__init__(network, recipe)
@@ -63,7 +64,7 @@ class Trainer(Descent):
         self.scale_fixed = Scaling(network.fixed, seen, is_fixed=True)
         self.scalings: list[Standard] = [self.scale_features, self.scale_fixed]
         for scaling in self.scalings:
-            scaling.start()
+            scaling.start(is_trained)
         self.identity = {
             **asdict(recipe),
             **network.config.to_metadata(),
@@ -90,6 +91,9 @@ class Trainer(Descent):
         network, found = self.network, moments(self.encoded)[None]
         readers = [network.context, *([network.recall.up] if network.recall else [])]
         self.scalings += [Standard(layer, found) for layer in readers]
+        if self.is_trained and not self.steps:  # a resumed run has restored them as they were
+            for scaling in self.scalings[-len(readers) :]:
+                scaling.start(is_trained=True)
         return self.scalings[-1]
 
     def context(self, batch: Batch) -> Tensor:
