@@ -24,7 +24,6 @@ class Recipe:
     kernels: int = option(12, "kernels in a step; 64 suits a GPU")
     sheets: int = option(2, "of each, with about eight designs on a sheet")
     failure_weight: float = option(0.2, "how often a failed design is drawn, beside another")
-    emphasis: float = option(0.0, "further draws for each device of area that the rules miss")
 
     rate: float = option(4e-3, "the peak learning rate")
     decay: float = option(0.1, "weight decay")

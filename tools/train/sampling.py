@@ -21,7 +21,6 @@ from torch import Tensor
 
 SHEET_ROWS = 72  # or the largest kernel's
 SHEET_DESIGNS = 10  # at most
-LARGEST_MISS = 4  # devices
 
 
 @dataclass
@@ -63,15 +62,11 @@ class Batch:
         return (self.owners[:, None, :, :, None] * values[:, :, None]).sum(3).flatten(1, 2)
 
 
-def training_designs(group: Group, emphasis: float) -> tuple[Array, Array]:
-    """Those with a latency, and the failures. A design stands `emphasis` times more for each whole
-    device by which the rules miss its area: such designs are rare, and decide the RMSE."""
+def training_designs(group: Group) -> tuple[Array, Array]:
+    """Those with a latency, and the failures."""
     training = group.split == splits.TRAIN
-    timed = np.flatnonzero(training & group.has_latency)
-    area = group.costs[timed].sum(1)[:, 1:]
-    miss = abs(area - area.clip(group.area_low[timed], group.area_high[timed])) / group.capacity
-    repeats = 1 + (emphasis * miss.sum(1).clip(max=LARGEST_MISS)).astype(int)
-    return timed.repeat(repeats), np.flatnonzero(training & ~group.has_latency)
+    timed = group.has_latency
+    return np.flatnonzero(training & timed), np.flatnonzero(training & ~timed)
 
 
 def label_table(group: Group, chosen: Array) -> Array:
@@ -92,11 +87,11 @@ def label_table(group: Group, chosen: Array) -> Array:
 class Bank:
     """Holds the training designs alone. Runs on different parts of them can share it."""
 
-    def __init__(self, groups: Sequence[Group], device: str, emphasis: float = 0) -> None:
+    def __init__(self, groups: Sequence[Group], device: str) -> None:
         self.groups = [group for group in groups if (group.split == splits.TRAIN).any()]
         self.device = torch.device(device)
         self.unrelated = len(vocabulary().relation_names)
-        pairs = [training_designs(group, emphasis) for group in self.groups]
+        pairs = [training_designs(group) for group in self.groups]
         self.timed, self.failed = np.array([[len(part) for part in pair] for pair in pairs]).T
         chosen = [(g, np.concatenate(pair)) for g, pair in zip(self.groups, pairs, strict=True)]
 

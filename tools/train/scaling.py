@@ -37,13 +37,9 @@ class Standard:
         return (inputs - self.mean) * self.gain
 
     @torch.no_grad()
-    def start(self, is_trained: bool = False) -> None:
-        """A trained layer keeps its function. A new one ignores the inputs that never vary."""
-        if is_trained:
-            self.layer.bias.add_((self.layer.weight * self.mean).sum(1))
-            self.layer.weight.div_(self.gain)
-        else:
-            self.layer.weight.mul_(self.varies)
+    def start(self) -> None:
+        """Makes a new layer ignore the inputs that never vary."""
+        self.layer.weight.mul_(self.varies)
 
     @torch.no_grad()
     def finish(self) -> None:

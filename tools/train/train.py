@@ -25,7 +25,7 @@ from dataset import Group
 from encoders import Encoder
 from exports import progsg
 from fitting import Course, DecoderFitter, StageFitter
-from network import AnyNetwork, DecodedNetwork, load_checkpoint, make_network, save_checkpoint
+from network import AnyNetwork, DecodedNetwork, make_network, save_checkpoint
 from pretrainer import Pretrainer
 from recipe import SET_WEIGHTS, Recipe
 from safetensors.torch import load_file
@@ -70,7 +70,6 @@ def make_parser() -> argparse.ArgumentParser:
     add = parser.add_argument
     add("data", type=Path, help="the folder that holds hlsyn, gnosis and the other data sets")
     add("output", type=Path, help="the checkpoint to write")
-    add("--start", type=Path, metavar="CHECKPOINT", help="a design stage to train further")
     add("--learn-encoders", action="store_true", help="implied by --pragmas and --decoders")
     add("--sets", nargs="+", type=weighted_set, metavar="SET[=WEIGHT]", help=f"({SET_WEIGHTS})")
     add("--in-turn", action="store_true", help="one set after another, for its weight's share")
@@ -150,7 +149,7 @@ def load_bank(arguments: argparse.Namespace) -> Bank:
     count = arguments.programs if is_taught else 0
     weights = group_weights(groups, set_weights)
     groups += weak.generate(weights, count, arguments.seed, arguments.threads)
-    return Bank(groups, arguments.device, arguments.emphasis)
+    return Bank(groups, arguments.device)
 
 
 def make_trainer(
@@ -163,11 +162,6 @@ def make_trainer(
     weights = group_weights(bank.groups, set_weights, holdout)
     if not weights:
         raise ValueError("no design is left to train on")
-    if arguments.start:
-        if holdout:
-            raise ValueError("--start may have seen the kernels that are to be held out")
-        started = load_checkpoint(arguments.start)
-        return Trainer(started, bank, weights, recipe_of(arguments), is_trained=True)
     network = new_network(arguments, [group.setting.target for group in weights], fusion)
     recipe = recipe_of(arguments)
     course = Course(starting_tensors(arguments), set_weights if arguments.in_turn else {})

@@ -40,10 +40,9 @@ class Trainer(Descent):
         bank: Bank,
         weights: Mapping[Group, float],
         recipe: Recipe,
-        is_trained: bool = False,
     ) -> None:
         """weights has the measured groups to learn from, each with its data set's weight."""
-        self.bank, self.is_trained = bank, is_trained
+        self.bank = bank
         network.to(bank.device).bound.fill_(recipe.bound)
         self.learning(network)
         super().__init__(network, recipe)
@@ -64,7 +63,7 @@ class Trainer(Descent):
         self.scale_fixed = Scaling(network.fixed, seen, is_fixed=True)
         self.scalings: list[Standard] = [self.scale_features, self.scale_fixed]
         for scaling in self.scalings:
-            scaling.start(is_trained)
+            scaling.start()
         self.identity = {
             **asdict(recipe),
             **network.config.to_metadata(),
@@ -91,9 +90,6 @@ class Trainer(Descent):
         network, found = self.network, moments(self.encoded)[None]
         readers = [network.context, *([network.recall.up] if network.recall else [])]
         self.scalings += [Standard(layer, found) for layer in readers]
-        if self.is_trained and not self.steps:  # a resumed run has restored them as they were
-            for scaling in self.scalings[-len(readers) :]:
-                scaling.start(is_trained=True)
         return self.scalings[-1]
 
     def context(self, batch: Batch) -> Tensor:
