@@ -57,7 +57,7 @@ static void progsg__match_add(progsg__demand *demand, int64_t index, int64_t ext
 static void progsg__match_access(progsg__demand *demand, const progsg__subscript *subscript,
                                  const int32_t *copies, int32_t levels, int64_t extent) {
     int32_t counters[PROGSG__MAX_LEVELS] = {0}, level = 0;
-    int64_t index = subscript->offset % extent, strides[PROGSG__MAX_LEVELS];
+    int64_t index = subscript->offset % extent, strides[PROGSG__MAX_LEVELS] = {0};
     for (int32_t i = 0; i < levels; i++) strides[i] = subscript->stride[i] % extent;
     for (int n = 0; n < 2 * PROGSG__MATCH_INDICES && level >= 0; n++) {
         if (demand->count == PROGSG__MATCH_INDICES) return;
