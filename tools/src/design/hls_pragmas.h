@@ -3,6 +3,7 @@
 #ifndef PROGSG__HLS_PRAGMAS_H
 #define PROGSG__HLS_PRAGMAS_H
 
+#include "../graph/kernel.h"
 #include "draft.h"
 
 /* pipeline [II=n] [off | auto{}] [rewind] [style=s] */
