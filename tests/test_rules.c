@@ -229,7 +229,7 @@ static void merlin_gains_from_copies_that_are_whole_or_sink_into_a_pipeline(void
     merlin(DOTS(ACCEL("parallel factor=96"), ""));
     CHECK_NEAR(compute_cycles(2), 80 * 5 + 15, 5);
     merlin(DOTS(ACCEL("parallel factor=8"), ACCEL("parallel factor=4")));
-    CHECK_NEAR(compute_cycles(2), 96 / 8 * 80 / 4 * 5 + 30, 10);
+    CHECK_NEAR(compute_cycles(2), 96.0 / 8 * 80 / 4 * 5 + 30, 10);
 
     /* Otherwise they are a tile of 8 rows, in a pipeline of 12 + 2 steps. */
     merlin(DOTS("", ""));
@@ -301,13 +301,13 @@ static double least(const progsg__plan *plan) {
 }
 
 static void ports_steps_and_recurrences_bound_the_cycles(void) {
-    CHECK_NEAR(least(merlin(ROWS(ACCEL("pipeline flatten"), "", ""))), 8000 / 8, 1e-6);
-    CHECK_NEAR(least(merlin(ROWS("", ACCEL("parallel factor=4"), ""))), 100 * 80 / 4, 1e-6);
-    CHECK_NEAR(least(vitis(SCALE("", HLS("unroll")), 1, 0)), 1024 / 2, 1e-6);
+    CHECK_NEAR(least(merlin(ROWS(ACCEL("pipeline flatten"), "", ""))), 8000.0 / 8, 1e-6);
+    CHECK_NEAR(least(merlin(ROWS("", ACCEL("parallel factor=4"), ""))), 100 * 80.0 / 4, 1e-6);
+    CHECK_NEAR(least(vitis(SCALE("", HLS("unroll")), 1, 0)), 1024.0 / 2, 1e-6);
     /* No unrolling shortens a chain of sums, unless they may be reordered. */
     CHECK_NEAR(least(vitis(SUM(HLS("pipeline") HLS("unroll factor=8")), 1, 0)), 1023 * 6 / 2.0,
                1e-6);
-    CHECK_NEAR(least(vitis(SUM(HLS("pipeline") HLS("unroll factor=8")), 1, 1)), 1024 / 8, 1e-6);
+    CHECK_NEAR(least(vitis(SUM(HLS("pipeline") HLS("unroll factor=8")), 1, 1)), 1024.0 / 8, 1e-6);
     CHECK_NEAR(least(merlin("void top(double a[1000]) {" ACCEL(
                    "parallel") "for (int i = 1; i < 1000; i++) a[i] = a[i - 1] * 3; }")),
                998 * 2, 1e-6);
