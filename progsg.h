@@ -23931,9 +23931,9 @@ PROGSG__FN double progsg__storage_blocks(double words, double bits) {
 static double progsg__storage_report(const progsg__traits *traits, progsg__store *store,
                                      double words, double bits, double buffer_bits) {
     double blocks = progsg__storage_blocks(words, bits), most = ceil(bits / 2);
-    int is_deep = words > PROGSG__ULTRA_WORDS;
+    int is_deep = words > (double)PROGSG__ULTRA_WORDS;
     if (buffer_bits > traits->ultra_buffer_bits ||
-        (words * bits > PROGSG__ULTRA_LEAST_BITS && !is_deep)) {
+        (words * bits > (double)PROGSG__ULTRA_LEAST_BITS && !is_deep)) {
         store->is_ultra = 1;
         return blocks * traits->ultra_blocks;
     }
@@ -24358,7 +24358,7 @@ static double progsg__least_blocks(const progsg__planner *planner, int32_t index
     if (rules->target.flow == PROGSG__FLOW_MERLIN) return 2 * (memory->lanes > 0);
     double words = ceil(memory->elements / row->banks), bits = words * array->bits;
     if (!rules->target.no_auto || memory->is_external || array->kind == PROGSG__ARRAY_TABLE ||
-        bits <= 4 * rules->traits.small_bank_bits || bits > PROGSG__ULTRA_LEAST_BITS)
+        bits <= 4 * rules->traits.small_bank_bits || bits > (double)PROGSG__ULTRA_LEAST_BITS)
         return 0;
     return row->banks * progsg__storage_blocks(words, array->bits) / 2;
 }

@@ -49,7 +49,7 @@ static double progsg__least_blocks(const progsg__planner *planner, int32_t index
     if (rules->target.flow == PROGSG__FLOW_MERLIN) return 2 * (memory->lanes > 0);
     double words = ceil(memory->elements / row->banks), bits = words * array->bits;
     if (!rules->target.no_auto || memory->is_external || array->kind == PROGSG__ARRAY_TABLE ||
-        bits <= 4 * rules->traits.small_bank_bits || bits > PROGSG__ULTRA_LEAST_BITS)
+        bits <= 4 * rules->traits.small_bank_bits || bits > (double)PROGSG__ULTRA_LEAST_BITS)
         return 0;
     return row->banks * progsg__storage_blocks(words, array->bits) / 2;
 }

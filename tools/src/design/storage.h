@@ -31,9 +31,9 @@ PROGSG__FN double progsg__storage_blocks(double words, double bits) {
 static double progsg__storage_report(const progsg__traits *traits, progsg__store *store,
                                      double words, double bits, double buffer_bits) {
     double blocks = progsg__storage_blocks(words, bits), most = ceil(bits / 2);
-    int is_deep = words > PROGSG__ULTRA_WORDS;
+    int is_deep = words > (double)PROGSG__ULTRA_WORDS;
     if (buffer_bits > traits->ultra_buffer_bits ||
-        (words * bits > PROGSG__ULTRA_LEAST_BITS && !is_deep)) {
+        (words * bits > (double)PROGSG__ULTRA_LEAST_BITS && !is_deep)) {
         store->is_ultra = 1;
         return blocks * traits->ultra_blocks;
     }
