@@ -22182,6 +22182,13 @@ PROGSG__FN progsg__hardware progsg__hardware_of(const progsg__op *ops, const pro
 
 #endif
 
+/* A loop that moves an index. */
+typedef struct progsg__drive {
+    int32_t loop, is_irregular;
+    int64_t pace; /* the stride's magnitude, held to 2^30 */
+    double stride;
+} progsg__drive;
+
 /* Loads, or stores, of one array in one region that differ only by constant offsets. */
 typedef struct progsg__group {
     const progsg__access *first;
@@ -22190,9 +22197,15 @@ typedef struct progsg__group {
     int64_t low[PROGSG__MAX_DIMS], high[PROGSG__MAX_DIMS]; /* of the offsets */
     int64_t step[PROGSG__MAX_DIMS];                        /* their common divisor */
     double distinct[PROGSG__MAX_DIMS];
-    int32_t is_updated;   /* its region also stores to the array */
-    double update_cycles; /* stores: the longest path from a load of the array, or 0 */
+    const progsg__drive
+        *drives[PROGSG__MAX_DIMS + 1]; /* a dimension's end where the next's start */
+    int32_t is_updated;                /* its region also stores to the array */
+    double update_cycles;              /* stores: the longest path from a load of the array, or 0 */
 } progsg__group;
+
+#define PROGSG__EACH_DRIVE(drive, group, dim)                                                     \
+    for (const progsg__drive *drive = (group)->drives[dim]; (drive) < (group)->drives[(dim) + 1]; \
+         (drive)++)
 
 /* A region's own operations, without its descendants'. */
 typedef struct progsg__makeup {
@@ -22240,7 +22253,7 @@ enum { PROGSG__GROUP_WINDOW = 24, PROGSG__PATH_WINDOW = 4096 };
 
 PROGSG__FN int64_t progsg__common_divisor(int64_t a, int64_t b) {
     if (a == 1 || b == 1) return 1;
-    if (!a) a = b, b = 0;
+    if (!a || a == b) a = b, b = 0;
     while (b) {
         int64_t rest = a % b;
         a = b, b = rest;
@@ -22314,6 +22327,29 @@ static progsg__group *progsg__profile_group(progsg__rules *rules, const progsg__
     for (int32_t d = 0; d < dims; d++)
         group->low[d] = group->high[d] = access->subscripts[d].offset;
     return group;
+}
+
+/* Returns how many there are. drives may be NULL. */
+static size_t progsg__profile_drives(const progsg__rules *rules, progsg__group *group,
+                                     progsg__drive *drives) {
+    const progsg__access *access = group->first;
+    const int64_t limit = (int64_t)1 << 30;
+    size_t count = 0;
+    group->drives[0] = drives;
+    for (int32_t d = 0; d < rules->facts->arrays[access->array].dims; d++) {
+        for (int32_t level = 0; access->varies >> level; level++) {
+            int64_t stride = access->subscripts[d].stride[level];
+            int64_t held = PROGSG__MIN(PROGSG__MAX(stride, -limit), limit);
+            progsg__drive drive = {rules->makeups[access->region].around[level],
+                                   (int32_t)(access->subscripts[d].irregular >> level & 1),
+                                   held < 0 ? -held : held, (double)stride};
+            if (!stride && !drive.is_irregular) continue;
+            if (drives) drives[count] = drive;
+            count++;
+        }
+        if (drives) group->drives[d + 1] = drives + count;
+    }
+    return count;
 }
 
 static void progsg__profile_sharing(progsg__rules *rules, const progsg__access *access) {
@@ -22564,6 +22600,11 @@ PROGSG__FN const progsg__rules *progsg__rules_prepare(progsg__job *job, const pr
     }
     for (int32_t i = 0; i < facts->op_count; i++) progsg__profile_op(rules, i);
     for (int32_t i = 0; i < facts->array_count; i++) progsg__profile_array(rules, i, reach);
+    for (progsg__group *group = rules->groups; group < rules->groups + rules->group_count;
+         group++) {
+        size_t count = progsg__profile_drives(rules, group, NULL);
+        progsg__profile_drives(rules, group, PROGSG__KEEP(job, progsg__drive, count + 1));
+    }
     for (int32_t i = 0; i < facts->dependence_count; i++)
         progsg__profile_dependence(rules, i, reach);
     int32_t *after = PROGSG__TEMP(job, int32_t, facts->array_count + facts->op_count);
@@ -22574,6 +22615,66 @@ PROGSG__FN const progsg__rules *progsg__rules_prepare(progsg__job *job, const pr
         progsg__profile_critical_path(rules, r, ready);
     }
     return rules;
+}
+
+#endif
+/* The operations that can move a schedule, with the results that each waits for. Most others are
+ * constants and indices, which are ready when their region starts. */
+#ifndef PROGSG__STEPS_H
+#define PROGSG__STEPS_H
+
+
+typedef struct progsg__step {
+    int32_t from[4], count; /* earlier steps */
+    int32_t region;
+    int32_t group; /* of its access, or -1 */
+    double cycles;
+} progsg__step;
+
+typedef struct progsg__steps {
+    progsg__step *items;
+    int32_t *before; /* how many precede each op, and the end */
+} progsg__steps;
+
+/* The op's step, but waiting for ops. An idle op of a region around it is ready before it. */
+static progsg__step progsg__steps_of(const progsg__rules *rules, int32_t index,
+                                     const uint8_t *is_idle) {
+    const progsg__op *ops = rules->facts->ops, *op = &ops[index];
+    progsg__step step = {{0}, 0, op->region, -1, op->is_index ? 0 : rules->hardware[index].cycles};
+    if (op->code == PROGSG__OP_LOAD || op->code == PROGSG__OP_STORE)
+        step.group = rules->group_of[op->access];
+    for (int k = 0; k < 4; k++) {
+        int32_t from = k < 3 ? op->in[k] : op->after;
+        if (from < 0 || from >= index) continue;
+        if (!is_idle[from] || index >= rules->facts->regions[ops[from].region].end_op)
+            step.from[step.count++] = from;
+    }
+    return step;
+}
+
+/* An idle op is kept if a step waits for it, or if it ends a stretch of its region. */
+PROGSG__FN progsg__steps progsg__steps_create(progsg__job *job, const progsg__rules *rules) {
+    const progsg__facts *facts = rules->facts;
+    uint8_t *is_idle = PROGSG__TEMP(job, uint8_t, facts->op_count);
+    uint8_t *is_kept = PROGSG__TEMP(job, uint8_t, facts->op_count);
+    for (int32_t i = 0; i < facts->op_count; i++) {
+        progsg__step step = progsg__steps_of(rules, i, is_idle);
+        is_idle[i] = !step.count && step.group < 0 && step.cycles <= 0;
+        is_kept[i] =
+            !is_idle[i] || i + 1 == facts->op_count || facts->ops[i + 1].region != step.region;
+        for (int32_t k = 0; k < step.count; k++) is_kept[step.from[k]] = 1;
+    }
+    progsg__steps steps = {NULL, PROGSG__KEEP(job, int32_t, facts->op_count + 1)};
+    for (int32_t i = 0; i < facts->op_count; i++)
+        steps.before[i + 1] = steps.before[i] + is_kept[i];
+    steps.items = PROGSG__KEEP(job, progsg__step, steps.before[facts->op_count]);
+    for (int32_t i = 0; i < facts->op_count; i++) {
+        if (!is_kept[i]) continue;
+        progsg__step *step = &steps.items[steps.before[i]];
+        *step = progsg__steps_of(rules, i, is_idle);
+        for (int32_t k = 0; k < step->count; k++) step->from[k] = steps.before[step->from[k]];
+    }
+    return steps;
 }
 
 #endif
@@ -22668,9 +22769,10 @@ typedef struct progsg__planner {
     double *waits; /* a group: the cycles that each access waits for the bus or for its bank */
     progsg__transfer *transfers;
     int32_t transfer_count;
-    double *ready;       /* two an op: when its result is there, with and without unrolled chains */
-    progsg__race *races; /* two a region */
-    progsg__use *uses;   /* a group */
+    progsg__steps steps;
+    double *ready; /* two a step: when its result is there, with and without unrolled chains */
+    progsg__race *races;           /* two a region */
+    progsg__use *uses;             /* a group */
     struct progsg__floor *floor;   /* area.h's */
     struct progsg__review *review; /* refusals.h's */
     double totals[PROGSG__COSTS];
@@ -22762,9 +22864,11 @@ PROGSG__FN int progsg__is_odd_factor(double factor) {
     return (whole & (whole - 1)) != 0;
 }
 
-PROGSG__FN int64_t progsg__ports_magnitude(int64_t stride) {
-    int64_t limit = (int64_t)1 << 30;
-    return stride < -limit || stride > limit ? limit : stride < 0 ? -stride : stride;
+/* The largest power of two that is less than the factor. */
+static double progsg__ports_power_under(double factor) {
+    double power = 1;
+    while (2 * power < factor) power *= 2;
+    return power;
 }
 
 /* With all_copies, concurrent copies of the scope count as well. */
@@ -22775,16 +22879,13 @@ static inline progsg__touch progsg__ports_reach(const progsg__planner *planner,
     const progsg__subscript *subscript = &access->subscripts[dim];
     progsg__touch reach = {group->distinct[dim], (double)(group->high[dim] - group->low[dim]),
                            group->step[dim], subscript->unknown != 0, 0};
-    const int32_t *around = planner->rules->makeups[access->region].around;
     int32_t scope = planner->parts[access->region].scope;
-    for (int32_t level = 0; access->varies >> level; level++) {
-        int is_irregular = (int)(subscript->irregular >> level & 1);
-        if (!subscript->stride[level] && !is_irregular) continue;
-        int64_t stride = progsg__ports_magnitude(subscript->stride[level]);
-        const progsg__part *loop = &planner->parts[around[level]];
-        if (loop->unroll > 1 && (around[level] >= scope || (all_copies && loop->is_concurrent))) {
+    PROGSG__EACH_DRIVE (drive, group, dim) {
+        int64_t stride = drive->pace;
+        const progsg__part *loop = &planner->parts[drive->loop];
+        if (loop->unroll > 1 && (drive->loop >= scope || (all_copies && loop->is_concurrent))) {
             reach.count *= loop->unroll;
-            reach.is_scattered |= is_irregular;
+            reach.is_scattered |= drive->is_irregular;
             reach.span += (double)stride * (loop->unroll - 1);
             reach.step = progsg__common_divisor(reach.step, stride);
         }
@@ -22802,7 +22903,7 @@ static inline progsg__touch progsg__ports_reach(const progsg__planner *planner,
 /* The banks that the scheduler can tell apart among those indices. */
 static double progsg__ports_banks(const progsg__touch *reach, int32_t partition, double factor,
                                   double extent, double rotation_share) {
-    if (factor <= 1 || reach->is_scattered || reach->count == 1) return 1;
+    if (reach->is_scattered || reach->count == 1) return 1;
     int is_split = factor >= extent;
     if (is_split ? reach->moving != 0 : partition == PROGSG__CYCLIC) {
         /* Of a moving index into single elements, the scheduler knows the lowest bits. */
@@ -22897,13 +22998,14 @@ static double progsg__ports_load(progsg__planner *planner, const progsg__group *
         progsg__touch reach = progsg__ports_reach(planner, group, d, 0);
         double factor = progsg__max(1, memory->factor[d]), extent = (double)array->extent[d];
         if (memory->is_paired && d == array->dims - 1 && factor > 2)
-            factor = progsg__max(exp2(ceil(log2(factor)) - 1), memory->lanes);
+            factor = progsg__max(progsg__ports_power_under(factor), memory->lanes);
         box *= reach.count;
+        if (factor <= 1) continue;
         banks *= progsg__ports_banks(&reach, memory->partition[d], factor, extent,
                                      access->is_store || group->is_updated ? traits->store_share
                                      : group->distinct[d] > 1              ? traits->window_share
                                                               : traits->rotation_share);
-        if (!reach.moving || factor <= 1) continue;
+        if (!reach.moving) continue;
         int is_cyclic = memory->partition[d] == PROGSG__CYCLIC;
         double open =
             factor /
@@ -23006,32 +23108,56 @@ typedef struct progsg__box {
     int64_t alignment; /* divides where its rows start */
 } progsg__box;
 
+/* The iterations of a loop that one iteration, or one tile, of home covers. */
+static double progsg__box_trips(const progsg__planner *planner, int32_t loop, int32_t home) {
+    const progsg__part *part = &planner->parts[loop];
+    if (loop > home) return planner->rules->facts->regions[loop].trips;
+    if (loop < home) return part->is_concurrent ? part->unroll : 1;
+    return part->is_cut ? part->unroll * part->iterations : part->unroll;
+}
+
+typedef struct progsg__stretch {
+    double low, high;
+} progsg__stretch;
+
+/* What a group covers of a dimension in those. */
+PROGSG__FN progsg__stretch progsg__box_stretch(const progsg__planner *planner,
+                                               const progsg__group *group, int32_t dim,
+                                               int32_t home) {
+    progsg__stretch stretch = {(double)group->low[dim], (double)group->high[dim]};
+    PROGSG__EACH_DRIVE (drive, group, dim) {
+        double reach =
+            drive->stride * progsg__max(0, progsg__box_trips(planner, drive->loop, home) - 1);
+        stretch.low += progsg__min(reach, 0);
+        stretch.high += progsg__max(reach, 0);
+        if (!drive->is_irregular) continue;
+        stretch.low = 0;
+        stretch.high = (double)planner->rules->facts->arrays[group->first->array].extent[dim];
+    }
+    return stretch;
+}
+
+PROGSG__FN void progsg__box_empty(progsg__box *box) {
+    box->is_read = box->is_written = box->is_partial = 0;
+    box->alignment = 0;
+}
+
 /* Widens the box by what a group covers in one iteration, or one tile, of the box's home. */
 PROGSG__FN void progsg__box_add(const progsg__planner *planner, progsg__box *box,
                                 const progsg__group *group) {
     const progsg__facts *facts = planner->rules->facts;
     const progsg__access *access = group->first;
-    const progsg__array *array = &facts->arrays[access->array];
+    int32_t dims = facts->arrays[access->array].dims;
     int is_first = !box->is_read && !box->is_written;
-    for (int32_t d = 0; d < array->dims; d++) {
-        const progsg__subscript *subscript = &access->subscripts[d];
-        double low = (double)group->low[d], high = (double)group->high[d];
-        for (int32_t level = 0; access->varies >> level; level++) {
-            int32_t loop = planner->rules->makeups[access->region].around[level];
-            const progsg__part *part = &planner->parts[loop];
-            double trips = loop > box->home ? facts->regions[loop].trips : part->unroll;
-            if (loop == box->home && part->is_cut) trips *= part->iterations;
-            if (loop < box->home && !part->is_concurrent) trips = 1;
-            double reach = (double)subscript->stride[level] * progsg__max(0, trips - 1);
-            *(reach < 0 ? &low : &high) += reach;
-            if (subscript->irregular >> level & 1) low = 0, high = (double)array->extent[d];
-            if (loop <= box->home && d == array->dims - 1)
-                box->alignment = progsg__common_divisor(
-                    box->alignment, progsg__ports_magnitude(subscript->stride[level]) *
-                                        (int64_t)progsg__min(trips, 1e9));
-        }
-        box->low[d] = is_first ? low : progsg__min(box->low[d], low);
-        box->high[d] = is_first ? high : progsg__max(box->high[d], high);
+    for (int32_t d = 0; d < dims; d++) {
+        progsg__stretch stretch = progsg__box_stretch(planner, group, d, box->home);
+        box->low[d] = is_first ? stretch.low : progsg__min(box->low[d], stretch.low);
+        box->high[d] = is_first ? stretch.high : progsg__max(box->high[d], stretch.high);
+    }
+    PROGSG__EACH_DRIVE (drive, group, dims - 1) {
+        if (drive->loop > box->home) break;
+        double trips = progsg__min(progsg__box_trips(planner, drive->loop, box->home), 1e9);
+        box->alignment = progsg__common_divisor(box->alignment, drive->pace * (int64_t)trips);
     }
     box->last = access->region;
     while (box->last != box->home && facts->regions[box->last].parent != box->home)
@@ -23069,11 +23195,12 @@ PROGSG__FN double progsg__box_elements(const progsg__box *box, const progsg__arr
 static double progsg__bursts_bits(const progsg__planner *planner, const progsg__group *group,
                                   int32_t home) {
     const progsg__array *array = &planner->rules->facts->arrays[group->first->array];
-    progsg__box box;
-    memset(&box, 0, sizeof box);
-    box.home = home;
-    progsg__box_add(planner, &box, group);
-    return progsg__box_elements(&box, array) * array->bits;
+    double elements = 1;
+    for (int32_t d = 0; d < array->dims; d++) {
+        progsg__stretch stretch = progsg__box_stretch(planner, group, d, home);
+        elements *= progsg__min(stretch.high - stretch.low + 1, (double)array->extent[d]);
+    }
+    return elements * array->bits;
 }
 
 /* Whether a group's buffer would grow too much if its transfer left the region. */
@@ -23083,10 +23210,10 @@ static int progsg__bursts_outgrow(const progsg__planner *planner, const progsg__
     const progsg__array *array = &facts->arrays[group->first->array];
     double buffers = 1 + planner->parts[r].wants_copies;
     if (buffers * array->elements * array->bits <= 1.5 * PROGSG__LARGE_BUFFER_BITS) return 0;
-    double inner = progsg__bursts_bits(planner, group, r),
-           outer = progsg__bursts_bits(planner, group, facts->regions[r].parent);
-    return outer > PROGSG__BUFFER_BITS ||
-           (buffers * inner > PROGSG__LARGE_BUFFER_BITS && outer > 1.5 * inner);
+    double outer = progsg__bursts_bits(planner, group, facts->regions[r].parent);
+    if (outer > PROGSG__BUFFER_BITS) return 1;
+    double inner = progsg__bursts_bits(planner, group, r);
+    return buffers * inner > PROGSG__LARGE_BUFFER_BITS && outer > 1.5 * inner;
 }
 
 /* Whether each parallel copy of a loop reads a column of a matrix for itself, as older tools do. */
@@ -23308,7 +23435,7 @@ PROGSG__FN void progsg__bursts_plan(progsg__planner *planner, int32_t index) {
              r = regions[r].parent)
             parts[r].stamp = index + 1;
     progsg__box box;
-    memset(&box, 0, sizeof box);
+    progsg__box_empty(&box);
     for (const progsg__group *group = first; group < end; group++) {
         const progsg__access *access = group->first;
         int32_t r = access->region, home = r, last = rules->facts->arrays[index].dims - 1;
@@ -23317,9 +23444,9 @@ PROGSG__FN void progsg__bursts_plan(progsg__planner *planner, int32_t index) {
             continue;
         if (is_apart) home = progsg__bursts_cut(planner, group);
         while (!is_apart && parts[home].stamp != index + 1) home = regions[home].parent;
-        if ((is_apart || home != box.home) && group > first) {
+        if (group > first && (is_apart || home != box.home)) {
             progsg__bursts_emit(planner, index, &box);
-            memset(&box, 0, sizeof box);
+            progsg__box_empty(&box);
         }
         box.home = home;
         box.buffers = is_apart && rules->traits.does_repeat > 0 ? 1 + access->repeats : 1;
@@ -23338,6 +23465,114 @@ PROGSG__FN void progsg__bursts_plan(progsg__planner *planner, int32_t index) {
 #ifndef PROGSG__FLOOR_H
 #define PROGSG__FLOOR_H
 
+/* A kernel's operations, gathered once into batches that every design copies alike. The area of a
+ * design then takes time for each batch, and not for each operation. */
+#ifndef PROGSG__BATCHES_H
+#define PROGSG__BATCHES_H
+
+
+typedef struct progsg__op_role {
+    int32_t peers;   /* operations of its region that can start with it on such a core */
+    int32_t sums_in; /* the loop whose reduction it accumulates, or 0 */
+    int32_t scales;  /* the accumulating op of a sum of which it is a common factor, or 0 */
+} progsg__op_role;
+
+typedef struct progsg__batch {
+    int32_t region, is_index, core;
+    uint32_t varies;
+    progsg__op_role role;                   /* with the most peers of any */
+    double count, luts, slices, stage_bits; /* sums over its operations */
+} progsg__batch;
+
+typedef struct progsg__batches {
+    progsg__batch *items;
+    int32_t count;
+    uint32_t cores; /* a mask of those that the kernel uses */
+} progsg__batches;
+
+enum { PROGSG__PEER_RANKS = 8 };
+
+/* Operations are peers when equally many of their kind precede them. */
+static void progsg__batches_peers(progsg__job *job, const progsg__rules *rules, uint32_t cores,
+                                  progsg__op_role *roles) {
+    const progsg__facts *facts = rules->facts;
+    int32_t *ranks = PROGSG__TEMP(job, int32_t, facts->op_count);
+    int32_t *counts = PROGSG__TEMP(job, int32_t, facts->region_count * PROGSG__PEER_RANKS);
+    for (int32_t core = 0; core < PROGSG__CORES; core++) {
+        if (!(cores >> core & 1)) continue;
+        memset(counts, 0, (size_t)facts->region_count * PROGSG__PEER_RANKS * sizeof *counts);
+        for (int32_t i = 0; i < facts->op_count; i++) {
+            const progsg__op *op = &facts->ops[i];
+            ranks[i] = 0;
+            for (int k = 0; k < 3; k++)
+                if (op->in[k] >= 0 && op->in[k] < i)
+                    ranks[i] = PROGSG__MAX(ranks[i], ranks[op->in[k]]);
+            if (rules->hardware[i].core != core) continue;
+            int32_t rank = ranks[i]++ % PROGSG__PEER_RANKS;
+            roles[i].peers = ++counts[op->region * PROGSG__PEER_RANKS + rank];
+        }
+    }
+}
+
+/* In a sum of products, finds the multiplications by a factor that the loop does not change. */
+static void progsg__batches_reduction(const progsg__facts *facts, const progsg__dependence *sum,
+                                      progsg__op_role *roles) {
+    const progsg__op *ops = facts->ops, *add = &ops[sum->reduction];
+    uint32_t level = progsg__level_bit(&facts->regions[sum->region]);
+    if (add->region != sum->region) return;
+    roles[sum->reduction].sums_in = sum->region;
+    for (int k = 0; k < 2 && add->code == PROGSG__OP_ADD && add->is_float; k++) {
+        int32_t i = add->in[k];
+        for (int steps = 0; steps < 4 && i >= 0 && ops[i].code == PROGSG__OP_MUL; steps++) {
+            int32_t left = ops[i].in[0], right = ops[i].in[1];
+            if (left >= 0 && right >= 0 && ((ops[left].varies ^ ops[right].varies) & level))
+                roles[i].scales = sum->reduction;
+            i = left;
+        }
+    }
+}
+
+static progsg__batch *progsg__batches_find(progsg__job *job, progsg__batches *batches,
+                                           const progsg__op *op, int32_t core,
+                                           progsg__op_role role) {
+    for (int32_t b = PROGSG__MAX(0, batches->count - PROGSG__GROUP_WINDOW); b < batches->count;
+         b++) {
+        progsg__batch *batch = &batches->items[b];
+        if (batch->region == op->region && batch->varies == op->varies &&
+            batch->is_index == op->is_index && batch->core == core &&
+            batch->role.sums_in == role.sums_in && batch->role.scales == role.scales)
+            return batch;
+    }
+    progsg__batch fresh = {op->region, op->is_index, core, op->varies, role, 0, 0, 0, 0};
+    *PROGSG__APPEND(job, &job->keep, progsg__batch, batches->items, batches->count) = fresh;
+    return &batches->items[batches->count - 1];
+}
+
+PROGSG__FN progsg__batches progsg__batches_create(progsg__job *job, const progsg__rules *rules) {
+    const progsg__facts *facts = rules->facts;
+    progsg__op_role *roles = PROGSG__TEMP(job, progsg__op_role, facts->op_count);
+    progsg__batches batches = {NULL, 0, 0};
+    for (int32_t i = 0; i < facts->op_count; i++)
+        if (rules->hardware[i].core >= 0) batches.cores |= 1u << rules->hardware[i].core;
+    progsg__batches_peers(job, rules, batches.cores, roles);
+    for (int32_t i = 0; i < facts->dependence_count; i++)
+        if (facts->dependences[i].reduction >= 0)
+            progsg__batches_reduction(facts, &facts->dependences[i], roles);
+    for (int32_t i = 0; i < facts->op_count; i++) {
+        const progsg__op *op = &facts->ops[i];
+        const progsg__hardware *unit = &rules->hardware[i];
+        if (unit->cycles <= 0 && op->code != PROGSG__OP_STORE) continue;
+        progsg__batch *batch = progsg__batches_find(job, &batches, op, unit->core, roles[i]);
+        batch->role.peers = PROGSG__MAX(batch->role.peers, roles[i].peers);
+        batch->count++;
+        batch->luts += unit->lut;
+        batch->slices += op->is_index ? 0 : unit->dsp;
+        batch->stage_bits += op->bits * PROGSG__MIN(1, unit->cycles);
+    }
+    return batches;
+}
+
+#endif
 /* The pragmas that Merlin refuses, and why. A refusal of coarse parallelism or of a coarse pipeline
  * fails the run. This pass reads the circuit and never changes it.
  *
@@ -23757,13 +23992,6 @@ typedef struct progsg__logic {
     double peaks[PROGSG__CORES]; /* the most operations that are ready at once */
 } progsg__logic;
 
-/* An operation on a core, whatever the pragmas. */
-typedef struct progsg__op_role {
-    int32_t peers;   /* operations of its region that can start with it on such a core */
-    int32_t sums_in; /* the loop whose reduction it accumulates, or 0 */
-    int32_t scales;  /* the accumulating op of a sum of which it is a common factor, or 0 */
-} progsg__op_role;
-
 typedef struct progsg__store {
     int32_t is_scalars;          /* unrolled code updates its elements by constant indices */
     int32_t is_ultra, is_deep;   /* one of its buffers is in UltraRAM, or too deep for it */
@@ -23772,65 +24000,17 @@ typedef struct progsg__store {
 
 typedef struct progsg__floor {
     progsg__logic *regions;
-    progsg__op_role *roles; /* an op */
-    progsg__store *stores;  /* an array */
-    uint32_t cores;         /* a mask of those that the kernel uses */
-    double banks;           /* of all arrays */
+    progsg__batches batches;
+    progsg__store *stores; /* an array */
+    double banks;          /* of all arrays */
 } progsg__floor;
-
-enum { PROGSG__PEER_RANKS = 8 };
-
-/* Operations are peers when equally many of their kind precede them. */
-static void progsg__floor_peers(progsg__job *job, const progsg__rules *rules, progsg__floor *plan) {
-    const progsg__facts *facts = rules->facts;
-    int32_t *ranks = PROGSG__TEMP(job, int32_t, facts->op_count);
-    int32_t *counts = PROGSG__TEMP(job, int32_t, facts->region_count * PROGSG__PEER_RANKS);
-    for (int32_t core = 0; core < PROGSG__CORES; core++) {
-        if (!(plan->cores >> core & 1)) continue;
-        memset(counts, 0, (size_t)facts->region_count * PROGSG__PEER_RANKS * sizeof *counts);
-        for (int32_t i = 0; i < facts->op_count; i++) {
-            const progsg__op *op = &facts->ops[i];
-            ranks[i] = 0;
-            for (int k = 0; k < 3; k++)
-                if (op->in[k] >= 0 && op->in[k] < i)
-                    ranks[i] = PROGSG__MAX(ranks[i], ranks[op->in[k]]);
-            if (rules->hardware[i].core != core) continue;
-            int32_t rank = ranks[i]++ % PROGSG__PEER_RANKS;
-            plan->roles[i].peers = ++counts[op->region * PROGSG__PEER_RANKS + rank];
-        }
-    }
-}
-
-/* In a sum of products, finds the multiplications by a factor that the loop does not change. */
-static void progsg__floor_reduction(const progsg__facts *facts, const progsg__dependence *sum,
-                                    progsg__floor *plan) {
-    const progsg__op *ops = facts->ops, *add = &ops[sum->reduction];
-    uint32_t level = progsg__level_bit(&facts->regions[sum->region]);
-    if (add->region != sum->region) return;
-    plan->roles[sum->reduction].sums_in = sum->region;
-    for (int k = 0; k < 2 && add->code == PROGSG__OP_ADD && add->is_float; k++) {
-        int32_t i = add->in[k];
-        for (int steps = 0; steps < 4 && i >= 0 && ops[i].code == PROGSG__OP_MUL; steps++) {
-            int32_t left = ops[i].in[0], right = ops[i].in[1];
-            if (left >= 0 && right >= 0 && ((ops[left].varies ^ ops[right].varies) & level))
-                plan->roles[i].scales = sum->reduction;
-            i = left;
-        }
-    }
-}
 
 PROGSG__FN progsg__floor *progsg__floor_create(progsg__job *job, const progsg__rules *rules) {
     const progsg__facts *facts = rules->facts;
     progsg__floor *plan = PROGSG__KEEP(job, progsg__floor, 1);
     plan->regions = PROGSG__KEEP(job, progsg__logic, facts->region_count);
-    plan->roles = PROGSG__KEEP(job, progsg__op_role, facts->op_count);
     plan->stores = PROGSG__KEEP(job, progsg__store, facts->array_count);
-    for (int32_t i = 0; i < facts->op_count; i++)
-        if (rules->hardware[i].core >= 0) plan->cores |= 1u << rules->hardware[i].core;
-    progsg__floor_peers(job, rules, plan);
-    for (int32_t i = 0; i < facts->dependence_count; i++)
-        if (facts->dependences[i].reduction >= 0)
-            progsg__floor_reduction(facts, &facts->dependences[i], plan);
+    plan->batches = progsg__batches_create(job, rules);
     return plan;
 }
 
@@ -23980,9 +24160,9 @@ static double progsg__storage_need(const progsg__planner *planner, const progsg_
     double readers = 1;
     for (int32_t d = 0; d < array->dims; d++) {
         double width = 1, offsets = group->distinct[d];
-        for (int32_t level = 0; access->varies >> level; level++) {
-            const progsg__logic *loop = &planner->floor->regions[around[level]];
-            if (access->subscripts[d].stride[level]) width *= loop->width * loop->instances;
+        PROGSG__EACH_DRIVE (drive, group, d) {
+            const progsg__logic *loop = &planner->floor->regions[drive->loop];
+            if (drive->pace) width *= loop->width * loop->instances;
         }
         width = progsg__blend(PROGSG__MAX(width, offsets), width * offsets, traits->offset_share);
         widths[d] = PROGSG__MIN(width, (double)array->extent[d]);
@@ -24159,56 +24339,37 @@ static void progsg__area_group(progsg__planner *planner, int32_t g) {
     logic->ffs += selectors / 10 + dividers * traits->divider_ffs;
 }
 
-/* Copies of an operation in one instance of its scope. A reordered sum needs its common factor
- * once. */
-static double progsg__area_copies(const progsg__planner *planner, int32_t index, double copies) {
+/* Copies of a batch in one instance of its scope. A reordered sum needs its common factor once. */
+static double progsg__area_copies(const progsg__planner *planner, const progsg__batch *batch) {
     const progsg__rules *rules = planner->rules;
-    const progsg__op *op = &rules->facts->ops[index];
-    int32_t scales = planner->floor->roles[index].scales;
-    if (op->is_index) return rules->traits.does_copy_indices > 0 ? copies : 1;
-    if (!scales || rules->traits.does_factor <= 0) return copies;
-    const progsg__op *sum = &rules->facts->ops[scales];
+    if (batch->is_index && rules->traits.does_copy_indices <= 0) return 1;
+    double copies = progsg__floor_copies(planner, batch->region, batch->varies);
+    if (batch->is_index || !batch->role.scales || rules->traits.does_factor <= 0) return copies;
+    const progsg__op *sum = &rules->facts->ops[batch->role.scales];
     if (!planner->parts[sum->region].reorders || rules->makeups[sum->region].is_guarded)
         return copies;
     uint32_t others = sum->varies & ~progsg__level_bit(&rules->facts->regions[sum->region]);
     return progsg__min(copies, progsg__floor_copies(planner, sum->region, others));
 }
 
-/* What neighbouring operations of one region, which vary with the same loops, have in common. */
-typedef struct progsg__op_run {
-    int32_t region;
-    uint32_t varies;
-    progsg__logic *logic;
-    double copies, waves, root; /* root: of the waves, and at least 1 */
-} progsg__op_run;
-
-static void progsg__area_op(progsg__planner *planner, progsg__op_run *run, int32_t index) {
-    const progsg__rules *rules = planner->rules;
-    const progsg__op *op = &rules->facts->ops[index];
-    const progsg__hardware *unit = &rules->hardware[index];
-    const progsg__op_role *role = &planner->floor->roles[index];
-    if (unit->cycles <= 0 && op->code != PROGSG__OP_STORE) return;
-    if (op->region != run->region || op->varies != run->varies)
-        run->copies = progsg__floor_copies(planner, op->region, run->varies = op->varies);
-    if (op->region != run->region) {
-        run->region = op->region;
-        run->logic = &planner->floor->regions[planner->parts[op->region].scope];
-        run->waves = planner->floor->regions[op->region].waves;
-        run->root = sqrt(progsg__max(run->waves, 1));
-    }
-    progsg__logic *logic = run->logic;
-    double copies = progsg__area_copies(planner, index, run->copies), waves = run->waves;
-    logic->operations += copies;
-    logic->luts += copies * unit->lut * rules->traits.logic_luts;
+static void progsg__area_batch(progsg__planner *planner, const progsg__batch *batch) {
+    const progsg__traits *traits = &planner->rules->traits;
+    progsg__logic *logic = &planner->floor->regions[planner->parts[batch->region].scope];
+    double copies = progsg__area_copies(planner, batch);
+    double waves = planner->floor->regions[batch->region].waves;
+    logic->operations += copies * batch->count;
+    logic->luts += copies * batch->luts * traits->logic_luts;
     logic->ffs +=
-        copies / run->root * op->bits * PROGSG__MIN(1, unit->cycles) * rules->traits.stage_ffs;
-    if (!op->is_index) logic->slices += copies * unit->dsp;
-    if (unit->core < 0) return;
+        (waves > 1 ? copies / sqrt(waves) : copies) * batch->stage_bits * traits->stage_ffs;
+    logic->slices += copies * batch->slices;
+    if (batch->core < 0) return;
     /* Half the adders of a tree start together, and one of a chain. */
-    const progsg__part *sum = &planner->parts[role->sums_in];
-    if (role->sums_in && sum->unroll > 1) waves *= sum->path > 2 * sum->unroll ? sum->unroll : 2;
-    logic->cores[unit->core] += copies;
-    logic->peaks[unit->core] = PROGSG__MAX(logic->peaks[unit->core], copies * role->peers / waves);
+    const progsg__part *sum = &planner->parts[batch->role.sums_in];
+    if (batch->role.sums_in && sum->unroll > 1)
+        waves *= sum->path > 2 * sum->unroll ? sum->unroll : 2;
+    logic->cores[batch->core] += copies * batch->count;
+    logic->peaks[batch->core] =
+        progsg__max(logic->peaks[batch->core], copies * batch->role.peers / waves);
 }
 
 /* Cycles over which operations that are ready together start. The scheduler may crowd them beside
@@ -24232,7 +24393,7 @@ static double progsg__area_units(progsg__planner *planner, int32_t s, double reu
     double eagerness = scope->style != PROGSG__STYLE_PIPELINED ? traits->eager_share
                                                                : is_tight * traits->tight_share;
     double ports = progsg__area_pace(planner, s), shared = 0;
-    for (int core = 0; planner->floor->cores >> core; core++) {
+    for (int core = 0; planner->floor->batches.cores >> core; core++) {
         double operations = logic->cores[core], peak = logic->peaks[core];
         if (operations <= 0) continue;
         double units = progsg__blend(operations / reuse, peak / ports, eagerness);
@@ -24304,12 +24465,12 @@ PROGSG__FN void progsg__area(progsg__planner *planner) {
     progsg__floor_link(planner);
     for (int32_t g = 0; g < rules->group_count; g++) progsg__area_find_scalars(planner, g);
     for (int32_t g = 0; g < rules->group_count; g++) progsg__area_group(planner, g);
-    progsg__op_run run = {-1, 0, NULL, 0, 0, 0};
-    for (int32_t i = 0; i < facts->op_count; i++) progsg__area_op(planner, &run, i);
+    for (int32_t b = 0; b < planner->floor->batches.count; b++)
+        progsg__area_batch(planner, &planner->floor->batches.items[b]);
     for (int32_t r = 0; r < facts->region_count; r++)
         if (planner->parts[r].scope == r) progsg__area_scope(planner, r);
-    for (int core = 0; planner->floor->cores >> core; core++)
-        if (planner->floor->cores >> core & 1) progsg__area_share(planner, core);
+    for (int core = 0; planner->floor->batches.cores >> core; core++)
+        if (planner->floor->batches.cores >> core & 1) progsg__area_share(planner, core);
     for (int32_t i = 0; i < facts->array_count; i++) progsg__storage_array(planner, i);
 }
 
@@ -24338,7 +24499,7 @@ static void progsg__least_scope(const progsg__planner *planner, int32_t s, doubl
     if (logic->reads_table) return; /* its constants may fold any operation away */
     if (is_certain || rules->target.no_auto)
         slices = logic->slices / progsg__min(progsg__area_reuse(planner, s), 4);
-    for (int core = 0; is_certain && planner->floor->cores >> core; core++) {
+    for (int core = 0; is_certain && planner->floor->batches.cores >> core; core++) {
         luts += logic->cores[core] * progsg__cores[core].lut;
         ffs += logic->cores[core] * progsg__cores[core].ff;
         slices += logic->cores[core] * progsg__core_slices(&rules->target, core);
@@ -24478,15 +24639,14 @@ PROGSG__FN void progsg__bounds(progsg__planner *planner) {
 #define PROGSG__COPIES_H
 
 
-/* The indices of a dimension that an access takes at once; 0 if no rolled loop moves them. */
-static double progsg__copies_width(const progsg__planner *planner, const progsg__access *access,
+/* The indices of a dimension that a group takes at once; 0 if no rolled loop moves them. */
+static double progsg__copies_width(const progsg__planner *planner, const progsg__group *group,
                                    int32_t dim, double *reach) {
     double steps = 1;
     *reach = 1;
-    for (int32_t level = 0; access->varies >> level; level++) {
-        const progsg__part *loop =
-            &planner->parts[planner->rules->makeups[access->region].around[level]];
-        if (!access->subscripts[dim].stride[level]) continue;
+    PROGSG__EACH_DRIVE (drive, group, dim) {
+        const progsg__part *loop = &planner->parts[drive->loop];
+        if (!drive->pace) continue;
         *reach *= loop->unroll;
         steps *= loop->tiles * loop->iterations;
     }
@@ -24504,7 +24664,7 @@ PROGSG__FN void progsg__copies_find_disputes(progsg__planner *planner, int32_t i
         double agreed = 0, reach;
         int differs = 0, is_settled = 0, has_window = 0;
         for (int32_t g = rules->first_group[index]; g < rules->first_group[index + 1]; g++) {
-            double width = progsg__copies_width(planner, rules->groups[g].first, d, &reach);
+            double width = progsg__copies_width(planner, &rules->groups[g], d, &reach);
             is_settled |= width <= 0 && reach > 1;
             if (width <= 0) continue;
             has_window |= rules->groups[g].distinct[d] > 1;
@@ -25053,24 +25213,20 @@ typedef struct progsg__clock {
 /* The operations from begin up to end, which are of one region. */
 static void progsg__schedule_ops(progsg__planner *planner, progsg__clock *shared, int32_t begin,
                                  int32_t end) {
-    const progsg__rules *rules = planner->rules;
-    const progsg__op *ops = rules->facts->ops;
+    const progsg__step *steps = planner->steps.items;
     progsg__clock clock = *shared;
     double *ready = planner->ready;
-    int32_t first = rules->facts->regions[clock.scope].first_op;
-    for (int32_t index = begin; index < end; index++) {
-        const progsg__op *op = &ops[index];
+    for (int32_t index = planner->steps.before[begin]; index < planner->steps.before[end];
+         index++) {
+        const progsg__step *step = &steps[index];
         double chained = clock.barrier[0], alone = clock.barrier[1];
-        for (int k = 0; k < 4; k++) {
-            int32_t from = k < 3 ? op->in[k] : op->after;
-            if (from < first || from >= index) continue;
-            if (from < begin && planner->parts[ops[from].region].scope != clock.scope) continue;
+        for (int32_t k = 0; k < step->count; k++) {
+            int32_t from = step->from[k];
+            if (planner->parts[steps[from].region].scope != clock.scope) continue;
             chained = progsg__max(chained, ready[2 * from]);
             alone = progsg__max(alone, ready[2 * from + 1]);
         }
-        double cycles = op->is_index ? 0 : rules->hardware[index].cycles;
-        if (op->code == PROGSG__OP_LOAD || op->code == PROGSG__OP_STORE)
-            cycles += planner->waits[rules->group_of[op->access]];
+        double cycles = step->cycles + (step->group < 0 ? 0 : planner->waits[step->group]);
         clock.latest[0] = progsg__max(clock.latest[0], ready[2 * index] = chained + cycles);
         clock.latest[1] = progsg__max(clock.latest[1], ready[2 * index + 1] = alone + cycles);
     }
@@ -25094,8 +25250,9 @@ static void progsg__schedule_region(progsg__planner *planner, progsg__clock *clo
     double chain = planner->parts[r].path;
     if (r == clock->scope || chain <= 0) return;
     double latest = clock->latest[0];
-    for (op = regions[r].first_op; op < regions[r].end_op; op++)
-        latest = progsg__max(latest, planner->ready[2 * op] += chain);
+    const int32_t *before = planner->steps.before;
+    for (int32_t step = before[regions[r].first_op]; step < before[regions[r].end_op]; step++)
+        latest = progsg__max(latest, planner->ready[2 * step] += chain);
     clock->latest[0] = latest;
 }
 
@@ -25332,7 +25489,8 @@ PROGSG__FN progsg__planner *progsg__planner_create(progsg__job *job, const progs
     planner->memories = PROGSG__KEEP(job, progsg__memory, facts->array_count);
     planner->transfers = PROGSG__KEEP(job, progsg__transfer, 2 * rules->group_count);
     planner->waits = PROGSG__KEEP(job, double, rules->group_count);
-    planner->ready = PROGSG__KEEP(job, double, 2 * facts->op_count);
+    planner->steps = progsg__steps_create(job, rules);
+    planner->ready = PROGSG__KEEP(job, double, 2 * planner->steps.before[facts->op_count]);
     planner->races = PROGSG__KEEP(job, progsg__race, 2 * facts->region_count);
     planner->uses = PROGSG__KEEP(job, progsg__use, rules->group_count);
     planner->floor = progsg__floor_create(job, rules);
@@ -25567,13 +25725,13 @@ PROGSG__FN void progsg__fixed_features(const progsg__rules *rules, int32_t index
     }
 }
 
-/* Describes the design of the planner's last run. */
+/* Describes the design of the planner's last run. out starts as zeros: the features of the other
+ * kind of row are never written. */
 PROGSG__FN void progsg__row_features(const progsg__planner *planner, const progsg__design *design,
                                      int32_t index, float *out) {
     const progsg__facts *facts = planner->rules->facts;
     const progsg__row *row = &planner->plan.rows[index];
     const double *cost = row->cost, *totals = planner->totals;
-    memset(out, 0, PROGSG__FEATURES * sizeof *out);
     PROGSG__COST_FEATURES(PROGSG__FEATURE_WRITE)
     if (index < facts->region_count) {
         const progsg__region *region = &facts->regions[index];
@@ -26680,6 +26838,10 @@ typedef struct progsg__shape {
     size_t width, hidden, heads;
 } progsg__shape;
 
+/* The floats from one row's query, key and value to the next's. Without the gap, one head's part of
+ * every row would fall in the same few sets of the nearest cache. */
+#define PROGSG__PROJECTED(width, lanes) ((3 * (width) + 16) * (lanes))
+
 typedef struct progsg__messages {
     progsg__shape shape;
     float *sums; /* each row's attended values are added to it; one with no link gets nothing */
@@ -26709,12 +26871,13 @@ typedef struct progsg__messages {
     PROGSG__TARGET PROGSG__INLINE void PROGSG__V(attend_row)(                                      \
         float *head, size_t span, size_t size, const progsg__link *links, size_t count,            \
         float *scores) {                                                                           \
-        float *query = head + 3 * span * (size_t)links->row;                                       \
+        size_t stride = PROGSG__PROJECTED(span / PROGSG__LANES, PROGSG__LANES);                    \
+        float *query = head + stride * (size_t)links->row;                                         \
         PROGSG__VEC tile[PROGSG__TILE], temper = PROGSG__V(splat)(1 / sqrtf((float)size));         \
         for (size_t i = 0; i < size; i += PROGSG__TILE) {                                          \
             PROGSG__EACH_OF_TILE(tile[t] = PROGSG__AT(query, i + t));                              \
             for (size_t s = 0; s < count; s++) {                                                   \
-                const float *key = head + span * (3 * (size_t)links[s].source + 1);                \
+                const float *key = head + stride * (size_t)links[s].source + span;                 \
                 PROGSG__VEC dots[4];                                                               \
                 PROGSG__EACH_OF_FOUR(                                                              \
                     dots[t] =                                                                      \
@@ -26728,7 +26891,7 @@ typedef struct progsg__messages {
         for (size_t i = 0; i < size; i += PROGSG__TILE) {                                          \
             PROGSG__EACH_OF_TILE(tile[t] = PROGSG__V(splat)(0.0f));                                \
             for (size_t s = 0; s < count; s++) {                                                   \
-                const float *value = head + span * (3 * (size_t)links[s].source + 2);              \
+                const float *value = head + stride * (size_t)links[s].source + 2 * span;           \
                 PROGSG__VEC weight = PROGSG__AT(scores, s);                                        \
                 PROGSG__EACH_OF_TILE(                                                              \
                     tile[t] = PROGSG__V(madd)(weight, PROGSG__AT(value, i + t), tile[t]));         \
@@ -27174,7 +27337,7 @@ PROGSG__FN progsg__workspace progsg__workspace_make(progsg__job *job, progsg__ar
     memset(&work, 0, sizeof work);
     widest = PROGSG__MAX(widest, PROGSG__MAX(shape.width, shape.hidden));
     work.kernels = kernels;
-    work.projected = progsg__push_vectors(job, arena, rows, 3 * shape.width * lanes);
+    work.projected = progsg__push_vectors(job, arena, rows, PROGSG__PROJECTED(shape.width, lanes));
     work.input = progsg__push_vectors(job, arena, widest, lanes);
     work.output = progsg__push_vectors(job, arena, 2 * widest, lanes);
     work.normalised = progsg__push_vectors(job, arena, widest, lanes);
@@ -27307,8 +27470,9 @@ PROGSG__FN void progsg__normalise_rows(const progsg__workspace *work, float *out
 /* Fills work->projected. */
 PROGSG__FN void progsg__transform_project(const progsg__workspace *work,
                                           const progsg__transformer *layer, float *x, size_t rows) {
-    size_t span = layer->shape.width * work->kernels->lanes;
-    progsg__items states = {x, span}, projected = {work->projected, 3 * span};
+    size_t lanes = work->kernels->lanes, width = layer->shape.width;
+    progsg__items states = {x, width * lanes};
+    progsg__items projected = {work->projected, PROGSG__PROJECTED(width, lanes)};
     progsg__linear_items(work, projected, PROGSG__SET, &layer->project, states, PROGSG__NORMALISED,
                          rows);
 }
@@ -27317,11 +27481,12 @@ PROGSG__FN void progsg__transform_project(const progsg__workspace *work,
 PROGSG__FN void progsg__transform_finish(const progsg__workspace *work,
                                          const progsg__transformer *layer, float *x, size_t rows) {
     size_t lanes = work->kernels->lanes, span = layer->shape.width * lanes;
+    size_t stride = PROGSG__PROJECTED(layer->shape.width, lanes);
     progsg__items hidden = {work->output, layer->shape.hidden * lanes};
     for (size_t row = 0; row < rows; row += 2) {
         size_t count = PROGSG__MIN(rows - row, 2);
         progsg__items states = {x + span * row, span};
-        progsg__items attended = {work->projected + 3 * span * row, 3 * span};
+        progsg__items attended = {work->projected + stride * row, stride};
         progsg__linear_items(work, states, PROGSG__ACCUMULATE, &layer->merge, attended,
                              PROGSG__AS_IS, count);
         progsg__linear_items(work, hidden, PROGSG__RECTIFY, &layer->up, states, PROGSG__NORMALISED,
@@ -27427,6 +27592,7 @@ PROGSG__FN void progsg__transform_sequence(const progsg__workspace *work,
     const progsg__kernels *kernels = work->kernels;
     size_t lanes = kernels->lanes, width = layer->shape.width, span = width * lanes;
     size_t groups = sequence->groups, wanted_groups = (wanted + lanes - 1) / lanes;
+    size_t stride = PROGSG__PROJECTED(width, lanes);
     float *states = sequence->states;
     memset(states + (groups - 1) * span, 0, span * sizeof *states); /* for its spare lanes */
     for (size_t group = 0; group < groups; group++)
@@ -27434,10 +27600,10 @@ PROGSG__FN void progsg__transform_sequence(const progsg__workspace *work,
                             PROGSG__MIN(lanes, sequence->length - group * lanes), width);
     progsg__transform_project(work, layer, states, groups);
     for (size_t group = 0; group < groups; group++)
-        kernels->leave(sequence->offers + 2 * group * span,
-                       work->projected + (3 * group + 1) * span, 2 * width);
+        kernels->leave(sequence->offers + 2 * group * span, work->projected + group * stride + span,
+                       2 * width);
     for (size_t group = 0; group < wanted_groups; group++)
-        kernels->attend_all(work->projected + 3 * group * span, layer->shape, sequence->offers,
+        kernels->attend_all(work->projected + group * stride, layer->shape, sequence->offers,
                             sequence->length, sequence->scores);
     progsg__transform_finish(work, layer, states, wanted_groups);
     for (size_t group = 0; group < wanted_groups; group++)

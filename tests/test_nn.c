@@ -201,14 +201,14 @@ static double attended(const float *query, const float **offers, const float **b
 
 /* Rows 1 and 3 attend to every row, each link with a kind of its own. */
 static void attention_in_lanes_matches(void) {
-    static float projected[SOURCES * 3 * COLUMNS * LANES], table[SOURCES][HEADS];
+    static float projected[SOURCES * PROGSG__PROJECTED(COLUMNS, LANES)], table[SOURCES][HEADS];
     static float scores[SOURCES * LANES];
     const float *sources[SOURCES], *biases[SOURCES];
-    size_t span = COLUMNS * lanes;
+    size_t span = COLUMNS * lanes, stride = PROGSG__PROJECTED(COLUMNS, lanes);
     progsg__shape shape = {COLUMNS, 16, HEADS};
     progsg__link items[2 * SOURCES];
     progsg__links links = {items, 2 * SOURCES};
-    fill(projected, SOURCES * 3 * span, 2);
+    fill(projected, SOURCES * stride, 2);
     for (int s = 0; s < 2 * SOURCES; s++) {
         progsg__link link = {s < SOURCES ? 1 : 3, s % SOURCES, (s + 1) % SOURCES};
         items[s] = link;
@@ -216,14 +216,14 @@ static void attention_in_lanes_matches(void) {
         table[link.kind][0] += 200; /* exp of this overflows a float */
         biases[link.source] = table[link.kind];
     }
-    memcpy(x, projected + 3 * span, span * sizeof *x);
-    memcpy(x + span, projected + 9 * span, span * sizeof *x);
+    memcpy(x, projected + stride, span * sizeof *x);
+    memcpy(x + span, projected + 3 * stride, span * sizeof *x);
     kernels->attend(projected, shape, links, table[0], scores);
     for (size_t n = 0; n < 2 * lanes; n++) {
         size_t which = n / lanes, lane = n % lanes;
-        for (size_t s = 0; s < SOURCES; s++) sources[s] = projected + (3 * s + 1) * span + lane;
+        for (size_t s = 0; s < SOURCES; s++) sources[s] = projected + s * stride + span + lane;
         for (size_t i = 0; i < COLUMNS; i++)
-            CHECK_NEAR(projected[(3 + 6 * which) * span + i * lanes + lane],
+            CHECK_NEAR(projected[(1 + 2 * which) * stride + i * lanes + lane],
                        attended(x + which * span + lane, sources, biases, lanes, i), 1e-4);
     }
 }

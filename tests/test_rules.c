@@ -314,7 +314,7 @@ static void ports_steps_and_recurrences_bound_the_cycles(void) {
 }
 
 static void check_is_sane(const progsg__plan *plan) {
-    float features[PROGSG__FEATURES];
+    float features[PROGSG__FEATURES] = {0};
     CHECK(plan->least[PROGSG__CYCLES] >= 1 && cycles() >= plan->least[PROGSG__CYCLES]);
     for (int32_t row = 0; row < progsg__row_count(s.space->facts); row++) {
         for (int i = 0; i < PROGSG__COSTS; i++)

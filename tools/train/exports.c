@@ -126,6 +126,7 @@ PROGSG_API void progsg_export_plan(progsg_export *view, const int32_t *points, f
             for (int cost = 0; cost < PROGSG__COSTS; cost++)
                 *costs++ = (float)plan->rows[row].cost[cost];
             if (!features) continue;
+            memset(features, 0, PROGSG__FEATURES * sizeof *features);
             progsg__row_features(view->planner, &view->design, row, features);
             features += PROGSG__FEATURES;
         }

@@ -85,56 +85,37 @@ static void progsg__area_group(progsg__planner *planner, int32_t g) {
     logic->ffs += selectors / 10 + dividers * traits->divider_ffs;
 }
 
-/* Copies of an operation in one instance of its scope. A reordered sum needs its common factor
- * once. */
-static double progsg__area_copies(const progsg__planner *planner, int32_t index, double copies) {
+/* Copies of a batch in one instance of its scope. A reordered sum needs its common factor once. */
+static double progsg__area_copies(const progsg__planner *planner, const progsg__batch *batch) {
     const progsg__rules *rules = planner->rules;
-    const progsg__op *op = &rules->facts->ops[index];
-    int32_t scales = planner->floor->roles[index].scales;
-    if (op->is_index) return rules->traits.does_copy_indices > 0 ? copies : 1;
-    if (!scales || rules->traits.does_factor <= 0) return copies;
-    const progsg__op *sum = &rules->facts->ops[scales];
+    if (batch->is_index && rules->traits.does_copy_indices <= 0) return 1;
+    double copies = progsg__floor_copies(planner, batch->region, batch->varies);
+    if (batch->is_index || !batch->role.scales || rules->traits.does_factor <= 0) return copies;
+    const progsg__op *sum = &rules->facts->ops[batch->role.scales];
     if (!planner->parts[sum->region].reorders || rules->makeups[sum->region].is_guarded)
         return copies;
     uint32_t others = sum->varies & ~progsg__level_bit(&rules->facts->regions[sum->region]);
     return progsg__min(copies, progsg__floor_copies(planner, sum->region, others));
 }
 
-/* What neighbouring operations of one region, which vary with the same loops, have in common. */
-typedef struct progsg__op_run {
-    int32_t region;
-    uint32_t varies;
-    progsg__logic *logic;
-    double copies, waves, root; /* root: of the waves, and at least 1 */
-} progsg__op_run;
-
-static void progsg__area_op(progsg__planner *planner, progsg__op_run *run, int32_t index) {
-    const progsg__rules *rules = planner->rules;
-    const progsg__op *op = &rules->facts->ops[index];
-    const progsg__hardware *unit = &rules->hardware[index];
-    const progsg__op_role *role = &planner->floor->roles[index];
-    if (unit->cycles <= 0 && op->code != PROGSG__OP_STORE) return;
-    if (op->region != run->region || op->varies != run->varies)
-        run->copies = progsg__floor_copies(planner, op->region, run->varies = op->varies);
-    if (op->region != run->region) {
-        run->region = op->region;
-        run->logic = &planner->floor->regions[planner->parts[op->region].scope];
-        run->waves = planner->floor->regions[op->region].waves;
-        run->root = sqrt(progsg__max(run->waves, 1));
-    }
-    progsg__logic *logic = run->logic;
-    double copies = progsg__area_copies(planner, index, run->copies), waves = run->waves;
-    logic->operations += copies;
-    logic->luts += copies * unit->lut * rules->traits.logic_luts;
+static void progsg__area_batch(progsg__planner *planner, const progsg__batch *batch) {
+    const progsg__traits *traits = &planner->rules->traits;
+    progsg__logic *logic = &planner->floor->regions[planner->parts[batch->region].scope];
+    double copies = progsg__area_copies(planner, batch);
+    double waves = planner->floor->regions[batch->region].waves;
+    logic->operations += copies * batch->count;
+    logic->luts += copies * batch->luts * traits->logic_luts;
     logic->ffs +=
-        copies / run->root * op->bits * PROGSG__MIN(1, unit->cycles) * rules->traits.stage_ffs;
-    if (!op->is_index) logic->slices += copies * unit->dsp;
-    if (unit->core < 0) return;
+        (waves > 1 ? copies / sqrt(waves) : copies) * batch->stage_bits * traits->stage_ffs;
+    logic->slices += copies * batch->slices;
+    if (batch->core < 0) return;
     /* Half the adders of a tree start together, and one of a chain. */
-    const progsg__part *sum = &planner->parts[role->sums_in];
-    if (role->sums_in && sum->unroll > 1) waves *= sum->path > 2 * sum->unroll ? sum->unroll : 2;
-    logic->cores[unit->core] += copies;
-    logic->peaks[unit->core] = PROGSG__MAX(logic->peaks[unit->core], copies * role->peers / waves);
+    const progsg__part *sum = &planner->parts[batch->role.sums_in];
+    if (batch->role.sums_in && sum->unroll > 1)
+        waves *= sum->path > 2 * sum->unroll ? sum->unroll : 2;
+    logic->cores[batch->core] += copies * batch->count;
+    logic->peaks[batch->core] =
+        progsg__max(logic->peaks[batch->core], copies * batch->role.peers / waves);
 }
 
 /* Cycles over which operations that are ready together start. The scheduler may crowd them beside
@@ -158,7 +139,7 @@ static double progsg__area_units(progsg__planner *planner, int32_t s, double reu
     double eagerness = scope->style != PROGSG__STYLE_PIPELINED ? traits->eager_share
                                                                : is_tight * traits->tight_share;
     double ports = progsg__area_pace(planner, s), shared = 0;
-    for (int core = 0; planner->floor->cores >> core; core++) {
+    for (int core = 0; planner->floor->batches.cores >> core; core++) {
         double operations = logic->cores[core], peak = logic->peaks[core];
         if (operations <= 0) continue;
         double units = progsg__blend(operations / reuse, peak / ports, eagerness);
@@ -230,12 +211,12 @@ PROGSG__FN void progsg__area(progsg__planner *planner) {
     progsg__floor_link(planner);
     for (int32_t g = 0; g < rules->group_count; g++) progsg__area_find_scalars(planner, g);
     for (int32_t g = 0; g < rules->group_count; g++) progsg__area_group(planner, g);
-    progsg__op_run run = {-1, 0, NULL, 0, 0, 0};
-    for (int32_t i = 0; i < facts->op_count; i++) progsg__area_op(planner, &run, i);
+    for (int32_t b = 0; b < planner->floor->batches.count; b++)
+        progsg__area_batch(planner, &planner->floor->batches.items[b]);
     for (int32_t r = 0; r < facts->region_count; r++)
         if (planner->parts[r].scope == r) progsg__area_scope(planner, r);
-    for (int core = 0; planner->floor->cores >> core; core++)
-        if (planner->floor->cores >> core & 1) progsg__area_share(planner, core);
+    for (int core = 0; planner->floor->batches.cores >> core; core++)
+        if (planner->floor->batches.cores >> core & 1) progsg__area_share(planner, core);
     for (int32_t i = 0; i < facts->array_count; i++) progsg__storage_array(planner, i);
 }
 

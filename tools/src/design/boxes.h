@@ -15,32 +15,56 @@ typedef struct progsg__box {
     int64_t alignment; /* divides where its rows start */
 } progsg__box;
 
+/* The iterations of a loop that one iteration, or one tile, of home covers. */
+static double progsg__box_trips(const progsg__planner *planner, int32_t loop, int32_t home) {
+    const progsg__part *part = &planner->parts[loop];
+    if (loop > home) return planner->rules->facts->regions[loop].trips;
+    if (loop < home) return part->is_concurrent ? part->unroll : 1;
+    return part->is_cut ? part->unroll * part->iterations : part->unroll;
+}
+
+typedef struct progsg__stretch {
+    double low, high;
+} progsg__stretch;
+
+/* What a group covers of a dimension in those. */
+PROGSG__FN progsg__stretch progsg__box_stretch(const progsg__planner *planner,
+                                               const progsg__group *group, int32_t dim,
+                                               int32_t home) {
+    progsg__stretch stretch = {(double)group->low[dim], (double)group->high[dim]};
+    PROGSG__EACH_DRIVE (drive, group, dim) {
+        double reach =
+            drive->stride * progsg__max(0, progsg__box_trips(planner, drive->loop, home) - 1);
+        stretch.low += progsg__min(reach, 0);
+        stretch.high += progsg__max(reach, 0);
+        if (!drive->is_irregular) continue;
+        stretch.low = 0;
+        stretch.high = (double)planner->rules->facts->arrays[group->first->array].extent[dim];
+    }
+    return stretch;
+}
+
+PROGSG__FN void progsg__box_empty(progsg__box *box) {
+    box->is_read = box->is_written = box->is_partial = 0;
+    box->alignment = 0;
+}
+
 /* Widens the box by what a group covers in one iteration, or one tile, of the box's home. */
 PROGSG__FN void progsg__box_add(const progsg__planner *planner, progsg__box *box,
                                 const progsg__group *group) {
     const progsg__facts *facts = planner->rules->facts;
     const progsg__access *access = group->first;
-    const progsg__array *array = &facts->arrays[access->array];
+    int32_t dims = facts->arrays[access->array].dims;
     int is_first = !box->is_read && !box->is_written;
-    for (int32_t d = 0; d < array->dims; d++) {
-        const progsg__subscript *subscript = &access->subscripts[d];
-        double low = (double)group->low[d], high = (double)group->high[d];
-        for (int32_t level = 0; access->varies >> level; level++) {
-            int32_t loop = planner->rules->makeups[access->region].around[level];
-            const progsg__part *part = &planner->parts[loop];
-            double trips = loop > box->home ? facts->regions[loop].trips : part->unroll;
-            if (loop == box->home && part->is_cut) trips *= part->iterations;
-            if (loop < box->home && !part->is_concurrent) trips = 1;
-            double reach = (double)subscript->stride[level] * progsg__max(0, trips - 1);
-            *(reach < 0 ? &low : &high) += reach;
-            if (subscript->irregular >> level & 1) low = 0, high = (double)array->extent[d];
-            if (loop <= box->home && d == array->dims - 1)
-                box->alignment = progsg__common_divisor(
-                    box->alignment, progsg__ports_magnitude(subscript->stride[level]) *
-                                        (int64_t)progsg__min(trips, 1e9));
-        }
-        box->low[d] = is_first ? low : progsg__min(box->low[d], low);
-        box->high[d] = is_first ? high : progsg__max(box->high[d], high);
+    for (int32_t d = 0; d < dims; d++) {
+        progsg__stretch stretch = progsg__box_stretch(planner, group, d, box->home);
+        box->low[d] = is_first ? stretch.low : progsg__min(box->low[d], stretch.low);
+        box->high[d] = is_first ? stretch.high : progsg__max(box->high[d], stretch.high);
+    }
+    PROGSG__EACH_DRIVE (drive, group, dims - 1) {
+        if (drive->loop > box->home) break;
+        double trips = progsg__min(progsg__box_trips(planner, drive->loop, box->home), 1e9);
+        box->alignment = progsg__common_divisor(box->alignment, drive->pace * (int64_t)trips);
     }
     box->last = access->region;
     while (box->last != box->home && facts->regions[box->last].parent != box->home)

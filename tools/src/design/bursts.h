@@ -11,11 +11,12 @@
 static double progsg__bursts_bits(const progsg__planner *planner, const progsg__group *group,
                                   int32_t home) {
     const progsg__array *array = &planner->rules->facts->arrays[group->first->array];
-    progsg__box box;
-    memset(&box, 0, sizeof box);
-    box.home = home;
-    progsg__box_add(planner, &box, group);
-    return progsg__box_elements(&box, array) * array->bits;
+    double elements = 1;
+    for (int32_t d = 0; d < array->dims; d++) {
+        progsg__stretch stretch = progsg__box_stretch(planner, group, d, home);
+        elements *= progsg__min(stretch.high - stretch.low + 1, (double)array->extent[d]);
+    }
+    return elements * array->bits;
 }
 
 /* Whether a group's buffer would grow too much if its transfer left the region. */
@@ -25,10 +26,10 @@ static int progsg__bursts_outgrow(const progsg__planner *planner, const progsg__
     const progsg__array *array = &facts->arrays[group->first->array];
     double buffers = 1 + planner->parts[r].wants_copies;
     if (buffers * array->elements * array->bits <= 1.5 * PROGSG__LARGE_BUFFER_BITS) return 0;
-    double inner = progsg__bursts_bits(planner, group, r),
-           outer = progsg__bursts_bits(planner, group, facts->regions[r].parent);
-    return outer > PROGSG__BUFFER_BITS ||
-           (buffers * inner > PROGSG__LARGE_BUFFER_BITS && outer > 1.5 * inner);
+    double outer = progsg__bursts_bits(planner, group, facts->regions[r].parent);
+    if (outer > PROGSG__BUFFER_BITS) return 1;
+    double inner = progsg__bursts_bits(planner, group, r);
+    return buffers * inner > PROGSG__LARGE_BUFFER_BITS && outer > 1.5 * inner;
 }
 
 /* Whether each parallel copy of a loop reads a column of a matrix for itself, as older tools do. */
@@ -250,7 +251,7 @@ PROGSG__FN void progsg__bursts_plan(progsg__planner *planner, int32_t index) {
              r = regions[r].parent)
             parts[r].stamp = index + 1;
     progsg__box box;
-    memset(&box, 0, sizeof box);
+    progsg__box_empty(&box);
     for (const progsg__group *group = first; group < end; group++) {
         const progsg__access *access = group->first;
         int32_t r = access->region, home = r, last = rules->facts->arrays[index].dims - 1;
@@ -259,9 +260,9 @@ PROGSG__FN void progsg__bursts_plan(progsg__planner *planner, int32_t index) {
             continue;
         if (is_apart) home = progsg__bursts_cut(planner, group);
         while (!is_apart && parts[home].stamp != index + 1) home = regions[home].parent;
-        if ((is_apart || home != box.home) && group > first) {
+        if (group > first && (is_apart || home != box.home)) {
             progsg__bursts_emit(planner, index, &box);
-            memset(&box, 0, sizeof box);
+            progsg__box_empty(&box);
         }
         box.home = home;
         box.buffers = is_apart && rules->traits.does_repeat > 0 ? 1 + access->repeats : 1;

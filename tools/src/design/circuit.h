@@ -8,6 +8,7 @@
 
 #include "plan.h"
 #include "profile.h"
+#include "steps.h"
 
 typedef struct progsg__part {
     /* Decided by the flow */
@@ -99,9 +100,10 @@ typedef struct progsg__planner {
     double *waits; /* a group: the cycles that each access waits for the bus or for its bank */
     progsg__transfer *transfers;
     int32_t transfer_count;
-    double *ready;       /* two an op: when its result is there, with and without unrolled chains */
-    progsg__race *races; /* two a region */
-    progsg__use *uses;   /* a group */
+    progsg__steps steps;
+    double *ready; /* two a step: when its result is there, with and without unrolled chains */
+    progsg__race *races;           /* two a region */
+    progsg__use *uses;             /* a group */
     struct progsg__floor *floor;   /* area.h's */
     struct progsg__review *review; /* refusals.h's */
     double totals[PROGSG__COSTS];

@@ -6,15 +6,14 @@
 #include "bursts.h"
 #include "refusals.h"
 
-/* The indices of a dimension that an access takes at once; 0 if no rolled loop moves them. */
-static double progsg__copies_width(const progsg__planner *planner, const progsg__access *access,
+/* The indices of a dimension that a group takes at once; 0 if no rolled loop moves them. */
+static double progsg__copies_width(const progsg__planner *planner, const progsg__group *group,
                                    int32_t dim, double *reach) {
     double steps = 1;
     *reach = 1;
-    for (int32_t level = 0; access->varies >> level; level++) {
-        const progsg__part *loop =
-            &planner->parts[planner->rules->makeups[access->region].around[level]];
-        if (!access->subscripts[dim].stride[level]) continue;
+    PROGSG__EACH_DRIVE (drive, group, dim) {
+        const progsg__part *loop = &planner->parts[drive->loop];
+        if (!drive->pace) continue;
         *reach *= loop->unroll;
         steps *= loop->tiles * loop->iterations;
     }
@@ -32,7 +31,7 @@ PROGSG__FN void progsg__copies_find_disputes(progsg__planner *planner, int32_t i
         double agreed = 0, reach;
         int differs = 0, is_settled = 0, has_window = 0;
         for (int32_t g = rules->first_group[index]; g < rules->first_group[index + 1]; g++) {
-            double width = progsg__copies_width(planner, rules->groups[g].first, d, &reach);
+            double width = progsg__copies_width(planner, &rules->groups[g], d, &reach);
             is_settled |= width <= 0 && reach > 1;
             if (width <= 0) continue;
             has_window |= rules->groups[g].distinct[d] > 1;

@@ -179,13 +179,13 @@ PROGSG__FN void progsg__fixed_features(const progsg__rules *rules, int32_t index
     }
 }
 
-/* Describes the design of the planner's last run. */
+/* Describes the design of the planner's last run. out starts as zeros: the features of the other
+ * kind of row are never written. */
 PROGSG__FN void progsg__row_features(const progsg__planner *planner, const progsg__design *design,
                                      int32_t index, float *out) {
     const progsg__facts *facts = planner->rules->facts;
     const progsg__row *row = &planner->plan.rows[index];
     const double *cost = row->cost, *totals = planner->totals;
-    memset(out, 0, PROGSG__FEATURES * sizeof *out);
     PROGSG__COST_FEATURES(PROGSG__FEATURE_WRITE)
     if (index < facts->region_count) {
         const progsg__region *region = &facts->regions[index];

@@ -3,6 +3,7 @@
 #ifndef PROGSG__FLOOR_H
 #define PROGSG__FLOOR_H
 
+#include "batches.h"
 #include "refusals.h"
 
 typedef struct progsg__logic {
@@ -20,13 +21,6 @@ typedef struct progsg__logic {
     double peaks[PROGSG__CORES]; /* the most operations that are ready at once */
 } progsg__logic;
 
-/* An operation on a core, whatever the pragmas. */
-typedef struct progsg__op_role {
-    int32_t peers;   /* operations of its region that can start with it on such a core */
-    int32_t sums_in; /* the loop whose reduction it accumulates, or 0 */
-    int32_t scales;  /* the accumulating op of a sum of which it is a common factor, or 0 */
-} progsg__op_role;
-
 typedef struct progsg__store {
     int32_t is_scalars;          /* unrolled code updates its elements by constant indices */
     int32_t is_ultra, is_deep;   /* one of its buffers is in UltraRAM, or too deep for it */
@@ -35,65 +29,17 @@ typedef struct progsg__store {
 
 typedef struct progsg__floor {
     progsg__logic *regions;
-    progsg__op_role *roles; /* an op */
-    progsg__store *stores;  /* an array */
-    uint32_t cores;         /* a mask of those that the kernel uses */
-    double banks;           /* of all arrays */
+    progsg__batches batches;
+    progsg__store *stores; /* an array */
+    double banks;          /* of all arrays */
 } progsg__floor;
-
-enum { PROGSG__PEER_RANKS = 8 };
-
-/* Operations are peers when equally many of their kind precede them. */
-static void progsg__floor_peers(progsg__job *job, const progsg__rules *rules, progsg__floor *plan) {
-    const progsg__facts *facts = rules->facts;
-    int32_t *ranks = PROGSG__TEMP(job, int32_t, facts->op_count);
-    int32_t *counts = PROGSG__TEMP(job, int32_t, facts->region_count * PROGSG__PEER_RANKS);
-    for (int32_t core = 0; core < PROGSG__CORES; core++) {
-        if (!(plan->cores >> core & 1)) continue;
-        memset(counts, 0, (size_t)facts->region_count * PROGSG__PEER_RANKS * sizeof *counts);
-        for (int32_t i = 0; i < facts->op_count; i++) {
-            const progsg__op *op = &facts->ops[i];
-            ranks[i] = 0;
-            for (int k = 0; k < 3; k++)
-                if (op->in[k] >= 0 && op->in[k] < i)
-                    ranks[i] = PROGSG__MAX(ranks[i], ranks[op->in[k]]);
-            if (rules->hardware[i].core != core) continue;
-            int32_t rank = ranks[i]++ % PROGSG__PEER_RANKS;
-            plan->roles[i].peers = ++counts[op->region * PROGSG__PEER_RANKS + rank];
-        }
-    }
-}
-
-/* In a sum of products, finds the multiplications by a factor that the loop does not change. */
-static void progsg__floor_reduction(const progsg__facts *facts, const progsg__dependence *sum,
-                                    progsg__floor *plan) {
-    const progsg__op *ops = facts->ops, *add = &ops[sum->reduction];
-    uint32_t level = progsg__level_bit(&facts->regions[sum->region]);
-    if (add->region != sum->region) return;
-    plan->roles[sum->reduction].sums_in = sum->region;
-    for (int k = 0; k < 2 && add->code == PROGSG__OP_ADD && add->is_float; k++) {
-        int32_t i = add->in[k];
-        for (int steps = 0; steps < 4 && i >= 0 && ops[i].code == PROGSG__OP_MUL; steps++) {
-            int32_t left = ops[i].in[0], right = ops[i].in[1];
-            if (left >= 0 && right >= 0 && ((ops[left].varies ^ ops[right].varies) & level))
-                plan->roles[i].scales = sum->reduction;
-            i = left;
-        }
-    }
-}
 
 PROGSG__FN progsg__floor *progsg__floor_create(progsg__job *job, const progsg__rules *rules) {
     const progsg__facts *facts = rules->facts;
     progsg__floor *plan = PROGSG__KEEP(job, progsg__floor, 1);
     plan->regions = PROGSG__KEEP(job, progsg__logic, facts->region_count);
-    plan->roles = PROGSG__KEEP(job, progsg__op_role, facts->op_count);
     plan->stores = PROGSG__KEEP(job, progsg__store, facts->array_count);
-    for (int32_t i = 0; i < facts->op_count; i++)
-        if (rules->hardware[i].core >= 0) plan->cores |= 1u << rules->hardware[i].core;
-    progsg__floor_peers(job, rules, plan);
-    for (int32_t i = 0; i < facts->dependence_count; i++)
-        if (facts->dependences[i].reduction >= 0)
-            progsg__floor_reduction(facts, &facts->dependences[i], plan);
+    plan->batches = progsg__batches_create(job, rules);
     return plan;
 }
 

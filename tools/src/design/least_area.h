@@ -29,7 +29,7 @@ static void progsg__least_scope(const progsg__planner *planner, int32_t s, doubl
     if (logic->reads_table) return; /* its constants may fold any operation away */
     if (is_certain || rules->target.no_auto)
         slices = logic->slices / progsg__min(progsg__area_reuse(planner, s), 4);
-    for (int core = 0; is_certain && planner->floor->cores >> core; core++) {
+    for (int core = 0; is_certain && planner->floor->batches.cores >> core; core++) {
         luts += logic->cores[core] * progsg__cores[core].lut;
         ffs += logic->cores[core] * progsg__cores[core].ff;
         slices += logic->cores[core] * progsg__core_slices(&rules->target, core);

@@ -5,6 +5,13 @@
 
 #include "operators.h"
 
+/* A loop that moves an index. */
+typedef struct progsg__drive {
+    int32_t loop, is_irregular;
+    int64_t pace; /* the stride's magnitude, held to 2^30 */
+    double stride;
+} progsg__drive;
+
 /* Loads, or stores, of one array in one region that differ only by constant offsets. */
 typedef struct progsg__group {
     const progsg__access *first;
@@ -13,9 +20,15 @@ typedef struct progsg__group {
     int64_t low[PROGSG__MAX_DIMS], high[PROGSG__MAX_DIMS]; /* of the offsets */
     int64_t step[PROGSG__MAX_DIMS];                        /* their common divisor */
     double distinct[PROGSG__MAX_DIMS];
-    int32_t is_updated;   /* its region also stores to the array */
-    double update_cycles; /* stores: the longest path from a load of the array, or 0 */
+    const progsg__drive
+        *drives[PROGSG__MAX_DIMS + 1]; /* a dimension's end where the next's start */
+    int32_t is_updated;                /* its region also stores to the array */
+    double update_cycles;              /* stores: the longest path from a load of the array, or 0 */
 } progsg__group;
+
+#define PROGSG__EACH_DRIVE(drive, group, dim)                                                     \
+    for (const progsg__drive *drive = (group)->drives[dim]; (drive) < (group)->drives[(dim) + 1]; \
+         (drive)++)
 
 /* A region's own operations, without its descendants'. */
 typedef struct progsg__makeup {
@@ -63,7 +76,7 @@ enum { PROGSG__GROUP_WINDOW = 24, PROGSG__PATH_WINDOW = 4096 };
 
 PROGSG__FN int64_t progsg__common_divisor(int64_t a, int64_t b) {
     if (a == 1 || b == 1) return 1;
-    if (!a) a = b, b = 0;
+    if (!a || a == b) a = b, b = 0;
     while (b) {
         int64_t rest = a % b;
         a = b, b = rest;

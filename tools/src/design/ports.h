@@ -19,9 +19,11 @@ PROGSG__FN int progsg__is_odd_factor(double factor) {
     return (whole & (whole - 1)) != 0;
 }
 
-PROGSG__FN int64_t progsg__ports_magnitude(int64_t stride) {
-    int64_t limit = (int64_t)1 << 30;
-    return stride < -limit || stride > limit ? limit : stride < 0 ? -stride : stride;
+/* The largest power of two that is less than the factor. */
+static double progsg__ports_power_under(double factor) {
+    double power = 1;
+    while (2 * power < factor) power *= 2;
+    return power;
 }
 
 /* With all_copies, concurrent copies of the scope count as well. */
@@ -32,16 +34,13 @@ static inline progsg__touch progsg__ports_reach(const progsg__planner *planner,
     const progsg__subscript *subscript = &access->subscripts[dim];
     progsg__touch reach = {group->distinct[dim], (double)(group->high[dim] - group->low[dim]),
                            group->step[dim], subscript->unknown != 0, 0};
-    const int32_t *around = planner->rules->makeups[access->region].around;
     int32_t scope = planner->parts[access->region].scope;
-    for (int32_t level = 0; access->varies >> level; level++) {
-        int is_irregular = (int)(subscript->irregular >> level & 1);
-        if (!subscript->stride[level] && !is_irregular) continue;
-        int64_t stride = progsg__ports_magnitude(subscript->stride[level]);
-        const progsg__part *loop = &planner->parts[around[level]];
-        if (loop->unroll > 1 && (around[level] >= scope || (all_copies && loop->is_concurrent))) {
+    PROGSG__EACH_DRIVE (drive, group, dim) {
+        int64_t stride = drive->pace;
+        const progsg__part *loop = &planner->parts[drive->loop];
+        if (loop->unroll > 1 && (drive->loop >= scope || (all_copies && loop->is_concurrent))) {
             reach.count *= loop->unroll;
-            reach.is_scattered |= is_irregular;
+            reach.is_scattered |= drive->is_irregular;
             reach.span += (double)stride * (loop->unroll - 1);
             reach.step = progsg__common_divisor(reach.step, stride);
         }
@@ -59,7 +58,7 @@ static inline progsg__touch progsg__ports_reach(const progsg__planner *planner,
 /* The banks that the scheduler can tell apart among those indices. */
 static double progsg__ports_banks(const progsg__touch *reach, int32_t partition, double factor,
                                   double extent, double rotation_share) {
-    if (factor <= 1 || reach->is_scattered || reach->count == 1) return 1;
+    if (reach->is_scattered || reach->count == 1) return 1;
     int is_split = factor >= extent;
     if (is_split ? reach->moving != 0 : partition == PROGSG__CYCLIC) {
         /* Of a moving index into single elements, the scheduler knows the lowest bits. */
@@ -154,13 +153,14 @@ static double progsg__ports_load(progsg__planner *planner, const progsg__group *
         progsg__touch reach = progsg__ports_reach(planner, group, d, 0);
         double factor = progsg__max(1, memory->factor[d]), extent = (double)array->extent[d];
         if (memory->is_paired && d == array->dims - 1 && factor > 2)
-            factor = progsg__max(exp2(ceil(log2(factor)) - 1), memory->lanes);
+            factor = progsg__max(progsg__ports_power_under(factor), memory->lanes);
         box *= reach.count;
+        if (factor <= 1) continue;
         banks *= progsg__ports_banks(&reach, memory->partition[d], factor, extent,
                                      access->is_store || group->is_updated ? traits->store_share
                                      : group->distinct[d] > 1              ? traits->window_share
                                                               : traits->rotation_share);
-        if (!reach.moving || factor <= 1) continue;
+        if (!reach.moving) continue;
         int is_cyclic = memory->partition[d] == PROGSG__CYCLIC;
         double open =
             factor /

@@ -60,6 +60,29 @@ static progsg__group *progsg__profile_group(progsg__rules *rules, const progsg__
     return group;
 }
 
+/* Returns how many there are. drives may be NULL. */
+static size_t progsg__profile_drives(const progsg__rules *rules, progsg__group *group,
+                                     progsg__drive *drives) {
+    const progsg__access *access = group->first;
+    const int64_t limit = (int64_t)1 << 30;
+    size_t count = 0;
+    group->drives[0] = drives;
+    for (int32_t d = 0; d < rules->facts->arrays[access->array].dims; d++) {
+        for (int32_t level = 0; access->varies >> level; level++) {
+            int64_t stride = access->subscripts[d].stride[level];
+            int64_t held = PROGSG__MIN(PROGSG__MAX(stride, -limit), limit);
+            progsg__drive drive = {rules->makeups[access->region].around[level],
+                                   (int32_t)(access->subscripts[d].irregular >> level & 1),
+                                   held < 0 ? -held : held, (double)stride};
+            if (!stride && !drive.is_irregular) continue;
+            if (drives) drives[count] = drive;
+            count++;
+        }
+        if (drives) group->drives[d + 1] = drives + count;
+    }
+    return count;
+}
+
 static void progsg__profile_sharing(progsg__rules *rules, const progsg__access *access) {
     const progsg__array *array = &rules->facts->arrays[access->array];
     rules->makeups[0].holds_stream |= array->kind == PROGSG__ARRAY_STREAM;
@@ -308,6 +331,11 @@ PROGSG__FN const progsg__rules *progsg__rules_prepare(progsg__job *job, const pr
     }
     for (int32_t i = 0; i < facts->op_count; i++) progsg__profile_op(rules, i);
     for (int32_t i = 0; i < facts->array_count; i++) progsg__profile_array(rules, i, reach);
+    for (progsg__group *group = rules->groups; group < rules->groups + rules->group_count;
+         group++) {
+        size_t count = progsg__profile_drives(rules, group, NULL);
+        progsg__profile_drives(rules, group, PROGSG__KEEP(job, progsg__drive, count + 1));
+    }
     for (int32_t i = 0; i < facts->dependence_count; i++)
         progsg__profile_dependence(rules, i, reach);
     int32_t *after = PROGSG__TEMP(job, int32_t, facts->array_count + facts->op_count);

@@ -20,7 +20,8 @@ PROGSG__FN progsg__planner *progsg__planner_create(progsg__job *job, const progs
     planner->memories = PROGSG__KEEP(job, progsg__memory, facts->array_count);
     planner->transfers = PROGSG__KEEP(job, progsg__transfer, 2 * rules->group_count);
     planner->waits = PROGSG__KEEP(job, double, rules->group_count);
-    planner->ready = PROGSG__KEEP(job, double, 2 * facts->op_count);
+    planner->steps = progsg__steps_create(job, rules);
+    planner->ready = PROGSG__KEEP(job, double, 2 * planner->steps.before[facts->op_count]);
     planner->races = PROGSG__KEEP(job, progsg__race, 2 * facts->region_count);
     planner->uses = PROGSG__KEEP(job, progsg__use, rules->group_count);
     planner->floor = progsg__floor_create(job, rules);

@@ -13,24 +13,20 @@ typedef struct progsg__clock {
 /* The operations from begin up to end, which are of one region. */
 static void progsg__schedule_ops(progsg__planner *planner, progsg__clock *shared, int32_t begin,
                                  int32_t end) {
-    const progsg__rules *rules = planner->rules;
-    const progsg__op *ops = rules->facts->ops;
+    const progsg__step *steps = planner->steps.items;
     progsg__clock clock = *shared;
     double *ready = planner->ready;
-    int32_t first = rules->facts->regions[clock.scope].first_op;
-    for (int32_t index = begin; index < end; index++) {
-        const progsg__op *op = &ops[index];
+    for (int32_t index = planner->steps.before[begin]; index < planner->steps.before[end];
+         index++) {
+        const progsg__step *step = &steps[index];
         double chained = clock.barrier[0], alone = clock.barrier[1];
-        for (int k = 0; k < 4; k++) {
-            int32_t from = k < 3 ? op->in[k] : op->after;
-            if (from < first || from >= index) continue;
-            if (from < begin && planner->parts[ops[from].region].scope != clock.scope) continue;
+        for (int32_t k = 0; k < step->count; k++) {
+            int32_t from = step->from[k];
+            if (planner->parts[steps[from].region].scope != clock.scope) continue;
             chained = progsg__max(chained, ready[2 * from]);
             alone = progsg__max(alone, ready[2 * from + 1]);
         }
-        double cycles = op->is_index ? 0 : rules->hardware[index].cycles;
-        if (op->code == PROGSG__OP_LOAD || op->code == PROGSG__OP_STORE)
-            cycles += planner->waits[rules->group_of[op->access]];
+        double cycles = step->cycles + (step->group < 0 ? 0 : planner->waits[step->group]);
         clock.latest[0] = progsg__max(clock.latest[0], ready[2 * index] = chained + cycles);
         clock.latest[1] = progsg__max(clock.latest[1], ready[2 * index + 1] = alone + cycles);
     }
@@ -54,8 +50,9 @@ static void progsg__schedule_region(progsg__planner *planner, progsg__clock *clo
     double chain = planner->parts[r].path;
     if (r == clock->scope || chain <= 0) return;
     double latest = clock->latest[0];
-    for (op = regions[r].first_op; op < regions[r].end_op; op++)
-        latest = progsg__max(latest, planner->ready[2 * op] += chain);
+    const int32_t *before = planner->steps.before;
+    for (int32_t step = before[regions[r].first_op]; step < before[regions[r].end_op]; step++)
+        latest = progsg__max(latest, planner->ready[2 * step] += chain);
     clock->latest[0] = latest;
 }
 

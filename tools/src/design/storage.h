@@ -80,9 +80,9 @@ static double progsg__storage_need(const progsg__planner *planner, const progsg_
     double readers = 1;
     for (int32_t d = 0; d < array->dims; d++) {
         double width = 1, offsets = group->distinct[d];
-        for (int32_t level = 0; access->varies >> level; level++) {
-            const progsg__logic *loop = &planner->floor->regions[around[level]];
-            if (access->subscripts[d].stride[level]) width *= loop->width * loop->instances;
+        PROGSG__EACH_DRIVE (drive, group, d) {
+            const progsg__logic *loop = &planner->floor->regions[drive->loop];
+            if (drive->pace) width *= loop->width * loop->instances;
         }
         width = progsg__blend(PROGSG__MAX(width, offsets), width * offsets, traits->offset_share);
         widths[d] = PROGSG__MIN(width, (double)array->extent[d]);

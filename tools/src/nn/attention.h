@@ -13,6 +13,10 @@ typedef struct progsg__shape {
     size_t width, hidden, heads;
 } progsg__shape;
 
+/* The floats from one row's query, key and value to the next's. Without the gap, one head's part of
+ * every row would fall in the same few sets of the nearest cache. */
+#define PROGSG__PROJECTED(width, lanes) ((3 * (width) + 16) * (lanes))
+
 typedef struct progsg__messages {
     progsg__shape shape;
     float *sums; /* each row's attended values are added to it; one with no link gets nothing */
@@ -42,12 +46,13 @@ typedef struct progsg__messages {
     PROGSG__TARGET PROGSG__INLINE void PROGSG__V(attend_row)(                                      \
         float *head, size_t span, size_t size, const progsg__link *links, size_t count,            \
         float *scores) {                                                                           \
-        float *query = head + 3 * span * (size_t)links->row;                                       \
+        size_t stride = PROGSG__PROJECTED(span / PROGSG__LANES, PROGSG__LANES);                    \
+        float *query = head + stride * (size_t)links->row;                                         \
         PROGSG__VEC tile[PROGSG__TILE], temper = PROGSG__V(splat)(1 / sqrtf((float)size));         \
         for (size_t i = 0; i < size; i += PROGSG__TILE) {                                          \
             PROGSG__EACH_OF_TILE(tile[t] = PROGSG__AT(query, i + t));                              \
             for (size_t s = 0; s < count; s++) {                                                   \
-                const float *key = head + span * (3 * (size_t)links[s].source + 1);                \
+                const float *key = head + stride * (size_t)links[s].source + span;                 \
                 PROGSG__VEC dots[4];                                                               \
                 PROGSG__EACH_OF_FOUR(                                                              \
                     dots[t] =                                                                      \
@@ -61,7 +66,7 @@ typedef struct progsg__messages {
         for (size_t i = 0; i < size; i += PROGSG__TILE) {                                          \
             PROGSG__EACH_OF_TILE(tile[t] = PROGSG__V(splat)(0.0f));                                \
             for (size_t s = 0; s < count; s++) {                                                   \
-                const float *value = head + span * (3 * (size_t)links[s].source + 2);              \
+                const float *value = head + stride * (size_t)links[s].source + 2 * span;           \
                 PROGSG__VEC weight = PROGSG__AT(scores, s);                                        \
                 PROGSG__EACH_OF_TILE(                                                              \
                     tile[t] = PROGSG__V(madd)(weight, PROGSG__AT(value, i + t), tile[t]));         \

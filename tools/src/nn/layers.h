@@ -44,7 +44,7 @@ PROGSG__FN progsg__workspace progsg__workspace_make(progsg__job *job, progsg__ar
     memset(&work, 0, sizeof work);
     widest = PROGSG__MAX(widest, PROGSG__MAX(shape.width, shape.hidden));
     work.kernels = kernels;
-    work.projected = progsg__push_vectors(job, arena, rows, 3 * shape.width * lanes);
+    work.projected = progsg__push_vectors(job, arena, rows, PROGSG__PROJECTED(shape.width, lanes));
     work.input = progsg__push_vectors(job, arena, widest, lanes);
     work.output = progsg__push_vectors(job, arena, 2 * widest, lanes);
     work.normalised = progsg__push_vectors(job, arena, widest, lanes);
@@ -177,8 +177,9 @@ PROGSG__FN void progsg__normalise_rows(const progsg__workspace *work, float *out
 /* Fills work->projected. */
 PROGSG__FN void progsg__transform_project(const progsg__workspace *work,
                                           const progsg__transformer *layer, float *x, size_t rows) {
-    size_t span = layer->shape.width * work->kernels->lanes;
-    progsg__items states = {x, span}, projected = {work->projected, 3 * span};
+    size_t lanes = work->kernels->lanes, width = layer->shape.width;
+    progsg__items states = {x, width * lanes};
+    progsg__items projected = {work->projected, PROGSG__PROJECTED(width, lanes)};
     progsg__linear_items(work, projected, PROGSG__SET, &layer->project, states, PROGSG__NORMALISED,
                          rows);
 }
@@ -187,11 +188,12 @@ PROGSG__FN void progsg__transform_project(const progsg__workspace *work,
 PROGSG__FN void progsg__transform_finish(const progsg__workspace *work,
                                          const progsg__transformer *layer, float *x, size_t rows) {
     size_t lanes = work->kernels->lanes, span = layer->shape.width * lanes;
+    size_t stride = PROGSG__PROJECTED(layer->shape.width, lanes);
     progsg__items hidden = {work->output, layer->shape.hidden * lanes};
     for (size_t row = 0; row < rows; row += 2) {
         size_t count = PROGSG__MIN(rows - row, 2);
         progsg__items states = {x + span * row, span};
-        progsg__items attended = {work->projected + 3 * span * row, 3 * span};
+        progsg__items attended = {work->projected + stride * row, stride};
         progsg__linear_items(work, states, PROGSG__ACCUMULATE, &layer->merge, attended,
                              PROGSG__AS_IS, count);
         progsg__linear_items(work, hidden, PROGSG__RECTIFY, &layer->up, states, PROGSG__NORMALISED,

@@ -34,6 +34,7 @@ PROGSG__FN void progsg__transform_sequence(const progsg__workspace *work,
     const progsg__kernels *kernels = work->kernels;
     size_t lanes = kernels->lanes, width = layer->shape.width, span = width * lanes;
     size_t groups = sequence->groups, wanted_groups = (wanted + lanes - 1) / lanes;
+    size_t stride = PROGSG__PROJECTED(width, lanes);
     float *states = sequence->states;
     memset(states + (groups - 1) * span, 0, span * sizeof *states); /* for its spare lanes */
     for (size_t group = 0; group < groups; group++)
@@ -41,10 +42,10 @@ PROGSG__FN void progsg__transform_sequence(const progsg__workspace *work,
                             PROGSG__MIN(lanes, sequence->length - group * lanes), width);
     progsg__transform_project(work, layer, states, groups);
     for (size_t group = 0; group < groups; group++)
-        kernels->leave(sequence->offers + 2 * group * span,
-                       work->projected + (3 * group + 1) * span, 2 * width);
+        kernels->leave(sequence->offers + 2 * group * span, work->projected + group * stride + span,
+                       2 * width);
     for (size_t group = 0; group < wanted_groups; group++)
-        kernels->attend_all(work->projected + 3 * group * span, layer->shape, sequence->offers,
+        kernels->attend_all(work->projected + group * stride, layer->shape, sequence->offers,
                             sequence->length, sequence->scores);
     progsg__transform_finish(work, layer, states, wanted_groups);
     for (size_t group = 0; group < wanted_groups; group++)
