@@ -51,7 +51,7 @@ header: $(BUILD)/pack
 
 library: $(BUILD)/libprogsg.so
 
-$(BUILD)/libprogsg.so: python/library.c $(wildcard train/*.c train/*.h) bench/exports.c $(PARTS)
+$(BUILD)/libprogsg.so: python/library.c $(wildcard train/bridge/*.c) bench/exports.c $(PARTS)
 	@mkdir -p $(@D)
 	$(COMPILE) $(OPENMP) -shared -fPIC $(LDFLAGS) -o $@ $< -lm
 

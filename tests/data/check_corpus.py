@@ -12,13 +12,10 @@ from pathlib import Path
 import numpy as np
 
 sys.path.insert(0, str(Path(__file__).resolve().parents[2] / "tools" / "train"))
-import corpus
-import dataset
-import exports
-import gnosis
-import metrics
-import splits
-from labels import RESOURCES
+from bridge import dataset, exports, progsg
+from data import corpus, gnosis, splits
+from data.labels import RESOURCES
+from scoring import metrics
 
 # Kernels, and designs with a latency
 PUBLISHED = {
@@ -60,7 +57,7 @@ def builds(groups):
     for labels in groups:
         try:
             group = dataset.build(labels)
-        except exports.progsg.Error as error:
+        except progsg.Error as error:
             broken.append(f"{labels.data_set} {labels.name}: {error}")
             continue
         arrays = group.fixed, group.features, group.costs, group.least, group.graph.node_magnitude

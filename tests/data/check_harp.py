@@ -13,8 +13,8 @@ from xml.etree import ElementTree
 import numpy as np
 
 sys.path.insert(0, str(Path(__file__).resolve().parents[2] / "tools" / "train"))
-import exports
-import hlsyn
+from bridge import exports
+from data import hlsyn
 
 CONTROL, PRAGMA = "0", "3"
 TWO_VALUES = {"PIPE": ("off", "flatten"), "PARA": (1, 2), "TILE": (1, 2)}

@@ -11,10 +11,8 @@ import sys
 from pathlib import Path
 
 sys.path.insert(0, str(Path(__file__).resolve().parents[2] / "tools" / "train"))
-import exports
-import hlsyn
-
-progsg = exports.progsg
+from bridge import progsg
+from data import hlsyn
 
 
 def definition(space):

@@ -9,9 +9,8 @@ import sys
 from pathlib import Path
 
 sys.path.insert(0, str(Path(__file__).resolve().parents[2] / "tools" / "train"))
-import corpus
-import exports
-import gnosis
+from bridge import exports, progsg
+from data import corpus, gnosis
 
 # Where kernel_info.txt is wrong: (application, label) to the true count and the reason
 STEP = "it gives the bound, and ignores the step"
@@ -74,7 +73,7 @@ def main(data):
             seen.add(source.path)
             try:
                 found = loops(source, group.setting)
-            except exports.progsg.Error as error:
+            except progsg.Error as error:
                 wrong.append(str(error))
                 continue
             claims = ()

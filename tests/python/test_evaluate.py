@@ -17,15 +17,15 @@ import numpy as np
 from safetensors import safe_open
 from safetensors.numpy import load_file, save_file
 
-ROOT = Path(__file__).resolve().parents[2]
-sys.path.insert(0, str(ROOT / "tools" / "train"))
-import audit  # noqa: E402
-import corpus  # noqa: E402
-import evaluate  # noqa: E402
-import metrics  # noqa: E402
-from exports import progsg  # noqa: E402
-from labels import CAPACITY, RESOURCES, U200  # noqa: E402
+sys.path.insert(0, str(Path(__file__).resolve().parents[2] / "tools" / "train"))
+import audit
+import evaluate
+from bridge import progsg
+from data import corpus
+from data.labels import CAPACITY, RESOURCES, U200
+from scoring import metrics
 
+ROOT = Path(__file__).resolve().parents[2]
 CONVERT = Path(os.environ.get("PROGSG_TOOLS", ROOT / "tools" / "build")) / "progsg-convert"
 SHIPPED = ROOT / "weights" / "progsg-fast.bin"
 SOURCE = """\

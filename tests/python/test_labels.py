@@ -5,11 +5,7 @@ import unittest
 from pathlib import Path
 
 sys.path.insert(0, str(Path(__file__).resolve().parents[2] / "tools" / "train"))
-import gnosis
-import hlsyn
-import labels
-import sisyphus
-import splits
+from data import gnosis, hlsyn, labels, sisyphus, splits
 
 
 class Splits(unittest.TestCase):

@@ -8,7 +8,7 @@ from pathlib import Path
 import numpy as np
 
 sys.path.insert(0, str(Path(__file__).resolve().parents[2] / "tools" / "train"))
-import metrics
+from scoring import metrics
 
 
 def util(*luts):

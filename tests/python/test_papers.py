@@ -12,25 +12,24 @@ from pathlib import Path
 from unittest import mock
 
 sys.path.insert(0, str(Path(__file__).resolve().parents[2] / "tools" / "train"))
-import ablate
-import analyses
-import exports
 import numpy as np
-import pretrain
-import pretrainer
-import splits
 import torch
-import train
-import weak
-from config import VARIANTS, Config
-from encoders import Encoder
-from inputs import Shelf
-from labels import Setting, Source
-from objectives import Answers
-from racks import Rack, strata
 from safetensors.torch import load_file
-from sampling import Bank
 from torch.utils._python_dispatch import TorchDispatchMode
+
+import ablate
+import pretrain
+import train
+from bridge import analyses, exports, weak
+from data import splits
+from data.labels import Setting, Source
+from learning import pretrainer
+from learning.objectives import Answers
+from learning.racks import Rack, strata
+from learning.sampling import Bank
+from networks.config import VARIANTS, Config
+from networks.encoders import Encoder
+from networks.inputs import Shelf
 
 torch.set_num_threads(1)
 
@@ -213,7 +212,7 @@ class Learning(unittest.TestCase):
             options = f"- - {self.folder} --steps 4 --kernels 1 --rows *fusion".split()
             with (
                 mock.patch("sys.argv", [*options, *more]),
-                mock.patch("dataset.load", return_value=groups()),
+                mock.patch("bridge.dataset.load", return_value=groups()),
                 mock.patch("ablate.all_rows", return_value=rows),
                 contextlib.redirect_stderr(io.StringIO()),
             ):

@@ -20,19 +20,18 @@ import numpy as np
 import torch
 from safetensors.torch import save_file
 
+sys.path.insert(0, str(Path(__file__).resolve().parents[2] / "tools" / "train"))
+import finetune
+from bridge import progsg, results
+from data import autodse, splits
+from data.labels import Source
+from learning import descent
+from networks import blobs
+from networks.config import Config
+from networks.network import make_network, save_checkpoint
+
 HERE = Path(__file__).resolve().parent
 ROOT = HERE.parents[1]
-sys.path.insert(0, str(ROOT / "tools" / "train"))
-import autodse  # noqa: E402
-import blobs  # noqa: E402
-import finetune  # noqa: E402
-import results  # noqa: E402
-import splits  # noqa: E402
-from config import Config  # noqa: E402
-from exports import progsg  # noqa: E402
-from labels import Source  # noqa: E402
-from network import make_network, save_checkpoint  # noqa: E402
-
 CONVERT = Path(os.environ.get("PROGSG_TOOLS", ROOT / "tools" / "build")) / "progsg-convert"
 RELEASED = HERE / "rules-v1.bin"
 BANK = ROOT / "examples" / "filter_bank.c"
@@ -283,7 +282,10 @@ class Tuning(InFolder):
         torch.manual_seed(0)
         config = Config.for_library(("merlin-2021.1",), pragmas=True, decoders=True)
         save_checkpoint(make_network(config), Path("paper.safetensors"))
-        with mock.patch.object(finetune, "PROBES", 1), mock.patch("descent.STEPS_A_TURN", 1):
+        with (
+            mock.patch.object(finetune, "PROBES", 1),
+            mock.patch.object(descent, "STEPS_A_TURN", 1),
+        ):
             printed = tune(
                 "scale.c", "runs.json", "--weights", convert("paper.safetensors"), "--steps", 4
             )

@@ -10,20 +10,19 @@ import unittest
 from dataclasses import replace
 from pathlib import Path
 
-ROOT = Path(__file__).resolve().parents[2]
-sys.path.insert(0, str(ROOT / "tools" / "train"))
-import dataset  # noqa: E402
-import exports  # noqa: E402
-import labels  # noqa: E402
-import numpy as np  # noqa: E402
-import parity  # noqa: E402
-import torch  # noqa: E402
-from config import VARIANTS, Config, Part  # noqa: E402
-from encoders import Encoder, normalise  # noqa: E402
-from exports import progsg  # noqa: E402
-from inputs import Shelf  # noqa: E402
-from network import load_any_checkpoint, load_checkpoint, save_checkpoint  # noqa: E402
+sys.path.insert(0, str(Path(__file__).resolve().parents[2] / "tools" / "train"))
+import numpy as np
+import torch
 
+import parity
+from bridge import dataset, exports, progsg
+from data import labels
+from networks.config import VARIANTS, Config, Part
+from networks.encoders import Encoder, normalise
+from networks.inputs import Shelf
+from networks.network import load_any_checkpoint, load_checkpoint, save_checkpoint
+
+ROOT = Path(__file__).resolve().parents[2]
 MERLIN = """\
 void smooth(float row[24]) {
 #pragma ACCEL parallel factor=auto{PARA}

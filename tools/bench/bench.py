@@ -17,13 +17,14 @@ from pathlib import Path
 TOOLS = Path(__file__).resolve().parents[1]
 sys.path.insert(0, str(TOOLS / "train"))
 
-import dataset  # noqa: E402
+import torch  # noqa: E402
+
 import growth  # noqa: E402
 import searches  # noqa: E402
 import stages  # noqa: E402
-import torch  # noqa: E402
-from dataset import Group  # noqa: E402
-from network import load_checkpoint  # noqa: E402
+from bridge import dataset  # noqa: E402
+from bridge.dataset import Group  # noqa: E402
+from networks.network import load_checkpoint  # noqa: E402
 from parity import convert  # noqa: E402
 
 PARTS = ("design", "kernel", "paper", "simd", "interfaces", "growth", "search")

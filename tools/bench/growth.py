@@ -5,7 +5,7 @@ from collections.abc import Callable
 from pathlib import Path
 
 import probes
-from exports import progsg
+from bridge import progsg
 
 DESIGNS = 64
 TARGETS = ("merlin-2021.1", "vitis-2021.1")

@@ -13,13 +13,14 @@ from unittest.mock import patch
 
 import onnxruntime
 import torch
-from dataset import Group
-from inputs import make_program
-from network import Network
 from onnxruntime.quantization import QuantType, quantize_dynamic
-from probes import Runner, seconds
-from stage import Designs, relation_matrix
 from torch import Tensor, nn
+
+from bridge.dataset import Group
+from networks.inputs import make_program
+from networks.network import Network
+from networks.stage import Designs, relation_matrix
+from probes import Runner, seconds
 
 Inputs = tuple[Tensor, ...]
 ONNX = ("ONNX Runtime, float", "ONNX Runtime, int8")

@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from exports import progsg
+from bridge import progsg
 from parity import TOOLS
 
 Runner = Callable[[], Any]

@@ -13,11 +13,10 @@ from fnmatch import fnmatchcase
 from pathlib import Path
 from typing import Any
 
-import gnosis
-import hlsyn
 import probes
-from exports import progsg
-from labels import Source
+from bridge import progsg
+from data import gnosis, hlsyn
+from data.labels import Source
 from probes import Run, table
 
 SMALL = 10**6  # points

@@ -4,12 +4,11 @@ from collections.abc import Sequence
 from dataclasses import asdict
 from pathlib import Path
 
-import exports
 import peers
 import probes
-from dataset import Group
-from exports import progsg
-from network import Network, load_checkpoint, save_checkpoint
+from bridge import exports, progsg
+from bridge.dataset import Group
+from networks.network import Network, load_checkpoint, save_checkpoint
 from parity import convert, random_network
 from probes import rate, table
 

@@ -4,5 +4,5 @@
 #include "../src/library.h"
 
 #include "../bench/exports.c"
-#include "../train/exports.c"
-#include "../train/tuning.c"
+#include "../train/bridge/exports.c"
+#include "../train/bridge/tuning.c"

@@ -25,28 +25,26 @@ from dataclasses import asdict, dataclass
 from pathlib import Path
 from typing import TypeVar
 
-import dataset
-import descent
-import metrics
 import numpy as np
+
 import pretrain
-import pretrainer
-import splits
 import train
-import weak
-from config import VARIANTS
-from dataset import Group
-from descent import Descent
-from encoders import Encoder
+from bridge import dataset, progsg, weak
+from bridge.dataset import Group
+from data import splits
+from data.labels import Array
 from evaluate import by_rules
-from exports import progsg
-from fusions import GreaseEncoder, WeightedEncoder
-from inference import predict
-from labels import Array
-from metrics import Scored
-from network import AnyNetwork, save_checkpoint, write_atomically
-from recipe import SET_WEIGHTS
-from sampling import Bank
+from learning import descent, pretrainer
+from learning.descent import Descent
+from learning.recipe import SET_WEIGHTS
+from learning.sampling import Bank
+from networks.config import VARIANTS
+from networks.encoders import Encoder
+from networks.fusions import GreaseEncoder, WeightedEncoder
+from networks.inference import predict
+from networks.network import AnyNetwork, save_checkpoint, write_atomically
+from scoring import metrics
+from scoring.metrics import Scored
 
 Job = TypeVar("Job")
 

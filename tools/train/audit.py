@@ -16,14 +16,12 @@ from collections.abc import Iterator, Sequence
 from dataclasses import asdict, dataclass
 from pathlib import Path
 
-import corpus
-import exports
-import hlsyn
-import metrics
 import numpy as np
-import splits
-from exports import progsg
-from labels import RESOURCES, Array, Labels
+
+from bridge import exports, progsg
+from data import corpus, hlsyn, splits
+from data.labels import RESOURCES, Array, Labels
+from scoring import metrics
 
 CLAIM = 2.0  # a predicted speed-up over the best labelled design that needs evidence
 SHOWN_SHARE = 0.05  # of a design's cycles, for a part to be listed

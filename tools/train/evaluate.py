@@ -23,14 +23,13 @@ from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-import corpus
-import exports
-import metrics
 import numpy as np
-import splits
-from exports import progsg
-from labels import RESOURCES, Array, Labels
-from metrics import Scored
+
+from bridge import exports, progsg
+from data import corpus, splits
+from data.labels import RESOURCES, Array, Labels
+from scoring import metrics
+from scoring.metrics import Scored
 
 DECIMALS = {"designs": 0, "median": 1, "coverage": 1}
 CANDIDATES = 1000  # as progsg_explore_reranked passes on
@@ -236,7 +235,7 @@ def part_of(labels: Labels, parts: Collection[str]) -> str | None:
 
 def draw(folder: Path, outcomes: Sequence[Outcome]) -> None:
     """Each model has a map of its own, as their embeddings have nothing in common."""
-    import plots
+    from scoring import plots
 
     folder.mkdir(parents=True, exist_ok=True)
     timed = [outcome for outcome in outcomes if outcome.result.has_latency.any()]

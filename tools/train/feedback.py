@@ -22,14 +22,13 @@ from collections import defaultdict
 from pathlib import Path
 from typing import Any
 
-import corpus
-import exports
-import metrics
 import numpy as np
-import splits
+
+from bridge import exports, progsg
+from data import corpus, splits
+from data.labels import RESOURCES, Array, Labels
 from evaluate import print_table
-from exports import progsg
-from labels import RESOURCES, Array, Labels
+from scoring import metrics
 
 LEAST_LATENCIES = 100
 TESTED = 200  # designs scored for each seed

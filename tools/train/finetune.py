@@ -16,24 +16,23 @@ from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 
-import blobs
-import dataset
-import descent
-import metrics
 import numpy as np
-import results
-import splits
 import torch
-from dataset import Group
+
+from bridge import dataset, progsg, results
+from bridge.dataset import Group
+from data import splits
+from data.labels import Array, Labels, Source
 from evaluate import print_table
-from exports import progsg
-from inference import predict
-from labels import Array, Labels, Source
-from network import AnyNetwork, save_checkpoint
-from recipe import Recipe
-from sampling import Bank
+from learning import descent
+from learning.recipe import Recipe
+from learning.sampling import Bank
+from learning.tuner import Tuner, replay_programs
+from networks import blobs
+from networks.inference import predict
+from networks.network import AnyNetwork, save_checkpoint
+from scoring import metrics
 from train import prepare_torch
-from tuner import Tuner, replay_programs
 
 SHIPPED = Path(__file__).resolve().parents[2] / "weights" / "progsg-fast.bin"
 SOURCES = (".c", ".cc", ".cpp", ".cxx", ".c++", ".h", ".hpp")

@@ -18,14 +18,15 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack
 from pathlib import Path
 
-import corpus
-import exports
 import numpy as np
-import splits
-from labels import Array, Labels
+
+from bridge import exports
+from data import corpus, splits
+from data.labels import Array, Labels
 
 TOOLS = Path(__file__).resolve().parents[1]
 TRAITS = Path("src/design/traits.h")
+EXPORTS = Path("train/bridge/exports.c")
 TARGETS = ("merlin-2018.3", "merlin-2020.2", "merlin-2021.1", "vitis-2021.1", "vitis-2025.1")
 ROW = re.compile(r"^(    T\((\w+), *)([^)]*)", re.MULTILINE)
 TABLE = "static const double progsg__trait_values"
@@ -38,8 +39,8 @@ LEAST_GAIN = 0.001  # a smaller one is taken for noise
 def build(folder: Path, rows: int) -> Array:
     """Makes a library in the folder the one in use. Returns its traits, as [rows, targets]."""
     shutil.copytree(TOOLS / "src", folder / "src")
-    (folder / "train").mkdir()
-    source = shutil.copy(TOOLS / "train" / "exports.c", folder / "train")
+    (folder / EXPORTS).parent.mkdir(parents=True)
+    source = shutil.copy(TOOLS / EXPORTS, folder / EXPORTS)
     text = (folder / TRAITS).read_text()
     (folder / TRAITS).write_text(text.replace(TABLE, TABLE.removeprefix("static const ")))
     library = str(folder / "rules.so")

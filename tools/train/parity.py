@@ -15,21 +15,19 @@ import tempfile
 from dataclasses import replace
 from pathlib import Path
 
-import corpus
-import dataset
-import exports
-import metrics
 import numpy as np
-import splits
 import torch
-from config import Config
-from dataset import Group
+
+from bridge import dataset, exports, progsg
+from bridge.dataset import Group
+from data import corpus, splits
+from data.labels import Array
 from evaluate import by_model
-from exports import progsg
-from inference import predict
-from labels import Array
-from metrics import Scored
-from network import AnyNetwork, load_any_checkpoint, make_network, save_checkpoint
+from networks.config import Config
+from networks.inference import predict
+from networks.network import AnyNetwork, load_any_checkpoint, make_network, save_checkpoint
+from scoring import metrics
+from scoring.metrics import Scored
 from train import TARGETS
 
 TOOLS = Path(os.environ.get("PROGSG_TOOLS") or Path(__file__).resolve().parents[1] / "build")

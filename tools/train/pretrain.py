@@ -14,12 +14,13 @@ import sys
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
-import pretrainer
 import torch
+
 import train
-from config import Part
-from exports import progsg
-from pretrainer import Bridging, Example, Pretrainer, Reading
+from bridge import progsg
+from learning import pretrainer
+from learning.pretrainer import Bridging, Example, Pretrainer, Reading
+from networks.config import Part
 
 
 def make_parser() -> argparse.ArgumentParser:

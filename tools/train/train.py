@@ -14,24 +14,22 @@ from collections.abc import Mapping, Sequence
 from dataclasses import MISSING, fields
 from pathlib import Path
 
-import corpus
-import dataset
-import descent
-import splits
 import torch
-import weak
-from config import Config
-from dataset import Group
-from encoders import Encoder
-from exports import progsg
-from fitting import Course, DecoderFitter, StageFitter
-from network import AnyNetwork, DecodedNetwork, make_network, save_checkpoint
-from pretrainer import Pretrainer
-from recipe import SET_WEIGHTS, Recipe
 from safetensors.torch import load_file
-from sampling import Bank
 from torch import Tensor
-from trainer import Trainer
+
+from bridge import dataset, progsg, weak
+from bridge.dataset import Group
+from data import corpus, splits
+from learning import descent
+from learning.fitting import Course, DecoderFitter, StageFitter
+from learning.pretrainer import Pretrainer
+from learning.recipe import SET_WEIGHTS, Recipe
+from learning.sampling import Bank
+from learning.trainer import Trainer
+from networks.config import Config
+from networks.encoders import Encoder
+from networks.network import AnyNetwork, DecodedNetwork, make_network, save_checkpoint
 
 TARGETS = ("merlin-2018.3", "merlin-2020.2", "merlin-2021.1", "vitis-2021.1", "vitis-2025.1")
 DIMENSIONS = [field for field in fields(Config) if field.default is not MISSING]
@@ -88,7 +86,7 @@ def add_network_options(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument
     add("--encoders", type=Path, metavar="CHECKPOINT", help="to take them from; else random")
     for field in DIMENSIONS:
-        name, text = "--" + field.name.replace("_", "-"), "see config.py (%(default)s)"
+        name, text = "--" + field.name.replace("_", "-"), "see networks/config.py (%(default)s)"
         if isinstance(field.default, bool):
             add(name, action=argparse.BooleanOptionalAction, default=field.default, help=text)
         else:

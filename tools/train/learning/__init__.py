@@ -1,0 +1,1 @@
+"""Batches, losses and the steps of every kind of training."""

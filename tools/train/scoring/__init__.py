@@ -1,0 +1,1 @@
+"""Estimates against labels: metrics, tables and pictures. Nothing here needs PyTorch."""
