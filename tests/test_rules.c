@@ -313,6 +313,26 @@ static void ports_steps_and_recurrences_bound_the_cycles(void) {
                998 * 2, 1e-6);
 }
 
+static int assumes_no_auto(const char *source, int no_auto) {
+    progsg_space_options options = {0};
+    options.generate = 1;
+    options.no_auto = no_auto;
+    return LOAD(&s, source, options) && progsg_space_info(s.space).no_auto;
+}
+
+static void generated_spaces_leave_unreachable_loops_to_the_tool(void) {
+#define COPYING(pragma, count)                                                                 \
+    "void top(int a[8][64], int b[8]) { for (int i = 0; i < 8; i++) {\n" pragma "\nint t[64];" \
+    "memcpy(t, a[i], " count " * sizeof(int)); b[i] = t[b[i]]; } }"
+    CHECK(assumes_no_auto(COPYING("", "8"), 0));
+    CHECK(assumes_no_auto(COPYING("#pragma HLS pipeline", "64"), 0));
+    CHECK(assumes_no_auto(COPYING("", "64"), 1));
+    CHECK(!assumes_no_auto("#define EACH(a) for (int i = 0; i < 99; i++) a[i]++\n"
+                           "void top(int a[99]) { EACH(a); }",
+                           0));
+    CHECK(!assumes_no_auto(COPYING("", "64"), 0));
+}
+
 static void check_is_sane(const progsg__plan *plan) {
     float features[PROGSG__FEATURES] = {0};
     CHECK(plan->least[PROGSG__CYCLES] >= 1 && cycles() >= plan->least[PROGSG__CYCLES]);
@@ -387,6 +407,7 @@ int main(void) {
     RUN(a_failed_pipeline_still_unrolls_what_it_can);
     RUN(merlin_leaves_what_no_buffer_holds_on_the_bus);
     RUN(ports_steps_and_recurrences_bound_the_cycles);
+    RUN(generated_spaces_leave_unreachable_loops_to_the_tool);
     RUN(random_designs_are_sane_and_repeat);
     progsg__arena_free(job.keep);
     progsg__arena_free(job.scratch);

@@ -183,7 +183,7 @@ typedef struct progsg_info {
     const char *device;
     const char *stand_in; /* the measured device that stands in for it; NULL if it is measured */
     double clock_ns;
-    int no_auto, unsafe_math; /* as applied: a generated Vitis space sets no_auto */
+    int no_auto, unsafe_math; /* as applied: most generated Vitis spaces set no_auto */
     progsg_area capacity;
     double size; /* points, before conditions rule any out */
     const progsg_note *notes;

@@ -9,7 +9,8 @@
 
 enum {
     PROGSG__MOST_PIPELINED_COPIES = 4096, /* of an innermost body, under a Vitis pipeline */
-    PROGSG__MOST_SPLIT = 256              /* trips to unroll, or elements to split, completely */
+    PROGSG__MOST_SPLIT = 256,             /* trips to unroll, or elements to split, completely */
+    PROGSG__MOST_UNGOVERNED = 64          /* iterations that may lose their automatic pipeline */
 };
 
 /* What holds for a source loop at all of its call sites. */
@@ -187,6 +188,24 @@ static int progsg__generate_is_written(const progsg__region *loop) {
     return loop->loop->span.end && strcmp(loop->place.file->name, "<built-in>") != 0;
 }
 
+/* Whether pragmas decide every loop that matters. None can reach a memcpy, or a loop in a macro or
+ * a header, and only the tool's automatic pipelining speeds those up. */
+static int progsg__generate_governs_all(progsg__draft *draft) {
+    const progsg__facts *facts = draft->facts;
+    double *visits = PROGSG__TEMP(draft->job, double, facts->region_count), ungoverned = 0;
+    visits[0] = 1;
+    for (int32_t r = 1; r < facts->region_count; r++) {
+        const progsg__region *region = &facts->regions[r];
+        if (!progsg__generate_flattens(draft, region->parent))
+            visits[r] = visits[region->parent] * region->trips;
+        if (region->kind == PROGSG__REGION_LOOP && !draft->space->fixed.regions[r].dataflow &&
+            !draft->loop_owners[r][PROGSG__PARAMETER_PIPELINE] &&
+            !draft->loop_owners[r][PROGSG__PARAMETER_UNROLL])
+            ungoverned += visits[r];
+    }
+    return ungoverned <= (double)PROGSG__MOST_UNGOVERNED;
+}
+
 PROGSG__FN void progsg__generate(progsg__draft *draft) {
     const progsg__facts *facts = draft->facts;
     int loops = 0, arrays = 0;
@@ -205,7 +224,7 @@ PROGSG__FN void progsg__generate(progsg__draft *draft) {
         }
     }
     if (draft->space->target.flow != PROGSG__FLOW_VITIS) return;
-    draft->space->target.no_auto = 1;
+    draft->space->target.no_auto |= progsg__generate_governs_all(draft);
     const progsg__function **homes = progsg__generate_homes(draft);
     for (int32_t a = 0; a < facts->array_count; a++)
         arrays += progsg__generate_array(draft, a, arrays, homes);
