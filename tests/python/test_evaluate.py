@@ -6,7 +6,6 @@ import gzip
 import io
 import json
 import os
-import subprocess
 import sys
 import tempfile
 import unittest
@@ -21,12 +20,12 @@ sys.path.insert(0, str(Path(__file__).resolve().parents[2] / "tools" / "train"))
 import audit
 import evaluate
 from bridge import progsg
+from bridge.converter import convert
 from data import corpus
 from data.labels import CAPACITY, RESOURCES, U200
 from scoring import metrics
 
 ROOT = Path(__file__).resolve().parents[2]
-CONVERT = Path(os.environ.get("PROGSG_TOOLS", ROOT / "tools" / "build")) / "progsg-convert"
 SHIPPED = ROOT / "weights" / "progsg-fast.bin"
 SOURCE = """\
 #pragma ACCEL kernel
@@ -74,7 +73,7 @@ def setUpModule():
     tensors["readout.bias"][0] += 1
     with safe_open(checkpoint, "np") as file:
         save_file(tensors, "slow.safetensors", file.metadata())
-    subprocess.run([CONVERT, "slow.safetensors", "slow.bin"], check=True)
+    convert("slow.safetensors", "slow.bin")
 
 
 def printed(module, *words):

@@ -21,8 +21,9 @@ import ablate
 import pretrain
 import train
 from bridge import analyses, exports, weak
+from commands import options, runs
 from data import splits
-from data.labels import Setting, Source
+from data.labels import TARGETS, Setting, Source
 from learning import pretrainer
 from learning.objectives import Answers
 from learning.racks import Rack, strata
@@ -53,10 +54,10 @@ def groups():
     return made
 
 
-def fitter(options):
-    common = "- - --steps 1 --kernels 2 --sheets 1 --no-bfloat16 --encoder-rate 1 "
-    arguments = train.make_parser().parse_args((common + options).split())
-    return train.make_trainer(arguments, Bank(groups(), "cpu"), [])
+def fitter(words):
+    common = "--kernels 2 --sheets 1 --no-bfloat16 --encoder-rate 1 "
+    arguments = options.parse(options.add_training, common + words)
+    return runs.make_trainer(arguments, Bank(groups(), "cpu"), [])
 
 
 class Analyses(unittest.TestCase):
@@ -117,7 +118,7 @@ class Batches(unittest.TestCase):
         graphs, slots = [e.graph for e in examples()], [e.slots for e in examples()]
         tickets, designs = strata(graphs, np.ones(40), 3)[None], torch.tensor([[0, 5]] * 3)
         for variant in VARIANTS:
-            config = Config.for_library(train.TARGETS, variant=variant, pragmas=True)
+            config = Config.for_library(TARGETS, variant=variant, pragmas=True)
             rack, encoder = Rack(config, graphs, slots, "cpu", tickets, 2), Encoder(config)
             drawn = rack.draw(torch.Generator().manual_seed(1))
             shelf = Shelf(config, graphs, slots)
@@ -141,8 +142,8 @@ class Batches(unittest.TestCase):
                 calls.append((function.overloadpacket.__name__, getattr(result, "shape", None)))
                 return result
 
-        options = "- --steps 1 --kernels 2 --pragmas --variant morph3"
-        stages = pretrain.stages(pretrain.make_parser().parse_args(options.split()), examples())
+        arguments = options.parse(options.add_pretraining, "--kernels 2 --pragmas --variant morph3")
+        stages = runs.pretraining_stages(arguments, examples())
         for run in (*stages, fitter("--pragmas --decoders"), fitter("--learn-encoders")):
             traces = []
             for _ in range(2):
@@ -159,10 +160,10 @@ class Learning(unittest.TestCase):
         self.folder = Path(self.enterContext(tempfile.TemporaryDirectory()))
         self.printed = self.enterContext(contextlib.redirect_stdout(io.StringIO()))
 
-    def pretrain(self, options):
+    def pretrain(self, words):
         path = self.folder / "encoders.safetensors"
         common = f"{path} --programs 40 --kernels 2 "
-        pretrain.pretrain(pretrain.make_parser().parse_args((common + options).split()))
+        pretrain.pretrain(pretrain.read_arguments((common + words).split()))
         return path
 
     def test_focal_loss_and_f1(self):
@@ -207,16 +208,44 @@ class Learning(unittest.TestCase):
             self.assertEqual(run.encoding.follow(progress, run.wait), within)
             self.assertEqual({run.bank.groups[at].data_set for at in run.draw().groups}, {name})
 
+    def train(self, words):
+        common = f"- {self.folder}/new.safetensors --sets v21 --kernels 2 --programs 2 "
+        with mock.patch("bridge.dataset.load", return_value=list(groups())):
+            train.train(train.read_arguments((common + words).split()))
+
+    def test_cross_validation_equals_holding_out(self):
+        self.train("--steps 2 --no-bfloat16 --cross-validate")
+        whole, fold = (load_file(self.folder / f"new{n}.safetensors") for n in ("", ".fold1"))
+        self.assertEqual(len(list(self.folder.iterdir())), 5)
+        self.train("--steps 2 --no-bfloat16 --holdout 1")
+        torch.testing.assert_close(fold, load_file(self.folder / "new.safetensors"), atol=0, rtol=0)
+        self.assertFalse(fold["readout.weight"].equal(whole["readout.weight"]))
+
+    def test_senseless_options_are_refused(self):
+        for words in ("--steps -1", "--minutes -1", "--minutes nan", "--steps 1 --threads 0"):
+            with self.assertRaises(SystemExit), contextlib.redirect_stderr(io.StringIO()):
+                self.train(words)
+        for words, message in (
+            ("--kernels 0", "--kernels cannot be 0"),
+            ("--rate nan", "--rate cannot be nan"),
+            ("--disguise-share 2", "--disguise-share cannot be 2"),
+            ("--lesson-share 1", "no measured kernel"),
+            ("--heads 0", "at least one head"),
+            (f"--encoders {__file__}", "is no checkpoint"),
+        ):
+            with self.assertRaisesRegex(ValueError, message):
+                self.train(f"--steps 1 {words}")
+        self.assertFalse(list(self.folder.iterdir()))
+
     def test_a_row_fails_alone_and_is_resumed(self):
         def run(rows, *more):
-            options = f"- - {self.folder} --steps 4 --kernels 1 --rows *fusion".split()
+            words = f"- {self.folder} --steps 4 --kernels 1 --rows *fusion".split()
             with (
-                mock.patch("sys.argv", [*options, *more]),
                 mock.patch("bridge.dataset.load", return_value=groups()),
                 mock.patch("ablate.all_rows", return_value=rows),
                 contextlib.redirect_stderr(io.StringIO()),
             ):
-                return ablate.ablate(ablate.read_arguments())
+                return ablate.ablate(ablate.read_arguments([*words, *more]))
 
         rows = [replace(row, is_pretrained=False) for row in ablate.all_rows() if row.fusion]
         self.assertFalse(run([replace(rows[0], options="--sets gnosis"), rows[1]]))

@@ -8,7 +8,6 @@ import io
 import json
 import os
 import pickle
-import subprocess
 import sys
 import tempfile
 import types
@@ -22,7 +21,7 @@ from safetensors.torch import save_file
 
 sys.path.insert(0, str(Path(__file__).resolve().parents[2] / "tools" / "train"))
 import finetune
-from bridge import progsg, results
+from bridge import converter, progsg, results
 from data import autodse, splits
 from data.labels import Source
 from learning import descent
@@ -32,7 +31,6 @@ from networks.network import make_network, save_checkpoint
 
 HERE = Path(__file__).resolve().parent
 ROOT = HERE.parents[1]
-CONVERT = Path(os.environ.get("PROGSG_TOOLS", ROOT / "tools" / "build")) / "progsg-convert"
 RELEASED = HERE / "rules-v1.bin"
 BANK = ROOT / "examples" / "filter_bank.c"
 SCALE = """\
@@ -54,9 +52,7 @@ def cycles(blob=None, path="scale.c", keys=KEYS, **settings):
 
 
 def convert(checkpoint, *options):
-    blob = Path(checkpoint).with_suffix(".bin")
-    subprocess.run([CONVERT, *options, checkpoint, blob], check=True)
-    return blob
+    return converter.convert(checkpoint, Path(checkpoint).with_suffix(".bin"), *options)
 
 
 def tune(*words, output="tuned.safetensors"):

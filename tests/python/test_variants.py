@@ -14,15 +14,17 @@ sys.path.insert(0, str(Path(__file__).resolve().parents[2] / "tools" / "train"))
 import numpy as np
 import torch
 
-import parity
 from bridge import dataset, exports, progsg
+from bridge.converter import convert
+from commands import options, runs
 from data import labels
+from networks import comparison
 from networks.config import VARIANTS, Config, Part
 from networks.encoders import Encoder, normalise
 from networks.inputs import Shelf
 from networks.network import load_any_checkpoint, load_checkpoint, save_checkpoint
 
-ROOT = Path(__file__).resolve().parents[2]
+SHIPPED = Path(__file__).resolve().parents[2] / "weights" / "progsg-fast.safetensors"
 MERLIN = """\
 void smooth(float row[24]) {
 #pragma ACCEL parallel factor=auto{PARA}
@@ -95,17 +97,17 @@ def states_and_attention(encoder, batch):
 class Parity(unittest.TestCase):
     def convert(self, dimensions):
         folder = Path(self.enterContext(tempfile.TemporaryDirectory()))
-        save_checkpoint(parity.random_network(dimensions), folder / "net.safetensors")
-        blob = parity.convert(folder / "net.safetensors", folder / "net.bin", "--float")
+        save_checkpoint(comparison.random_network(dimensions), folder / "net.safetensors")
+        blob = convert(folder / "net.safetensors", folder / "net.bin", "--float")
         return load_any_checkpoint(folder / "net.safetensors"), blob
 
     def assert_close(self, found, wanted):
-        np.testing.assert_allclose(found, wanted, atol=parity.FLOAT_TOLERANCE, equal_nan=False)
+        np.testing.assert_allclose(found, wanted, atol=comparison.FLOAT_TOLERANCE, equal_nan=False)
 
     def check_estimates(self, network, model, groups):
         for group in groups:
-            gap = parity.estimate_difference(network, model, group, np.arange(len(group.keys)))
-            self.assertLess(gap, parity.FLOAT_TOLERANCE)
+            gap = comparison.estimate_difference(network, model, group, np.arange(len(group.keys)))
+            self.assertLess(gap, comparison.FLOAT_TOLERANCE)
 
     def check_embeddings(self, network, model):
         config, group = network.config, GROUPS[0]
@@ -126,7 +128,7 @@ class Parity(unittest.TestCase):
         rows = [states.rows(batch)]
         if not config.decoders:
             network.readout.register_forward_pre_hook(lambda _, inputs: rows.append(inputs[0]))
-            parity.estimate_difference(network, model, group, np.array([1]))
+            comparison.estimate_difference(network, model, group, np.array([1]))
         self.assert_close(seen.design, rows[-1].flatten(0, -2).mean(0))
 
     def test_every_variant_under_both_switches(self):
@@ -177,14 +179,15 @@ class Batches(unittest.TestCase):
             self.assertEqual(torch.equal(*found), unimodal)
 
     def test_a_paper_form_starts_from_the_default(self):
-        default = load_checkpoint(ROOT / "weights" / "progsg-fast.safetensors")
-        encoder = Encoder(replace(default.config, variant="morph3", pragmas=True, decoders=True))
-        encoder.start_from(default.encoder)
+        default = load_checkpoint(SHIPPED)
+        arguments = options.parse(
+            options.add_training, "--variant morph3 --pragmas --decoders", encoders=SHIPPED
+        )
+        encoder = runs.new_network(arguments, labels.TARGETS).encoder
         for name in ("token_words", "graph.0.project.weight", "joint.1.source.up.weight"):
             self.assertTrue(
                 torch.equal(encoder.get_parameter(name), default.encoder.get_parameter(name))
             )
-        self.assertFalse(encoder.pragmas.down.weight.any())
 
 
 if __name__ == "__main__":

@@ -23,9 +23,9 @@ import growth  # noqa: E402
 import searches  # noqa: E402
 import stages  # noqa: E402
 from bridge import dataset  # noqa: E402
+from bridge.converter import convert  # noqa: E402
 from bridge.dataset import Group  # noqa: E402
 from networks.network import load_checkpoint  # noqa: E402
-from parity import convert  # noqa: E402
 
 PARTS = ("design", "kernel", "paper", "simd", "interfaces", "growth", "search")
 KERNELS = (

@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import Any
 
 from bridge import progsg
-from parity import TOOLS
+from bridge.converter import TOOLS
 
 Runner = Callable[[], Any]
 SECONDS, LEAST_CALLS = 0.12, 3

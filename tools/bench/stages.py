@@ -7,9 +7,10 @@ from pathlib import Path
 import peers
 import probes
 from bridge import exports, progsg
+from bridge.converter import convert
 from bridge.dataset import Group
+from networks.comparison import random_network
 from networks.network import Network, load_checkpoint, save_checkpoint
-from parity import convert, random_network
 from probes import rate, table
 
 DESIGNS = 1024  # in one call of the library

@@ -27,13 +27,12 @@ from typing import TypeVar
 
 import numpy as np
 
-import pretrain
-import train
-from bridge import dataset, progsg, weak
+from bridge import dataset, weak
 from bridge.dataset import Group
+from commands import options, runs, script
 from data import splits
+from data.files import write_atomically
 from data.labels import Array
-from evaluate import by_rules
 from learning import descent, pretrainer
 from learning.descent import Descent
 from learning.recipe import SET_WEIGHTS
@@ -42,8 +41,9 @@ from networks.config import VARIANTS
 from networks.encoders import Encoder
 from networks.fusions import GreaseEncoder, WeightedEncoder
 from networks.inference import predict
-from networks.network import AnyNetwork, save_checkpoint, write_atomically
+from networks.network import AnyNetwork, save_checkpoint
 from scoring import metrics
+from scoring.estimates import by_rules
 from scoring.metrics import Scored
 
 Job = TypeVar("Job")
@@ -77,14 +77,14 @@ def all_rows() -> Iterator[Row]:
     yield Row("Design stage, progsg, frozen", LABELS_ALONE)
     yield Row("Design stage, progsg, frozen, with disguises and lessons", "")
     learning = f"{LABELS_ALONE} --learn-encoders"
-    for form, options in (("Design stage", learning), ("Paper form", PAPER_FORM)):
+    for form, words in (("Design stage", learning), ("Paper form", PAPER_FORM)):
         for variant in VARIANTS:
-            yield Row(f"{form}, {variant}", options, variant)
-            if options is learning or variant in ("harp", "progsg", "morph3"):
-                yield Row(f"{form}, {variant}, no pre-training", options, variant, False)
-        yield Row(f"{form}, progsg, no guide or alignment", f"{options} {NO_FURTHER_LOSSES}")
-        yield Row(f"{form}, progsg, v21 alone", f"{options} --sets v21")
-        yield Row(f"{form}, progsg, versions in turn", f"{options} {IN_TURN}")
+            yield Row(f"{form}, {variant}", words, variant)
+            if words is learning or variant in ("harp", "progsg", "morph3"):
+                yield Row(f"{form}, {variant}, no pre-training", words, variant, False)
+        yield Row(f"{form}, progsg, no guide or alignment", f"{words} {NO_FURTHER_LOSSES}")
+        yield Row(f"{form}, progsg, v21 alone", f"{words} --sets v21")
+        yield Row(f"{form}, progsg, versions in turn", f"{words} {IN_TURN}")
     baseline = f"{PAPER_FORM} --fine-weight 0 --coarse-weight 0"
     for name, fusion in (("weighted", WeightedEncoder), ("GreaseLM-style", GreaseEncoder)):
         yield Row(f"Paper form, {name} fusion", baseline, "progsg-ca", fusion=fusion)
@@ -111,7 +111,7 @@ class Study:
         ]
         if not self.rows:
             raise ValueError("no row's title matches --rows")
-        self.setup = {**asdict(train.recipe_of(arguments)), "fold": arguments.fold}
+        self.setup = {**asdict(options.recipe_of(arguments)), "fold": arguments.fold}
         self.folder.mkdir(parents=True, exist_ok=True)
         if any(self.folder.iterdir()) and not arguments.resume:
             raise ValueError(f"{self.folder} is not empty; give --resume, or name another folder")
@@ -145,11 +145,12 @@ class Study:
         for worker in workers:
             worker.join()
 
-    def descend(self, runs: Sequence[Descent], share: float) -> None:
+    def descend(self, trainers: Sequence[Descent], share: float) -> None:
         steps, minutes = self.arguments.steps, self.arguments.minutes
         length = (max(1, round(share * steps)), None) if steps else (None, share * minutes)
-        for progress in descent.run(runs, *length) if runs else ():
-            text = f"{len(runs)} side by side, {runs[0].steps} steps in {runs[0].seconds:.0f} s"
+        for progress in descent.run(trainers, *length) if trainers else ():
+            first = trainers[0]
+            text = f"{len(trainers)} side by side, {first.steps} steps in {first.seconds:.0f} s"
             print(f"{progress:4.0%}  {text}", file=sys.stderr, flush=True)
 
     def warm_up(self, run: Descent) -> None:
@@ -160,49 +161,51 @@ class Study:
     def pretrain(self, examples: Sequence[pretrainer.Example], variants: Sequence[str]) -> None:
         stages = {}
         for variant in variants:
-            options = f"- --steps 1 --variant {variant} --seed {self.arguments.seed}"
-            arguments = pretrain.make_parser().parse_args(options.split())
-            arguments.device = self.arguments.device
-            stages[variant] = pretrain.stages(arguments, examples)
+            given = {"seed": self.arguments.seed, "device": self.arguments.device}
+            arguments = options.parse(options.add_pretraining, "", variant=variant, **given)
+            stages[variant] = runs.pretraining_stages(arguments, examples)
         finished: dict[str, AnyNetwork] = {}
         for share in (self.arguments.pretraining, self.arguments.pretraining / 2):
-            runs = {}
+            trainers = {}
             for variant, rest in stages.items():
                 with on_its_own(f"pre-training {variant}"):
                     network = finished.pop(variant, None)
                     if stage := next(rest, None):
                         self.warm_up(stage)
-                        runs[variant] = stage
+                        trainers[variant] = stage
                     elif network:
                         finished[variant] = network
-            self.descend(list(runs.values()), share)
-            for variant, stage in runs.items():
+            self.descend(list(trainers.values()), share)
+            for variant, stage in trainers.items():
                 stage.finish()
                 finished[variant] = stage.network
-                print(f"{variant}: {pretrain.describe(stage)}", file=sys.stderr, flush=True)
+                print(f"{variant}: {stage.describe_scores()}", file=sys.stderr, flush=True)
         for variant, network in finished.items():
             save_checkpoint(network, self.pretrained(variant))
 
-    def options(self, row: Row) -> argparse.Namespace:
-        parser = train.make_parser()
-        sets = [(name, SET_WEIGHTS[name]) for name in SETS]
-        parser.set_defaults(**asdict(train.recipe_of(self.arguments)), sets=sets)
-        options = parser.parse_args(f"- - --steps 1 --variant {row.variant} {row.options}".split())
-        options.encoders = self.pretrained(row.variant) if row.is_pretrained else None
-        if not options.decoders:  # unfamiliar kernels come on top of the labelled ones
-            options.kernels = round(options.kernels / (1 - options.lesson_share))
-        return options
+    def options_of(self, row: Row) -> argparse.Namespace:
+        chosen = options.parse(
+            options.add_training,
+            row.options,
+            variant=row.variant,
+            encoders=self.pretrained(row.variant) if row.is_pretrained else None,
+            sets=[(name, SET_WEIGHTS[name]) for name in SETS],
+            **asdict(options.recipe_of(self.arguments)),
+        )
+        if not chosen.decoders:  # unfamiliar kernels come on top of the labelled ones
+            chosen.kernels = round(chosen.kernels / (1 - chosen.lesson_share))
+        return chosen
 
     def train(self, bank: Bank, groups: Sequence[Group], rows: Sequence[Row]) -> None:
-        runs = {}
+        trainers = {}
         for row in rows:
             with on_its_own(row.title):
                 holdout = [str(self.arguments.fold)]
-                run = train.make_trainer(self.options(row), bank, holdout, row.fusion)
+                run = runs.make_trainer(self.options_of(row), bank, holdout, row.fusion)
                 self.warm_up(run)
-                runs[row] = run
-        self.descend(list(runs.values()), 1)
-        for row, run in runs.items():
+                trainers[row] = run
+        self.descend(list(trainers.values()), 1)
+        for row, run in trainers.items():
             with on_its_own(row.title):
                 run.finish()
                 estimate = functools.partial(by_network, run.network.to(bank.device), row)
@@ -234,8 +237,8 @@ class Study:
         variants = [name for name in sorted(wanted) if not self.pretrained(name).exists()]
         # All that forks comes before a GPU is opened.
         groups = dataset.load(arguments.data, SETS, workers=arguments.threads)
-        is_taught = any(not (o := self.options(row)).decoders and o.lesson_share for row in rows)
-        weights, count = train.group_weights(groups, SET_WEIGHTS), arguments.programs
+        is_taught = any(not (o := self.options_of(row)).decoders and o.lesson_share for row in rows)
+        weights, count = runs.group_weights(groups, SET_WEIGHTS), arguments.programs
         generated = weak.generate(weights, count * is_taught, arguments.seed, arguments.threads)
         if variants:
             examples = pretrainer.generate(count, arguments.seed, arguments.threads)
@@ -263,37 +266,33 @@ def by_network(network: AnyNetwork, row: Row, group: Group, chosen: Array) -> Sc
     return predict(network, group, chosen, row.has_encoders)[0]
 
 
-def read_arguments() -> argparse.Namespace:
-    parser = argparse.ArgumentParser(
-        description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter
-    )
+def read_arguments(words: Sequence[str] | None = None) -> argparse.Namespace:
+    parser = script.make_parser(__doc__)
     add = parser.add_argument
-    add("data", type=Path, help="the folder that holds hlsyn")
     add("folder", type=Path, help="for the results")
     add("--rows", nargs="+", default=["*"], metavar="PATTERN", help="of their titles")
-    folds = range(len(splits.FOLDS) - 1)  # the last is kept for final scores
+    folds = range(splits.FINAL_FOLD)
     add("--fold", type=int, choices=folds, default=1, help="the unseen kernels (%(default)s)")
-    add("--pretraining", type=float, default=0.3, help="its length over training's (%(default)s)")
-    train.add_run_options(parser)
+    add(
+        "--pretraining",
+        type=script.positive,
+        default=0.3,
+        help="its length over training's (%(default)s)",
+    )
+    options.add_run(parser)
     parser.set_defaults(kernels=12, sheets=1, encoder_rate=1.0, programs=3000)
-    arguments = parser.parse_args()
-    if (arguments.steps or 0) < FIRST_STEPS and not (arguments.minutes or 0) > 0:
-        parser.error(f"give at least {FIRST_STEPS} steps, or minutes above zero")
-    if not arguments.pretraining > 0:
-        parser.error("give --pretraining above zero")
+    arguments = parser.parse_args(words)
+    if arguments.steps is not None and arguments.steps < FIRST_STEPS:
+        parser.error(f"give at least {FIRST_STEPS} steps")
     return arguments
 
 
 def ablate(arguments: argparse.Namespace) -> bool:
-    train.prepare_torch(1)
+    runs.prepare_torch(1)
     study = Study(arguments)
     study.run()
     return study.print_table()
 
 
 if __name__ == "__main__":
-    try:
-        sys.exit(0 if ablate(read_arguments()) else 1)
-    except (progsg.Error, ValueError, OSError) as error:
-        print(f"ablate.py: {error}", file=sys.stderr)
-        sys.exit(2)
+    script.run(ablate, read_arguments())

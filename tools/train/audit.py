@@ -11,7 +11,6 @@ and the labelled designs with the closest pragmas.
 """
 
 import argparse
-import sys
 from collections.abc import Iterator, Sequence
 from dataclasses import asdict, dataclass
 from pathlib import Path
@@ -19,6 +18,7 @@ from pathlib import Path
 import numpy as np
 
 from bridge import exports, progsg
+from commands import script
 from data import corpus, hlsyn, splits
 from data.labels import RESOURCES, Array, Labels
 from scoring import metrics
@@ -128,15 +128,12 @@ def audit_kernel(
 
 
 def read_arguments(words: Sequence[str] | None = None) -> argparse.Namespace:
-    parser = argparse.ArgumentParser(
-        description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter
-    )
+    parser = script.make_parser(__doc__)
     add = parser.add_argument
-    add("data", type=Path, help="the folder that holds hlsyn")
     add("--weights", type=Path, metavar="BLOB", help="default: the shipped one")
     merlin = [name for name in hlsyn.SETTINGS if name != hlsyn.VITIS]
     add("--sets", nargs="+", choices=merlin, default=["v21", "v21-llmdse"], help="of one target")
-    add("--kernels", nargs="+", default=["*"], metavar="PATTERN", help="such as 'gemm*'")
+    script.add_kernels(parser)
     folds = range(splits.NO_FOLD, len(splits.FOLDS))
     add("--folds", nargs="+", type=int, choices=folds, default=folds, help="-1: those in no fold")
     add("--parts", action="store_true", help="list the loops and arrays of each claim")
@@ -165,8 +162,4 @@ def audit(arguments: argparse.Namespace) -> None:
 
 
 if __name__ == "__main__":
-    try:
-        audit(read_arguments())
-    except (progsg.Error, ValueError) as error:
-        print(f"audit.py: {error}", file=sys.stderr)
-        sys.exit(2)
+    script.run(audit, read_arguments())

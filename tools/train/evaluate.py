@@ -17,7 +17,6 @@ the first passes on.
 
 import argparse
 import functools
-import sys
 from collections import defaultdict
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass
@@ -26,12 +25,14 @@ from pathlib import Path
 import numpy as np
 
 from bridge import exports, progsg
+from commands import script
 from data import corpus, splits
 from data.labels import RESOURCES, Array, Labels
 from scoring import metrics
+from scoring.estimates import by_model, by_nearest, by_rules
 from scoring.metrics import Scored
+from scoring.tables import print_table
 
-DECIMALS = {"designs": 0, "median": 1, "coverage": 1}
 CANDIDATES = 1000  # as progsg_explore_reranked passes on
 MAPPED_DESIGNS = 3000  # of a t-SNE, at most
 SEEN, HELD_OUT = "seen", "held out"  # parts of the kernels, as each fold is
@@ -53,54 +54,6 @@ class Outcome:
     part: str
     model: progsg.Model | None
     result: Scored
-
-
-def scored(labels: Labels, chosen: Array, costs: Array, p_valid: Array) -> Scored:
-    """costs [designs, 5] are the cycles and the resource counts."""
-    return Scored(
-        has_latency=labels.has_latency[chosen],
-        cycles=labels.cycles[chosen],
-        util=labels.util[chosen],
-        predicted=np.maximum(costs[:, 0], 1),
-        predicted_util=costs[:, 1:] / labels.capacity,
-        p_valid=p_valid,
-    )
-
-
-def by_model(model: progsg.Model, labels: Labels, chosen: Array) -> Scored:
-    estimates = []
-    for source, keys in labels.runs(chosen):
-        with exports.open_space(source, labels.setting) as space:
-            estimates += progsg.Estimator(model, space).predict(keys)
-    costs = np.array([(e.cycles, e.lut, e.ff, e.dsp, e.bram) for e in estimates])
-    result = scored(labels, chosen, costs, np.array([e.p_valid for e in estimates]))
-    result.interval = np.array([(e.cycles_low, e.cycles_high) for e in estimates])
-    return result
-
-
-def by_rules(labels: Labels, chosen: Array) -> Scored:
-    costs, refused = [], []
-    for source, keys in labels.runs(chosen):
-        with exports.open_space(source, labels.setting) as space:
-            plans = exports.View(space).plan(keys)
-        costs.append(np.maximum(plans.costs.sum(axis=1, dtype=np.float64), plans.least))
-        refused.append(plans.refused)
-    return scored(labels, chosen, np.concatenate(costs), 1.0 - np.concatenate(refused))
-
-
-def by_nearest(labels: Labels, chosen: Array) -> Scored | None:
-    """None where there is nothing to copy, or the pragmas are literal and have no keys."""
-    training = np.flatnonzero(labels.split == splits.TRAIN)
-    timed = training[labels.has_latency[training]]
-    if not len(timed) or len(labels.sources) > 1:
-        return None
-    points = metrics.pragma_vectors(labels.keys)
-    closest = timed[metrics.nearest(points[chosen], points[timed])]
-    valid = labels.has_latency[training[metrics.nearest(points[chosen], points[training])]]
-    costs = np.column_stack([labels.cycles[closest], labels.util[closest] * labels.capacity])
-    result = scored(labels, chosen, costs, valid.astype(np.float64))
-    result.predicted_util = labels.util[closest]
-    return result
 
 
 def without_twin(labels: Labels, chosen: Array) -> Array:
@@ -135,21 +88,9 @@ def embed(model: progsg.Model, outcome: Outcome, most: int) -> tuple[Array, Arra
     labels = outcome.labels
     sample = np.random.default_rng(0).permutation(outcome.chosen[outcome.result.has_latency])[:most]
     vectors = []
-    for source, keys in labels.runs(sample):
-        with exports.open_space(source, labels.setting) as space:
-            vectors += progsg.Estimator(model, space).embed(keys)
+    for space, keys in exports.spaces(labels, sample):
+        vectors += progsg.Estimator(model, space).embed(keys)
     return np.array(vectors), labels.cycles[sample]
-
-
-def print_table(rows: list[tuple[str, dict[str, float]]]) -> None:
-    width = max(len(name) for name, _ in rows)
-    print(" " * width + "".join(f"{heading:>9}" for heading in rows[0][1]))
-    for name, figures in rows:
-        cells = (
-            "-" if np.isnan(value) else f"{value:.{DECIMALS.get(heading, 3)}f}"
-            for heading, value in figures.items()
-        )
-        print(name.ljust(width) + "".join(f" {cell:>8}" for cell in cells))
 
 
 def print_worst(labels: Labels, chosen: Array, result: Scored, count: int) -> None:
@@ -169,11 +110,8 @@ def print_worst(labels: Labels, chosen: Array, result: Scored, count: int) -> No
 
 
 def read_arguments(words: Sequence[str] | None = None) -> argparse.Namespace:
-    parser = argparse.ArgumentParser(
-        description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter
-    )
+    parser = script.make_parser(__doc__)
     add = parser.add_argument
-    add("data", type=Path, help="the folder that holds hlsyn, gnosis and the other data sets")
     which = parser.add_mutually_exclusive_group()
     which.add_argument(
         "--weights",
@@ -184,24 +122,35 @@ def read_arguments(words: Sequence[str] | None = None) -> argparse.Namespace:
     )
     which.add_argument("--rules", action="store_true", help="the flow rules alone, with no blob")
     add("--rerank", nargs="+", type=Path, metavar="BLOB", help="a second level, given likewise")
-    add("--candidates", type=int, metavar="N", help=f"the designs that it ranks ({CANDIDATES})")
+    add(
+        "--candidates",
+        type=script.count,
+        metavar="N",
+        help=f"the designs that it ranks ({CANDIDATES})",
+    )
     add("--sets", nargs="+", choices=corpus.SETS, default=corpus.SETS, metavar="SET")
-    add("--kernels", nargs="+", default=["*"], metavar="PATTERN", help="such as 'gemm*'")
+    script.add_kernels(parser)
     add(
         "--split",
         choices=[*splits.SPLITS, "all"],
         help="default: test; all if kernels are held out",
     )
-    add("--folds", nargs="+", type=int, choices=range(len(splits.FOLDS)), default=[])
+    add("--folds", nargs="+", type=int, choices=script.FOLDS, default=[])
     add("--held-out", action="store_true", help="gnosis's hold-out for Vitis, by the first blob")
     add("--per-kernel", action="store_true", help="add a row for each kernel")
-    add("--worst", type=int, default=0, metavar="N", help="list each kernel's worst latencies")
+    add(
+        "--worst",
+        type=script.whole,
+        default=0,
+        metavar="N",
+        help="list each kernel's worst latencies",
+    )
     add("--plots", type=Path, metavar="DIR", help="draw predicted against true, and t-SNE")
     arguments = parser.parse_args(words)
     if arguments.rules and arguments.rerank:
         parser.error("--rerank needs weights for the first level")
-    if arguments.candidates is not None and not (arguments.rerank and arguments.candidates > 0):
-        parser.error("--candidates needs --rerank, and a number above zero")
+    if arguments.candidates and not arguments.rerank:
+        parser.error("--candidates needs --rerank")
     if len(set(arguments.folds)) < len(arguments.folds):
         parser.error("--folds names a fold twice")
     for name, blobs in (("--weights", arguments.weights), ("--rerank", arguments.rerank)):
@@ -235,7 +184,7 @@ def part_of(labels: Labels, parts: Collection[str]) -> str | None:
 
 def draw(folder: Path, outcomes: Sequence[Outcome]) -> None:
     """Each model has a map of its own, as their embeddings have nothing in common."""
-    from scoring import plots
+    from scoring import plots  # its packages are needed here alone
 
     folder.mkdir(parents=True, exist_ok=True)
     timed = [outcome for outcome in outcomes if outcome.result.has_latency.any()]
@@ -278,7 +227,7 @@ def evaluate(arguments: argparse.Namespace) -> None:
         outcomes.append(Outcome(labels, chosen, part, scorer.ranker or scorer.model, asked))
         if arguments.per_kernel:
             kernels[f"{labels.data_set:<12}{labels.kernel}"].append(asked)
-        if arguments.worst > 0:
+        if arguments.worst:
             print_worst(labels, chosen, asked, arguments.worst)
     if not pooled:
         raise ValueError("no design is left by these options")
@@ -289,8 +238,4 @@ def evaluate(arguments: argparse.Namespace) -> None:
 
 
 if __name__ == "__main__":
-    try:
-        evaluate(read_arguments())
-    except (progsg.Error, ValueError, OSError) as error:
-        print(f"evaluate.py: {error}", file=sys.stderr)
-        sys.exit(2)
+    script.run(evaluate, read_arguments())

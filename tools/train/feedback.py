@@ -17,18 +17,19 @@ Summaries are means over the kernels, and geometric means of the runs.
 """
 
 import argparse
-import sys
 from collections import defaultdict
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
 from bridge import exports, progsg
-from data import corpus, splits
+from commands import script
+from data import corpus
 from data.labels import RESOURCES, Array, Labels
-from evaluate import print_table
 from scoring import metrics
+from scoring.tables import print_table
 
 LEAST_LATENCIES = 100
 TESTED = 200  # designs scored for each seed
@@ -140,27 +141,22 @@ def measure(trial: Trial, arguments: argparse.Namespace) -> dict[str, float]:
     return figures
 
 
-def read_arguments() -> argparse.Namespace:
-    parser = argparse.ArgumentParser(
-        description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter
-    )
+def read_arguments(words: Sequence[str] | None = None) -> argparse.Namespace:
+    parser = script.make_parser(__doc__)
     sets = [name for name in corpus.SETS if name != "sisyphus"]  # whose designs have no keys
     add = parser.add_argument
-    add("data", type=Path, help="the folder that holds hlsyn, gnosis and the other data sets")
     add("--weights", type=Path, metavar="BLOB", required=True, help="trained without the kernels")
-    add("--folds", nargs="+", type=int, choices=range(len(splits.FOLDS)), default=[])
+    add("--folds", nargs="+", type=int, choices=script.FOLDS, default=[])
     add("--held-out", action="store_true", help="the gnosis applications held out for Vitis")
     add("--sets", nargs="+", choices=sets, default=sets, metavar="SET")
-    add("--kernels", nargs="+", default=["*"], metavar="PATTERN", help="such as 'gemm*'")
-    add("--seeds", type=int, default=20)
+    script.add_kernels(parser)
+    add("--seeds", type=script.count, default=20)
     add("--only", choices=["accuracy", "replay"])
     add("--per-kernel", action="store_true", help="add a row for each kernel")
-    return parser.parse_args()
+    return parser.parse_args(words)
 
 
-def main(arguments: argparse.Namespace) -> None:
-    if arguments.seeds < 1:
-        raise ValueError("--seeds is at least 1")
+def feedback(arguments: argparse.Namespace) -> None:
     model = progsg.Model(arguments.weights)
     kernels, taken = [], set()
     pooled = defaultdict(list)
@@ -186,8 +182,4 @@ def main(arguments: argparse.Namespace) -> None:
 
 
 if __name__ == "__main__":
-    try:
-        main(read_arguments())
-    except (progsg.Error, ValueError) as error:
-        print(f"feedback.py: {error}", file=sys.stderr)
-        sys.exit(2)
+    script.run(feedback, read_arguments())

@@ -11,7 +11,6 @@ result.db. Weights for another version of the flow rules are upgraded, with or w
 
 import argparse
 import copy
-import sys
 from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
@@ -19,11 +18,13 @@ from pathlib import Path
 import numpy as np
 import torch
 
-from bridge import dataset, progsg, results
+from bridge import dataset, results
 from bridge.dataset import Group
+from commands import script
+from commands.runs import prepare_torch
 from data import splits
+from data.files import check_place
 from data.labels import Array, Labels, Source
-from evaluate import print_table
 from learning import descent
 from learning.recipe import Recipe
 from learning.sampling import Bank
@@ -32,7 +33,7 @@ from networks import blobs
 from networks.inference import predict
 from networks.network import AnyNetwork, save_checkpoint
 from scoring import metrics
-from train import prepare_torch
+from scoring.tables import print_table
 
 SHIPPED = Path(__file__).resolve().parents[2] / "weights" / "progsg-fast.bin"
 SOURCES = (".c", ".cc", ".cpp", ".cxx", ".c++", ".h", ".hpp")
@@ -62,18 +63,16 @@ def parameter(text: str) -> tuple[str, int]:
 
 
 def read_arguments(words: Sequence[str] | None = None) -> argparse.Namespace:
-    parser = argparse.ArgumentParser(
-        description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter
-    )
+    parser = script.make_parser(__doc__, reads_data=False)
     add = parser.add_argument
     add("files", nargs="*", type=Path, metavar="SOURCE RESULTS")
     add("-o", "--output", type=Path, required=True, metavar="CHECKPOINT")
     add("--weights", type=Path, default=SHIPPED, metavar="FILE", help="to start from (shipped)")
     add("--hold-back", type=float, default=0.2, metavar="SHARE", help="to score on (%(default)s)")
-    add("--steps", type=int, help=f"({STEPS}; {UPGRADE_STEPS} for an upgrade)")
+    add("--steps", type=script.count, help=f"({STEPS}; {UPGRADE_STEPS} for an upgrade)")
     add("--rate", type=float, default=RECIPE.rate, help="the peak learning rate (%(default)s)")
-    add("--seed", type=int, default=0)
-    add("--threads", type=int, default=1)
+    add("--seed", type=script.whole, default=0)
+    add("--threads", type=script.count, default=1)
 
     add = parser.add_argument_group("how the tool ran, where the results do not say").add_argument
     add("--target", metavar="NAME", help="such as vitis-2023.2; replaces what the results say")
@@ -95,9 +94,8 @@ def read_arguments(words: Sequence[str] | None = None) -> argparse.Namespace:
         parser.error("--hold-back is a share, from 0 to under 1")
     if arguments.target and not arguments.files:
         parser.error("--target names the tool that the results come from, and there are none")
-    steps = 1 if arguments.steps is None else arguments.steps
-    if min(steps, arguments.threads) < 1 or not 0 < arguments.rate < 1 or arguments.seed < 0:
-        parser.error("--steps, --threads and --rate must be above zero, and --seed not below it")
+    if not 0 < arguments.rate < 1:
+        parser.error("--rate is between 0 and 1")
     return arguments
 
 
@@ -107,10 +105,9 @@ def check_output(output: Path, inputs: Sequence[Path]) -> None:
             f"the output is a checkpoint: name it {output.stem}.safetensors, and progsg-convert "
             "makes a blob of it"
         )
-    if not output.parent.is_dir():
-        raise ValueError(f"there is no folder {output.parent}")
-    if output.exists() and (not output.is_file() or any(map(output.samefile, inputs))):
-        raise ValueError(f"{output} is an input or a folder; choose another name")
+    check_place(output)
+    if output.exists() and any(map(output.samefile, inputs)):
+        raise ValueError(f"{output} is an input; choose another name")
 
 
 def read_results(arguments: argparse.Namespace) -> list[Labels]:
@@ -238,8 +235,4 @@ def finetune(arguments: argparse.Namespace) -> None:
 
 
 if __name__ == "__main__":
-    try:
-        finetune(read_arguments())
-    except (progsg.Error, ValueError, OSError) as error:
-        print(f"finetune.py: {error}", file=sys.stderr)
-        sys.exit(2)
+    script.run(finetune, read_arguments())

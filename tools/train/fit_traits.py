@@ -21,16 +21,16 @@ from pathlib import Path
 import numpy as np
 
 from bridge import exports
+from commands import script
 from data import corpus, splits
-from data.labels import Array, Labels
+from data.files import write_atomically
+from data.labels import TARGETS, Array, Labels
 
 TOOLS = Path(__file__).resolve().parents[1]
 TRAITS = Path("src/design/traits.h")
 EXPORTS = Path("train/bridge/exports.c")
-TARGETS = ("merlin-2018.3", "merlin-2020.2", "merlin-2021.1", "vitis-2021.1", "vitis-2025.1")
 ROW = re.compile(r"^(    T\((\w+), *)([^)]*)", re.MULTILINE)
 TABLE = "static const double progsg__trait_values"
-FINAL_FOLD = 3
 MOST_DESIGNS = 100  # of a kernel
 FULL_WEIGHT = 30  # a kernel with fewer designs counts less
 LEAST_GAIN = 0.001  # a smaller one is taken for noise
@@ -114,7 +114,7 @@ def fit(groups: Sequence[Labels], names: Sequence[str], text: str) -> str:
     groups = [
         labels
         for labels in groups
-        if labels.fold != FINAL_FOLD
+        if labels.fold != splits.FINAL_FOLD
         and not labels.held_out
         and (labels.has_latency & (labels.split != splits.TEST)).any()
     ]
@@ -134,23 +134,20 @@ def fit(groups: Sequence[Labels], names: Sequence[str], text: str) -> str:
         return rewritten(text, table)
 
 
-def main() -> None:
-    parser = argparse.ArgumentParser(
-        description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter
-    )
-    parser.add_argument("data", type=Path)
+def read_arguments(words: Sequence[str] | None = None) -> argparse.Namespace:
+    parser = script.make_parser(__doc__)
     parser.add_argument("--sets", nargs="+", required=True, choices=corpus.SETS, metavar="SET")
     parser.add_argument("--traits", nargs="+", default=[], help="their names; all by default")
     parser.add_argument("--write", action="store_true", help=f"change {TRAITS}")
-    arguments = parser.parse_args()
-    try:
-        groups = corpus.load(arguments.data, arguments.sets)
-        text = fit(groups, arguments.traits, (TOOLS / TRAITS).read_text())
-    except (ValueError, OSError, subprocess.CalledProcessError) as error:
-        parser.exit(2, f"{parser.prog}: {error}\n")
+    return parser.parse_args(words)
+
+
+def fit_traits(arguments: argparse.Namespace) -> None:
+    groups = corpus.load(arguments.data, arguments.sets)
+    text = fit(groups, arguments.traits, (TOOLS / TRAITS).read_text())
     if arguments.write:
-        (TOOLS / TRAITS).write_text(text)
+        write_atomically(TOOLS / TRAITS, text.encode())
 
 
 if __name__ == "__main__":
-    main()
+    script.run(fit_traits, read_arguments())

@@ -1,6 +1,5 @@
 """Training data: measured designs with everything that the C library computes for them.
 
-    vocabulary = exports.vocabulary()
     groups = dataset.load(data, sets=["v21"], kernels=["atax*"])
 
 Labels are cached on disk. Graphs and features are not: they always come from the library as it
@@ -36,13 +35,10 @@ class Group(Labels):
 
 
 def build(labels: Labels) -> Group:
-    views = []
-    plans = []
-    for source, keys in labels.runs(np.arange(len(labels.keys))):
-        with exports.open_space(source, labels.setting) as space:
-            view = exports.View(space)
-            plans.append(view.plan(keys, features=True))
-            views.append(view)
+    views, plans = [], []
+    for space, keys in exports.spaces(labels):
+        views.append(exports.View(space))
+        plans.append(views[-1].plan(keys, features=True))
     first = views[0]
     if not np.array_equal(first.capacity, labels.capacity):
         raise ValueError(f"{labels.name}: the library and the labels disagree on the device's size")

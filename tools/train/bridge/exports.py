@@ -137,6 +137,13 @@ def open_space(source: Source, setting: Setting) -> Iterator[progsg.Space]:
         yield progsg.Space(kernel, tcl=source.tcl, **asdict(setting))
 
 
+def spaces(labels: Labels, chosen: Array | None = None) -> Iterator[tuple[progsg.Space, list[str]]]:
+    """The keys of the chosen designs, or of all, in order. A space is open until the next comes."""
+    for source, keys in labels.runs(np.arange(len(labels.keys)) if chosen is None else chosen):
+        with open_space(source, labels.setting) as space:
+            yield space, keys
+
+
 class View(progsg.Handle):
     """A space with its flow rules. The arrays are copies, and outlive it."""
 
@@ -208,8 +215,4 @@ class View(progsg.Handle):
 
 def design_slots(labels: Labels) -> Array:
     """View.slots for all of a group's designs."""
-    parts = []
-    for source, keys in labels.runs(np.arange(len(labels.keys))):
-        with open_space(source, labels.setting) as space:
-            parts.append(View(space).slots(keys))
-    return np.concatenate(parts)
+    return np.concatenate([View(space).slots(keys) for space, keys in spaces(labels)])

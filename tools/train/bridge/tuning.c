@@ -1,6 +1,6 @@
 /* What fine-tuning reads through the library, so that each format has one reader: a blob for any
- * version of the flow rules, and a measurements file. The other sides are blobs.py and results.py.
- * What a visitor is given lasts until it returns. */
+ * version of the flow rules, and a measurements file. The other sides are networks/blobs.py and
+ * results.py. What a visitor is given lasts until it returns. */
 #include "../../src/base/file.h"
 #include "../../src/measure/records.h"
 #include "../../src/nn/blob.h"

@@ -1,7 +1,8 @@
 """Generated kernels, with random designs and no results.
 
 Some eighty measured programs leave the network free to do anything on a program unlike them.
-These fill that room: see trainer.py. Of validity they say only that small, plain designs have it.
+These fill that room: see learning/trainer.py. Of validity they say only that small, plain designs
+have it.
 """
 
 import functools

@@ -10,6 +10,7 @@ from pathlib import Path
 from types import ModuleType
 
 from data import gnosis, hlsyn, labels, sisyphus, splits
+from data.files import write_atomically
 from data.labels import Labels
 
 # Each has kernels(data, data_set) and read(data, data_set, kernel).
@@ -41,9 +42,7 @@ def _read(data: Path, data_set: str, kernel: str) -> list[Labels]:
         return list(pickle.loads(stored[len(stamp) :]))
     result: list[Labels] = READERS[data_set].read(data, data_set, kernel)
     path.parent.mkdir(parents=True, exist_ok=True)
-    partial = path.with_suffix(f".{os.getpid()}")
-    partial.write_bytes(stamp + pickle.dumps(result))
-    partial.replace(path)
+    write_atomically(path, stamp + pickle.dumps(result))
     return result
 
 

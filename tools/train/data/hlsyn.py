@@ -62,12 +62,7 @@ def amount(data_set: str, count: float, util: float, capacity: int) -> Amount:
 
 
 def design(data_set: str, kernel: str, key: str, record: dict[str, Any]) -> Design:
-    result = Design(
-        key,
-        splits.split_of(kernel, key),
-        status=record.get("status") or "",
-        warnings=record.get("warnings") or [],
-    )
+    result = Design(key, splits.split_of(kernel, key), status=record.get("status") or "")
     if record["perf"] >= LEAST_CYCLES:
         used = record["res_util"]
         result.cycles = record["perf"]

@@ -1,10 +1,10 @@
 """Measured designs, in one form whatever data set they come from.
 
-Resources are always in the order LUT, FF, DSP, BRAM. Nothing here needs the C library.
+Resources are always in the order LUT, FF, DSP, BRAM.
 """
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -15,6 +15,8 @@ from data import splits
 
 Array = NDArray[Any]
 
+# The versions that have flow rules, in the library's order
+TARGETS = ("merlin-2018.3", "merlin-2020.2", "merlin-2021.1", "vitis-2021.1", "vitis-2025.1")
 RESOURCES = ("LUT", "FF", "DSP", "BRAM")
 U200, ZU7EV = "xcu200-fsgd2104-2-e", "xczu7ev-ffvc1156-2-e"
 CAPACITY = {U200: (1182240, 2364480, 6840, 4320), ZU7EV: (230400, 460800, 1728, 624)}
@@ -76,7 +78,6 @@ class Design:
     cycles: float = 0  # 0: the run gave no latency
     area: tuple[Amount, ...] = UNKNOWN
     status: str = ""
-    warnings: list[str] = field(default_factory=list)
 
 
 @dataclass(eq=False, repr=False)
@@ -98,7 +99,6 @@ class Labels:
     area_high: Array  # [designs, 4] infinite when the run gave no resources
     util: Array  # [designs, 4] fractions of the device, as the papers score them
     status: list[str]  # [designs] AutoDSE's outcome, or the like; may be empty
-    warnings: list[list[str]]  # [designs] Merlin's, which name what it refused
 
     @property
     def name(self) -> str:
@@ -141,5 +141,4 @@ def gather(
         area_high=area[..., 1].copy(),
         util=area[..., 2].copy(),
         status=[design.status for design in designs],
-        warnings=[design.warnings for design in designs],
     )

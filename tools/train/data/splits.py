@@ -15,6 +15,7 @@ FOLDS = (
         *("gemm_MEDIUM", "stencil", "aes"),
     ),
 )
+FINAL_FOLD = len(FOLDS) - 1  # kept for final scores: no choice may rest on it
 GNOSIS_HELD_OUT = ("kmeans", "hotspot", "lud", "md-knn", "sort-radix")
 
 

@@ -5,14 +5,16 @@ import contextlib
 import io
 import time
 from collections.abc import Iterator, Sequence
+from dataclasses import asdict
 from pathlib import Path
 
 import torch
 from torch import Tensor, nn
 
+from data.files import write_atomically
 from learning.muon import Muon
 from learning.recipe import Recipe
-from networks.network import write_atomically
+from networks.config import Config
 
 WARM_UP = 0.03  # of the run
 LAST_RATE = 0.005  # of the peak
@@ -79,6 +81,9 @@ class Descent:
         muons = ((inner, self.rate), (encoder_inner, self.encoder_rate))
         decay, bfloat16 = self.recipe.decay, self.recipe.bfloat16
         return [adam, *(Muon(some, rate, decay, bfloat16) for some, rate in muons if some)]
+
+    def identify(self, config: Config, **more: object) -> None:
+        self.identity = {**asdict(self.recipe), **config.to_metadata(), **more}
 
     def uniform(self, *shape: int) -> Tensor:
         return torch.rand(shape, generator=self.random, device=self.device)

@@ -6,7 +6,7 @@ guided by its own first state, and MORPH's is frozen.
 
 import functools
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import asdict, dataclass, field, replace
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 import torch
@@ -27,8 +27,8 @@ from learning.trainer import Trainer
 from networks.config import Config, Part
 from networks.encoders import Encoder
 from networks.inputs import Shelf
-from networks.network import PROGRAMS_AT_ONCE, AnyNetwork, DecodedNetwork, Network
-from networks.stage import Prediction
+from networks.network import AnyNetwork, DecodedNetwork, Network
+from networks.readout import Prediction
 
 GUIDED_KINDS = ("instruction", "variable")
 design_slots = functools.cache(exports.design_slots)
@@ -38,6 +38,9 @@ design_slots = functools.cache(exports.design_slots)
 class Course:
     start: Mapping[str, Tensor] = field(default_factory=dict)  # the encoders' trained tensors
     turns: Mapping[str, float] = field(default_factory=dict)  # data sets, and shares of the run
+
+    def outline(self) -> object:
+        return [list(self.start), dict(self.turns)]
 
 
 def prepare(network: AnyNetwork, course: Course, recipe: Recipe) -> nn.ModuleDict:
@@ -66,9 +69,7 @@ def guiding_nodes(config: Config, course: Course, shelf: Shelf) -> Tensor:
     guide = Encoder(config)
     guide.load_state_dict(course.start, strict=False)
     guide.to(shelf.device)
-    count = shelf.sizes.shape[1]
-    parts = np.array_split(np.arange(count), -(-count // PROGRAMS_AT_ONCE))
-    return torch.cat([guide.states(shelf.batch(part)).nodes for part in parts])
+    return torch.cat([guide.states(batch).nodes for batch in shelf.batches()])
 
 
 class Encoding:
@@ -163,7 +164,7 @@ class StageFitter(Trainer):
         super().__init__(network, bank, weights, recipe)
         draws = list(zip(self.chances, (self.measured, self.unfamiliar), strict=True))
         self.encoding = Encoding(network, heads, bank, draws, course, self)
-        self.identity["course"] = [list(course.start), dict(course.turns)]
+        self.identity["course"] = course.outline()
 
     def learning(self, network: Network) -> None:
         """All that `prepare` has not frozen."""
@@ -214,12 +215,7 @@ class DecoderFitter(Descent):
         self.encoding = Encoding(network, heads, bank, [(chances, recipe.kernels)], course, self)
         self.scale_fixed = Scaling(network.fixed, list(weights), is_fixed=True)
         self.scale_fixed.start()
-        self.identity = {
-            **asdict(recipe),
-            **network.config.to_metadata(),
-            "data": np.round(chances, 9).tolist(),
-            "course": [list(course.start), dict(course.turns)],
-        }
+        self.identify(network.config, data=np.round(chances, 9).tolist(), course=course.outline())
 
     def losses(self) -> dict[str, Tensor]:
         batch = self.encoding.draw()

@@ -8,7 +8,7 @@ from torch import Tensor
 
 from learning.recipe import Recipe
 from learning.sampling import Targets
-from networks.stage import Prediction
+from networks.readout import Prediction
 
 AREA_FLOOR = 0.002  # of the device: below it, ratios of resources stop mattering
 ORDER_MARGIN = 0.01  # of log cycles

@@ -4,7 +4,7 @@ import functools
 import random
 from collections import defaultdict
 from collections.abc import Sequence
-from dataclasses import asdict, dataclass, replace
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 import numpy as np
@@ -79,12 +79,11 @@ class Pretrainer(Descent):
             strata(graphs, 1.0 * is_in, recipe.kernels) for is_in in (~is_held_out, is_held_out)
         ]
         self.rack = Rack(self.config, graphs, slots, self.device, np.stack(tickets), copies)
-        self.identity = {
-            **asdict(recipe),
-            **self.config.to_metadata(),
-            "stage": type(self).__name__,
-        }
+        self.identify(self.config, stage=type(self).__name__)
         self.scores: dict[str, float] = {}
+
+    def describe_scores(self) -> str:
+        return ", ".join(f"{task} {score:.3f}" for task, score in self.scores.items())
 
     def answers(self, drawn: Tensor, batch: Gathered) -> dict[str, Answers]:
         raise NotImplementedError

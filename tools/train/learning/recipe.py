@@ -1,5 +1,6 @@
 """Every choice of a training run. Each field is also an option of train.py."""
 
+import math
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -21,7 +22,7 @@ def option(default: object, text: str) -> Any:
 @dataclass(frozen=True)
 class Recipe:
     seed: int = option(0, "of the first weights and of every draw")
-    kernels: int = option(12, "kernels in a step; 64 suits a GPU")
+    kernels: int = option(12, "kernels in a step")
     sheets: int = option(2, "of each, with about eight designs on a sheet")
     failure_weight: float = option(0.2, "how often a failed design is drawn, beside another")
 
@@ -57,3 +58,10 @@ class Recipe:
 
     spread_power: float = option(1.0, "under 1, evens out the spreads")
     interval: float = option(1.6, "the 80 percent interval's log half-width, in spreads")
+
+    def __post_init__(self) -> None:
+        for name, value in vars(self).items():
+            least = 1 if name in ("kernels", "sheets") else 0
+            most = 1 if name.endswith("_share") else math.inf
+            if not (least <= value <= most and math.isfinite(value)):
+                raise ValueError(f"--{name.replace('_', '-')} cannot be {value}")

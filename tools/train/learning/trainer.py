@@ -13,7 +13,6 @@ kernels in three ways:
 import functools
 import hashlib
 from collections.abc import Callable, Mapping
-from dataclasses import asdict
 
 import numpy as np
 import torch
@@ -29,18 +28,14 @@ from learning.recipe import Recipe
 from learning.sampling import Bank, Batch
 from learning.scaling import Scaling, Standard, moments
 from networks.network import Network, encode_all
-from networks.stage import Prediction
+from networks.readout import Prediction
 
 DOUBT = 1.0  # an unfamiliar kernel's spread is the geometric mean of this and the disguised one
 
 
 class Trainer(Descent):
     def __init__(
-        self,
-        network: Network,
-        bank: Bank,
-        weights: Mapping[Group, float],
-        recipe: Recipe,
+        self, network: Network, bank: Bank, weights: Mapping[Group, float], recipe: Recipe
     ) -> None:
         """weights has the measured groups to learn from, each with its data set's weight."""
         self.bank = bank
@@ -50,6 +45,8 @@ class Trainer(Descent):
         self.network = network
         self.unfamiliar = round(recipe.kernels * recipe.lesson_share)
         self.measured = recipe.kernels - self.unfamiliar
+        if not self.measured:
+            raise ValueError("--lesson-share leaves no measured kernel in a step")
         chances = lesson_chances = bank.chances(weights, recipe.failure_weight)
         is_generated = np.array([group.data_set == weak.NAME for group in bank.groups])
         if is_generated.any():
@@ -65,11 +62,7 @@ class Trainer(Descent):
         self.scalings: list[Standard] = [self.scale_features, self.scale_fixed]
         for scaling in self.scalings:
             scaling.start()
-        self.identity = {
-            **asdict(recipe),
-            **network.config.to_metadata(),
-            "data": np.round(chances, 9).tolist(),
-        }
+        self.identify(network.config, data=np.round(chances, 9).tolist())
 
     def learning(self, network: Network) -> None:
         """Decides which parameters learn."""

@@ -13,17 +13,16 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from bridge import exports, weak
+from bridge import weak
 from bridge.dataset import Group
 from data.labels import U200, ZU7EV, Array, Setting
 from learning.descent import Descent
 from learning.loss import label_losses, lesson_loss
 from learning.recipe import Recipe
 from learning.sampling import Bank, Batch
-from networks.inference import run_network
-from networks.inputs import Shelf
+from networks.inference import run_network, shelve
 from networks.network import AnyNetwork
-from networks.stage import Prediction
+from networks.readout import Prediction
 
 CLOCKS = (3.33, 4.0, 5.0, 10.0)
 
@@ -65,10 +64,6 @@ def replay_chances(groups: Sequence[Group], known: Sequence[str]) -> Tensor:
     )
 
 
-def part(prediction: Prediction, designs: Array) -> Prediction:
-    return Prediction(**{name: tensor[designs] for name, tensor in vars(prediction).items()})
-
-
 def stacked(predictions: Sequence[Prediction]) -> Prediction:
     names = vars(predictions[0])
     return Prediction(**{name: torch.stack([vars(p)[name] for p in predictions]) for name in names})
@@ -78,11 +73,7 @@ class Tuner(Descent):
     can_record = False
 
     def __init__(
-        self,
-        network: AnyNetwork,
-        teacher: AnyNetwork,
-        bank: Bank,
-        recipe: Recipe,
+        self, network: AnyNetwork, teacher: AnyNetwork, bank: Bank, recipe: Recipe
     ) -> None:
         network.encoder.requires_grad_(False)
         super().__init__(network, recipe)
@@ -92,12 +83,8 @@ class Tuner(Descent):
         self.replayed = round(recipe.kernels * recipe.lesson_share) if measured else recipe.kernels
         if measured:
             self.chances = torch.from_numpy(bank.chances(measured, recipe.failure_weight))
-        self.shelf = functools.cache(self.make_shelf)
+        self.shelf = functools.cache(shelve)
         self.lesson = functools.cache(self.make_lesson)
-
-    def make_shelf(self, network: AnyNetwork, group: Group) -> Shelf:
-        slots = [exports.design_slots(group)] if network.config.reads_designs else None
-        return Shelf(network.config, [group.graph], slots)
 
     def run(self, network: AnyNetwork, group: Group, designs: Array) -> Prediction:
         return run_network(network, group, designs, self.shelf(network, group), encoders=True)
@@ -125,7 +112,7 @@ class Tuner(Descent):
             for name, term in label_losses(answers, batch.targets, recipe).items():
                 sums[name] = (batch.targets.weight * term).sum() / count
         batch, answers = self.draw(self.replay_chances, self.replayed)
-        lessons = [part(self.lesson(group), designs) for group, designs in self.designs_of(batch)]
+        lessons = [self.lesson(group)[designs] for group, designs in self.designs_of(batch)]
         term = lesson_loss(answers, stacked(lessons), batch.targets, recipe)
         sums["replay"] = recipe.lesson_weight * (batch.targets.weight * term).sum() / self.replayed
         return sums

@@ -8,18 +8,17 @@ import ctypes
 import fnmatch
 import os
 from ctypes import POINTER, c_char_p, c_float, c_int, c_size_t
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 import torch
-from safetensors import SafetensorError, safe_open
 from torch import Tensor
 
 from bridge import progsg
 from networks.config import Config, Names, library_names
-from networks.network import AnyNetwork, Network, make_network
+from networks.network import AnyNetwork, Network, Stored, make_network, read_checkpoint
 
 MAGIC = b"PROGSG"
 # The tensors that have an entry for each name of a list: that list, and the dimension.
@@ -36,12 +35,6 @@ NAMED = {
 
 _EntryVisitor = ctypes.CFUNCTYPE(None, c_char_p, c_char_p)
 _TensorVisitor = ctypes.CFUNCTYPE(None, c_char_p, c_size_t, c_size_t, POINTER(c_float))
-
-
-@dataclass
-class Stored:
-    metadata: dict[str, str]
-    tensors: dict[str, Tensor]  # float32; a blob's vectors have one row
 
 
 def read_blob(path: Path) -> Stored:
@@ -64,10 +57,8 @@ def read(path: Path) -> Stored:
         if stream.read(len(MAGIC)) == MAGIC:
             return read_blob(path)
     try:
-        with safe_open(path, "pt") as file:
-            tensors = {name: file.get_tensor(name).float() for name in file.keys()}  # noqa: SIM118
-            return Stored(file.metadata() or {}, tensors)
-    except SafetensorError as error:
+        return read_checkpoint(path)
+    except ValueError as error:
         raise ValueError(f"{path} is neither a blob nor a whole checkpoint") from error
 
 
@@ -89,10 +80,7 @@ def fitted(name: str, tensor: Tensor, old: Config, new: Config) -> Tensor:
 
 def bind(stored: Stored) -> tuple[AnyNetwork, Config]:
     """The network, and the configuration that was stored."""
-    try:
-        old = Config.from_metadata(stored.metadata)
-    except TypeError as error:
-        raise ValueError("it does not list a network's features and words") from error
+    old = Config.from_metadata(stored.metadata)
     network = make_network(replace(old, **library_names()))
     state, tensors = network.state_dict(), stored.tensors
     # In a blob without encoders their output is zero. The new, random ones must not show.

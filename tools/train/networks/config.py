@@ -78,6 +78,8 @@ class Config:
     decoder_layers: int = 3  # hidden ones
 
     def __post_init__(self) -> None:
+        if min(self.heads, self.encoder_heads, self.queries) < 1:
+            raise ValueError("there must be at least one head and one query")
         sizes = (self.hidden, self.encoder_hidden, self.chunk, self.decoder_width)
         per_head = (self.width / self.heads, self.encoder_width / self.encoder_heads)
         if any(size <= 0 or size % 16 for size in (*sizes, *per_head)):
@@ -86,8 +88,6 @@ class Config:
             raise ValueError("recall must be zero or a multiple of 16")
         if min(self.layers, self.graph_layers, self.joint_layers, self.decoder_layers) < 1:
             raise ValueError("each stage needs at least one layer")
-        if self.queries < 1:
-            raise ValueError("there must be at least one query")
         if self.variant not in VARIANTS:
             raise ValueError(f"the variant is one of {', '.join(VARIANTS)}, not {self.variant!r}")
 
@@ -125,4 +125,7 @@ class Config:
             Names: lambda text: tuple(text.splitlines()),
         }
         stated = (item for item in fields(cls) if item.name in metadata)
-        return cls(**{item.name: readers[item.type](metadata[item.name]) for item in stated})
+        try:
+            return cls(**{item.name: readers[item.type](metadata[item.name]) for item in stated})
+        except TypeError as error:
+            raise ValueError("the metadata does not list a network's features and words") from error

@@ -13,38 +13,27 @@ from bridge.exports import COSTS
 from networks.config import Config
 from networks.encoders import mean_by
 from networks.inputs import Inputs
-from networks.stage import FAILURE, OUTPUTS, SPREAD, Prediction
+from networks.readout import FAILURE, OUTPUTS, SPREAD, Prediction, Readout
 
 
 def hidden_widths(config: Config) -> list[int]:
     return [max(16, (config.decoder_width >> i) // 16 * 16) for i in range(config.decoder_layers)]
 
 
-class Decoders(nn.Module):
+class Decoders(Readout):
     """A layer holds those of all the MLPs, one's rows after another's."""
 
-    bound: Tensor  # on the logarithms that they give
     typical: Tensor  # the log costs that zero stands for
-    interval: Tensor  # as the design stage's
 
     def __init__(self, config: Config) -> None:
-        super().__init__()
+        super().__init__(bound=16.0)
         self.config = config
         widths = [3 * config.encoder_width, *hidden_widths(config)]
         self.fixed = nn.Linear(len(config.fixed_features), widths[0])
         self.hidden = [nn.Linear(a, OUTPUTS * b) for a, b in itertools.pairwise(widths)]
         self.decoders = nn.ModuleList(self.hidden)
         self.readout = nn.Linear(widths[-1], OUTPUTS)
-        self.register_buffer("bound", torch.tensor([16.0]))
         self.register_buffer("typical", torch.tensor([12.5, 11.0, 11.0, 4.5, 5.5]))
-        self.register_buffer("interval", torch.tensor([1.6, 0.4]))
-
-    @torch.no_grad()
-    def calibrate(self, power: float, width: float) -> None:
-        """As Stage.calibrate."""
-        self.readout.weight[SPREAD] *= power
-        self.readout.bias[SPREAD] *= power
-        self.interval[0] = width
 
     def pool(self, encoded: Tensor, batch: Inputs) -> Tensor:
         """[programs, 3 * width]: the mean block, the graph summary and the source summary."""
@@ -57,7 +46,7 @@ class Decoders(nn.Module):
             weight = layer.weight.view(OUTPUTS, -1, layer.in_features)
             x = functional.elu(torch.baddbmm(layer.bias.view(OUTPUTS, 1, -1), x, weight.mT))
         outputs = (x * self.readout.weight[:, None]).sum(2).T + self.readout.bias
-        bounded = outputs * (1 + (outputs / self.bound).square()).rsqrt()
+        bounded = self.bounded(outputs)
         log_valid = -functional.softplus(outputs[:, FAILURE])
         totals = (bounded[:, :COSTS] + self.typical).exp()
         return Prediction(totals, log_valid, bounded[:, SPREAD].exp(), torch.zeros_like(log_valid))

@@ -331,14 +331,6 @@ class Encoder(nn.Module):
         The programs' rows follow one another."""
         return self.states(batch).rows(batch)
 
-    @torch.no_grad()
-    def start_from(self, other: "Encoder") -> None:
-        """Copies the tensors that both have. New pragma MLPs start by changing nothing."""
-        missing = self.load_state_dict(other.state_dict(), strict=False).missing_keys
-        if "pragmas.down.weight" in missing:
-            self.pragmas.down.weight.zero_()
-            self.pragmas.down.bias.zero_()
-
 
 def add_to_blocks(nodes: Tensor, graph: Nodes, change: Tensor) -> Tensor:
     return nodes + sum_by(change, graph.blocks, int(nodes.shape[0]))

@@ -7,13 +7,19 @@ from torch import Tensor
 from bridge import exports
 from bridge.dataset import Group
 from data.labels import Array
-from evaluate import scored
 from networks.inputs import Shelf
 from networks.network import AnyNetwork, DecodedNetwork
-from networks.stage import Designs, Prediction, relation_matrix
+from networks.readout import Prediction
+from networks.stage import Designs, relation_matrix
+from scoring.estimates import scored
 from scoring.metrics import Scored
 
 ROWS_AT_ONCE = 4096
+
+
+def shelve(network: AnyNetwork, group: Group) -> Shelf:
+    slots = [exports.design_slots(group)] if network.config.reads_designs else None
+    return Shelf(network.config, [group.graph], slots, network.bound.device)
 
 
 def run_network(
@@ -37,9 +43,7 @@ def predict(
     network: AnyNetwork, group: Group, chosen: Array, encoders: bool = True
 ) -> tuple[Scored, Array]:
     """The estimates, and their spreads. The interval is that of a design on measured ground."""
-    slots = [exports.design_slots(group)] if network.config.reads_designs else None
-    shelf = Shelf(network.config, [group.graph], slots, network.bound.device)
-    parts = []
+    shelf, parts = shelve(network, group), []
     for designs in np.array_split(
         chosen, min(len(chosen), 1 + len(chosen) * len(group.fixed) // ROWS_AT_ONCE)
     ):

@@ -6,7 +6,7 @@
 A shelf lies on the device, and a batch is gathered there without waiting for it.
 """
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -18,6 +18,8 @@ from data.labels import Array
 from networks.config import Config, Part
 
 Indices = Sequence[int] | Array
+
+PROGRAMS_AT_ONCE = 64
 
 
 @dataclass
@@ -144,6 +146,11 @@ class Shelf:
             found[kind] = self.places(stored[index] - firsts[index], owners[kind])
         slots = self.slots[self.places(shift[0], owners["rows"])]
         return self.assemble(len(chosen), owners, found, first, slots)
+
+    def batches(self) -> Iterator[Inputs]:
+        """Every program once, in order, with no pragma."""
+        count = self.sizes.shape[1]
+        return map(self.batch, np.array_split(np.arange(count), -(-count // PROGRAMS_AT_ONCE)))
 
     def places(self, shift: Tensor, owners: Tensor) -> Tensor:
         return torch.arange(len(owners), device=self.device) + shift[owners]

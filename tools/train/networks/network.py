@@ -1,23 +1,22 @@
 """Whole networks, with a design stage or decoders on top of encoders, and their checkpoints."""
 
 from collections.abc import Sequence
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from pathlib import Path
 
-import numpy as np
 import torch
-from safetensors import safe_open
+from safetensors import SafetensorError, safe_open
 from safetensors.torch import save
 from torch import Tensor
 
 from bridge.dataset import Group
+from data.files import write_atomically
 from networks.config import Config, library_names
 from networks.decoders import Decoders
 from networks.encoders import Encoder
 from networks.inputs import Inputs, Shelf
-from networks.stage import Prediction, Stage
-
-PROGRAMS_AT_ONCE = 64
+from networks.readout import Prediction
+from networks.stage import Stage
 
 
 class Network(Stage):
@@ -48,14 +47,7 @@ def make_network(config: Config) -> AnyNetwork:
 def encode_all(network: Network, groups: Sequence[Group]) -> Tensor:
     """The encoders' output for every row of the groups, in order, on the network's device."""
     shelf = Shelf(network.config, [group.graph for group in groups], device=network.bound.device)
-    parts = np.array_split(np.arange(len(groups)), -(-len(groups) // PROGRAMS_AT_ONCE))
-    return torch.cat([network.encoder(shelf.batch(part)) for part in parts])
-
-
-def write_atomically(path: Path, data: bytes) -> None:
-    partial = path.with_name(path.name + ".partial")
-    partial.write_bytes(data)
-    partial.replace(path)
+    return torch.cat([network.encoder(batch) for batch in shelf.batches()])
 
 
 def save_checkpoint(network: AnyNetwork, path: Path) -> None:
@@ -63,13 +55,28 @@ def save_checkpoint(network: AnyNetwork, path: Path) -> None:
     write_atomically(path, save(tensors, network.config.to_metadata()))
 
 
+@dataclass
+class Stored:
+    metadata: dict[str, str]
+    tensors: dict[str, Tensor]  # float32; a blob's vectors have one row
+
+
+def read_checkpoint(path: Path) -> Stored:
+    try:
+        with safe_open(path, "pt") as file:
+            tensors = {name: file.get_tensor(name).float() for name in file.keys()}  # noqa: SIM118
+            return Stored(file.metadata() or {}, tensors)
+    except SafetensorError as error:
+        raise ValueError(f"{path} is no checkpoint (.safetensors), or is cut short") from error
+
+
 def load_any_checkpoint(path: Path) -> AnyNetwork:
-    with safe_open(path, "pt") as file:
-        config = Config.from_metadata(file.metadata())
-        if config != replace(config, **library_names()):
-            raise ValueError(f"{path} is for other rules or features than the library's")
-        network = make_network(config)
-        network.load_state_dict({name: file.get_tensor(name) for name in file.keys()})  # noqa: SIM118
+    stored = read_checkpoint(path)
+    config = Config.from_metadata(stored.metadata)
+    if config != replace(config, **library_names()):
+        raise ValueError(f"{path} is for other rules or features than the library's")
+    network = make_network(config)
+    network.load_state_dict(stored.tensors)
     return network
 
 

@@ -12,8 +12,8 @@ from torch.nn import functional
 from bridge.exports import COSTS, Graph, vocabulary
 from networks.config import Config
 from networks.encoders import Block, normalise
+from networks.readout import FAILURE, OUTPUTS, SPREAD, Prediction, Readout
 
-FAILURE, SPREAD, OUTPUTS = COSTS, COSTS + 1, COSTS + 2
 UNRELATED = -1e4  # the attention bias between rows that have no relation
 
 
@@ -25,26 +25,6 @@ class Designs:
     relations: Tensor  # [rows, rows], from relation_matrix
     features: Tensor  # [designs, rows, features]
     costs: Tensor  # [designs, rows, COSTS]
-
-
-@dataclass
-class Prediction:
-    """One entry a design, in any leading shape."""
-
-    totals: Tensor  # [..., COSTS], before the physical lower bounds
-    log_valid: Tensor
-    spread: Tensor  # the expected absolute error of log cycles
-    penalty: Tensor  # the mean square of the rows' log corrections
-
-    @classmethod
-    def from_sums(cls, sums: Tensor, rows: Tensor | int) -> "Prediction":
-        """From the sums of each design's row terms."""
-        totals, failure, spread, penalty = sums.split([COSTS, 1, 1, 1], dim=-1)
-        log_spread = spread[..., 0] / totals[..., 0].detach().clamp(min=1)
-        return cls(totals, -failure[..., 0], log_spread.exp(), penalty[..., 0] / rows)
-
-    def __getitem__(self, chosen: slice) -> "Prediction":
-        return Prediction(**{name: tensor[chosen] for name, tensor in vars(self).items()})
 
 
 def relation_matrix(graph: Graph) -> Tensor:
@@ -85,13 +65,11 @@ class Recall(nn.Module):
         return recalled
 
 
-class Stage(nn.Module):
-    bound: Tensor  # no log correction is larger
+class Stage(Readout):
     seed_costs: Tensor  # added to every row's costs, so that a correction can raise a zero
-    interval: Tensor  # log half-width of the 80% interval: [0] * spread, plus [1] if extrapolated
 
     def __init__(self, config: Config) -> None:
-        super().__init__()
+        super().__init__(bound=6.0)
         self.config = config
         self.context = nn.Linear(3 * config.encoder_width, config.width)
         self.recall = Recall(config) if config.recall else None
@@ -99,21 +77,12 @@ class Stage(nn.Module):
         self.input = nn.Linear(len(config.features), config.width)
         self.layers = nn.ModuleList(DesignLayer(config) for _ in range(config.layers))
         self.readout = nn.Linear(config.width, OUTPUTS)
-        self.register_buffer("bound", torch.tensor([6.0]))
         self.register_buffer("seed_costs", torch.tensor([0.0, 16.0, 16.0, 0.0, 0.0625]))
-        self.register_buffer("interval", torch.tensor([1.6, 0.4]))
         with torch.no_grad():
             for zeroed in (self.context.weight, self.readout.weight, self.readout.bias):
                 zeroed.zero_()
             self.readout.bias[FAILURE] = -6.0
             self.readout.bias[SPREAD] = -1.0
-
-    @torch.no_grad()
-    def calibrate(self, power: float, width: float) -> None:
-        """After training: raises spreads to a power, and makes the interval a multiple of them."""
-        self.readout.weight[SPREAD] *= power
-        self.readout.bias[SPREAD] *= power
-        self.interval[0] = width
 
     def fold(self, fixed: Tensor, encoded: Tensor | None) -> Tensor:
         """What all designs of a kernel share. None stands for encoders whose output is zero."""
@@ -144,7 +113,7 @@ class Stage(nn.Module):
             for layer, bias in zip(self.layers, biases, strict=True):
                 x = layer(x, bias)
         outputs = self.readout(normalise(x))
-        bounded = outputs * (1 + (outputs / self.bound).square()).rsqrt()
+        bounded = self.bounded(outputs)
         corrections, _, log_spread = bounded.split([COSTS, 1, 1], dim=-1)
         corrected = (costs + self.seed_costs) * corrections.exp()
         terms = [
