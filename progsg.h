@@ -184,7 +184,7 @@ typedef struct progsg_info {
     const char *device;
     const char *stand_in; /* the measured device that stands in for it; NULL if it is measured */
     double clock_ns;
-    int no_auto, unsafe_math; /* as applied: a generated Vitis space sets no_auto */
+    int no_auto, unsafe_math; /* as applied: most generated Vitis spaces set no_auto */
     progsg_area capacity;
     double size; /* points, before conditions rule any out */
     const progsg_note *notes;
@@ -19467,7 +19467,8 @@ PROGSG__FN progsg__clause progsg__clause_make(progsg__job *job, const char *key,
 
 enum {
     PROGSG__MOST_PIPELINED_COPIES = 4096, /* of an innermost body, under a Vitis pipeline */
-    PROGSG__MOST_SPLIT = 256              /* trips to unroll, or elements to split, completely */
+    PROGSG__MOST_SPLIT = 256,             /* trips to unroll, or elements to split, completely */
+    PROGSG__MOST_UNGOVERNED = 64          /* iterations that may lose their automatic pipeline */
 };
 
 /* What holds for a source loop at all of its call sites. */
@@ -19645,6 +19646,24 @@ static int progsg__generate_is_written(const progsg__region *loop) {
     return loop->loop->span.end && strcmp(loop->place.file->name, "<built-in>") != 0;
 }
 
+/* Whether pragmas decide every loop that matters. None can reach a memcpy, or a loop in a macro or
+ * a header, and only the tool's automatic pipelining speeds those up. */
+static int progsg__generate_governs_all(progsg__draft *draft) {
+    const progsg__facts *facts = draft->facts;
+    double *visits = PROGSG__TEMP(draft->job, double, facts->region_count), ungoverned = 0;
+    visits[0] = 1;
+    for (int32_t r = 1; r < facts->region_count; r++) {
+        const progsg__region *region = &facts->regions[r];
+        if (!progsg__generate_flattens(draft, region->parent))
+            visits[r] = visits[region->parent] * region->trips;
+        if (region->kind == PROGSG__REGION_LOOP && !draft->space->fixed.regions[r].dataflow &&
+            !draft->loop_owners[r][PROGSG__PARAMETER_PIPELINE] &&
+            !draft->loop_owners[r][PROGSG__PARAMETER_UNROLL])
+            ungoverned += visits[r];
+    }
+    return ungoverned <= (double)PROGSG__MOST_UNGOVERNED;
+}
+
 PROGSG__FN void progsg__generate(progsg__draft *draft) {
     const progsg__facts *facts = draft->facts;
     int loops = 0, arrays = 0;
@@ -19663,7 +19682,7 @@ PROGSG__FN void progsg__generate(progsg__draft *draft) {
         }
     }
     if (draft->space->target.flow != PROGSG__FLOW_VITIS) return;
-    draft->space->target.no_auto = 1;
+    draft->space->target.no_auto |= progsg__generate_governs_all(draft);
     const progsg__function **homes = progsg__generate_homes(draft);
     for (int32_t a = 0; a < facts->array_count; a++)
         arrays += progsg__generate_array(draft, a, arrays, homes);
@@ -20240,6 +20259,16 @@ static void progsg__tcl_other(progsg__draft *draft, progsg__tcl_reader *reader) 
                                words[0].text));
 }
 
+/* Vitis would stop at such a command, and passing over it would change the design. */
+static void progsg__tcl_check_case(progsg__job *job, const progsg__tcl_word *command) {
+    const char *name = command->text;
+    int is_read = progsg__value_spells(name, strlen(progsg__tcl_prefix), progsg__tcl_prefix) ||
+                  progsg__value_among(name, "set set_top");
+    for (const char *at = name; is_read && *at; at++)
+        if (*at != progsg__value_lower(*at))
+            progsg__fail(job, PROGSG_BAD_INPUT, &command->place, "write '%s' in lower case", name);
+}
+
 /* file must be in job->keep. */
 PROGSG__FN void progsg__tcl_read(progsg__draft *draft, const progsg__file *file) {
     progsg__tcl_reader reader = progsg__tcl_open(draft->job, file);
@@ -20247,6 +20276,7 @@ PROGSG__FN void progsg__tcl_read(progsg__draft *draft, const progsg__file *file)
     if (!strstr(file->text, progsg__tcl_prefix))
         progsg__draft_note(draft, whole, "the Tcl file has no set_directive_* command");
     while (progsg__tcl_read_command(&reader)) {
+        progsg__tcl_check_case(draft->job, reader.words);
         if (strncmp(reader.words[0].text, progsg__tcl_prefix, strlen(progsg__tcl_prefix)) == 0)
             progsg__tcl_directive(draft, &reader);
         else
@@ -29533,12 +29563,24 @@ PROGSG__FN int progsg__same_clock(double a, double b) {
     return fabs(a - b) <= 0.006; /* reports round a period to two decimals */
 }
 
+/* Unknown members are ignored, so a known one in another case is refused. */
+static const progsg__json *progsg__record_find(progsg__job *job, const progsg__json *object,
+                                               const char *name) {
+    const progsg__json *member = progsg__json_member(object, name);
+    if (member || !object) return member;
+    for (member = object->first; member; member = member->next)
+        if (member->key && progsg__value_spells(name, strlen(name), member->key))
+            progsg__fail(job, PROGSG_BAD_INPUT, &member->key_place, "write \"%s\" as \"%s\"",
+                         member->key, name);
+    return NULL;
+}
+
 /* An absent member is NULL. */
 PROGSG__FN const progsg__json *progsg__record_member(progsg__job *job, const progsg__json *object,
                                                      const char *name, progsg__json_kind kind) {
     static const char *const kinds[] = {"null",     "true or false", "a number from 0 to 1e18",
                                         "a string", "a list",        "an object"};
-    const progsg__json *member = progsg__json_member(object, name);
+    const progsg__json *member = progsg__record_find(job, object, name);
     if (!member || member->kind == PROGSG__JSON_NULL) return NULL;
     if (member->kind != kind || member->number < 0 || member->number >= PROGSG__MAX_MEASURE)
         progsg__fail(job, PROGSG_BAD_INPUT, &member->place, "\"%s\" must be %s", name, kinds[kind]);
@@ -29625,7 +29667,7 @@ static progsg__record progsg__record_read(progsg__job *job, const progsg_space *
                      "this measurement has format %.0f, and this library reads format %d; use the "
                      "progsg that wrote it",
                      format->number, (int)PROGSG__RECORD_FORMAT);
-    if (!progsg__json_member(source, "perf"))
+    if (!progsg__record_find(job, source, "perf"))
         progsg__fail(job, PROGSG_BAD_INPUT, &source->key_place,
                      "a measurement is a design key with an object that has \"perf\" and "
                      "\"res_util\", as `progsg import` writes it");
@@ -29647,9 +29689,9 @@ static progsg__record progsg__record_read(progsg__job *job, const progsg_space *
 }
 
 /* AutoDSE's first level only transforms the source: passing it says nothing of synthesis. */
-static int progsg__record_is_unsynthesized(const progsg__record *record) {
-    const progsg__json *valid = progsg__json_member(record->source, "valid");
-    const progsg__json *status = progsg__json_member(record->source, "status");
+static int progsg__record_is_unsynthesized(progsg__job *job, const progsg__record *record) {
+    const progsg__json *valid = progsg__record_find(job, record->source, "valid");
+    const progsg__json *status = progsg__record_find(job, record->source, "status");
     return record->outcome == PROGSG_RUN_FAILED && strncmp(record->source->key, "lv1:", 4) == 0 &&
            ((valid && valid->number != 0) ||
             (status && status->text && progsg__value_among(status->text, "pass")));
@@ -29690,7 +29732,7 @@ PROGSG__FN progsg__records progsg__records_read(progsg__job *job, const progsg_s
     for (const progsg__json *source = root ? root->first : NULL; source; source = source->next) {
         progsg__record read = progsg__record_read(job, space, source);
         int32_t *point = progsg__record_point(job, space, source->key, &source->key_place);
-        if (progsg__record_is_unsynthesized(&read)) continue;
+        if (progsg__record_is_unsynthesized(job, &read)) continue;
         progsg__record *record = progsg__records_add(&records, point);
         read.point = record->point;
         read.hash = record->hash;

@@ -124,6 +124,16 @@ static void progsg__tcl_other(progsg__draft *draft, progsg__tcl_reader *reader) 
                                words[0].text));
 }
 
+/* Vitis would stop at such a command, and passing over it would change the design. */
+static void progsg__tcl_check_case(progsg__job *job, const progsg__tcl_word *command) {
+    const char *name = command->text;
+    int is_read = progsg__value_spells(name, strlen(progsg__tcl_prefix), progsg__tcl_prefix) ||
+                  progsg__value_among(name, "set set_top");
+    for (const char *at = name; is_read && *at; at++)
+        if (*at != progsg__value_lower(*at))
+            progsg__fail(job, PROGSG_BAD_INPUT, &command->place, "write '%s' in lower case", name);
+}
+
 /* file must be in job->keep. */
 PROGSG__FN void progsg__tcl_read(progsg__draft *draft, const progsg__file *file) {
     progsg__tcl_reader reader = progsg__tcl_open(draft->job, file);
@@ -131,6 +141,7 @@ PROGSG__FN void progsg__tcl_read(progsg__draft *draft, const progsg__file *file)
     if (!strstr(file->text, progsg__tcl_prefix))
         progsg__draft_note(draft, whole, "the Tcl file has no set_directive_* command");
     while (progsg__tcl_read_command(&reader)) {
+        progsg__tcl_check_case(draft->job, reader.words);
         if (strncmp(reader.words[0].text, progsg__tcl_prefix, strlen(progsg__tcl_prefix)) == 0)
             progsg__tcl_directive(draft, &reader);
         else

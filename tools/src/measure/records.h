@@ -107,12 +107,24 @@ PROGSG__FN int progsg__same_clock(double a, double b) {
     return fabs(a - b) <= 0.006; /* reports round a period to two decimals */
 }
 
+/* Unknown members are ignored, so a known one in another case is refused. */
+static const progsg__json *progsg__record_find(progsg__job *job, const progsg__json *object,
+                                               const char *name) {
+    const progsg__json *member = progsg__json_member(object, name);
+    if (member || !object) return member;
+    for (member = object->first; member; member = member->next)
+        if (member->key && progsg__value_spells(name, strlen(name), member->key))
+            progsg__fail(job, PROGSG_BAD_INPUT, &member->key_place, "write \"%s\" as \"%s\"",
+                         member->key, name);
+    return NULL;
+}
+
 /* An absent member is NULL. */
 PROGSG__FN const progsg__json *progsg__record_member(progsg__job *job, const progsg__json *object,
                                                      const char *name, progsg__json_kind kind) {
     static const char *const kinds[] = {"null",     "true or false", "a number from 0 to 1e18",
                                         "a string", "a list",        "an object"};
-    const progsg__json *member = progsg__json_member(object, name);
+    const progsg__json *member = progsg__record_find(job, object, name);
     if (!member || member->kind == PROGSG__JSON_NULL) return NULL;
     if (member->kind != kind || member->number < 0 || member->number >= PROGSG__MAX_MEASURE)
         progsg__fail(job, PROGSG_BAD_INPUT, &member->place, "\"%s\" must be %s", name, kinds[kind]);
@@ -199,7 +211,7 @@ static progsg__record progsg__record_read(progsg__job *job, const progsg_space *
                      "this measurement has format %.0f, and this library reads format %d; use the "
                      "progsg that wrote it",
                      format->number, (int)PROGSG__RECORD_FORMAT);
-    if (!progsg__json_member(source, "perf"))
+    if (!progsg__record_find(job, source, "perf"))
         progsg__fail(job, PROGSG_BAD_INPUT, &source->key_place,
                      "a measurement is a design key with an object that has \"perf\" and "
                      "\"res_util\", as `progsg import` writes it");
@@ -221,9 +233,9 @@ static progsg__record progsg__record_read(progsg__job *job, const progsg_space *
 }
 
 /* AutoDSE's first level only transforms the source: passing it says nothing of synthesis. */
-static int progsg__record_is_unsynthesized(const progsg__record *record) {
-    const progsg__json *valid = progsg__json_member(record->source, "valid");
-    const progsg__json *status = progsg__json_member(record->source, "status");
+static int progsg__record_is_unsynthesized(progsg__job *job, const progsg__record *record) {
+    const progsg__json *valid = progsg__record_find(job, record->source, "valid");
+    const progsg__json *status = progsg__record_find(job, record->source, "status");
     return record->outcome == PROGSG_RUN_FAILED && strncmp(record->source->key, "lv1:", 4) == 0 &&
            ((valid && valid->number != 0) ||
             (status && status->text && progsg__value_among(status->text, "pass")));
@@ -264,7 +276,7 @@ PROGSG__FN progsg__records progsg__records_read(progsg__job *job, const progsg_s
     for (const progsg__json *source = root ? root->first : NULL; source; source = source->next) {
         progsg__record read = progsg__record_read(job, space, source);
         int32_t *point = progsg__record_point(job, space, source->key, &source->key_place);
-        if (progsg__record_is_unsynthesized(&read)) continue;
+        if (progsg__record_is_unsynthesized(job, &read)) continue;
         progsg__record *record = progsg__records_add(&records, point);
         read.point = record->point;
         read.hash = record->hash;
