@@ -10,6 +10,7 @@
 #include <stdlib.h>
 
 #define WEIGHTS "../weights/progsg-fast.bin"
+#define PAPER_WEIGHTS "../weights/morph-paper.bin"
 
 enum { MOST_PARAMETERS = 64 };
 
@@ -36,6 +37,27 @@ static inline void close_handles(handles *made) {
     progsg_estimator_free(made->estimator);
     progsg_space_free(made->space);
     progsg_kernel_free(made->kernel);
+}
+
+/* The caller frees data, which has a terminator. A file that cannot be read ends the program. */
+static inline progsg_text read_whole(const char *path) {
+    FILE *file = fopen(path, "rb");
+    if (!file || fseek(file, 0, SEEK_END) != 0) {
+        perror(path);
+        exit(1);
+    }
+    size_t size = (size_t)ftell(file);
+    char *data = (char *)calloc(size + 1, 1);
+    rewind(file);
+    progsg_text text = {data, fread(data, 1, size, file), path};
+    fclose(file);
+    return text;
+}
+
+static inline void check_estimate(const progsg_estimate *e) {
+    CHECK(e->cycles_low <= e->cycles && e->cycles <= e->cycles_high && e->cycles_high < 1e300);
+    CHECK(e->cycles >= 0 && e->p_valid >= 0 && e->p_valid <= 1);
+    CHECK(e->area.lut >= 0 && e->area.ff >= 0 && e->area.dsp >= 0 && e->area.bram >= 0);
 }
 
 static inline int same_estimate(const progsg_estimate *a, const progsg_estimate *b) {

@@ -4,9 +4,9 @@
 #define SHIFTED_H
 
 #include "handles.h"
+#include "seal.h"
 
 #include "../tools/src/base/file.h"
-#include "../tools/src/nn/blob.h"
 
 enum { OUT_CYCLES, OUT_LUT, OUT_FAILURE = 5 };
 
@@ -34,8 +34,7 @@ static inline void shift_output(progsg__job *job, void *context) {
     float value;
     progsg__tensor_half(bias, request->output, &value);
     put_half(bytes + (bias->data - bytes) + 2 * request->output, value + request->amount);
-    uint32_t checksum = progsg__blob_checksum(bytes, size);
-    for (int i = 0; i < 4; i++) bytes[PROGSG__BLOB_AT_CHECKSUM + i] = (uint8_t)(checksum >> 8 * i);
+    seal(bytes, size);
     request->model = progsg_model_load(bytes, size, NULL, NULL);
 }
 

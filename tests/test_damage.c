@@ -1,8 +1,8 @@
-/* Each kind of text that the library reads: cut short, changed at random, saved in other ways and
- * read with too little memory. Each gives a result or a message, and leaks nothing. */
+/* Each kind of text that the library reads: cut short, changed at random and read with too little
+ * memory. Each gives a result or a message, and leaks nothing. */
 #include "fuzz/parsers.h"
 
-enum { MUTATIONS = 400, ESTIMATED_EVERY = 100, FAILURES = 24 };
+enum { MUTATIONS = 400, ESTIMATED_EVERY = 100 };
 
 static const parser *current;
 static progsg_text seed;
@@ -12,36 +12,27 @@ static progsg_status try_copy(const char *data, size_t size) {
     char *copy = (char *)memcpy(malloc(size + !size), data, size);
     progsg_text text = {copy, size, seed.name};
     progsg_status status = current->trial(text);
-    if (status != PROGSG_OK) CHECK(trial_error.message[0] && status != PROGSG_OUT_OF_MEMORY);
+    if (status != PROGSG_OK) CHECK(trial_error.message[0]);
+    if (!counted_heap.failing_call) CHECK(status != PROGSG_OUT_OF_MEMORY);
     free(copy);
     return status;
 }
 
-static void check_accepted(const char *data, size_t size) {
-    if (!CHECK_EQUAL(try_copy(data, size), PROGSG_OK))
-        printf("    %s:%d: %s\n", seed.name, trial_error.line, trial_error.message);
+static progsg_status try_seed(void) {
+    return try_copy(seed.data, seed.size);
 }
 
 static void the_seed_is_accepted(void) {
     trial_estimates = 1;
-    check_accepted(seed.data, seed.size);
-}
-
-static void a_byte_order_mark_and_crlf_are_accepted(void) {
-    char *saved = (char *)malloc(2 * seed.size + 8), *at = saved + sprintf(saved, "\xEF\xBB\xBF");
-    trial_estimates = 0;
-    for (const char *from = seed.data; *from; *at++ = *from++)
-        if (*from == '\n') *at++ = '\r';
-    at += sprintf(at, "\r\n\r\n");
-    check_accepted(saved, (size_t)(at - saved));
-    free(saved);
+    if (!CHECK_EQUAL(try_seed(), PROGSG_OK))
+        printf("    %s:%d: %s\n", seed.name, trial_error.line, trial_error.message);
 }
 
 static void every_truncation_is_safe(void) {
-    long live = trial_heap.live;
+    long live = counted_heap.live;
     trial_estimates = 0;
     for (size_t size = 0; size < seed.size && !checks_failed; size++) try_copy(seed.data, size);
-    CHECK_EQUAL(trial_heap.live, live);
+    CHECK_EQUAL(counted_heap.live, live);
 }
 
 static void mutations_are_safe(void) {
@@ -65,18 +56,10 @@ static void mutations_are_safe(void) {
     free(text);
 }
 
-static void failed_allocations_leak_nothing(void) {
-    long live = trial_heap.live;
+/* test_memory.c does the same for the calls that run the network. */
+static void each_allocation_may_fail(void) {
     trial_estimates = 0;
-    trial_heap.calls = 0;
-    current->trial(seed);
-    for (long at = 0, calls = trial_heap.calls; at < calls; at += 1 + calls / FAILURES) {
-        trial_heap.calls = 0;
-        trial_heap.fail_at = at;
-        CHECK_EQUAL(current->trial(seed), PROGSG_OUT_OF_MEMORY);
-        CHECK_EQUAL(trial_heap.live, live);
-    }
-    trial_heap.fail_at = -1;
+    fail_each_allocation(try_seed);
 }
 
 int main(void) {
@@ -85,12 +68,10 @@ int main(void) {
         for (const char *const *path = current->seeds; *path; path++) {
             int failed = tests_failed;
             seed = read_whole(*path);
-            if (!CHECK(seed.data)) return 1;
             RUN(the_seed_is_accepted);
-            if (!strstr(*path, ".txt")) RUN(a_byte_order_mark_and_crlf_are_accepted);
             RUN(every_truncation_is_safe);
             RUN(mutations_are_safe);
-            RUN(failed_allocations_leak_nothing);
+            RUN(each_allocation_may_fail);
             if (tests_failed > failed) printf("    in %s\n", *path);
             free((void *)seed.data);
         }

@@ -3,15 +3,12 @@
 #include "parsers.h"
 
 #include "../../tools/convert/export.h"
+#include "../seal.h"
 
 static progsg_text shipped;
 
-/* Puts the size and checksum right, so that the checks behind them are reached. */
 static progsg_status try_sealed(uint8_t *blob, size_t size) {
-    if (size >= PROGSG__BLOB_HEADER) {
-        export_u32(blob + PROGSG__BLOB_AT_SIZE, size);
-        export_u32(blob + PROGSG__BLOB_AT_CHECKSUM, progsg__blob_checksum(blob, size));
-    }
+    if (size >= PROGSG__BLOB_HEADER) seal(blob, size);
     progsg_model *kept = trial_model;
     trial_model = progsg_model_load(blob, size, NULL, &trial_error);
     if (trial_model) {

@@ -9,8 +9,6 @@
 
 enum { TRIAL_TEXT = 1 << 20, TRIAL_POINT = 4096 };
 
-static test_heap trial_heap = {0, -1, 0, 0};
-static const progsg_allocator trial_allocator = {heap_alloc, heap_release, &trial_heap};
 static progsg_model *trial_model;
 static handles merlin, vitis; /* examples/beamform.c and examples/filter_bank.c */
 static const char labelled_source[] = "static int twice(int x) { return 2 * x; }\n"
@@ -24,24 +22,6 @@ static const char labelled_source[] = "static int twice(int x) { return 2 * x; }
 static progsg_error trial_error;
 static int trial_estimates = 1; /* zero: a trial leaves out the network, which takes longest */
 static char trial_text[TRIAL_TEXT];
-
-/* The caller frees data. It has a terminator, and is NULL if the file cannot be read. */
-static inline progsg_text read_whole(const char *path) {
-    progsg_text text = {NULL, 0, path};
-    FILE *file = fopen(path, "rb");
-    if (!file) return text;
-    char *data = (char *)calloc(TRIAL_TEXT, 1);
-    text.size = fread(data, 1, TRIAL_TEXT - 1, file);
-    text.data = data;
-    fclose(file);
-    return text;
-}
-
-static inline void check_estimate(const progsg_estimate *e) {
-    CHECK(e->cycles_low <= e->cycles && e->cycles <= e->cycles_high && e->cycles_high < 1e300);
-    CHECK(e->cycles >= 0 && e->p_valid >= 0 && e->p_valid <= 1);
-    CHECK(e->area.lut >= 0 && e->area.ff >= 0 && e->area.dsp >= 0 && e->area.bram >= 0);
-}
 
 static inline int try_point(const progsg_space *space, const int32_t *point) {
     int32_t again[TRIAL_POINT];
@@ -89,7 +69,7 @@ static inline progsg_status try_space(const progsg_kernel *kernel,
 static inline progsg_status try_source(progsg_text text) {
     progsg_parse_options parsing = {0};
     progsg_space_options choices = {0};
-    parsing.allocator = trial_allocator;
+    parsing.allocator = counted_allocator;
     parsing.name =
         text.size > 4 && text.data[*text.data == '\xEF' ? 4 : 1] == '/' ? "k.cpp" : "k.c";
     parsing.assume_trips = 100;
@@ -110,7 +90,7 @@ static inline progsg_status try_config(progsg_text text) {
 
 static inline progsg_status try_labelled(progsg_parse_options parsing,
                                          const progsg_space_options *choices) {
-    parsing.allocator = trial_allocator;
+    parsing.allocator = counted_allocator;
     progsg_kernel *kernel =
         progsg_parse(labelled_source, sizeof labelled_source - 1, &parsing, &trial_error);
     if (kernel) try_space(kernel, choices);
@@ -199,7 +179,7 @@ static inline progsg_status try_design(progsg_text text) {
 
 static inline progsg_status try_baseline(progsg_text text) {
     progsg_file file = {text.name, text.data, text.size};
-    progsg_baseline *baseline = progsg_baseline_read(&file, &trial_allocator, &trial_error);
+    progsg_baseline *baseline = progsg_baseline_read(&file, &counted_allocator, &trial_error);
     if (!baseline) return trial_error.status;
     progsg_file written = {"written", trial_text, 0};
     written.size = progsg_baseline_write(baseline, trial_text, TRIAL_TEXT);
@@ -242,7 +222,7 @@ static const parser parsers[] = {
 static inline handles open_example(const char *path) {
     progsg_parse_options parsing = {0};
     progsg_text text = read_whole(path);
-    parsing.allocator = trial_allocator;
+    parsing.allocator = counted_allocator;
     handles made = open_handles(trial_model, text.data, &parsing, NULL);
     free((void *)text.data);
     return made;

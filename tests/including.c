@@ -1,0 +1,2 @@
+/* A kernel in a header, for tests that read both from disk. */
+#include "../examples/filter_bank.c"
