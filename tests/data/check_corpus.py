@@ -9,6 +9,7 @@ import re
 import sys
 from pathlib import Path
 
+import checks
 import numpy as np
 
 sys.path.insert(0, str(Path(__file__).resolve().parents[2] / "tools" / "train"))
@@ -88,18 +89,11 @@ def gnosis_binding(data, groups):
 
 def main(data):
     groups = corpus.load(data)
-    checks = (
-        counts(groups),
-        harp_figures(data, groups),
-        builds(groups),
-        gnosis_binding(data, groups),
-    )
-    failed = False
-    for ok, message in (result for check in checks for result in check):
-        print("ok    " if ok else "NOT OK", message)
-        failed |= not ok
-    return failed
+    yield from counts(groups)
+    yield from harp_figures(data, groups)
+    yield from builds(groups)
+    yield from gnosis_binding(data, groups)
 
 
 if __name__ == "__main__":
-    sys.exit(main(Path(sys.argv[1])) if len(sys.argv) == 2 else __doc__)
+    checks.run(main, __doc__)

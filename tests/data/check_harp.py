@@ -10,6 +10,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from xml.etree import ElementTree
 
+import checks
 import numpy as np
 
 sys.path.insert(0, str(Path(__file__).resolve().parents[2] / "tools" / "train"))
@@ -112,22 +113,18 @@ def agree(ours, theirs):
 
 def main(data):
     paths = sorted((data / "hlsyn" / "graphs").glob("*.gexf.gz"))
-    compared, wrong = [], 0
+    compared = []
     for path in paths:
         kernel = path.name.removesuffix(".gexf.gz")
         ours, theirs = our_loops(hlsyn.source(data, "v21", kernel)), harp_loops(path)
         compared += theirs
         if len(ours) != len(theirs) or not all(map(agree, ours, theirs)):
-            print(f"{kernel} differs\n  ours   {ours}\n  HARP's {theirs}")
-            wrong += 1
-    print(
-        f"{len(paths)} kernels, {len(compared)} loops,",
-        f"{sum(loop.trips is not None for loop in compared)} constant trip counts and",
-        f"{sum(len(loop.placeholders) for loop in compared)} pragmas compared;",
-        f"{wrong} kernels differ",
-    )
-    return wrong > 0 or not paths
+            yield False, f"{kernel} differs\n  ours   {ours}\n  HARP's {theirs}"
+    trips = sum(loop.trips is not None for loop in compared)
+    pragmas = sum(len(loop.placeholders) for loop in compared)
+    counts = f"{len(compared)} loops, {trips} constant trip counts and {pragmas} pragmas"
+    yield bool(paths), f"{len(paths)} kernels: {counts} compared"
 
 
 if __name__ == "__main__":
-    sys.exit(main(Path(sys.argv[1])) if len(sys.argv) == 2 else __doc__)
+    checks.run(main, __doc__)

@@ -10,6 +10,8 @@ import json
 import sys
 from pathlib import Path
 
+import checks
+
 sys.path.insert(0, str(Path(__file__).resolve().parents[2] / "tools" / "train"))
 from bridge import progsg
 from data import hlsyn
@@ -19,9 +21,7 @@ def definition(space):
     """The space's parameters, as it exports them."""
     size, pointer = ctypes.c_size_t, ctypes.c_void_p
     write = progsg.function("progsg_space_config", size, pointer, pointer, size)
-    text = ctypes.create_string_buffer(write(space.address, None, 0) + 1)
-    write(space.address, text, len(text))
-    return json.loads(text.value)["design-space.definition"]
+    return json.loads(progsg._written(write, space.address))["design-space.definition"]
 
 
 def options(parameters):
@@ -39,7 +39,7 @@ def configs(data):
     paths = sorted((data / "hlsyn" / "sources").glob("*_kernel.c"))
     alike = total = 0
     for name in (path.name.removesuffix("_kernel.c") for path in paths):
-        path = data / "hlsyn" / "configs" / f"{name}_ds_config.json"
+        path = hlsyn.config(data, name)
         published = options(json.loads(path.read_text())["design-space.definition"])
         with kernel_of(data, "v21", name) as kernel:
             if options(definition(progsg.Space(kernel, config=path))) != published:
@@ -64,13 +64,10 @@ def keys(data, data_set):
 
 
 def main(data):
-    failed = False
-    for check in (configs(data), *(keys(data, data_set) for data_set in hlsyn.SETTINGS)):
-        for ok, message in check:
-            print("ok    " if ok else "NOT OK", message)
-            failed |= not ok
-    return failed
+    yield from configs(data)
+    for data_set in hlsyn.SETTINGS:
+        yield from keys(data, data_set)
 
 
 if __name__ == "__main__":
-    sys.exit(main(Path(sys.argv[1])) if len(sys.argv) == 2 else __doc__)
+    checks.run(main, __doc__)

@@ -7,9 +7,10 @@ check_tokens.py DATA
 import csv
 import re
 import subprocess
-import sys
 import tempfile
 from pathlib import Path
+
+import checks
 
 TOKEN = re.compile(
     r"""\.?\d(?:[eEpP][+-]|[\w.])*|\w+|"(?:\\.|[^"\\])*"|'(?:\\.|[^'\\])*'"""
@@ -45,7 +46,7 @@ def main(data):
     with (data / "gnosis/ApplicationInformation.csv").open() as file:
         tops = {row["app_name"]: row["top_level_function"] for row in csv.DictReader(file)}
     sources = [source for pattern in PATTERNS for source in sorted(data.glob(pattern))]
-    tokens = wrong = named = 0
+    tokens = named = 0
     with tempfile.TemporaryDirectory() as scratch:
         show = Path(scratch) / "show"
         output("cc", "-o", show, Path(__file__).resolve().parents[1] / "show_syntax.c", "-lm")
@@ -53,16 +54,13 @@ def main(data):
             theirs = compiler_tokens(source, Path(scratch) / "include")
             tokens += len(theirs)
             if " ".join(theirs) != output(show, "lexemes", source).strip():
-                wrong += 1
-                print(f"{source}: the tokens differ")
+                yield False, f"{source}: the tokens differ"
             top = output(show, "tree", source).partition("(")[0]
             named += source.parent.name in tops
             if top != tops.get(source.parent.name, top):
-                wrong += 1
-                print(f"{source}: the top function is {tops[source.parent.name]}, not {top}")
-    print(f"{len(sources)} kernels, {tokens} tokens, {named} named top functions: {wrong} differ")
-    return int(wrong > 0 or not sources)
+                yield False, f"{source}: the top function is {tops[source.parent.name]}, not {top}"
+    yield bool(sources), f"{len(sources)} kernels: {tokens} tokens, {named} top functions compared"
 
 
 if __name__ == "__main__":
-    sys.exit(main(Path(sys.argv[1])))
+    checks.run(main, __doc__)

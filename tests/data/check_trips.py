@@ -8,6 +8,8 @@ import re
 import sys
 from pathlib import Path
 
+import checks
+
 sys.path.insert(0, str(Path(__file__).resolve().parents[2] / "tools" / "train"))
 from bridge import exports, progsg
 from data import corpus, gnosis
@@ -67,14 +69,14 @@ def merlin_claims(source):
 
 
 def main(data):
-    seen, wrong, compared = set(), [], {"gnosis": 0, "sisyphus": 0}
+    seen, compared = set(), {"gnosis": 0, "sisyphus": 0}
     for group in corpus.load(data):
         for source in (source for source in group.sources if source.path not in seen):
             seen.add(source.path)
             try:
                 found = loops(source, group.setting)
             except progsg.Error as error:
-                wrong.append(str(error))
+                yield False, str(error)
                 continue
             claims = ()
             if group.data_set == "gnosis":
@@ -84,12 +86,9 @@ def main(data):
             for line, trips in claims:
                 compared[group.data_set] += 1
                 if found.get(line) != {trips}:
-                    wrong.append(f"{source.path}:{line}: {found.get(line)} trips, not {trips}")
-    for message in wrong:
-        print("NOT OK", message)
-    print(f"{len(seen)} files; loops compared: {compared}; {len(wrong)} wrong")
-    return bool(wrong) or not all(compared.values())
+                    yield False, f"{source.path}:{line}: {found.get(line)} trips, not {trips}"
+    yield all(compared.values()), f"{len(seen)} files; loops compared: {compared}"
 
 
 if __name__ == "__main__":
-    sys.exit(main(Path(sys.argv[1])) if len(sys.argv) == 2 else __doc__)
+    checks.run(main, __doc__)
