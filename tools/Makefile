@@ -4,6 +4,7 @@
 #   make library            build/libprogsg.so, for Python and the trainer
 #   make bench              all that bench/bench.py needs
 #   make install PREFIX=DIR
+#   make install-python     progsg.py with its library and weights, in PREFIX/lib/progsg
 #   make dist               build/progsg-VERSION.tar.gz
 #   make OPENMP=            builds without OpenMP
 include flags.mk
@@ -51,7 +52,7 @@ header: $(BUILD)/pack
 
 library: $(BUILD)/libprogsg.so
 
-$(BUILD)/libprogsg.so: python/library.c $(wildcard train/bridge/*.c) bench/exports.c $(PARTS)
+$(BUILD)/libprogsg.so: python/library.c $(wildcard */exports.c train/bridge/*.c) $(PARTS)
 	@mkdir -p $(@D)
 	$(COMPILE) $(OPENMP) -shared -fPIC $(LDFLAGS) -o $@ $< -lm
 
@@ -68,6 +69,10 @@ install: all
 	install -m 644 ../LICENSE $(wildcard ../weights/*.bin ../weights/*.md) \
 		"$(DESTDIR)$(PREFIX)/share/progsg"
 
+install-python: $(BUILD)/libprogsg.so
+	mkdir -p "$(DESTDIR)$(PREFIX)/lib/progsg"
+	install -m 644 python/progsg.py $< $(WEIGHTS) ../LICENSE "$(DESTDIR)$(PREFIX)/lib/progsg"
+
 dist:
 	@mkdir -p $(BUILD)
 	git -C .. archive --format=tar.gz --prefix=progsg-$(VERSION)/ \
@@ -76,5 +81,5 @@ dist:
 clean:
 	rm -rf $(BUILD)
 
-.PHONY: all header library bench install dist clean
+.PHONY: all header library bench install install-python dist clean
 .DELETE_ON_ERROR:

@@ -1,5 +1,5 @@
-"""evaluate.py, audit.py and the search in two levels, on a small data set whose labels are the
-shipped model's own estimates. They need `make -C tools all library`."""
+"""evaluate.py, audit.py, fit_traits.py and the search in two levels, on a small data set whose
+labels are the shipped model's own estimates. They need `make -C tools all library`."""
 
 import contextlib
 import gzip
@@ -17,6 +17,8 @@ from safetensors import safe_open
 from safetensors.numpy import load_file, save_file
 
 sys.path.insert(0, str(Path(__file__).resolve().parents[2] / "tools" / "train"))
+import subprocess
+
 import audit
 import evaluate
 from bridge import progsg
@@ -123,6 +125,19 @@ class Evaluation(unittest.TestCase):
         self.assertEqual(sorted(os.listdir("plots")), names)
         for name in names:
             self.assertEqual(Path("plots", name).read_bytes()[:4], b"\x89PNG")
+
+
+class Traits(unittest.TestCase):
+    def test_fitting_builds_the_rules_and_lowers_their_error(self):
+        """It replaces the library, and so needs an interpreter of its own."""
+        program = (
+            "import fit_traits as f; f.corpus.CACHE = f.Path('cache'); "
+            "f.fit_traits(f.read_arguments('data --sets v21 --traits burst_cycles'.split()))"
+        )
+        environment = {**os.environ, "PYTHONPATH": str(ROOT / "tools" / "train")}
+        lines = subprocess.check_output([sys.executable, "-c", program], env=environment, text=True)
+        errors = [float(line.split()[0]) for line in lines.splitlines()]
+        self.assertLess(errors[-1], errors[0])
 
 
 class Search(unittest.TestCase):

@@ -5,17 +5,22 @@ import gc
 import json
 import os
 import pickle
+import shutil
+import signal
 import subprocess
 import sys
 import tempfile
 import unittest
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
+from unittest import mock
+
+import numpy as np
+
+sys.path.insert(0, str(Path(__file__).resolve().parents[2] / "tools" / "python"))
+import progsg
 
 TOOLS = Path(__file__).resolve().parents[2] / "tools"
-sys.path.insert(0, str(TOOLS / "python"))
-import progsg  # noqa: E402
-
 SCALE = """\
 #pragma ACCEL kernel
 void scale(float rows[96][128], float gain[96]) {
@@ -30,6 +35,21 @@ void scale(float rows[96][128], float gain[96]) {
 
 def scale_space():
     return progsg.Space(progsg.Kernel("scale.c", text=SCALE))
+
+
+def wide_estimator():
+    loops = "".join(f"for (int i = 0; i < 64; i++) a[{n}][i] *= 3;\n" for n in range(8))
+    kernel = progsg.Kernel("wide.c", text=f"void wide(float a[8][64]) {{\n{loops}}}")
+    return progsg.Estimator(progsg.Model(), progsg.Space(kernel, generate=True), threads=1)
+
+
+def run_python(program, folder=TOOLS / "python", **environment):
+    """In an interpreter of its own, without NumPy."""
+    command = [sys.executable, "-S", "-c", f"import progsg\n{program}"]
+    environment = {**os.environ, **environment}
+    return subprocess.run(
+        command, cwd=folder, env=environment, text=True, capture_output=True, timeout=60
+    )
 
 
 def loop_magnitudes(kernel):
@@ -73,15 +93,24 @@ class Layout(unittest.TestCase):
         result = subprocess.run(command, input=program, text=True, capture_output=True)
         self.assertEqual((result.returncode, result.stderr), (0, ""))
 
+
+class Installation(unittest.TestCase):
     def test_a_missing_library_says_how_to_build_it(self):
-        result = subprocess.run(
-            [sys.executable, "-c", "import progsg; progsg.Model()"],
-            cwd=TOOLS / "python",
-            env={**os.environ, "PROGSG_LIBRARY": "absent.so"},
-            text=True,
-            capture_output=True,
-        )
+        result = run_python("progsg.Model()", PROGSG_LIBRARY="absent.so")
         self.assertIn("no library at 'absent.so'; build it with", result.stderr)
+
+    def test_a_library_of_another_version_is_refused(self):
+        result = run_python("Later = progsg._structure(field=progsg.c_int); progsg.Model()")
+        self.assertIn("is of another version", result.stderr)
+
+    def test_the_installed_folder_works_anywhere(self):
+        library = Path(progsg._library()._name)
+        with tempfile.TemporaryDirectory() as name:
+            words = f"BUILD={library.parent}", f"PREFIX={name}", "-o", library
+            subprocess.run(["make", "-s", "-C", TOOLS, "install-python", *words], check=True)
+            folder = shutil.move(Path(name, "lib", "progsg"), Path(name, "d\xe9j\xe0 vu"))
+            result = run_python("progsg.Model()", folder, PROGSG_LIBRARY="")
+        self.assertEqual((result.returncode, result.stderr), (0, ""))
 
 
 class Kernels(unittest.TestCase):
@@ -97,6 +126,17 @@ class Kernels(unittest.TestCase):
             options = {"include_dirs": [headers], "defines": {"K": 5}, "params": {"n": 51}}
             self.assertEqual(loop_magnitudes(progsg.Kernel(path, **options)), [0.5])
             self.assertEqual(loop_magnitudes(progsg.Kernel("k.c", text=text, **options)), [0.5])
+
+    def test_defines_mean_what_they_do_in_python(self):
+        text = "#if A && !B && C\nvoid f(int *a) { *a = 1; }\n#endif"
+        kernel = progsg.Kernel("k.c", text=text, defines={"A": True, "B": np.False_, "C": None})
+        self.assertEqual(progsg.Space(kernel).info()["top"], "f")
+
+    def test_a_header_that_cannot_be_read_is_not_passed_over(self):
+        with tempfile.TemporaryDirectory() as name:
+            Path(name, "round.h").symlink_to("round.h")
+            with self.assertRaisesRegex(progsg.Error, "cannot read .*round.h"):
+                progsg.Kernel(Path(name, "k.c"), text=f'#include "round.h"\n{SCALE}')
 
     def test_graph_formats(self):
         kernel = progsg.Kernel("scale.c", text=SCALE)
@@ -137,27 +177,6 @@ class Kernels(unittest.TestCase):
             [(note["is_assumption"], note["line"]) for note in info["notes"]], [(1, 2)]
         )
 
-    def test_closing_a_kernel_closes_its_space(self):
-        with progsg.Kernel("scale.c", text=SCALE) as kernel:
-            space = progsg.Space(kernel)
-        self.assertRaisesRegex(progsg.Error, "Space is closed", space.key)
-        self.assertRaisesRegex(progsg.Error, "Kernel is closed", progsg.Space, kernel)
-        space.close()
-
-    def test_collection_frees_borrowers_first(self):
-        kernel = progsg.Kernel("scale.c", text=SCALE)
-        kernel.cycle = space = progsg.Space(kernel)
-        freed = []
-
-        def watch(name, free):
-            return lambda address: (address and freed.append(name), free(address))
-
-        for name, owner in (("kernel", kernel._ownership), ("space", space._ownership)):
-            owner.free_function = watch(name, owner.free_function)
-        del kernel, space
-        gc.collect()
-        self.assertEqual(freed, ["space", "kernel"])
-
 
 class Estimates(unittest.TestCase):
     def setUp(self):
@@ -175,6 +194,53 @@ class Estimates(unittest.TestCase):
         self.assertTrue(all(e.cycles_low <= e.cycles <= e.cycles_high for e in batch))
         self.assertEqual(self.estimator.predict([]), [])
         self.assertRaises(TypeError, self.estimator.predict, "INNER-4")
+
+    def test_a_long_list_keeps_its_order(self):
+        designs = ["INNER-1", "INNER-2", "INNER-4"]
+        with mock.patch.object(progsg, "_BATCH", 2):
+            found = self.estimator.predict(designs * 3)
+        self.assertEqual(found, self.estimator.predict(designs) * 3)
+
+    def test_numpy_values_are_taken_as_pythons_are(self):
+        estimator = self.estimator
+        for designs in (
+            np.array(["INNER-4"]),
+            [{"INNER": np.int64(4)}],
+            [{"INNER": np.float32(4)}],
+        ):
+            self.assertEqual(estimator.predict(designs), estimator.predict(["INNER-4"]))
+        found = estimator.explore(keep=np.int8(2), exhaustive=np.True_, max_evaluations=1e3)
+        self.assertEqual(found, estimator.explore(keep=2, exhaustive=True, max_evaluations=1000))
+        estimator.learn({estimator.space.key(): {"perf": np.int64(5000)}})
+        self.assertEqual(estimator.predict()[0].cycles, 5000)
+
+    def test_no_number_is_changed_in_silence(self):
+        for options in (
+            {"keep": np.int64(2**32 + 1)},
+            {"keep": 2.5},
+            {"seed": -1},
+            {"max_seconds": np.nan},
+            {"budget": {"lut": np.nan}},
+            {"rerank": self.estimator, "candidates": 2**32},
+        ):
+            self.assertRaisesRegex(progsg.Error, "cannot be", self.estimator.explore, **options)
+
+    def test_wrong_types_never_reach_the_library(self):
+        estimator, space, model = self.estimator, self.estimator.space, progsg.Model()
+        for mistake in (
+            lambda: progsg.Estimator(space, model),
+            lambda: progsg.Estimator(model, space.kernel),
+            lambda: progsg.Space(model),
+            lambda: progsg.Space("scale.c"),
+            lambda: progsg.Kernel(None),
+            lambda: progsg.Kernel("k.c", text=[SCALE]),
+            lambda: progsg.Kernel("k.c", defines=["N=1"]),
+            lambda: estimator.predict([4]),
+            lambda: estimator.explore(rerank=model),
+            lambda: estimator.explore(keep="3"),
+            lambda: estimator.explore(budget={"lut": None}),
+        ):
+            self.assertRaisesRegex(TypeError, "expected", mistake)
 
     def test_explain(self):
         parts = self.estimator.explain("INNER-4")
@@ -211,11 +277,80 @@ class Estimates(unittest.TestCase):
         self.assertRaisesRegex(progsg.Error, "uram", self.estimator.explore, budget={"uram": 1})
 
     def test_progress_can_cancel_or_raise(self):
-        loops = "".join(f"for (int i = 0; i < 64; i++) a[{n}][i] *= 3;\n" for n in range(8))
-        kernel = progsg.Kernel("wide.c", text=f"void wide(float a[8][64]) {{\n{loops}}}")
-        estimator = progsg.Estimator(progsg.Model(), progsg.Space(kernel, generate=True))
+        estimator = wide_estimator()
         self.assertEqual(estimator.explore(progress=lambda *_: True).stop, "cancelled")
         self.assertRaises(ZeroDivisionError, estimator.explore, progress=lambda *_: 1 / 0)
+
+    def test_progress_cannot_use_the_estimator_that_searches(self):
+        estimator = wide_estimator()
+        for use in (estimator.predict, estimator.explore):
+            with self.assertRaisesRegex(progsg.Error, "its own search"):
+                estimator.explore(progress=lambda *_, use=use: use())
+
+    def test_an_interrupt_ends_a_search(self):
+        estimator, signals = wide_estimator(), [signal.SIGINT]
+        self.addCleanup(
+            signal.signal, signal.SIGINT, signal.signal(signal.SIGINT, signal.default_int_handler)
+        )
+        with self.assertRaises(KeyboardInterrupt):
+            estimator.explore(
+                exhaustive=True, progress=lambda *_: signals and os.kill(os.getpid(), signals.pop())
+            )
+        self.assertGreater(estimator.predict()[0].cycles, 0)
+
+    def test_a_forked_process_does_not_wait_for_its_parents_threads(self):
+        result = run_python(
+            "import os, signal\n"
+            f"space = progsg.Space(progsg.Kernel('scale.c', text={SCALE!r}))\n"
+            "estimator = progsg.Estimator(progsg.Model(), space, threads=2)\n"
+            "before = estimator.predict([''] * 50)\n"
+            "if not os.fork():\n"
+            "    signal.alarm(30)\n"
+            "    progsg.Estimator(progsg.Model(), space, threads=2).explore()\n"
+            "    os._exit(estimator.predict([''] * 50) != before)\n"
+            "print(os.wait()[1])"
+        )
+        self.assertEqual(result.stdout, "0\n", result.stderr)
+
+
+class Lifetimes(unittest.TestCase):
+    def setUp(self):
+        gc.collect()
+        self.freed, free = [], progsg._free
+
+        def watch(name, *arguments):
+            self.freed.append(name.split("_")[1])
+            free(name, *arguments)
+
+        self.enterContext(mock.patch.object(progsg, "_free", watch))
+
+    def test_closing_a_kernel_closes_its_space(self):
+        with progsg.Kernel("scale.c", text=SCALE) as kernel:
+            space = progsg.Space(kernel)
+        self.assertRaisesRegex(progsg.Error, "Space is closed", space.key)
+        self.assertRaisesRegex(progsg.Error, "Kernel is closed", progsg.Space, kernel)
+        space.close()
+        self.assertEqual(self.freed, ["space", "kernel"])
+
+    def test_collection_frees_borrowers_first(self):
+        kernel = progsg.Kernel("scale.c", text=SCALE)
+        kernel.cycle = progsg.Space(kernel)
+        del kernel
+        gc.collect()
+        self.assertEqual(self.freed, ["space", "kernel"])
+
+    def test_closing_frees_nothing_that_a_call_uses(self):
+        estimator, during = wide_estimator(), []
+
+        def close(*_):
+            estimator.space.kernel.close()
+            during.extend(self.freed)
+
+        with self.assertRaisesRegex(progsg.Error, "is closed"):
+            estimator.explore(max_evaluations=100, progress=close)
+        self.assertEqual(during, [])
+        gc.collect()
+        self.assertEqual(self.freed, ["shortlist", "estimator", "space", "kernel"])
 
 
 if __name__ == "__main__":

@@ -8,21 +8,26 @@
     best = estimator.explore(keep=3).designs[0]
     print(best.key, best.cycles, estimator.explain(best.key))
 
-Build the shared library with `make -C tools library`, or name one in PROGSG_LIBRARY. Options mean
-what they do in progsg.h. A handle is freed by `close`, by `with` or by garbage collection, and
-never before those that were made from it.
+Options mean what they do in progsg.h. The library's failures raise Error, and an argument of the
+wrong type raises TypeError. Threads may share any handle. It is freed by `close`, by `with` or by
+garbage collection, but never while a call or a handle that was made from it needs it.
+
+This file needs libprogsg.so and progsg-fast.bin. `make -C tools install-python PREFIX=DIR` puts all
+three in DIR/lib/progsg, and they may be copied anywhere together. In the source tree it needs only
+`make -C tools library`. PROGSG_LIBRARY names another library.
 """
 
 import ctypes
 import functools
 import json
+import math
 import os
 import struct
 import threading
 import weakref
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import ExitStack
+from contextlib import ExitStack, contextmanager, suppress
 from ctypes import POINTER, byref, c_char_p, c_double, c_int, c_int32, c_int64, c_size_t, c_void_p
 from pathlib import Path
 from typing import Any, NamedTuple, Self
@@ -31,7 +36,9 @@ FilePath = str | os.PathLike[str]
 Design = str | Mapping[str, object]  # a design key, or parameters with their values
 Measurements = FilePath | Mapping[str, Any]  # in HLSyn's schema: a JSON file, or its contents
 
-_TOOLS = Path(__file__).resolve().parents[1]
+_HERE = Path(__file__).resolve().parent
+_PROCESS = os.getpid()
+_BATCH = 1024  # designs, between which an interrupt is taken
 _STATUSES = (
     *("ok", "out_of_memory", "cannot_read", "bad_source", "unsupported", "needs_input"),
     *("bad_input", "bad_blob", "over_limit"),
@@ -96,14 +103,17 @@ class Error(Exception):
         return f"{place}: {self.message}" if place else self.message
 
 
+class _Structure(ctypes.Structure):
+    """Each subclass is one of progsg.h's structures. exports.c lists them too."""
+
+
 def _structure(**fields: Any) -> Any:
-    return type("Structure", (ctypes.Structure,), {"_fields_": list(fields.items())})
+    return type("Structure", (_Structure,), {"_fields_": list(fields.items())})
 
 
 _Error = _structure(
     status=c_int, line=c_int, column=c_int, file=ctypes.c_char * 256, message=ctypes.c_char * 512
 )
-_Reader = ctypes.CFUNCTYPE(c_int, c_void_p, c_char_p, POINTER(c_char_p), POINTER(c_size_t))
 _Progress = _structure(evaluated=c_int64, max_evaluations=c_int64, best=c_void_p)
 _Reporter = ctypes.CFUNCTYPE(c_int, c_void_p, POINTER(_Progress))
 _ParseOptions = _structure(
@@ -115,7 +125,7 @@ _ParseOptions = _structure(
     defines=POINTER(c_char_p),
     params=POINTER(c_char_p),
     assume_trips=c_int64,
-    read=_Reader,
+    read=c_void_p,
     read_user=c_void_p,
     tcl=c_char_p,
     tcl_size=c_size_t,
@@ -219,13 +229,23 @@ _Shortlist = _structure(
 )
 
 
+def _shipped(name: str, folder: str) -> Path:
+    """A file beside this one; in the source tree, it is in that folder."""
+    in_tree = _HERE.parent.parent / folder / name
+    return in_tree if _HERE.parts[-2:] == ("tools", "python") else _HERE / name
+
+
 @functools.cache
 def _library() -> ctypes.CDLL:
-    path = Path(os.environ.get("PROGSG_LIBRARY") or _TOOLS / "build" / "libprogsg.so")
+    path = Path(os.environ.get("PROGSG_LIBRARY") or _shipped("libprogsg.so", "tools/build"))
+    advice = "build it with `make -C tools library`"
     if not path.is_file():
-        advice = "build it with `make -C tools library`, or set PROGSG_LIBRARY"
         raise Error(f"there is no library at '{path}'; {advice}", "cannot_read")
-    return ctypes.CDLL(str(path.resolve()))
+    library = ctypes.CDLL(str(path.resolve()))
+    size = _ESTIMATE.size + sum(map(ctypes.sizeof, _Structure.__subclasses__()))
+    if not hasattr(library, "progsg_python_size") or library.progsg_python_size() != size:
+        raise Error(f"'{path}' is of another version than {__file__}; {advice}", "bad_input")
+    return library
 
 
 @functools.cache
@@ -256,23 +276,55 @@ def _several(items: Iterable[Any]) -> list[Any]:
     return list(items)
 
 
-def _assignments(values: Mapping[str, object] | None) -> Any:
-    return _strings(f"{name}={value}" for name, value in (values or {}).items())
+def _check_type(value: object, kind: Any, what: str) -> None:
+    if not isinstance(value, kind):
+        raise TypeError(f"expected {what}, not {type(value).__name__}")
+
+
+def _plain(value: Any) -> Any:
+    """Python's own number for one of NumPy's."""
+    return value.item() if hasattr(value, "item") else value
+
+
+def _whole(value: object) -> Any:
+    """Tables of results often hold whole numbers as floats."""
+    number = _plain(value)
+    return int(number) if isinstance(number, float) and number.is_integer() else number
+
+
+def _assignments(values: Mapping[str, object] | None, plain: Callable[[Any], Any] = _plain) -> Any:
+    """For C, True and False are 1 and 0, and None leaves a name without a value."""
+    _check_type(values, Mapping | None, "a dict of names and values")
+    pairs = ((name, plain(value)) for name, value in (values or {}).items())
+    return _strings(
+        name if value is None else f"{name}={int(value) if isinstance(value, bool) else value}"
+        for name, value in pairs
+    )
 
 
 def _key(design: Design) -> str:
     if isinstance(design, str):
         return design
-    return ".".join(f"{name}-{'NA' if value == '' else value}" for name, value in design.items())
+    _check_type(design, Mapping, "a design key, or a dict of parameters")
+    pairs = ((name, "NA" if value == "" else _whole(value)) for name, value in design.items())
+    return ".".join(f"{name}-{value}" for name, value in pairs)
+
+
+def _number(name: str, kind: Any, value: Any) -> Any:
+    """ctypes would wrap an integer that is too large, and the library takes NaN for a zero."""
+    number = _plain(value) if kind is c_double else _whole(value)
+    _check_type(number, int | float, f"a number for {name}")
+    is_whole = isinstance(number, int)
+    if math.isnan(number) if kind is c_double else not is_whole or kind(number).value != number:
+        raise Error(f"{name} cannot be {value}", "bad_input")
+    return number
 
 
 def _fill(structure: Any, **values: Any) -> Any:
-    """ctypes would wrap an integer that is too large for its field."""
-    filled = structure(**values)
-    for name, value in values.items():
-        if isinstance(value, int) and getattr(filled, name) != value:
-            raise Error(f"{name} cannot be {value}", "bad_input")
-    return filled
+    for name, kind in structure._fields_:
+        if name in values and kind in (c_int, c_int64, ctypes.c_uint32, c_double):
+            values[name] = _number(name, kind, values[name])
+    return structure(**values)
 
 
 def _raise(error: Any) -> None:
@@ -280,7 +332,7 @@ def _raise(error: Any) -> None:
     raise Error(_decode(error.message), _STATUSES[error.status], *place)
 
 
-def _call(name: str, result: Any, *arguments: Any) -> Any:
+def call(name: str, result: Any, *arguments: Any) -> Any:
     """Calls a function that ends with a progsg_error. Every argument is a ctypes value."""
     error = _Error()
     value = function(name, result)(*arguments, byref(error))
@@ -308,7 +360,7 @@ def _file_fields(field: str, path: FilePath | None) -> dict[str, object]:
 
 def _text(source: Measurements | None) -> Any:
     if isinstance(source, Mapping):
-        data = json.dumps(dict(source)).encode()
+        data = json.dumps(dict(source), default=_plain).encode()
         return _Text(data, len(data))
     return _Text(*_file_fields("data", source).values())
 
@@ -318,44 +370,39 @@ def _fields(structure: Any) -> dict[str, Any]:
     return {name: _decode(v) if isinstance(v, bytes) else v for name, v in values.items()}
 
 
-class _Ownership:
-    """Outlives its handle, so that the order of freeing holds in any order of collection."""
-
-    def __init__(self, address: int, free: Any, lenders: Sequence["_Ownership"]) -> None:
-        self.address, self.free_function, self.lenders = address, free, lenders
-        self.borrowers: set[_Ownership] = set()
-        for lender in lenders:
-            lender.borrowers.add(self)
-
-    def free(self) -> None:
-        for borrower in list(self.borrowers):
-            borrower.free()
-        address, self.address = self.address, 0
-        self.free_function(address)
-        for lender in self.lenders:
-            lender.borrowers.discard(self)
+def _free(name: str, address: int | None, *_borrowed: object) -> None:
+    function(name, None, c_void_p)(address)
 
 
 class Handle:
-    """Owns what create(*lenders, *arguments, error) returns."""
+    """Owns what create(*lenders, *arguments, error) returns.
+
+    The memory lasts as long as the object that `address` gives. Each call holds that while it runs,
+    and so does each borrower, whatever the order of closing and collection.
+    """
 
     def __init__(self, create: str, free: str, lenders: Sequence["Handle"], *arguments: Any):
-        address = _call(create, c_void_p, *(lender.address for lender in lenders), *arguments)
-        self._lenders = lenders
-        self._ownership: _Ownership = _Ownership(
-            address, function(free, None, c_void_p), [lender._ownership for lender in lenders]
-        )
-        weakref.finalize(self, self._ownership.free)
+        borrowed = [lender.address for lender in lenders]
+        address = c_void_p(call(create, c_void_p, *borrowed, *arguments))
+        release: Any = weakref.finalize(address, _free, free, address.value, borrowed)
+        release.atexit = False  # a daemon thread may still be in a call then
+        self._address: c_void_p | None = address
+        self._lenders, self._borrowers = lenders, weakref.WeakSet[Handle]()
+        for lender in lenders:
+            lender._borrowers.add(self)
 
     @property
     def address(self) -> c_void_p:
-        if not self._ownership.address:
+        if (address := self._address) is None:
             raise Error(f"this {type(self).__name__} is closed", "bad_input")
-        return c_void_p(self._ownership.address)
+        return address
 
     def close(self) -> None:
-        """Frees it, after every handle that was made from it."""
-        self._ownership.free()
+        """Closes it, and every handle that was made from it."""
+        self._address = None
+        with suppress(KeyError):
+            while True:
+                self._borrowers.pop().close()
 
     def __enter__(self) -> Self:
         return self
@@ -384,31 +431,18 @@ class Kernel(Handle):
     ) -> None:
         options = _fill(
             _ParseOptions,
-            name=_encode(path),
+            name=_encode(os.fspath(path)),
             top=_encode(top),
             include_dirs=_strings(include_dirs),
             defines=_assignments(defines),
-            params=_assignments(params),
+            params=_assignments(params, _whole),
             assume_trips=assume_trips,
             **_file_fields("tcl", tcl),
         )
-        free = "progsg_kernel_free"
-        if text is None:
-            super().__init__("progsg_parse_file", free, [], c_char_p(_encode(path)), byref(options))
-            return
-        included: list[bytes] = []
-
-        def read(_: object, name: bytes, contents: Any, size: Any) -> int:
-            try:
-                included.append(Path(os.fsdecode(name)).read_bytes())
-            except OSError:
-                return 0
-            contents[0], size[0] = included[-1], len(included[-1])
-            return 1
-
-        options.read = _Reader(read)
+        _check_type(text, str | bytes | None, "the source as str or bytes")
         source = text.encode() if isinstance(text, str) else text
-        super().__init__("progsg_parse", free, [], source, c_size_t(len(source)), byref(options))
+        arguments = source, c_size_t(len(source or b"")), byref(options)
+        super().__init__("progsg_python_parse", "progsg_kernel_free", [], *arguments)
 
     def graph(self, *, dot: bool = False) -> str:
         """The control and data flow graph, as JSON or for Graphviz."""
@@ -420,8 +454,8 @@ class Model(Handle):
     """The weights: the shipped blob, unless path names another."""
 
     def __init__(self, path: FilePath | None = None, *, portable: bool = False) -> None:
-        blob = _encode(_TOOLS.parent / "weights" / "progsg-fast.bin" if path is None else path)
-        options = _ModelOptions(portable=portable)
+        blob = _encode(_shipped("progsg-fast.bin", "weights") if path is None else path)
+        options = _fill(_ModelOptions, portable=portable)
         super().__init__("progsg_model_load_file", "progsg_model_free", [], blob, byref(options))
 
 
@@ -441,7 +475,9 @@ class Space(Handle):
         config: FilePath | None = None,
         tcl: FilePath | None = None,
     ) -> None:
-        options = _SpaceOptions(
+        _check_type(kernel, Kernel, "a Kernel")
+        options = _fill(
+            _SpaceOptions,
             target=_encode(target),
             device=_encode(device),
             clock_ns=clock_ns,
@@ -476,7 +512,8 @@ class Space(Handle):
 
     def info(self) -> dict[str, Any]:
         """progsg_info's fields. Its notes list what was assumed, and what is not modelled."""
-        info = _fields(function("progsg_space_info", _Info, c_void_p)(self.address))
+        space = self.address  # which lends the strings
+        info = _fields(function("progsg_space_info", _Info, c_void_p)(space))
         notes = [_fields(note) for note in info["notes"][: info.pop("note_count")]]
         capacity = dict(zip(_RESOURCES, info["capacity"], strict=True))
         return {**info, "notes": notes, "capacity": capacity}
@@ -500,7 +537,7 @@ class Space(Handle):
         )
         arguments = self.address, self.points([design]), byref(options)
         return _written(
-            lambda text, size: _call("progsg_emit", c_size_t, *arguments, text, c_size_t(size))
+            lambda text, size: call("progsg_emit", c_size_t, *arguments, text, c_size_t(size))
         )
 
     def record(
@@ -516,9 +553,15 @@ class Space(Handle):
         An earlier, different result stays, unless it says less or overwrite is set.
         """
         run = _Run(key=_encode(_key(design)), report=_text(report))
-        arguments = self.address, _text(measurements), byref(run), c_size_t(1), c_int(overwrite)
+        arguments = (
+            self.address,
+            _text(measurements),
+            byref(run),
+            c_size_t(1),
+            c_int(_number("overwrite", c_int, overwrite)),
+        )
         written = _written(
-            lambda text, size: _call("progsg_import", c_size_t, *arguments, text, c_size_t(size))
+            lambda text, size: call("progsg_import", c_size_t, *arguments, text, c_size_t(size))
         )
         return dict(json.loads(written))
 
@@ -528,6 +571,17 @@ def _estimates(keys: Iterable[str], packed: bytes) -> list[Estimate]:
     return [
         Estimate._make((key, *row[:-2], bool(row[-2]), _OUTCOMES[row[-1]])) for key, row in rows
     ]
+
+
+def _budget(counts: Mapping[str, float]) -> tuple[float, ...]:
+    """In C, zero selects the default and a negative number allows none."""
+    _check_type(counts, Mapping, "a dict for the budget")
+    if unknown := set(counts) - set(_RESOURCES):
+        raise Error(f"a budget may name {_RESOURCES}, not {sorted(unknown)}", "bad_input")
+    return tuple(
+        (_number(name, c_double, counts[name]) or -1) if name in counts else 0
+        for name in _RESOURCES
+    )
 
 
 def _embeddings(seen: Any) -> Embeddings:
@@ -545,25 +599,49 @@ def _embeddings(seen: Any) -> Embeddings:
 
 
 class Estimator(Handle):
-    """A model bound to a space. Calls from several threads take turns."""
+    """A model bound to a space. Calls from several threads take turns.
+
+    In a forked process, as multiprocessing makes, it runs on one thread whatever `threads` is.
+    """
 
     def __init__(self, model: Model, space: Space, *, threads: int = 0) -> None:
+        _check_type(model, Model, "a Model first")
+        _check_type(space, Space, "a Space second")
         options = byref(_fill(_EstimatorOptions, threads=threads))
         super().__init__(
             "progsg_estimator_create", "progsg_estimator_free", [model, space], options
         )
         self.space = space
-        self._turn = threading.Lock()
+        self._lock = threading.Lock()
+        self._user: int | None = None  # the thread whose turn it is
+
+    def _check_not_searching(self) -> None:
+        if self._user == threading.get_ident():
+            raise Error("an estimator cannot be used from its own search's progress", "bad_input")
+
+    @contextmanager
+    def _turn(self) -> Iterator[c_void_p]:
+        self._check_not_searching()
+        with self._lock:
+            try:
+                self._user = threading.get_ident()
+                if os.getpid() != _PROCESS:
+                    function("progsg_python_use_one_thread", None, c_void_p)(self.address)
+                yield self.address
+            finally:
+                self._user = None
 
     def predict(self, designs: Iterable[Design] = ("",)) -> list[Estimate]:
         """Scores a batch; by default, the pragmas as written."""
         predict = function("progsg_predict", None, c_void_p, c_void_p, c_size_t, c_void_p)
         keys = [_key(design) for design in _several(designs)]
-        points = self.space.points(keys)
-        packed = (c_double * (len(keys) * _ESTIMATE.size // 8))()
-        with self._turn:
-            predict(self.address, points, len(keys), packed)
-        return _estimates(keys, bytes(packed))
+        estimates = []
+        with self._turn() as estimator:
+            for batch in (keys[start : start + _BATCH] for start in range(0, len(keys), _BATCH)):
+                packed = (c_double * (len(batch) * _ESTIMATE.size // 8))()
+                predict(estimator, self.space.points(batch), len(batch), packed)
+                estimates += _estimates(batch, bytes(packed))
+        return estimates
 
     def learn(self, measurements: Measurements) -> dict[str, int]:
         """Corrects all later results by real runs, in place of any earlier ones.
@@ -571,18 +649,18 @@ class Estimator(Handle):
         Returns progsg_learned's fields.
         """
         learned = _Learned()
-        with self._turn:
-            _call("progsg_learn", c_int, self.address, _text(measurements), byref(learned))
+        with self._turn() as estimator:
+            call("progsg_learn", c_int, estimator, _text(measurements), byref(learned))
         return _fields(learned)
 
     def explain(self, design: Design = "") -> list[dict[str, Any]]:
         """The kernel, its loops, calls, branches and arrays, each with progsg_part's fields."""
         point = self.space.points([design])
-        with self._turn:
-            count = _call("progsg_explain", c_int, self.address, point, None, c_int(0))
+        with self._turn() as estimator:
+            count = call("progsg_explain", c_int, estimator, point, None, c_int(0))
             parts = (_Part * count)()
-            _call("progsg_explain", c_int, self.address, point, parts, c_int(count))
-        return [_fields(part) for part in parts]
+            call("progsg_explain", c_int, estimator, point, parts, c_int(count))
+            return [_fields(part) for part in parts]
 
     def embed(self, designs: Iterable[Design] = ("",)) -> list[list[float]]:
         """Each design's own embedding."""
@@ -597,12 +675,12 @@ class Estimator(Handle):
 
     def _embed(self, design: Design, copy: Callable[[Any], Any]) -> Any:
         point = self.space.points([design])
-        with self._turn:
-            address = _call("progsg_embed", c_void_p, self.address, point)
+        with self._turn() as estimator:
+            address = call("progsg_embed", c_void_p, estimator, point)
         try:
             return copy(_Embeddings.from_address(address))
         finally:
-            function("progsg_embeddings_free", None, c_void_p)(address)
+            _free("progsg_embeddings_free", address)
 
     def explore(
         self,
@@ -626,14 +704,12 @@ class Estimator(Handle):
 
         rerank is another estimator of this space, which ranks the best `candidates` of the search.
         progress(evaluated, max_evaluations) is called on another thread; a true result cancels.
+        It may use any handle but the estimators that search.
         """
-        budget = budget or {}
-        if unknown := set(budget) - set(_RESOURCES):
-            raise Error(f"a budget may name {_RESOURCES}, not {sorted(unknown)}", "bad_input")
+        _check_type(rerank, Estimator | None, "an Estimator to rerank")
         if candidates and not rerank:
             raise Error("candidates needs rerank", "bad_input")
-        if c_int(candidates).value != candidates:
-            raise Error(f"candidates cannot be {candidates}", "bad_input")
+        candidates = _number("candidates", c_int, candidates)
         failures: list[BaseException] = []
         choices = [] if among is None else _several(among)
         points = self.space.points(choices)
@@ -650,8 +726,7 @@ class Estimator(Handle):
             _ExploreOptions,
             exhaustive=exhaustive,
             keep=keep,
-            # In C, zero selects the default and a negative number allows none.
-            budget=tuple((budget[name] or -1) if name in budget else 0 for name in _RESOURCES),
+            budget=_budget({} if budget is None else budget),
             lock=None if lock is None else _encode(_key(lock)),
             goal_cycles=goal_cycles,
             pareto=pareto,
@@ -659,14 +734,14 @@ class Estimator(Handle):
             max_seconds=max_seconds,
             seed=seed,
             progress=_Reporter(report),
-            among=None if among is None else ctypes.addressof(points),
+            among=None if among is None else ctypes.cast(points, c_void_p),
             among_count=len(choices),
             bold=bold,
         )
+        for estimator in (self, rerank or self):
+            estimator._check_not_searching()
         # The search runs on a thread of its own, so that this one can take a KeyboardInterrupt.
-        with ExitStack() as turns, ThreadPoolExecutor(1) as pool:
-            for estimator in sorted({self, rerank or self}, key=id):  # one order, so no deadlock
-                turns.enter_context(estimator._turn)
+        with ThreadPoolExecutor(1) as pool:
             try:
                 shortlist = pool.submit(self._search, options, rerank, candidates).result()
             except BaseException as failure:
@@ -676,9 +751,12 @@ class Estimator(Handle):
         return shortlist
 
     def _search(self, options: Any, ranker: "Estimator | None", candidates: int) -> Shortlist:
-        name = "progsg_explore_reranked" if ranker else "progsg_explore"
-        second = (ranker.address, c_int(candidates)) if ranker else ()
-        address = _call(name, c_void_p, self.address, *second, byref(options))
+        with ExitStack() as turns:
+            in_order = sorted({self, ranker or self}, key=id)  # one order, so no deadlock
+            held = {estimator: turns.enter_context(estimator._turn()) for estimator in in_order}
+            name = "progsg_explore_reranked" if ranker else "progsg_explore"
+            second = (held[ranker], c_int(candidates)) if ranker else ()
+            address = call(name, c_void_p, held[self], *second, byref(options))
         try:
             found = _Shortlist.from_address(address)
             stride = 4 * self.space.point_size
@@ -694,4 +772,4 @@ class Estimator(Handle):
             designs = _estimates(keys, packed)
             return Shortlist(designs, nearest, found.evaluated, _STOPS[found.stop], measured)
         finally:
-            function("progsg_shortlist_free", None, c_void_p)(address)
+            _free("progsg_shortlist_free", address)

@@ -28,7 +28,7 @@ from data.labels import TARGETS, Array, Labels
 
 TOOLS = Path(__file__).resolve().parents[1]
 TRAITS = Path("src/design/traits.h")
-EXPORTS = Path("train/bridge/exports.c")
+EXPORTS = ("python/exports.c", "train/bridge/exports.c")
 ROW = re.compile(r"^(    T\((\w+), *)([^)]*)", re.MULTILINE)
 TABLE = "static const double progsg__trait_values"
 MOST_DESIGNS = 100  # of a kernel
@@ -39,8 +39,11 @@ LEAST_GAIN = 0.001  # a smaller one is taken for noise
 def build(folder: Path, rows: int) -> Array:
     """Makes a library in the folder the one in use. Returns its traits, as [rows, targets]."""
     shutil.copytree(TOOLS / "src", folder / "src")
-    (folder / EXPORTS).parent.mkdir(parents=True)
-    source = shutil.copy(TOOLS / EXPORTS, folder / EXPORTS)
+    for name in EXPORTS:
+        (folder / name).parent.mkdir(parents=True)
+        shutil.copy(TOOLS / name, folder / name)
+    source = folder / "rules.c"
+    source.write_text("".join(f'#include "{name}"\n' for name in EXPORTS))
     text = (folder / TRAITS).read_text()
     (folder / TRAITS).write_text(text.replace(TABLE, TABLE.removeprefix("static const ")))
     library = str(folder / "rules.so")

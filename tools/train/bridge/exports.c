@@ -1,8 +1,8 @@
 /* What the trainer needs beyond the public API: vocabularies, graphs, features and the flow rules'
  * costs. The other side is exports.py.
  *
- * It is part of the shared library. fit_traits.py also compiles it alone, which leaves out the
- * network and the search. */
+ * It is part of the shared library. fit_traits.py also compiles it with python/exports.c alone,
+ * which leaves out the network and the search. */
 #include "../../src/graph/kernel.h"
 #include "../../src/design/create.h"
 #include "../../src/design/point.h"

@@ -64,7 +64,7 @@ def designs_of(space: progsg.Space, text: bytes, capacity: Sequence[float]) -> l
             cycles = max(low[0], 1) if outcome == FINISHED else 0
             designs.append(Design(key.decode(), splits.TRAIN, cycles, area))
 
-    progsg._call(
+    progsg.call(
         "progsg_export_records", c_int, space.address, text, c_size_t(len(text)), _Visitor(visit)
     )
     return designs

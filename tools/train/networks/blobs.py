@@ -48,7 +48,7 @@ def read_blob(path: Path) -> Stored:
         stored.tensors[name.decode(errors="replace")] = torch.tensor(array)
 
     visitors = _EntryVisitor(entry), _TensorVisitor(tensor)
-    progsg._call("progsg_export_blob", c_int, os.fsencode(path), *visitors)
+    progsg.call("progsg_export_blob", c_int, os.fsencode(path), *visitors)
     return stored
 
 
