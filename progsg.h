@@ -21744,7 +21744,8 @@ PROGSG__FN progsg__replay progsg__replay_equip(progsg__job *job, progsg__replay 
  * totals, its odds of failing and its spread, each from an MLP of its own.
  *
  * They give no breakdown, so each total is shared among the rows as the flow rules share theirs,
- * and takes the form of the design stage's outputs. tools/train/decoders.py is the same in PyTorch.
+ * and takes the form of the design stage's outputs. tools/train/networks/decoders.py is the same in
+ * PyTorch.
  */
 #ifndef PROGSG__DECODERS_H
 #define PROGSG__DECODERS_H
@@ -21752,8 +21753,8 @@ PROGSG__FN progsg__replay progsg__replay_equip(progsg__job *job, progsg__replay 
 /* The design stage: each row's features in, its corrections out, for one design in each lane.
  *
  * All that does not depend on pragmas is folded into one vector a row, which is the bias of that
- * row's input layer. The input and readout layers are always float. tools/train/stage.py is the
- * same in PyTorch. */
+ * row's input layer. The input and readout layers are always float. tools/train/networks/stage.py
+ * is the same in PyTorch. */
 #ifndef PROGSG__STAGE_H
 #define PROGSG__STAGE_H
 
@@ -25787,8 +25788,8 @@ PROGSG__FN void progsg__row_features(const progsg__planner *planner, const progs
  * Graph layers come first. Then each joint layer runs a transformer on the chunks of tokens, lets
  * block nodes and summary tokens exchange messages, and runs a graph layer, as far as the variant
  * has these. MORPH finishes the graph before its queries read it. Time and memory are linear in the
- * graph, and what is allocated does not depend on the pragmas. tools/train/encoders.py is the same
- * in PyTorch. */
+ * graph, and what is allocated does not depend on the pragmas. tools/train/networks/encoders.py is
+ * the same in PyTorch. */
 #ifndef PROGSG__ENCODERS_H
 #define PROGSG__ENCODERS_H
 

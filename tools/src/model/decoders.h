@@ -2,7 +2,8 @@
  * totals, its odds of failing and its spread, each from an MLP of its own.
  *
  * They give no breakdown, so each total is shared among the rows as the flow rules share theirs,
- * and takes the form of the design stage's outputs. tools/train/decoders.py is the same in PyTorch.
+ * and takes the form of the design stage's outputs. tools/train/networks/decoders.py is the same in
+ * PyTorch.
  */
 #ifndef PROGSG__DECODERS_H
 #define PROGSG__DECODERS_H

@@ -4,8 +4,8 @@
  * Graph layers come first. Then each joint layer runs a transformer on the chunks of tokens, lets
  * block nodes and summary tokens exchange messages, and runs a graph layer, as far as the variant
  * has these. MORPH finishes the graph before its queries read it. Time and memory are linear in the
- * graph, and what is allocated does not depend on the pragmas. tools/train/encoders.py is the same
- * in PyTorch. */
+ * graph, and what is allocated does not depend on the pragmas. tools/train/networks/encoders.py is
+ * the same in PyTorch. */
 #ifndef PROGSG__ENCODERS_H
 #define PROGSG__ENCODERS_H
 

@@ -1,8 +1,8 @@
 /* The design stage: each row's features in, its corrections out, for one design in each lane.
  *
  * All that does not depend on pragmas is folded into one vector a row, which is the bias of that
- * row's input layer. The input and readout layers are always float. tools/train/stage.py is the
- * same in PyTorch. */
+ * row's input layer. The input and readout layers are always float. tools/train/networks/stage.py
+ * is the same in PyTorch. */
 #ifndef PROGSG__STAGE_H
 #define PROGSG__STAGE_H
 
