@@ -1,5 +1,5 @@
 #!/bin/sh
-# Users' files outlast a full disk, a signal and a later version of the library.
+# Users' files outlast a full disk, a signal, other writers and a later version of the library.
 . ./harness.sh
 cp "$root"/tests/runs/* "$root/tests/measurements-v1.json" .
 quick=--max-evaluations=100
@@ -37,6 +37,37 @@ kill $!
 wait $! 2>/dev/null
 check "a signal ends the command" test $? -gt 128
 check "and leaves the old file alone" same "$(cat kept/*)" precious
+
+# ---- Links, streams and slips of the hand ----
+
+ln -s kept/later.c ahead.c
+exits 0 predict filter_bank.c --emit ahead.c
+check "a link to a file that is yet to be made stays" test -h ahead.c -a -s kept/later.c
+ln -s circle circle
+refuses "cannot follow 'circle'" predict filter_bank.c --emit circle
+refuses "its own file" predict filter_bank.c --emit twice --html ./twice
+refuses "its own file" explore filter_bank.c $quick --emit twice --shortlist twice
+refuses "--emit needs a value" predict filter_bank.c --emit --json
+refuses "'beamform.c' is a source file" check --markdown beamform.c filter_bank.c --max-cycles 9
+refuses "only one of" predict beamform.c --space - --points - </dev/null
+echo earlier >log
+"$progsg" check filter_bank.c --max-cycles 1e9 --markdown /dev/stdout >>log
+check "/dev/stdout adds to a log" same "$(grep -c -e earlier -e '1 passed' log)" 3
+
+# ---- Several writers at once, each through a link of its own ----
+
+mkdir common
+for n in 1 2 3 4 5 6 7 8; do
+    mkdir user$n && ln -s ../common/runs.json user$n && cp filter_bank.c copy$n.c
+done
+for n in 1 2 3 4 5 6 7 8; do
+    "$progsg" import beamform.c --failed --set __PARA__L2-$n --measured user$n/runs.json &
+    "$progsg" check copy$n.c --baseline common/hls.json --update &
+done >log
+wait
+prints '"designs": 8, "failed": 8' predict beamform.c --measured common/runs.json --json
+check "no kernel of the baseline is lost" same "$(grep -c '"path"' common/hls.json)" 8
+check "no lock is left" same "$(echo common/*)" "common/hls.json common/runs.json"
 
 # ---- Stored measurements ----
 

@@ -71,6 +71,6 @@ check "everywhere" lacks odd.html '<b>&'
 check "any line end counts" same "$(count odd.html '<li>')" 8
 check "two calls share a band" same "$(count odd.html '--at:2;')" 2
 refuses "is an input" predict "$odd.c" -I "in $odd" --html "$odd.c"
-refuses "is an input" predict "$odd.c" -I "in $odd" --html "in $odd/sum.h"
+refuses "is an input" predict "$odd.c" -I "in $odd" --emit "in $odd/sum.h"
 
 finish

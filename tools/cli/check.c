@@ -5,7 +5,9 @@
 #include "check.h"
 
 #include "commands.h"
+#include "outputs.h"
 #include "paths.h"
+#include "staging.h"
 #include "text.h"
 
 #include <string.h>
@@ -338,6 +340,7 @@ int run_check(const options *given) {
     check_usage(given);
     gate run = {given, full_path("."), NULL, NULL, 0};
     run.home = given->baseline ? folder_of(real_path(given->baseline)) : run.here;
+    if (given->update || given->remove) lock_file(given->baseline);
     progsg_baseline *stored = load_baseline(&run);
     size_t room = (size_t)run.entry_count + (size_t)given->files.count;
     task *tasks = (task *)allocate(room, sizeof *tasks);

@@ -13,7 +13,7 @@ int run_check(const options *given);
 void check_emitting(const session *run);
 /* Writes them, all or none. point is NULL for the space command. */
 void emit(const session *run, const int32_t *point);
-int emits_to_standard_output(const options *given);
+/* Any form of a design, as text. */
 const char *emit_text(const session *run, const int32_t *point,
                       const progsg_emit_options *settings);
 

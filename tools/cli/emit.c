@@ -1,5 +1,7 @@
 /* Writes a design out: as pragmas in the source, or as Tcl beside it, and a script to run Vitis. */
 #include "commands.h"
+#include "paths.h"
+#include "staging.h"
 
 #include <string.h>
 
@@ -47,7 +49,9 @@ static void check_labels(const session *run, const int32_t *point) {
 
 static output render_script(const session *run) {
     const options *given = run->given;
-    if (run->point_size && !given->emit && !given->emit_tcl)
+    int can_source =
+        !given->tcl || !(is_standard_stream(given->tcl) || has_ending(given->tcl, ".cfg"));
+    if ((run->point_size || !can_source) && !given->emit && !given->emit_tcl)
         fail("the script needs the design in a file; add --emit FILE or --emit-tcl FILE");
     if (is_standard_stream(given->emit) || is_standard_stream(given->emit_tcl))
         fail("the script needs the design in a file, not on standard output");
@@ -94,9 +98,4 @@ void emit(const session *run, const int32_t *point) {
     for (int i = 0; i < count; i++) stage_file(outputs[i].path, outputs[i].text, outputs[i].size);
     finish_output();
     commit_files();
-}
-
-int emits_to_standard_output(const options *given) {
-    return is_standard_stream(given->emit) || is_standard_stream(given->emit_tcl) ||
-           is_standard_stream(given->emit_script) || is_standard_stream(given->html);
 }

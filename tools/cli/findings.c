@@ -2,6 +2,7 @@
 #include "check.h"
 
 #include "commands.h"
+#include "staging.h"
 #include "table.h"
 #include "text.h"
 #include "views.h"

@@ -4,16 +4,14 @@
 
 #include "commands.h"
 #include "paths.h"
+#include "staging.h"
 #include "table.h"
 
 #include <dirent.h>
 #include <errno.h>
-#include <fcntl.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/file.h>
 #include <sys/stat.h>
-#include <unistd.h>
 
 enum { MOST_LEVELS = 8 };
 enum { CANNOT_EXECUTE = 126, NOT_FOUND = 127, INTERRUPTED = 130 };
@@ -89,7 +87,7 @@ static const char *find_report(const session *run, const char *folder) {
     const char *vitis[] = {format_text("%s_csynth.xml", top), "csynth.xml",
                            format_text("%s_csynth.rpt", top), "csynth.rpt", NULL};
     for (int levels = 0; levels <= MOST_LEVELS && !found; levels++)
-        found = find_at(folder, strcmp(run->info.flow, "merlin") == 0 ? merlin : vitis, levels);
+        found = find_at(folder, is_merlin(run) ? merlin : vitis, levels);
     return found;
 }
 
@@ -158,13 +156,6 @@ static run_list gather(const session *run) {
     return list;
 }
 
-/* Imports that run at once take turns, until the process ends. The lock is the folder's, since the
- * file is replaced. A file system without locks still gets a whole file. */
-static void lock_measurements(const char *path) {
-    int folder = open(folder_of(real_path(path)), O_RDONLY);
-    if (folder >= 0) flock(folder, LOCK_EX);
-}
-
 static void print_runs(const session *run, const run_list *list) {
     size_t recorded = 0;
     for (size_t i = 0; i < list->count; i++) {
@@ -188,9 +179,9 @@ int run_import(const session *run) {
         fail("import needs the file to add the runs to: --measured FILE");
     check_writable(path);
     run_list list = gather(run);
-    lock_measurements(path);
+    lock_file(path);
     progsg_text old = {NULL, 0, path};
-    if (access(path, F_OK) == 0) old = read_text(path);
+    if (is_file(path)) old = read_text(path);
     progsg_error error;
     int overwrite = run->given->overwrite;
     size_t size = progsg_import(run->space, old, list.runs, list.count, overwrite, NULL, 0, &error);

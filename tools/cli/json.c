@@ -1,30 +1,15 @@
-/* The report as one JSON object, with a design a line. Bytes that are not UTF-8 become U+FFFD. */
+/* The report as one JSON object, with a design a line. */
 #include "commands.h"
 #include "text.h"
 
 #include <math.h>
-
-static void print_string(const char *text) {
-    const unsigned char *at = (const unsigned char *)text;
-    putchar('"');
-    while (*at) {
-        const unsigned char *plain = at;
-        while (*at >= ' ' && *at != '"' && *at != '\\' && sequence_size(at))
-            at += sequence_size(at);
-        fwrite(plain, 1, (size_t)(at - plain), stdout);
-        if (!*at) break;
-        printf("\\u%04x", *at < 0x80 ? *at : 0xFFFDu);
-        at++;
-    }
-    putchar('"');
-}
 
 /* These print a member that follows another. NULL and "" are null. */
 
 static void print_text(const char *name, const char *text) {
     printf(", \"%s\": ", name);
     if (text && *text)
-        print_string(text);
+        write_json(stdout, text);
     else
         fputs("null", stdout);
 }
@@ -87,7 +72,7 @@ const char *estimate_as_json(progsg_estimate estimate) {
 static void print_design(const session *run, const int32_t *point, const progsg_estimate *estimate,
                          int with_parts) {
     fputs("{\"key\": ", stdout);
-    print_string(key_of(run, point));
+    write_json(stdout, key_of(run, point));
     fputs(", ", stdout);
     write_estimate(stdout, *estimate);
     if (with_parts) {

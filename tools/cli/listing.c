@@ -86,8 +86,7 @@ static void print_band(FILE *out, const band *span, double cycles) {
 }
 
 static void print_lines(FILE *out, const progsg_file *file) {
-    char *text = format_text("%s", file->text);
-    if (strncmp(text, "\xEF\xBB\xBF", 3) == 0) text += 3;
+    char *text = copy_lines(file->text);
     fputs("<ol>\n", out);
     while (*text) fprintf(out, "<li>%s</li>\n", as_html(take_line(&text)));
     fputs("</ol>\n", out);

@@ -1,5 +1,7 @@
 /* The progsg command. It uses the header's public API alone. */
 #include "commands.h"
+#include "outputs.h"
+#include "staging.h"
 
 void deliver(const session *run, const results *all) {
     int has_design = all->chosen || !all->found;
@@ -36,7 +38,8 @@ static int run_graph(const options *given) {
 
 int main(int argc, char **argv) {
     options given = read_options(argc, argv);
-    guard_files();
+    check_outputs(&given);
+    start_staging();
     if (given.command == GRAPH) return run_graph(&given);
     if (given.command == CHECK) return run_check(&given);
     session run = open_session(&given);

@@ -2,7 +2,6 @@
 
 #include "options.h"
 
-#include <errno.h>
 #include <stdlib.h>
 #include <string.h>
 #include <strings.h>
@@ -14,7 +13,7 @@ enum {
     ALL = TARGETED | GRAPH
 };
 
-typedef enum value_kind { FLAG, TEXT, LIST, WHOLE, REAL, PERCENT, BUDGET } value_kind;
+typedef enum value_kind { FLAG, TEXT, LIST, WHOLE, REAL, PERIOD, PERCENT, BUDGET } value_kind;
 
 typedef struct option {
     const char *name, *value; /* a heading has no name */
@@ -92,7 +91,7 @@ static const option table[] = {
     NUMBER("--assume-trips", "N", ALL, WHOLE, assume_trips, 1, 1e15,
            "the trip count of loops whose bounds depend on data"),
     OPTION("--tcl", "FILE", TARGETED, TEXT, tcl,
-           "Vitis set_directive_* lines that apply to the source"),
+           "Vitis's set_directive_* lines, a whole script, or an hls_config.cfg"),
     OPTION("--space", "FILE", ESTIMATE | SPACE | IMPORT, TEXT, space,
            "AutoDSE's ds_config.json: the options of the auto{} placeholders"),
 
@@ -102,7 +101,8 @@ static const option table[] = {
            "(the 2021.1 flow of the file's pragmas; Vitis if it has none).\n"
            "Another version, such as vitis-2023.2, needs --weights tuned for it"),
     OPTION("--device", "PART", TARGETED, TEXT, device, "a part or board (the Alveo U200)"),
-    NUMBER("--clock", "NS", TARGETED, REAL, clock_ns, 0.001, 1e6, "the period in nanoseconds (4)"),
+    OPTION("--clock", "NS", TARGETED, PERIOD, clock_ns,
+           "the period in nanoseconds (4), or a frequency such as 300MHz"),
     OPTION("--no-auto", NULL, TARGETED, FLAG, no_auto,
            "Vitis: no automatic pipelining or partitioning"),
     OPTION("--unsafe-math", NULL, TARGETED, FLAG, unsafe_math,
@@ -257,6 +257,18 @@ static double read_number(const option *entry, const char *text) {
     return value;
 }
 
+/* The library checks its range. */
+static double read_period(const option *entry, const char *text) {
+    const char *unit;
+    double value = read_decimal(text, &unit);
+    int is_number = unit != text && value > 0;
+    unit += strspn(unit, " ");
+    if (is_number && (!*unit || strcasecmp(unit, "ns") == 0)) return value;
+    if (is_number && strcasecmp(unit, "MHz") == 0) return 1000 / value;
+    fail("%s takes a period such as 3.33 or 3.33ns, or a frequency such as 300MHz; not '%s'",
+         entry->name, text);
+}
+
 /* limit: [resource "="] number ["%"]. One without a resource applies to all, and is a percentage.
  * Returns where it ends, or NULL. */
 static const char *read_limit(budget_limit *budget, const char *at) {
@@ -302,6 +314,7 @@ static void store(options *given, const option *entry, const char *value, int ar
     case FLAG: *(int *)field = 1; break;
     case WHOLE: *(int64_t *)field = (int64_t)read_number(entry, value); break;
     case REAL: *(double *)field = read_number(entry, value); break;
+    case PERIOD: *(double *)field = read_period(entry, value); break;
     case PERCENT: *(budget_limit *)field = (budget_limit){1, 1, read_number(entry, value)}; break;
     case BUDGET: read_budget((budget_limit *)field, value); break;
     case TEXT:
@@ -333,39 +346,13 @@ static const option *find_option(const command_info *info, const char *word,
     fail("unknown option '%s'; see 'progsg %s --help'", word, info->name);
 }
 
-#define OUTPUTS(given) \
-    { (given)->emit, (given)->emit_tcl, (given)->emit_script, (given)->html, (given)->markdown }
-
-void check_input_survives(const options *given, const char *input) {
-    const char *outputs[] = OUTPUTS(given);
-    for (int i = 0; input && i < COUNT(outputs) && !given->overwrite; i++)
-        if (outputs[i] && !is_standard_stream(outputs[i]) && same_file(outputs[i], input))
-            fail("'%s' is an input; choose another name, or add --overwrite", outputs[i]);
-}
-
-static void check_outputs(const options *given) {
-    const char *inputs[] = {given->file,    given->tcl,      given->space,    given->points,
-                            given->weights, given->baseline, given->measured, given->rerank};
-    const char *outputs[] = OUTPUTS(given);
-    for (int i = 0; i < COUNT(inputs); i++) check_input_survives(given, inputs[i]);
-    for (int i = 0; i < COUNT(outputs); i++) {
-        if (!outputs[i]) continue;
-        for (int j = 0; j < i; j++)
-            if (outputs[j] && same_file(outputs[i], outputs[j]))
-                fail("two outputs go to '%s'; give each its own file", outputs[i]);
-        if (is_standard_stream(outputs[i])) {
-            if (given->json) fail("--json needs standard output; emit to a file instead of '-'");
-            continue;
-        }
-        check_writable(outputs[i]);
-    }
-}
-
 static void check_together(const options *given, const command_info *info) {
     if (!given->file && given->command != CHECK)
         fail("%s needs a source file, as in: %s", info->name, info->example);
-    if (is_standard_stream(given->measured) && is_standard_stream(given->points))
-        fail("--measured and --points cannot both read standard input");
+    const char *inputs[] = {given->measured, given->points, given->space, given->tcl};
+    for (int i = 0, readers = 0; i < COUNT(inputs); i++)
+        if (is_standard_stream(inputs[i]) && readers++)
+            fail("only one of --measured, --points, --space and --tcl can read standard input");
     if (given->bold && (!given->measured || given->pareto || given->goal > 0))
         fail("--bold needs --measured, and goes with neither --pareto nor --goal");
     if (given->candidates && !given->rerank) fail("--candidates needs --rerank");
@@ -375,7 +362,6 @@ static void check_together(const options *given, const command_info *info) {
         fail("--search takes greedy or exhaustive, not '%s'", given->search);
     if (given->rank > (given->keep ? given->keep : 10))
         fail("--rank %d needs --keep %d or more", (int)given->rank, (int)given->rank);
-    check_outputs(given);
 }
 
 options read_options(int argc, char **argv) {
@@ -397,7 +383,8 @@ options read_options(int argc, char **argv) {
             if (is_help(word)) print_command_help(info);
             answer_version(word);
             const option *entry = find_option(info, word, &value);
-            if (!value && entry->kind != FLAG) value = argv[++i];
+            if (!value && entry->kind != FLAG && i + 1 < argc && strncmp(argv[i + 1], "--", 2) != 0)
+                value = argv[++i];
             store(&given, entry, value, argc);
         }
     }

@@ -58,7 +58,5 @@ typedef struct options {
 
 /* Ends the process after --help, --version or a mistake. */
 options read_options(int argc, char **argv);
-/* Fails if an output would replace the file without --overwrite. input may be NULL. */
-void check_input_survives(const options *given, const char *input);
 
 #endif

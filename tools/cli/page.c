@@ -2,6 +2,7 @@
 #include "page.h"
 
 #include "commands.h"
+#include "staging.h"
 #include "table.h"
 #include "text.h"
 #include "views.h"
@@ -93,7 +94,7 @@ static void print_grid(FILE *out, const table *grid, int is_list) {
 }
 
 static void print_prose(FILE *out, const char *lines, const char *attributes) {
-    for (char *text = format_text("%s", lines); *text;)
+    for (char *text = copy_lines(lines); *text;)
         fprintf(out, "<p%s>%s</p>\n", attributes, as_html(take_line(&text)));
 }
 

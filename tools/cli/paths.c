@@ -2,13 +2,33 @@
 
 #include "paths.h"
 
-#include <dirent.h>
 #include <errno.h>
-#include <ftw.h>
+#include <libgen.h>
+#include <limits.h>
 #include <stdlib.h>
 #include <string.h>
+#include <strings.h>
 #include <sys/stat.h>
 #include <unistd.h>
+
+enum { MOST_LINKS = 40 };
+
+const char *folder_of(const char *path) {
+    return format_text("%s", dirname(format_text("%s", path)));
+}
+
+int has_ending(const char *path, const char *ending) {
+    const char *dot = strrchr(path, '.');
+    return dot && strcasecmp(dot, ending) == 0;
+}
+
+/* Absolute and through symbolic links; NULL if there is no such file. */
+static const char *resolve(const char *path) {
+    char *resolved = realpath(path, NULL);
+    const char *copy = resolved ? format_text("%s", resolved) : NULL;
+    free(resolved);
+    return copy;
+}
 
 const char *join_path(const char *folder, const char *path) {
     const char *at = *path == '/' ? path : format_text("%s/%s", folder, path);
@@ -43,6 +63,19 @@ const char *real_path(const char *path) {
     return folder ? join_path(folder, slash ? slash + 1 : path) : full_path(path);
 }
 
+const char *destination_of(const char *path) {
+    const char *resolved = resolve(path), *next = path;
+    if (resolved) return resolved;
+    char *target = (char *)allocate(PATH_MAX, 1);
+    for (int links = 0; links < MOST_LINKS; links++) {
+        ssize_t size = readlink(next, target, PATH_MAX);
+        if (size < 0) return real_path(next);
+        const char *start = *target == '/' ? "" : format_text("%s/", folder_of(next));
+        next = format_text("%s%.*s", start, (int)size, target);
+    }
+    fail("cannot follow '%s': %s", path, strerror(ELOOP));
+}
+
 int is_within(const char *folder, const char *path) {
     size_t size = strlen(folder);
     return strncmp(folder, path, size) == 0 && (size == 1 || !path[size] || path[size] == '/');
@@ -65,75 +98,9 @@ int is_folder(const char *path) {
     return stat(path, &found) == 0 && S_ISDIR(found.st_mode);
 }
 
-/* ---- The staged folder ---- */
-
-static const char *staged_path, *workshop, *staged_root;
-
-static int is_empty_folder(const char *path) {
-    DIR *folder = opendir(path);
-    if (!folder) return 0;
-    const struct dirent *entry = readdir(folder);
-    while (entry && (strcmp(entry->d_name, ".") == 0 || strcmp(entry->d_name, "..") == 0))
-        entry = readdir(folder);
-    int is_empty = entry == NULL;
-    closedir(folder);
-    return is_empty;
-}
-
-static const char *destination_of(const char *path) {
-    const char *resolved = resolve(path);
-    return resolved ? resolved : real_path(path);
-}
-
-void check_new_folder(const char *path) {
-    const char *destination = destination_of(path);
-    struct stat old;
-    if (lstat(destination, &old) == 0 && (!is_empty_folder(path) || same_file(path, ".")))
-        fail("'%s' is in use, and is never replaced; name a new folder", path);
-    if (access(format_text("%s/.", folder_of(destination)), W_OK) != 0)
-        fail("cannot make '%s': %s", path, strerror(errno));
-}
-
-static int remove_entry(const char *path, const struct stat *status, int kind, struct FTW *place) {
-    (void)status, (void)kind, (void)place;
-    return remove(path);
-}
-
-static void remove_workshop(void) {
-    nftw(workshop, remove_entry, 16, FTW_DEPTH | FTW_PHYS);
-}
-
-/* mkdtemp's folder is private, so the one that will be kept is made inside it. */
-void stage_folder(const char *path) {
-    staged_path = path;
-    workshop = mkdtemp(format_text("%s.XXXXXX", destination_of(path)));
-    if (!workshop) fail("cannot make '%s': %s", path, strerror(errno));
-    atexit(remove_workshop);
-    staged_root = join_path(workshop, "new");
-}
-
-NORETURN static void fail_to_write(const char *name) {
-    int cause = errno;
-    fail("cannot write '%s': %s", join_path(staged_path, name), strerror(cause));
-}
-
-void add_folder(const char *name) {
-    char *path = format_text("%s/", join_path(staged_root, name));
-    for (char *slash = path + strlen(staged_root); slash; slash = strchr(slash + 1, '/')) {
-        *slash = 0;
-        if (mkdir(path, 0777) != 0 && errno != EEXIST) fail_to_write(name);
-        *slash = '/';
-    }
-}
-
-void add_file(const char *name, const char *text, size_t size) {
-    add_folder(folder_of(name));
-    FILE *file = fopen(join_path(staged_root, name), "wb");
-    if (!file || fwrite(text, 1, size, file) != size || fclose(file) != 0) fail_to_write(name);
-}
-
-/* rename replaces an empty folder, and no other. */
-void commit_folder(void) {
-    const char *destination = destination_of(staged_path);
-    if (rename(staged_root, destination) != 0) fail_to_write(".");
+int same_file(const char *a, const char *b) {
+    struct stat first, second;
+    if (stat(a, &first) != 0 || stat(b, &second) != 0)
+        return strcmp(destination_of(a), destination_of(b)) == 0;
+    return first.st_dev == second.st_dev && first.st_ino == second.st_ino;
 }

@@ -5,29 +5,29 @@
 #include <string.h>
 
 static void read_points(const session *run, const char *path, results *all) {
-    const char *name = is_standard_stream(path) ? "<stdin>" : path;
-    size_t size, count = 0;
-    char *text = read_file(path, &size);
-    if (strlen(text) != size) fail("'%s' is not plain text; save it as UTF-8", name);
-    if (strncmp(text, "\xEF\xBB\xBF", 3) == 0) text += 3;
-    size_t most = 1;
+    progsg_text file = read_text(path);
+    if (strlen(file.data) != file.size)
+        fail("'%s' is UTF-16 or not text; save it as UTF-8", file.name);
+    char *text = copy_lines(file.data);
+    size_t count = 0, most = 1;
     for (const char *at = text; *at; at++) most += !strchr("\r\n", *at) && strchr("\r\n", at[1]);
     int32_t *points = allocate_points(run, most);
     size_t *lines = (size_t *)allocate(most, sizeof *lines);
     for (size_t line = 1; *text; line++) {
         const char *key = take_line(&text);
         progsg_error error;
-        if (!key[strspn(key, " \t")]) continue;
+        char first = key[strspn(key, " \t")];
+        if (!first || first == '#') continue;
         if (!progsg_point_parse(run->space, key, points + count * (size_t)run->point_size,
                                 &error)) {
-            snprintf(error.file, sizeof error.file, "%s", name);
+            snprintf(error.file, sizeof error.file, "%s", file.name);
             error.line = (int)line;
             error.column = 1;
             fail_with(&error);
         }
         lines[count++] = line;
     }
-    if (!count) fail("'%s' holds no design key; write one a line", name);
+    if (!count) fail("'%s' holds no design key; write one a line", file.name);
     all->count = count;
     all->points = points;
     all->lines = lines;

@@ -1,10 +1,10 @@
 #include "session.h"
 
+#include "outputs.h"
 #include "paths.h"
 
-#include <string.h>
-
 #include <math.h>
+#include <string.h>
 
 extern const char default_weights[];
 extern const size_t default_weights_size;
@@ -143,6 +143,10 @@ progsg_area budget_of(const options *given, progsg_area capacity) {
         if (limit->is_given) *resource(&budget, i) = count > 0 ? count : -1;
     }
     return budget;
+}
+
+int is_merlin(const session *run) {
+    return strcmp(run->info.flow, "merlin") == 0;
 }
 
 int uses_defaults(const session *run) {

@@ -42,6 +42,7 @@ progsg_file *files_of(const progsg_kernel *kernel, int *count);
 /* --budget as the library takes it: zero where nothing was given. */
 progsg_area budget_of(const options *given, progsg_area capacity);
 
+int is_merlin(const session *run);
 /* Whether predict was given no key for the parameters that there are. */
 int uses_defaults(const session *run);
 

@@ -2,6 +2,7 @@
  * The user's file names appear only in run.sh and script.tcl, quoted, and never in the Makefile. */
 #include "commands.h"
 #include "paths.h"
+#include "staging.h"
 #include "text.h"
 
 #include <math.h>
@@ -74,10 +75,6 @@ static void add_text(const char *folder, const char *name, const char *text) {
 }
 
 /* ---- One design ---- */
-
-static int is_merlin(const session *run) {
-    return strcmp(run->info.flow, "merlin") == 0;
-}
 
 static void print_flags(FILE *out, const char *flag, const char *const *values) {
     for (; values && *values; values++)

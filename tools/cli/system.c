@@ -3,12 +3,10 @@
 #include "system.h"
 
 #include <errno.h>
-#include <libgen.h>
 #include <signal.h>
 #include <stdarg.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/stat.h>
 #include <unistd.h>
 
 enum { MAX_FILE_MIB = 256 };
@@ -18,47 +16,15 @@ typedef union block {
     long double alignment;
 } block;
 
-typedef struct staged_file {
-    const char *path;
-    char *temporary;
-    struct staged_file *next;
-} staged_file;
-
 static block *last_block;
-static staged_file *volatile staged_files;
 static volatile sig_atomic_t was_interrupted;
 
-static void remove_staged_files(void) {
-    for (const staged_file *file = staged_files; file; file = file->next) unlink(file->temporary);
-}
-
-NORETURN static void abandon(void) {
-    remove_staged_files();
-    exit(STATUS_BAD_INPUT);
-}
-
-static void handle(int number, void (*handler)(int)) {
+void handle_signal(int number, void (*handler)(int)) {
     struct sigaction action;
     memset(&action, 0, sizeof action);
     sigemptyset(&action.sa_mask);
     action.sa_handler = handler;
     sigaction(number, &action, NULL);
-}
-
-static void end_by_signal(int number) {
-    remove_staged_files();
-    handle(number, SIG_DFL);
-    raise(number);
-}
-
-void guard_files(void) {
-    static const int endings[] = {SIGHUP, SIGINT, SIGPIPE, SIGTERM};
-    for (int i = 0; i < COUNT(endings); i++) {
-        struct sigaction old;
-        if (sigaction(endings[i], NULL, &old) == 0 && old.sa_handler == SIG_DFL)
-            handle(endings[i], end_by_signal);
-    }
-    handle(SIGXFSZ, SIG_IGN);
 }
 
 void fail(const char *format, ...) {
@@ -68,7 +34,7 @@ void fail(const char *format, ...) {
     vfprintf(stderr, format, list);
     fputc('\n', stderr);
     va_end(list);
-    abandon();
+    exit(STATUS_BAD_INPUT);
 }
 
 void fail_with(const progsg_error *error) {
@@ -77,7 +43,7 @@ void fail_with(const progsg_error *error) {
     if (error->line) fprintf(stderr, "%d:", error->line);
     if (error->column) fprintf(stderr, "%d:", error->column);
     fprintf(stderr, " %s\n", error->message);
-    abandon();
+    exit(STATUS_BAD_INPUT);
 }
 
 void *allocate(size_t count, size_t size) {
@@ -103,10 +69,6 @@ char *format_text(const char *format, ...) {
 
 int is_standard_stream(const char *path) {
     return path && strcmp(path, "-") == 0;
-}
-
-const char *folder_of(const char *path) {
-    return format_text("%s", dirname(format_text("%s", path)));
 }
 
 char *read_file(const char *path, size_t *size) {
@@ -137,70 +99,6 @@ progsg_text read_text(const char *path) {
     return text;
 }
 
-/* Some file systems report a full disk only when asked to sync; a pipe cannot be asked. */
-static void write_and_close(FILE *file, const char *path, const char *text, size_t size) {
-    if (!file || fwrite(text, 1, size, file) != size || fflush(file) != 0 ||
-        (fsync(fileno(file)) != 0 && errno != EINVAL && errno != ENOTSUP) || fclose(file) != 0)
-        fail("cannot write '%s': %s", path, strerror(errno));
-}
-
-const char *resolve(const char *path) {
-    char *resolved = realpath(path, NULL);
-    const char *copy = resolved ? format_text("%s", resolved) : NULL;
-    free(resolved);
-    return copy;
-}
-
-void check_writable(const char *path) {
-    struct stat old;
-    int exists = stat(path, &old) == 0;
-    if (exists && S_ISDIR(old.st_mode)) fail("cannot write '%s': it is a folder", path);
-    if (access(exists ? path : folder_of(path), W_OK) != 0)
-        fail("cannot write '%s': %s", path, strerror(errno));
-}
-
-static mode_t new_file_mode(void) {
-    mode_t mask = umask(0);
-    umask(mask);
-    return 0666 & ~mask;
-}
-
-void stage_file(const char *path, const char *text, size_t size) {
-    if (is_standard_stream(path)) {
-        fwrite(text, 1, size, stdout);
-        return;
-    }
-    struct stat old;
-    int exists = stat(path, &old) == 0;
-    if (exists && !S_ISREG(old.st_mode)) { /* a rename would replace the device or pipe itself */
-        write_and_close(fopen(path, "wb"), path, text, size);
-        return;
-    }
-    staged_file *file = (staged_file *)allocate(1, sizeof *file);
-    const char *resolved = resolve(path); /* symbolic links stay */
-    file->path = resolved ? resolved : path;
-    file->temporary = format_text("%s.XXXXXX", file->path);
-    int descriptor = mkstemp(file->temporary);
-    if (descriptor < 0) fail("cannot write '%s': %s", path, strerror(errno));
-    file->next = staged_files;
-    staged_files = file;
-    fchmod(descriptor, exists ? old.st_mode & 0777 : new_file_mode());
-    write_and_close(fdopen(descriptor, "wb"), path, text, size);
-}
-
-void commit_files(void) {
-    for (; staged_files; staged_files = staged_files->next)
-        if (rename(staged_files->temporary, staged_files->path) != 0)
-            fail("cannot write '%s': %s", staged_files->path, strerror(errno));
-}
-
-int same_file(const char *a, const char *b) {
-    struct stat first, second;
-    if (strcmp(a, b) == 0) return 1;
-    return stat(a, &first) == 0 && stat(b, &second) == 0 && first.st_dev == second.st_dev &&
-           first.st_ino == second.st_ino;
-}
-
 void finish_output(void) {
     if (fflush(stdout) != 0 || ferror(stdout))
         fail("cannot write to standard output: %s", strerror(errno));
@@ -216,7 +114,7 @@ static void note_interrupt(int number) {
 }
 
 void catch_interrupt(void) {
-    handle(SIGINT, note_interrupt);
+    handle_signal(SIGINT, note_interrupt);
 }
 
 int interrupted(void) {

@@ -1,4 +1,5 @@
-/* Errors, memory and files. A failure is reported on standard error and ends the process. */
+/* Errors, memory, input and signals. A failure is reported on standard error and ends the process.
+ */
 #ifndef CLI_SYSTEM_H
 #define CLI_SYSTEM_H
 
@@ -29,28 +30,15 @@ PRINTF(1) char *format_text(const char *format, ...);
 char *read_file(const char *path, size_t *size);
 progsg_text read_text(const char *path);
 
-/* Files appear whole or not at all: stage_file writes beside path, and commit_files renames all
- * that are staged. Any other way out of the process removes them. "-" is standard output. */
-void stage_file(const char *path, const char *text, size_t size);
-void commit_files(void);
-/* From here on a signal removes them too, and a file that grows past its limit is a failed write.
- */
-void guard_files(void);
-
-/* Whether two paths are equal or name one existing file. */
-int same_file(const char *a, const char *b);
-/* Fails now, before any long work, if stage_file is bound to. */
-void check_writable(const char *path);
 /* path may be NULL. */
 int is_standard_stream(const char *path);
-const char *folder_of(const char *path);
-/* Absolute and through symbolic links; NULL if there is no such file. */
-const char *resolve(const char *path);
 
 /* Fails if anything written to standard output was lost. */
 void finish_output(void);
 int errors_go_to_terminal(void);
 
+/* The handler does not restart a blocked call. */
+void handle_signal(int number, void (*handler)(int));
 /* From here on, Ctrl-C only sets the flag that interrupted reads, and fails a blocked write. */
 void catch_interrupt(void);
 int interrupted(void);

@@ -86,5 +86,5 @@ void print_paragraph(const char *text) {
 }
 
 void print_paragraphs(const char *lines) {
-    for (char *text = format_text("%s", lines); *text;) print_paragraph(take_line(&text));
+    for (char *text = copy_lines(lines); *text;) print_paragraph(take_line(&text));
 }

@@ -21,6 +21,10 @@ const char *close_draft(draft *written) {
     return text;
 }
 
+char *copy_lines(const char *text) {
+    return format_text("%s", text + (strncmp(text, "\xEF\xBB\xBF", 3) == 0 ? 3 : 0));
+}
+
 char *take_line(char **text) {
     char *line = *text, *end = line + strcspn(line, "\r\n");
     *text = end + (*end != 0) + (end[0] == '\r' && end[1] == '\n');
@@ -28,7 +32,8 @@ char *take_line(char **text) {
     return line;
 }
 
-int sequence_size(const unsigned char *text) {
+/* The size of the valid UTF-8 sequence that text starts with, or 0. */
+static int sequence_size(const unsigned char *text) {
     static const unsigned long least[] = {0, 0, 0x80, 0x800, 0x10000};
     if (text[0] < 0x80) return 1;
     if (text[0] < 0xC0 || text[0] > 0xF4) return 0;
@@ -57,8 +62,25 @@ static const char *escape(const char *text, const char *special, const char *for
     return close_draft(escaped);
 }
 
+void write_json(FILE *out, const char *text) {
+    const unsigned char *at = (const unsigned char *)text;
+    fputc('"', out);
+    while (*at) {
+        const unsigned char *plain = at;
+        while (*at >= ' ' && *at != '"' && *at != '\\' && sequence_size(at))
+            at += sequence_size(at);
+        fwrite(plain, 1, (size_t)(at - plain), out);
+        if (!*at) break;
+        fprintf(out, "\\u%04x", *at < 0x80 ? *at : 0xFFFDu);
+        at++;
+    }
+    fputc('"', out);
+}
+
 const char *as_json(const char *text) {
-    return format_text("\"%s\"", escape(text, "\"\\\t\r\n", "\\u%04x"));
+    draft *quoted = open_draft();
+    write_json(quoted->out, text);
+    return close_draft(quoted);
 }
 
 const char *as_html(const char *text) {

@@ -15,14 +15,14 @@ typedef struct draft {
 draft *open_draft(void);
 const char *close_draft(draft *written);
 
+/* A copy for take_line, without a byte-order mark. */
+char *copy_lines(const char *text);
 /* Cuts the next line out of *text. A line ends with LF, CRLF or CR. */
 char *take_line(char **text);
 
-/* The size of the valid UTF-8 sequence that text starts with, or 0. */
-int sequence_size(const unsigned char *text);
-
 /* In these, bytes that are not UTF-8 become U+FFFD, as do control characters with no escape. */
-const char *as_json(const char *text); /* with its quotes */
+void write_json(FILE *out, const char *text); /* with its quotes */
+const char *as_json(const char *text);
 const char *as_html(const char *text);
 const char *as_markdown(const char *text);
 const char *as_one_line(const char *text);

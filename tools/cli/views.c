@@ -34,7 +34,7 @@ const char *format_settings(const session *run) {
     fprintf(lines->out, "%s, %s", info->target, info->device);
     if (info->stand_in) fprintf(lines->out, " (not measured; %s stands in)", info->stand_in);
     fprintf(lines->out, ", %g ns", info->clock_ns);
-    if (strcmp(info->flow, "vitis") == 0)
+    if (!is_merlin(run))
         fprintf(lines->out, ", %s, %s math", info->no_auto ? "--no-auto" : "automatic pipelining",
                 info->unsafe_math ? "unsafe" : "safe");
     for (int i = 0; i < info->note_count; i++) {
