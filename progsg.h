@@ -156,8 +156,8 @@ typedef struct progsg_space_options {
     const char *config; /* the text of AutoDSE's ds_config.json; zero: generated options */
     size_t config_size;
     const char *config_name; /* for messages */
-    const char *tcl;         /* Vitis: the text of a file of set_directive_* commands; zero: none */
-    size_t tcl_size;
+    const char *tcl;         /* Vitis: set_directive_* commands, a script or an hls_config.cfg */
+    size_t tcl_size; /* Its part, clock and config_compile fill the fields above that are zero. */
     const char *tcl_name; /* for messages */
 } progsg_space_options;
 
@@ -9703,41 +9703,20 @@ static progsg__unit *progsg__reach_unit(progsg__parser *p, progsg__routine *top)
 #define PROGSG__SCRIPT_H
 
 /* Tcl: a file's text in, the words of one command after another out. Nothing is run, but the
- * variables that plain `set` commands define are substituted. */
+ * variables that plain `set` commands define are substituted.
+ *
+ * Vitis's hls_config.cfg says the same in lines of key=value, and each of those comes out as the
+ * command that it stands for. */
 #ifndef PROGSG__BASE_TCL_H
 #define PROGSG__BASE_TCL_H
 
-/* JSON: a file's text in, a tree of values out, each with its place; and a writer of strings.
- * The tree lives in the job's scratch arena. A byte-order mark and any line ends are accepted. */
-#ifndef PROGSG__JSON_H
-#define PROGSG__JSON_H
+/* A text that is not C, such as JSON, Tcl or a report: its bytes in, a file with places out.
+ * It may have a byte-order mark and any line ends, and never holds a zero byte. */
+#ifndef PROGSG__TEXT_H
+#define PROGSG__TEXT_H
 
 
-enum { PROGSG__JSON_MAX_DEPTH = 64, PROGSG__MAX_TEXT_FILE = 1 << 28 };
-
-typedef enum progsg__json_kind {
-    PROGSG__JSON_NULL,
-    PROGSG__JSON_BOOL,
-    PROGSG__JSON_NUMBER,
-    PROGSG__JSON_STRING,
-    PROGSG__JSON_ARRAY,
-    PROGSG__JSON_OBJECT
-} progsg__json_kind;
-
-typedef struct progsg__json {
-    progsg__json_kind kind;
-    int32_t count;    /* items or members; of a string, its bytes */
-    double number;    /* a BOOL is 0 or 1 */
-    const char *text; /* STRING, decoded to UTF-8 */
-    const char *key;  /* of an object's member */
-    const struct progsg__json *first, *next;
-    progsg__place place, key_place;
-} progsg__json;
-
-typedef struct progsg__json_reader {
-    progsg__job *job;
-    progsg__place at;
-} progsg__json_reader;
+enum { PROGSG__MAX_TEXT_FILE = 1 << 28 };
 
 /* Copies a text into arena, as a file that places can refer to. */
 PROGSG__FN const progsg__file *progsg__text_file(progsg__job *job, progsg__arena *arena,
@@ -9751,7 +9730,7 @@ PROGSG__FN const progsg__file *progsg__text_file(progsg__job *job, progsg__arena
     file->size = (int32_t)size;
     progsg__place start = {file, 0, 1};
     if (memchr(copy, 0, size))
-        progsg__fail(job, PROGSG_BAD_INPUT, &start, "this is not plain text; save it as UTF-8");
+        progsg__fail(job, PROGSG_BAD_INPUT, &start, "this is UTF-16 or not text; save it as UTF-8");
     return file;
 }
 
@@ -9765,196 +9744,6 @@ PROGSG__FN progsg__place progsg__text_start(const progsg__file *file) {
 PROGSG__FN void progsg__text_advance(progsg__place *place) {
     const char *at = place->file->text + place->offset++;
     place->line += at[0] == '\n' || (at[0] == '\r' && at[1] != '\n');
-}
-
-/* What other formats allow at a place where JSON does not; "" if it is none of that. */
-static const char *progsg__json_cause(progsg__place at) {
-    static const char *const causes[][2] = {{"/", "; remove the comment"},
-                                            {"#", "; remove the comment"},
-                                            {"`", "; remove the Markdown fence"},
-                                            {"'", "; use double quotes"},
-                                            {"NaN", "; write null or a number"},
-                                            {"Inf", "; write null or a number"},
-                                            {"None", "; write null"},
-                                            {"True", "; write true"},
-                                            {"False", "; write false"},
-                                            {"<<<<<<<", "; resolve the merge conflict"}};
-    const char *text = at.file->text + at.offset;
-    if (!*text) return ", but the file ends";
-    for (int i = 0; i < PROGSG__COUNT(causes); i++)
-        if (strncmp(text, causes[i][0], strlen(causes[i][0])) == 0) return causes[i][1];
-    if (*text & 0x80) return "; retype this character, which is not ASCII";
-    if (*text != '}' && *text != ']') return "";
-    while (text > at.file->text && strchr(" \t\r\n", text[-1])) text--;
-    return text > at.file->text && text[-1] == ',' ? "; remove the comma before this" : "";
-}
-
-PROGSG__NORETURN static void progsg__json_expected(const progsg__json_reader *reader,
-                                                   const char *what) {
-    progsg__fail(reader->job, PROGSG_BAD_INPUT, &reader->at, "invalid JSON: expected %s%s", what,
-                 progsg__json_cause(reader->at));
-}
-
-/* Skips white space and gives the text after it. */
-static const char *progsg__json_peek(progsg__json_reader *reader) {
-    const char *text = reader->at.file->text;
-    while (text[reader->at.offset] && strchr(" \t\r\n", text[reader->at.offset]))
-        progsg__text_advance(&reader->at);
-    return text + reader->at.offset;
-}
-
-static int progsg__json_take(progsg__json_reader *reader, const char *word) {
-    if (strncmp(progsg__json_peek(reader), word, strlen(word)) != 0) return 0;
-    reader->at.offset += (int32_t)strlen(word);
-    return 1;
-}
-
-/* Reads the four digits after \u. */
-static uint32_t progsg__json_hex(progsg__json_reader *reader) {
-    static const char digits[] = "0123456789abcdef0123456789ABCDEF";
-    uint32_t code = 0;
-    for (int i = 0; i < 4; i++, reader->at.offset++) {
-        char letter = reader->at.file->text[reader->at.offset];
-        const char *digit = letter ? strchr(digits, letter) : NULL;
-        if (!digit) progsg__json_expected(reader, "four hexadecimal digits after \\u");
-        code = code * 16 + (uint32_t)(digit - digits) % 16;
-    }
-    return code;
-}
-
-/* Decodes a \u escape, or a surrogate pair of them, and returns the number of bytes written. */
-static int32_t progsg__json_unicode(progsg__json_reader *reader, char *out) {
-    uint32_t code = progsg__json_hex(reader);
-    if ((code & 0xFC00) == 0xD800 &&
-        strncmp(reader->at.file->text + reader->at.offset, "\\u", 2) == 0) {
-        reader->at.offset += 2;
-        uint32_t low = progsg__json_hex(reader);
-        if ((low & 0xFC00) == 0xDC00) code = 0x10000 + ((code & 0x3FF) << 10) + (low & 0x3FF);
-    }
-    if (!code || (code >= 0xD800 && code < 0xE000))
-        progsg__json_expected(reader, "a \\u escape that is a character");
-    int32_t size = 1 + (code >= 0x80) + (code >= 0x800) + (code >= 0x10000);
-    for (int32_t i = size - 1; i > 0; i--, code >>= 6) out[i] = (char)(0x80 | (code & 0x3F));
-    out[0] = (char)(size == 1 ? code : ((0xF00u >> size) & 0xFF) | code);
-    return size;
-}
-
-/* Reads on from an opening quote that has been taken. */
-static const char *progsg__json_string(progsg__json_reader *reader, int32_t *size) {
-    static const char escapes[] = "\"\\/bfnrt", meanings[] = "\"\\/\b\f\n\r\t";
-    const char *text = reader->at.file->text;
-    int32_t end = reader->at.offset;
-    while (text[end] && text[end] != '"') end += text[end] == '\\' && text[end + 1] ? 2 : 1;
-    char *out = PROGSG__TEMP(reader->job, char, end - reader->at.offset + 1);
-    for (*size = 0; text[reader->at.offset] != '"';) {
-        char letter = text[reader->at.offset];
-        if ((unsigned char)letter < ' ') progsg__json_expected(reader, "a closing quote");
-        reader->at.offset++;
-        if (letter != '\\') {
-            out[(*size)++] = letter;
-            continue;
-        }
-        letter = text[reader->at.offset];
-        const char *escape = letter ? strchr(escapes, letter) : NULL;
-        if (!escape && letter != 'u') progsg__json_expected(reader, "an escape after \\");
-        reader->at.offset++;
-        if (escape)
-            out[(*size)++] = meanings[escape - escapes];
-        else
-            *size += progsg__json_unicode(reader, out + *size);
-    }
-    reader->at.offset++;
-    return out;
-}
-
-static double progsg__json_number(progsg__json_reader *reader) {
-    int negative = progsg__json_take(reader, "-");
-    const char *text = reader->at.file->text + reader->at.offset;
-    double value = 0;
-    size_t size = progsg__number_real(text, strspn(text, "0123456789.eE+-"), &value);
-    if (!size) progsg__json_expected(reader, "a value");
-    reader->at.offset += (int32_t)size;
-    return negative ? -value : value;
-}
-
-static progsg__json *progsg__json_value(progsg__json_reader *reader, int depth);
-
-/* members: string ":" value ("," string ":" value)* "}"      items: value ("," value)* "]" */
-static void progsg__json_children(progsg__json_reader *reader, progsg__json *parent, int depth) {
-    int is_object = parent->kind == PROGSG__JSON_OBJECT;
-    const progsg__json **link = &parent->first;
-    if (depth >= PROGSG__JSON_MAX_DEPTH)
-        progsg__fail(reader->job, PROGSG_OVER_LIMIT, &parent->place,
-                     "JSON is nested more than %d deep", PROGSG__JSON_MAX_DEPTH);
-    if (progsg__json_take(reader, is_object ? "}" : "]")) return;
-    do {
-        const char *key = NULL;
-        int32_t key_size;
-        progsg__json_peek(reader);
-        progsg__place key_place = reader->at;
-        if (is_object) {
-            if (!progsg__json_take(reader, "\""))
-                progsg__json_expected(reader, "a name in double quotes");
-            key = progsg__json_string(reader, &key_size);
-            if (!progsg__json_take(reader, ":")) progsg__json_expected(reader, "':'");
-        }
-        progsg__json *child = progsg__json_value(reader, depth + 1);
-        child->key = key;
-        child->key_place = key_place;
-        *link = child;
-        link = &child->next;
-        parent->count++;
-    } while (progsg__json_take(reader, ","));
-    if (!progsg__json_take(reader, is_object ? "}" : "]"))
-        progsg__json_expected(reader, is_object ? "',' or '}'" : "',' or ']'");
-}
-
-static progsg__json *progsg__json_value(progsg__json_reader *reader, int depth) {
-    progsg__json *value = PROGSG__TEMP(reader->job, progsg__json, 1);
-    char first = *progsg__json_peek(reader);
-    value->place = reader->at;
-    if (progsg__json_take(reader, "{") || progsg__json_take(reader, "[")) {
-        value->kind = first == '{' ? PROGSG__JSON_OBJECT : PROGSG__JSON_ARRAY;
-        progsg__json_children(reader, value, depth);
-    } else if (progsg__json_take(reader, "\"")) {
-        value->kind = PROGSG__JSON_STRING;
-        value->text = progsg__json_string(reader, &value->count);
-    } else if (progsg__json_take(reader, "true") || progsg__json_take(reader, "false")) {
-        value->kind = PROGSG__JSON_BOOL;
-        value->number = first == 't';
-    } else if (!progsg__json_take(reader, "null")) {
-        value->kind = PROGSG__JSON_NUMBER;
-        value->number = progsg__json_number(reader);
-    }
-    return value;
-}
-
-PROGSG__FN const progsg__json *progsg__json_read(progsg__job *job, const progsg__file *file) {
-    progsg__json_reader reader = {job, progsg__text_start(file)};
-    const progsg__json *root = progsg__json_value(&reader, 0);
-    progsg__json_peek(&reader);
-    if (reader.at.offset < file->size) progsg__json_expected(&reader, "the end of the file");
-    return root;
-}
-
-/* NULL when object is NULL, is no object or has no such member. It scans, so walk large ones. */
-PROGSG__FN const progsg__json *progsg__json_member(const progsg__json *object, const char *key) {
-    const progsg__json *member = object ? object->first : NULL;
-    while (member && !(member->key && strcmp(member->key, key) == 0)) member = member->next;
-    return member;
-}
-
-/* Writes text in quotes. */
-PROGSG__FN void progsg__write_json_string(progsg__writer *out, const char *text) {
-    progsg__write(out, "\"");
-    for (; *text; text++) {
-        int code = (unsigned char)*text;
-        if (code < ' ')
-            progsg__write(out, "\\u00%d%c", code / 16, "0123456789abcdef"[code % 16]);
-        else
-            progsg__write(out, code == '"' || code == '\\' ? "\\%c" : "%c", code);
-    }
-    progsg__write(out, "\"");
 }
 
 #endif
@@ -9980,6 +9769,7 @@ typedef struct progsg__tcl_reader {
     progsg__tcl_word *words;
     progsg__tcl_variable *variables;
     int32_t word_count, variable_count;
+    int32_t is_config;
 } progsg__tcl_reader;
 
 static char progsg__tcl_peek(const progsg__tcl_reader *reader, int ahead) {
@@ -10082,11 +9872,8 @@ static void progsg__tcl_note_variables(progsg__tcl_reader *reader) {
     }
 }
 
-/* Reads the next command's words. Returns 0 at the end of the file. */
-PROGSG__FN int progsg__tcl_read_command(progsg__tcl_reader *reader) {
+static void progsg__tcl_read_words(progsg__tcl_reader *reader) {
     int in_comment = 0;
-    reader->words = NULL;
-    reader->word_count = 0;
     for (char letter; (letter = progsg__tcl_peek(reader, 0)) != 0;) {
         if (progsg__tcl_continuation(reader)) continue;
         int ends = letter == '\n' || letter == '\r' || (letter == ';' && !in_comment);
@@ -10098,6 +9885,121 @@ PROGSG__FN int progsg__tcl_read_command(progsg__tcl_reader *reader) {
             progsg__tcl_read_word(reader);
     }
     if (reader->word_count) progsg__tcl_note_variables(reader);
+}
+
+/* ---- hls_config.cfg ---- */
+
+static const char *progsg__tcl_here(const progsg__tcl_reader *reader) {
+    return reader->at.file->text + reader->at.offset;
+}
+
+/* Moves over the text up to any of ends, or over a text in quotes, and the blanks after it. */
+static const char *progsg__tcl_take(progsg__tcl_reader *reader, const char *ends) {
+    const char *text = progsg__tcl_here(reader);
+    size_t quotes = *text == '"' && text[1 + strcspn(text + 1, "\"\r\n")] == '"';
+    size_t size = strcspn(text + quotes, quotes ? "\"" : ends), end = size + 2 * quotes;
+    reader->at.offset += (int32_t)(end + strspn(text + end, " \t"));
+    while (size && strchr(" \t", text[quotes + size - 1])) size--;
+    return progsg__keep_text(reader->job, text + quotes, size);
+}
+
+static int progsg__tcl_take_equals(progsg__tcl_reader *reader) {
+    if (progsg__tcl_peek(reader, 0) != '=') return 0;
+    reader->at.offset += 1 + (int32_t)strspn(progsg__tcl_here(reader) + 1, " \t");
+    return 1;
+}
+
+static void progsg__tcl_add_word(progsg__tcl_reader *reader, progsg__place place,
+                                 const char *prefix, const char *text) {
+    progsg__job *job = reader->job;
+    progsg__tcl_word *word =
+        PROGSG__APPEND(job, &job->scratch, progsg__tcl_word, reader->words, reader->word_count);
+    size_t capacity = strlen(prefix) + strlen(text) + 1;
+    progsg__writer out = progsg__writer_make(PROGSG__KEEP(job, char, capacity), capacity);
+    progsg__write(&out, "%s%s", prefix, text);
+    word->text = out.data;
+    word->place = place;
+}
+
+/* After "syn.directive." name "=": (key "=" value | flag | word)* */
+static void progsg__tcl_read_clauses(progsg__tcl_reader *reader) {
+    static const char *const flags[] = {"off", "rewind", "enable_flush", "skip_exit_check",
+                                        "recursive"};
+    while (!strchr("#\r\n", progsg__tcl_peek(reader, 0))) {
+        progsg__place place = reader->at;
+        const char *word = progsg__tcl_take(reader, "= \t\r\n");
+        int has_value = progsg__tcl_take_equals(reader), is_option = has_value;
+        for (int i = 0; i < PROGSG__COUNT(flags); i++) is_option |= strcmp(word, flags[i]) == 0;
+        progsg__tcl_add_word(reader, place, is_option ? "-" : "", word);
+        place = reader->at;
+        if (has_value) progsg__tcl_add_word(reader, place, "", progsg__tcl_take(reader, " \t\r\n"));
+    }
+}
+
+/* key "=" value. A key that stands for no command comes out as it is. */
+static void progsg__tcl_read_setting(progsg__tcl_reader *reader) {
+    static const char directive[] = "syn.directive.";
+    static const char *const commands[][3] = {
+        {"part", "set_part", NULL},
+        {"platform", "set_part", NULL},
+        {"clock", "create_clock", "-period"},
+        {"flow_target", "open_solution", "-flow_target"},
+        {"syn.top", "set_top", NULL},
+        {"syn.file", "add_files", NULL},
+        {"syn.cflags", "add_files", "-cflags"},
+        {"syn.file_cflags", "add_files", "-cflags"},
+        {"syn.compile.pipeline_loops", "config_compile", "-pipeline_loops"},
+        {"syn.compile.unsafe_math_optimizations", "config_compile", "-unsafe_math_optimizations"}};
+    progsg__place place = reader->at;
+    const char *key = progsg__tcl_take(reader, "= \t\r\n"), *option = NULL;
+    if (!progsg__tcl_take_equals(reader))
+        progsg__fail(reader->job, PROGSG_BAD_INPUT, &place,
+                     "expected key=value, as in the rest of this configuration file");
+    if (strncmp(key, "hls.", 4) == 0) key += 4;
+    if (strncmp(key, directive, strlen(directive)) == 0) {
+        progsg__tcl_add_word(reader, place, progsg__tcl_prefix, key + strlen(directive));
+        progsg__tcl_read_clauses(reader);
+        return;
+    }
+    for (int i = 0; i < PROGSG__COUNT(commands); i++)
+        if (strcmp(key, commands[i][0]) == 0) key = commands[i][1], option = commands[i][2];
+    progsg__tcl_add_word(reader, place, "", key);
+    if (option) progsg__tcl_add_word(reader, place, "", option);
+    place = reader->at;
+    progsg__tcl_add_word(reader, place, "", progsg__tcl_take(reader, "#\r\n"));
+}
+
+/* Moves over white space, and over the lines that start with one of the marks. */
+static void progsg__tcl_skip_lines(progsg__tcl_reader *reader, const char *marks) {
+    for (char letter; (letter = progsg__tcl_peek(reader, 0)) != 0;) {
+        if (strchr(marks, letter))
+            reader->at.offset += (int32_t)strcspn(progsg__tcl_here(reader), "\r\n");
+        else if (strchr(" \t\r\n", letter))
+            progsg__text_advance(&reader->at);
+        else
+            break;
+    }
+}
+
+/* No Tcl script starts with [section] or key=value. */
+static int progsg__tcl_is_config(progsg__tcl_reader reader) {
+    progsg__tcl_skip_lines(&reader, "#;");
+    const char *text = progsg__tcl_here(&reader), *after = text + strcspn(text, "= \t\r\n");
+    return *text == '[' || after[strspn(after, " \t")] == '=';
+}
+
+/* ---- Either ---- */
+
+/* Reads the next command's words. Returns 0 at the end of the file. */
+PROGSG__FN int progsg__tcl_read_command(progsg__tcl_reader *reader) {
+    reader->words = NULL;
+    reader->word_count = 0;
+    if (!reader->is_config) {
+        progsg__tcl_read_words(reader);
+        return reader->word_count;
+    }
+    progsg__tcl_skip_lines(reader, "#;[");
+    if (progsg__tcl_peek(reader, 0)) progsg__tcl_read_setting(reader);
     return reader->word_count;
 }
 
@@ -10107,6 +10009,7 @@ PROGSG__FN progsg__tcl_reader progsg__tcl_open(progsg__job *job, const progsg__f
     reader.job = job;
     reader.at = progsg__text_start(file);
     reader.buffer = PROGSG__TEMP(job, char, file->size + PROGSG__TCL_MAX_GROWTH + 1);
+    reader.is_config = progsg__tcl_is_config(reader);
     return reader;
 }
 
@@ -17263,10 +17166,235 @@ PROGSG_API void progsg_kernel_free(progsg_kernel *kernel) {
 #ifndef PROGSG__CONFIG_H
 #define PROGSG__CONFIG_H
 
+/* JSON: a file's text in, a tree of values out, each with its place; and a writer of strings.
+ * The tree lives in the job's scratch arena. */
+#ifndef PROGSG__JSON_H
+#define PROGSG__JSON_H
+
+
+enum { PROGSG__JSON_MAX_DEPTH = 64 };
+
+typedef enum progsg__json_kind {
+    PROGSG__JSON_NULL,
+    PROGSG__JSON_BOOL,
+    PROGSG__JSON_NUMBER,
+    PROGSG__JSON_STRING,
+    PROGSG__JSON_ARRAY,
+    PROGSG__JSON_OBJECT
+} progsg__json_kind;
+
+typedef struct progsg__json {
+    progsg__json_kind kind;
+    int32_t count;    /* items or members; of a string, its bytes */
+    double number;    /* a BOOL is 0 or 1 */
+    const char *text; /* STRING, decoded to UTF-8 */
+    const char *key;  /* of an object's member */
+    const struct progsg__json *first, *next;
+    progsg__place place, key_place;
+} progsg__json;
+
+typedef struct progsg__json_reader {
+    progsg__job *job;
+    progsg__place at;
+} progsg__json_reader;
+
+/* What other formats allow at a place where JSON does not; "" if it is none of that. */
+static const char *progsg__json_cause(progsg__place at) {
+    static const char *const causes[][2] = {{"/", "; remove the comment"},
+                                            {"#", "; remove the comment"},
+                                            {"`", "; remove the Markdown fence"},
+                                            {"'", "; use double quotes"},
+                                            {"NaN", "; write null or a number"},
+                                            {"Inf", "; write null or a number"},
+                                            {"None", "; write null"},
+                                            {"True", "; write true"},
+                                            {"False", "; write false"},
+                                            {"<<<<<<<", "; resolve the merge conflict"}};
+    const char *text = at.file->text + at.offset;
+    if (!*text) return ", but the file ends";
+    for (int i = 0; i < PROGSG__COUNT(causes); i++)
+        if (strncmp(text, causes[i][0], strlen(causes[i][0])) == 0) return causes[i][1];
+    if (*text & 0x80) return "; retype this character, which is not ASCII";
+    if (*text != '}' && *text != ']') return "";
+    while (text > at.file->text && strchr(" \t\r\n", text[-1])) text--;
+    return text > at.file->text && text[-1] == ',' ? "; remove the comma before this" : "";
+}
+
+PROGSG__NORETURN static void progsg__json_expected(const progsg__json_reader *reader,
+                                                   const char *what) {
+    progsg__fail(reader->job, PROGSG_BAD_INPUT, &reader->at, "invalid JSON: expected %s%s", what,
+                 progsg__json_cause(reader->at));
+}
+
+/* Skips white space and gives the text after it. */
+static const char *progsg__json_peek(progsg__json_reader *reader) {
+    const char *text = reader->at.file->text;
+    while (text[reader->at.offset] && strchr(" \t\r\n", text[reader->at.offset]))
+        progsg__text_advance(&reader->at);
+    return text + reader->at.offset;
+}
+
+static int progsg__json_take(progsg__json_reader *reader, const char *word) {
+    if (strncmp(progsg__json_peek(reader), word, strlen(word)) != 0) return 0;
+    reader->at.offset += (int32_t)strlen(word);
+    return 1;
+}
+
+/* Reads the four digits after \u. */
+static uint32_t progsg__json_hex(progsg__json_reader *reader) {
+    uint32_t code = 0;
+    for (int i = 0; i < 4; i++, reader->at.offset++) {
+        int digit = progsg__number_digit(reader->at.file->text[reader->at.offset]);
+        if (digit == 16) progsg__json_expected(reader, "four hexadecimal digits after \\u");
+        code = code * 16 + (uint32_t)digit;
+    }
+    return code;
+}
+
+/* Decodes a \u escape, or a surrogate pair of them, and returns the number of bytes written. */
+static int32_t progsg__json_unicode(progsg__json_reader *reader, char *out) {
+    uint32_t code = progsg__json_hex(reader);
+    if ((code & 0xFC00) == 0xD800 &&
+        strncmp(reader->at.file->text + reader->at.offset, "\\u", 2) == 0) {
+        reader->at.offset += 2;
+        uint32_t low = progsg__json_hex(reader);
+        if ((low & 0xFC00) == 0xDC00) code = 0x10000 + ((code & 0x3FF) << 10) + (low & 0x3FF);
+    }
+    if (!code || (code >= 0xD800 && code < 0xE000))
+        progsg__json_expected(reader, "a \\u escape that is a character");
+    int32_t size = 1 + (code >= 0x80) + (code >= 0x800) + (code >= 0x10000);
+    for (int32_t i = size - 1; i > 0; i--, code >>= 6) out[i] = (char)(0x80 | (code & 0x3F));
+    out[0] = (char)(size == 1 ? code : ((0xF00u >> size) & 0xFF) | code);
+    return size;
+}
+
+/* Reads on from an opening quote that has been taken. */
+static const char *progsg__json_string(progsg__json_reader *reader, int32_t *size) {
+    static const char escapes[] = "\"\\/bfnrt", meanings[] = "\"\\/\b\f\n\r\t";
+    const char *text = reader->at.file->text;
+    int32_t end = reader->at.offset;
+    while (text[end] && text[end] != '"') end += text[end] == '\\' && text[end + 1] ? 2 : 1;
+    char *out = PROGSG__TEMP(reader->job, char, end - reader->at.offset + 1);
+    for (*size = 0; text[reader->at.offset] != '"';) {
+        char letter = text[reader->at.offset];
+        if ((unsigned char)letter < ' ') progsg__json_expected(reader, "a closing quote");
+        reader->at.offset++;
+        if (letter != '\\') {
+            out[(*size)++] = letter;
+            continue;
+        }
+        letter = text[reader->at.offset];
+        const char *escape = letter ? strchr(escapes, letter) : NULL;
+        if (!escape && letter != 'u') progsg__json_expected(reader, "an escape after \\");
+        reader->at.offset++;
+        if (escape)
+            out[(*size)++] = meanings[escape - escapes];
+        else
+            *size += progsg__json_unicode(reader, out + *size);
+    }
+    reader->at.offset++;
+    return out;
+}
+
+static double progsg__json_number(progsg__json_reader *reader) {
+    int negative = progsg__json_take(reader, "-");
+    const char *text = reader->at.file->text + reader->at.offset;
+    double value = 0;
+    size_t size = progsg__number_real(text, strspn(text, "0123456789.eE+-"), &value);
+    if (!size) progsg__json_expected(reader, "a value");
+    reader->at.offset += (int32_t)size;
+    return negative ? -value : value;
+}
+
+static progsg__json *progsg__json_value(progsg__json_reader *reader, int depth);
+
+/* members: string ":" value ("," string ":" value)* "}"      items: value ("," value)* "]" */
+static void progsg__json_children(progsg__json_reader *reader, progsg__json *parent, int depth) {
+    int is_object = parent->kind == PROGSG__JSON_OBJECT;
+    const progsg__json **link = &parent->first;
+    if (depth >= PROGSG__JSON_MAX_DEPTH)
+        progsg__fail(reader->job, PROGSG_OVER_LIMIT, &parent->place,
+                     "JSON is nested more than %d deep", PROGSG__JSON_MAX_DEPTH);
+    if (progsg__json_take(reader, is_object ? "}" : "]")) return;
+    do {
+        const char *key = NULL;
+        int32_t key_size;
+        progsg__json_peek(reader);
+        progsg__place key_place = reader->at;
+        if (is_object) {
+            if (!progsg__json_take(reader, "\""))
+                progsg__json_expected(reader, "a name in double quotes");
+            key = progsg__json_string(reader, &key_size);
+            if (!progsg__json_take(reader, ":")) progsg__json_expected(reader, "':'");
+        }
+        progsg__json *child = progsg__json_value(reader, depth + 1);
+        child->key = key;
+        child->key_place = key_place;
+        *link = child;
+        link = &child->next;
+        parent->count++;
+    } while (progsg__json_take(reader, ","));
+    if (!progsg__json_take(reader, is_object ? "}" : "]"))
+        progsg__json_expected(reader, is_object ? "',' or '}'" : "',' or ']'");
+}
+
+static progsg__json *progsg__json_value(progsg__json_reader *reader, int depth) {
+    progsg__json *value = PROGSG__TEMP(reader->job, progsg__json, 1);
+    char first = *progsg__json_peek(reader);
+    value->place = reader->at;
+    if (progsg__json_take(reader, "{") || progsg__json_take(reader, "[")) {
+        value->kind = first == '{' ? PROGSG__JSON_OBJECT : PROGSG__JSON_ARRAY;
+        progsg__json_children(reader, value, depth);
+    } else if (progsg__json_take(reader, "\"")) {
+        value->kind = PROGSG__JSON_STRING;
+        value->text = progsg__json_string(reader, &value->count);
+    } else if (progsg__json_take(reader, "true") || progsg__json_take(reader, "false")) {
+        value->kind = PROGSG__JSON_BOOL;
+        value->number = first == 't';
+    } else if (!progsg__json_take(reader, "null")) {
+        value->kind = PROGSG__JSON_NUMBER;
+        value->number = progsg__json_number(reader);
+    }
+    return value;
+}
+
+PROGSG__FN const progsg__json *progsg__json_read(progsg__job *job, const progsg__file *file) {
+    progsg__json_reader reader = {job, progsg__text_start(file)};
+    const progsg__json *root = progsg__json_value(&reader, 0);
+    progsg__json_peek(&reader);
+    if (reader.at.offset < file->size) progsg__json_expected(&reader, "the end of the file");
+    return root;
+}
+
+/* NULL when object is NULL, is no object or has no such member. It scans, so walk large ones. */
+PROGSG__FN const progsg__json *progsg__json_member(const progsg__json *object, const char *key) {
+    const progsg__json *member = object ? object->first : NULL;
+    while (member && !(member->key && strcmp(member->key, key) == 0)) member = member->next;
+    return member;
+}
+
+/* Writes text in quotes. */
+PROGSG__FN void progsg__write_json_string(progsg__writer *out, const char *text) {
+    progsg__write(out, "\"");
+    for (; *text; text++) {
+        int code = (unsigned char)*text;
+        if (code < ' ')
+            progsg__write(out, "\\u00%d%c", code / 16, "0123456789abcdef"[code % 16]);
+        else
+            progsg__write(out, code == '"' || code == '\\' ? "\\%c" : "%c", code);
+    }
+    progsg__write(out, "\"");
+}
+
+#endif
 /* A space under construction: the ways from a source's loops, functions and names to the regions
  * and arrays of its facts, and the steps that reading any directive shares. */
 #ifndef PROGSG__DRAFT_H
 #define PROGSG__DRAFT_H
+
+/* A pragma's clauses in; out, the words and numbers that they give, as a directive's operands. */
+#ifndef PROGSG__OPERANDS_H
+#define PROGSG__OPERANDS_H
 
 /* A design space: directives, the parameters that they leave open, and conditions among those.
  *
@@ -17905,7 +18033,119 @@ PROGSG__FN void progsg__design_set(progsg__design *design, const progsg_space *s
 
 #endif
 
-enum { PROGSG__LOOP_KINDS = PROGSG__PARAMETER_PARTITION };
+/* The last clause with one of these keys, or NULL. */
+PROGSG__FN const progsg__clause *progsg__clause_find(const progsg__pragma *pragma,
+                                                     const char *keys) {
+    for (int32_t c = pragma->clause_count - 1; c >= 0; c--)
+        if (progsg__value_among(pragma->clauses[c].key, keys)) return &pragma->clauses[c];
+    return NULL;
+}
+
+/* Whether such a clause is there, and is not switched off as in `off=false`. */
+PROGSG__FN int progsg__clause_is_set(const progsg__pragma *pragma, const char *keys) {
+    const progsg__clause *clause = progsg__clause_find(pragma, keys);
+    return clause && !progsg__value_among(clause->text, "false off 0");
+}
+
+/* The word of `key=word`, or the older lone `word`, when it is one of words; otherwise "". */
+PROGSG__FN const char *progsg__clause_word(const progsg__pragma *pragma, const char *key,
+                                           const char *words) {
+    for (int32_t c = 0; c < pragma->clause_count; c++) {
+        const progsg__clause *clause = &pragma->clauses[c];
+        const char *word = strcmp(clause->key, key) == 0 ? clause->text
+                           : *clause->text               ? ""
+                                                         : clause->key;
+        if (progsg__value_among(word, words)) return word;
+    }
+    return "";
+}
+
+/* Fails if the clause with this key has a value that is not one of words. */
+PROGSG__FN void progsg__clause_check_word(progsg__job *job, const progsg__pragma *pragma,
+                                          const char *key, const char *words) {
+    const progsg__clause *clause = progsg__clause_find(pragma, key);
+    if (clause && *clause->text && !clause->placeholder &&
+        !progsg__value_among(clause->text, words))
+        progsg__fail(job, PROGSG_BAD_SOURCE, &clause->place, "%s cannot be '%s'; it takes: %s", key,
+                     clause->text, words);
+}
+
+/* Fails if the clause, which may be NULL, is a list of names, or is repeated for another. */
+PROGSG__FN void progsg__clause_check_single(progsg__job *job, const progsg__pragma *pragma,
+                                            const progsg__clause *clause, int may_repeat) {
+    if (!clause) return;
+    int is_list = strchr(clause->text, ',') != NULL;
+    for (const progsg__clause *other = pragma->clauses; !may_repeat && other < clause; other++)
+        is_list |= strcmp(other->key, clause->key) == 0 && strcmp(other->text, clause->text) != 0;
+    if (is_list)
+        progsg__fail(job, PROGSG_UNSUPPORTED, &clause->place,
+                     "'%s' names several variables; write one %s for each", pragma->name,
+                     may_repeat ? "clause" : "directive");
+}
+
+/* Fails for a clause that is not known, and then lists the usual ones. */
+PROGSG__FN void progsg__clause_check_all(progsg__job *job, const progsg__pragma *pragma,
+                                         const char *known, const char *usual) {
+    for (int32_t c = 0; c < pragma->clause_count; c++) {
+        const progsg__clause *clause = &pragma->clauses[c];
+        if (*clause->key ? !progsg__value_among(clause->key, known) : !clause->placeholder)
+            progsg__fail(job, PROGSG_BAD_SOURCE, &clause->place,
+                         "'%s' has no clause '%s'; its clauses include: %s", pragma->name,
+                         *clause->key ? clause->key : clause->text, usual);
+    }
+    progsg__clause_check_word(job, pragma, "off", "true false on off 1 0");
+}
+
+/* The literal value of a clause: a constant expression, or a word that suits the role. */
+PROGSG__FN int32_t progsg__clause_value(progsg__job *job, const progsg__clause *clause,
+                                        progsg__role role) {
+    int32_t value = progsg__value_read(clause->text, strlen(clause->text));
+    if (role != PROGSG__ROLE_PARTITION && clause->value && clause->value->kind == PROGSG__EXPR_INT)
+        value = clause->value->integer < 0 || clause->value->integer > PROGSG__MAX_FACTOR
+                    ? (int32_t)PROGSG__VALUE_INVALID
+                    : (int32_t)clause->value->integer;
+    int is_type = value <= PROGSG__VALUE_COMPLETE && value >= PROGSG__VALUE_BLOCK;
+    if ((role == PROGSG__ROLE_PARTITION ? is_type : value >= 0) && progsg__role_takes(role, value))
+        return value;
+    progsg__fail(job, PROGSG_BAD_SOURCE, &clause->place, "%s must be %s, not '%s'", clause->key,
+                 role == PROGSG__ROLE_PARTITION   ? "cyclic, block or complete"
+                 : role == PROGSG__ROLE_DIMENSION ? "a constant from 0"
+                                                  : "a constant from 1 to 16777216",
+                 clause->text);
+}
+
+/* Takes an operand from a clause, if there is one. Placeholders get their parameters later. */
+PROGSG__FN void progsg__operand_take(progsg__job *job, progsg__directive *directive, int which,
+                                     const progsg__clause *clause, progsg__role role) {
+    progsg__operand *operand = &directive->operands[which];
+    if (!clause) return;
+    operand->clause = clause;
+    operand->role = role;
+    if (!clause->placeholder) operand->value = progsg__clause_value(job, clause, role);
+}
+
+/* The lone auto{ID} of a pragma, or NULL. */
+PROGSG__FN const progsg__clause *progsg__clause_lone(const progsg__pragma *pragma) {
+    for (int32_t c = 0; c < pragma->clause_count; c++)
+        if (!*pragma->clauses[c].key) return &pragma->clauses[c];
+    return NULL;
+}
+
+PROGSG__FN int progsg__operand_is_open(const progsg__operand *operand) {
+    return operand->clause && operand->clause->placeholder;
+}
+
+PROGSG__FN int progsg__directive_is_open(const progsg__directive *directive) {
+    for (int i = 0; i < PROGSG__OPERANDS; i++)
+        if (progsg__operand_is_open(&directive->operands[i])) return 1;
+    return 0;
+}
+
+#endif
+/* A unit's syntax in; out, the loops and variables of each function, to be found by name. */
+#ifndef PROGSG__OUTLINE_H
+#define PROGSG__OUTLINE_H
+
 
 /* A function with its loops and variables, parameters first, in source order. */
 typedef struct progsg__outline {
@@ -17914,24 +18154,6 @@ typedef struct progsg__outline {
     const progsg__variable **variables;
     int32_t loop_count, variable_count;
 } progsg__outline;
-
-typedef struct progsg__draft {
-    progsg__job *job;
-    progsg_space *space;
-    const progsg__facts *facts;
-    progsg__outline *outlines;      /* one for each of the unit's functions */
-    const progsg__outline *outline; /* of the directive being read */
-
-    /* Lists in order, which -1 ends: each source loop's regions, each variable's aliases. */
-    int32_t *loop_region, *next_region, *variable_alias, *next_alias;
-
-    /* 1 + the last directive of each kind on each region, and on each dimension of each array. */
-    int32_t (*loop_owners)[PROGSG__LOOP_KINDS];
-    int32_t (*array_owners)[PROGSG__MAX_DIMS];
-
-    uint8_t *waived, *reduced;
-    const char **bundles; /* for each array: the name of its m_axi bundle, or NULL */
-} progsg__draft;
 
 static void progsg__outline_walk(progsg__job *job, progsg__outline *outline,
                                  const progsg__stmt *block) {
@@ -17985,6 +18207,28 @@ PROGSG__FN const progsg__variable *progsg__outline_variable(const progsg__outlin
     }
     return NULL;
 }
+
+#endif
+
+enum { PROGSG__LOOP_KINDS = PROGSG__PARAMETER_PARTITION };
+
+typedef struct progsg__draft {
+    progsg__job *job;
+    progsg_space *space;
+    const progsg__facts *facts;
+    progsg__outline *outlines;      /* one for each of the unit's functions */
+    const progsg__outline *outline; /* of the directive being read */
+
+    /* Lists in order, which -1 ends: each source loop's regions, each variable's aliases. */
+    int32_t *loop_region, *next_region, *variable_alias, *next_alias;
+
+    /* 1 + the last directive of each kind on each region, and on each dimension of each array. */
+    int32_t (*loop_owners)[PROGSG__LOOP_KINDS];
+    int32_t (*array_owners)[PROGSG__MAX_DIMS];
+
+    uint8_t *waived, *reduced;
+    const char **bundles; /* for each array: the name of its m_axi bundle, or NULL */
+} progsg__draft;
 
 static int32_t *progsg__draft_list_ends(progsg__job *job, int32_t count) {
     return (int32_t *)memset(PROGSG__TEMP(job, int32_t, count), -1,
@@ -18059,92 +18303,6 @@ PROGSG__FN void progsg__draft_ignore(progsg__draft *draft, const progsg__directi
         progsg__draft_text(draft->job, "'%s' is ignored: %s", directive->pragma->name, why));
 }
 
-/* ---- Clauses ---- */
-
-/* The last clause with one of these keys, or NULL. */
-PROGSG__FN const progsg__clause *progsg__clause_find(const progsg__pragma *pragma,
-                                                     const char *keys) {
-    for (int32_t c = pragma->clause_count - 1; c >= 0; c--)
-        if (progsg__value_among(pragma->clauses[c].key, keys)) return &pragma->clauses[c];
-    return NULL;
-}
-
-/* Whether such a clause is there, and is not switched off as in `off=false`. */
-PROGSG__FN int progsg__clause_is_set(const progsg__pragma *pragma, const char *keys) {
-    const progsg__clause *clause = progsg__clause_find(pragma, keys);
-    return clause && !progsg__value_among(clause->text, "false off 0");
-}
-
-/* The word of `key=word`, or the older lone `word`, when it is one of words; otherwise "". */
-PROGSG__FN const char *progsg__clause_word(const progsg__pragma *pragma, const char *key,
-                                           const char *words) {
-    for (int32_t c = 0; c < pragma->clause_count; c++) {
-        const progsg__clause *clause = &pragma->clauses[c];
-        const char *word = strcmp(clause->key, key) == 0 ? clause->text
-                           : *clause->text               ? ""
-                                                         : clause->key;
-        if (progsg__value_among(word, words)) return word;
-    }
-    return "";
-}
-
-PROGSG__FN void progsg__clause_check_all(progsg__draft *draft, const progsg__pragma *pragma,
-                                         const char *known, const char *usual) {
-    for (int32_t c = 0; c < pragma->clause_count; c++) {
-        const progsg__clause *clause = &pragma->clauses[c];
-        if (*clause->key ? !progsg__value_among(clause->key, known) : !clause->placeholder)
-            progsg__fail(draft->job, PROGSG_BAD_SOURCE, &clause->place,
-                         "'%s' has no clause '%s'; its clauses include: %s", pragma->name,
-                         *clause->key ? clause->key : clause->text, usual);
-    }
-}
-
-/* The literal value of a clause: a constant expression, or a word that suits the role. */
-PROGSG__FN int32_t progsg__clause_value(progsg__draft *draft, const progsg__clause *clause,
-                                        progsg__role role) {
-    int32_t value = progsg__value_read(clause->text, strlen(clause->text));
-    if (role != PROGSG__ROLE_PARTITION && clause->value && clause->value->kind == PROGSG__EXPR_INT)
-        value = clause->value->integer < 0 || clause->value->integer > PROGSG__MAX_FACTOR
-                    ? (int32_t)PROGSG__VALUE_INVALID
-                    : (int32_t)clause->value->integer;
-    int is_type = value <= PROGSG__VALUE_COMPLETE && value >= PROGSG__VALUE_BLOCK;
-    if ((role == PROGSG__ROLE_PARTITION ? is_type : value >= 0) && progsg__role_takes(role, value))
-        return value;
-    progsg__fail(draft->job, PROGSG_BAD_SOURCE, &clause->place, "%s must be %s, not '%s'",
-                 clause->key,
-                 role == PROGSG__ROLE_PARTITION   ? "cyclic, block or complete"
-                 : role == PROGSG__ROLE_DIMENSION ? "a constant from 0"
-                                                  : "a constant from 1 to 16777216",
-                 clause->text);
-}
-
-/* Takes an operand from a clause, if there is one. Placeholders get their parameters later. */
-PROGSG__FN void progsg__draft_operand(progsg__draft *draft, progsg__directive *directive, int which,
-                                      const progsg__clause *clause, progsg__role role) {
-    progsg__operand *operand = &directive->operands[which];
-    if (!clause) return;
-    operand->clause = clause;
-    operand->role = role;
-    if (!clause->placeholder) operand->value = progsg__clause_value(draft, clause, role);
-}
-
-/* The lone auto{ID} of a pragma, or NULL. */
-PROGSG__FN const progsg__clause *progsg__clause_lone(const progsg__pragma *pragma) {
-    for (int32_t c = 0; c < pragma->clause_count; c++)
-        if (!*pragma->clauses[c].key) return &pragma->clauses[c];
-    return NULL;
-}
-
-PROGSG__FN int progsg__operand_is_open(const progsg__operand *operand) {
-    return operand->clause && operand->clause->placeholder;
-}
-
-PROGSG__FN int progsg__directive_is_open(const progsg__directive *directive) {
-    for (int i = 0; i < PROGSG__OPERANDS; i++)
-        if (progsg__operand_is_open(&directive->operands[i])) return 1;
-    return 0;
-}
-
 /* ---- What a directive governs ---- */
 
 PROGSG__FN void progsg__draft_target(progsg__draft *draft, progsg__directive *directive,
@@ -18213,15 +18371,15 @@ PROGSG__FN int32_t progsg__draft_next_alias(const progsg__draft *draft,
     return alias;
 }
 
-/* Sets the variable that the directive names under one of keys, and its aliases as the targets.
+/* Sets the variable that the directive names under key, and its aliases as the targets.
  * A scalar, or an array that nothing uses, has none. */
 PROGSG__FN void progsg__draft_target_aliases(progsg__draft *draft, progsg__directive *directive,
-                                             const char *keys) {
+                                             const char *key) {
     const progsg__pragma *pragma = directive->pragma;
-    const progsg__clause *clause = progsg__clause_find(pragma, keys);
+    const progsg__clause *clause = progsg__clause_find(pragma, key);
     if (!clause || !*clause->text)
-        progsg__fail(draft->job, PROGSG_BAD_SOURCE, &pragma->place, "'%s' needs %.*s=NAME",
-                     pragma->name, (int)strcspn(keys, " "), keys);
+        progsg__fail(draft->job, PROGSG_BAD_SOURCE, &pragma->place, "'%s' needs %s=NAME",
+                     pragma->name, key);
     if (!directive->variable) directive->variable = progsg__draft_variable(draft, clause);
     if (!directive->variable)
         progsg__fail(draft->job, PROGSG_BAD_SOURCE, &clause->place,
@@ -18230,6 +18388,10 @@ PROGSG__FN void progsg__draft_target_aliases(progsg__draft *draft, progsg__direc
     for (int32_t a = -1;
          (a = progsg__draft_next_alias(draft, directive->variable, clause, a)) >= 0;)
         progsg__draft_target(draft, directive, a);
+    const progsg__facts *facts = draft->facts; /* a directive changes nothing about streams */
+    if (!directive->target_count ||
+        facts->arrays[facts->aliases[directive->targets[0]].array].kind != PROGSG__ARRAY_STREAM)
+        progsg__clause_check_single(draft->job, pragma, clause, 0);
 }
 
 /* Sets flags for the dependences of the given kinds (a bit each) that the directive's loop, or
@@ -18238,6 +18400,7 @@ PROGSG__FN void progsg__draft_mark(progsg__draft *draft, const progsg__directive
                                    const progsg__clause *clause, int kinds, uint8_t *flags) {
     const progsg__facts *facts = draft->facts;
     const progsg__variable *variable = clause ? progsg__draft_variable(draft, clause) : NULL;
+    progsg__clause_check_single(draft->job, directive->pragma, clause, flags == draft->reduced);
     if (clause && !variable) {
         progsg__draft_note(
             draft, clause->place,
@@ -18947,19 +19110,19 @@ static void progsg__accel_loop(progsg__draft *draft, progsg__directive *directiv
         progsg__fail(draft->job, PROGSG_UNSUPPORTED, &pragma->place,
                      "line buffers cannot be modelled; remove the clause");
     if (kind == PROGSG__PARAMETER_TILE) {
-        progsg__draft_operand(draft, directive, PROGSG__OPERAND_MODE,
-                              progsg__clause_find(pragma, "parallel_factor"),
-                              PROGSG__ROLE_MERLIN_FACTOR);
+        progsg__operand_take(draft->job, directive, PROGSG__OPERAND_MODE,
+                             progsg__clause_find(pragma, "parallel_factor"),
+                             PROGSG__ROLE_MERLIN_FACTOR);
     } else if (progsg__clause_is_set(pragma, "off")) {
         *mode = PROGSG__VALUE_OFF;
     } else if (progsg__clause_is_set(pragma, "flatten")) {
         *mode = PROGSG__VALUE_FLATTEN;
     } else if (kind == PROGSG__PARAMETER_PIPELINE) {
-        progsg__draft_operand(draft, directive, PROGSG__OPERAND_MODE, progsg__clause_lone(pragma),
-                              PROGSG__ROLE_MERLIN_PIPELINE);
+        progsg__operand_take(draft->job, directive, PROGSG__OPERAND_MODE,
+                             progsg__clause_lone(pragma), PROGSG__ROLE_MERLIN_PIPELINE);
     }
-    progsg__draft_operand(draft, directive, PROGSG__OPERAND_NUMBER, number,
-                          PROGSG__ROLE_MERLIN_FACTOR);
+    progsg__operand_take(draft->job, directive, PROGSG__OPERAND_NUMBER, number,
+                         PROGSG__ROLE_MERLIN_FACTOR);
     if (progsg__accel_bind_loop(draft, directive))
         progsg__accel_reduce(draft, directive, "reduction");
 }
@@ -18984,8 +19147,9 @@ static void progsg__accel_interface(progsg__draft *draft, progsg__directive *dir
     const progsg__pragma *pragma = directive->pragma;
     const progsg__clause *width = progsg__clause_find(pragma, "bus_bitwidth");
     int is_narrow = width && progsg__value_among(width->text, "off");
-    int32_t bits =
-        width && !is_narrow ? progsg__clause_value(draft, width, PROGSG__ROLE_MERLIN_FACTOR) : 0;
+    int32_t bits = width && !is_narrow
+                       ? progsg__clause_value(draft->job, width, PROGSG__ROLE_MERLIN_FACTOR)
+                       : 0;
     if (bits > 512 || (bits & (bits - 1)))
         progsg__fail(draft->job, PROGSG_BAD_SOURCE, &width->place,
                      "bus_bitwidth must be a power of two up to 512, or off");
@@ -19003,7 +19167,11 @@ static void progsg__accel_interface(progsg__draft *draft, progsg__directive *dir
 PROGSG__FN void progsg__accel_read(progsg__draft *draft, progsg__directive *directive) {
     const progsg__pragma *pragma = directive->pragma;
     const char *name = pragma->name;
-    progsg__clause_check_all(draft, pragma, progsg__accel_clauses,
+    if (progsg__value_among(name, "loop_tripcount"))
+        progsg__fail(draft->job, PROGSG_BAD_SOURCE, &pragma->place,
+                     "Merlin has no such directive; write '#pragma HLS loop_tripcount' in the "
+                     "loop's body");
+    progsg__clause_check_all(draft->job, pragma, progsg__accel_clauses,
                              "off flatten factor complete reduction II variable");
     if (progsg__value_among(name, "pipeline")) {
         progsg__accel_loop(draft, directive, PROGSG__PARAMETER_PIPELINE);
@@ -19047,16 +19215,16 @@ PROGSG__FN void progsg__accel_read(progsg__draft *draft, progsg__directive *dire
 /* pipeline [II=n] [off | auto{}] [rewind] [style=s] */
 static void progsg__hls_pipeline(progsg__draft *draft, progsg__directive *directive) {
     const progsg__pragma *pragma = directive->pragma;
-    progsg__clause_check_all(draft, pragma, "ii off rewind style enable_flush",
+    progsg__clause_check_all(draft->job, pragma, "ii off rewind style enable_flush",
                              "II off rewind style");
     directive->kind = PROGSG__PARAMETER_PIPELINE;
     if (progsg__clause_is_set(pragma, "off"))
         directive->operands[PROGSG__OPERAND_MODE].value = PROGSG__VALUE_OFF;
     else
-        progsg__draft_operand(draft, directive, PROGSG__OPERAND_MODE, progsg__clause_lone(pragma),
-                              PROGSG__ROLE_PIPELINE);
-    progsg__draft_operand(draft, directive, PROGSG__OPERAND_NUMBER,
-                          progsg__clause_find(pragma, "ii"), PROGSG__ROLE_FACTOR);
+        progsg__operand_take(draft->job, directive, PROGSG__OPERAND_MODE,
+                             progsg__clause_lone(pragma), PROGSG__ROLE_PIPELINE);
+    progsg__operand_take(draft->job, directive, PROGSG__OPERAND_NUMBER,
+                         progsg__clause_find(pragma, "ii"), PROGSG__ROLE_FACTOR);
     progsg__draft_target_regions(draft, directive, directive->loop);
 }
 
@@ -19064,15 +19232,16 @@ static void progsg__hls_pipeline(progsg__draft *draft, progsg__directive *direct
 static void progsg__hls_unroll(progsg__draft *draft, progsg__directive *directive) {
     const progsg__pragma *pragma = directive->pragma;
     const progsg__clause *lone = progsg__clause_lone(pragma);
-    progsg__clause_check_all(draft, pragma, "factor off skip_exit_check complete",
+    progsg__clause_check_all(draft->job, pragma, "factor off skip_exit_check complete",
                              "factor off skip_exit_check");
     directive->kind = PROGSG__PARAMETER_UNROLL;
     if (progsg__clause_is_set(pragma, "off"))
         directive->operands[PROGSG__OPERAND_MODE].value = PROGSG__VALUE_OFF;
     else
-        progsg__draft_operand(draft, directive, PROGSG__OPERAND_MODE, lone, PROGSG__ROLE_UNROLL);
-    progsg__draft_operand(draft, directive, PROGSG__OPERAND_NUMBER,
-                          progsg__clause_find(pragma, "factor"), PROGSG__ROLE_UNROLL_FACTOR);
+        progsg__operand_take(draft->job, directive, PROGSG__OPERAND_MODE, lone,
+                             PROGSG__ROLE_UNROLL);
+    progsg__operand_take(draft->job, directive, PROGSG__OPERAND_NUMBER,
+                         progsg__clause_find(pragma, "factor"), PROGSG__ROLE_UNROLL_FACTOR);
     if (lone)
         progsg__draft_note(draft, lone->place,
                            "Vitis unrolls completely whatever number stands here; for a factor, "
@@ -19089,7 +19258,8 @@ static void progsg__hls_partition(progsg__draft *draft, progsg__directive *direc
     const progsg__clause *type = progsg__clause_find(pragma, "type");
     const progsg__clause *word = progsg__clause_find(pragma, "cyclic block complete");
     progsg__operand *operands = directive->operands;
-    progsg__clause_check_all(draft, pragma, "variable type cyclic block complete factor dim off",
+    progsg__clause_check_all(draft->job, pragma,
+                             "variable type cyclic block complete factor dim off",
                              "variable type factor dim off");
     directive->kind = PROGSG__PARAMETER_PARTITION;
     operands[PROGSG__OPERAND_MODE].value =
@@ -19098,12 +19268,12 @@ static void progsg__hls_partition(progsg__draft *draft, progsg__directive *direc
     if (progsg__clause_is_set(pragma, "off"))
         operands[PROGSG__OPERAND_MODE].value = PROGSG__VALUE_OFF;
     else
-        progsg__draft_operand(draft, directive, PROGSG__OPERAND_MODE,
-                              type ? type : progsg__clause_lone(pragma), PROGSG__ROLE_PARTITION);
-    progsg__draft_operand(draft, directive, PROGSG__OPERAND_NUMBER,
-                          progsg__clause_find(pragma, "factor"), PROGSG__ROLE_FACTOR);
-    progsg__draft_operand(draft, directive, PROGSG__OPERAND_DIM, progsg__clause_find(pragma, "dim"),
-                          PROGSG__ROLE_DIMENSION);
+        progsg__operand_take(draft->job, directive, PROGSG__OPERAND_MODE,
+                             type ? type : progsg__clause_lone(pragma), PROGSG__ROLE_PARTITION);
+    progsg__operand_take(draft->job, directive, PROGSG__OPERAND_NUMBER,
+                         progsg__clause_find(pragma, "factor"), PROGSG__ROLE_FACTOR);
+    progsg__operand_take(draft->job, directive, PROGSG__OPERAND_DIM,
+                         progsg__clause_find(pragma, "dim"), PROGSG__ROLE_DIMENSION);
     progsg__draft_target_aliases(draft, directive, "variable");
     if (progsg__value_among(pragma->name, "array_reshape"))
         progsg__draft_note(draft, pragma->place, "'array_reshape' is modelled as a partition");
@@ -19136,10 +19306,13 @@ static void progsg__hls_distance(progsg__draft *draft, const progsg__directive *
 static void progsg__hls_dependence(progsg__draft *draft, progsg__directive *directive) {
     const progsg__pragma *pragma = directive->pragma;
     const char *direction = progsg__clause_word(pragma, "direction", "raw war waw");
-    progsg__clause_check_all(draft, pragma,
+    progsg__clause_check_all(draft->job, pragma,
                              "variable class type direction dependent distance array pointer inter "
                              "intra raw war waw true false",
                              "variable class type direction dependent distance");
+    progsg__clause_check_word(draft->job, pragma, "type", "inter intra");
+    progsg__clause_check_word(draft->job, pragma, "direction", "RAW WAR WAW");
+    progsg__clause_check_word(draft->job, pragma, "dependent", "true false 1 0");
     int kinds = progsg__value_among(direction, "raw")   ? 1 << PROGSG__DEPENDENCE_FLOW
                 : progsg__value_among(direction, "war") ? 1 << PROGSG__DEPENDENCE_ANTI
                 : progsg__value_among(direction, "waw") ? 1 << PROGSG__DEPENDENCE_OUTPUT
@@ -19151,7 +19324,7 @@ static void progsg__hls_dependence(progsg__draft *draft, progsg__directive *dire
         progsg__draft_ignore(draft, directive, "only one between iterations is modelled");
     else if (distance && !is_false)
         progsg__hls_distance(draft, directive, kinds,
-                             progsg__clause_value(draft, distance, PROGSG__ROLE_DIMENSION));
+                             progsg__clause_value(draft->job, distance, PROGSG__ROLE_DIMENSION));
     else if (!*progsg__clause_word(pragma, "dependent", "true 1"))
         progsg__draft_mark(draft, directive, progsg__clause_find(pragma, "variable"), kinds,
                            draft->waived);
@@ -19169,23 +19342,31 @@ static void progsg__hls_interface(progsg__draft *draft, progsg__directive *direc
     if (!*mode)
         progsg__fail(draft->job, PROGSG_BAD_SOURCE, &pragma->place,
                      "'interface' needs a known mode, such as m_axi, s_axilite, axis or ap_memory");
-    if (!progsg__value_among(mode, "m_axi axis ap_fifo")) return;
+    int overrides = directive->origin == PROGSG__ORIGIN_TCL;
+    int is_memory = progsg__value_among(mode, "ap_memory bram"); /* the default */
+    if (!(is_memory ? overrides : progsg__value_among(mode, "m_axi axis ap_fifo")) ||
+        *progsg__clause_word(pragma, "port", "return"))
+        return;
     progsg__draft_target_aliases(draft, directive, "port");
     for (int32_t t = 0; t < directive->target_count; t++) {
         int32_t array = draft->facts->aliases[directive->targets[t]].array;
         progsg__array_choice *choice = &draft->space->fixed.arrays[array];
-        choice->is_fifo = !progsg__value_among(mode, "m_axi");
+        choice->is_fifo = progsg__value_among(mode, "axis ap_fifo");
+        if (overrides) choice->bus_bits = 0;
         draft->bundles[array] = NULL;
-        if (choice->is_fifo || draft->facts->arrays[array].kind != PROGSG__ARRAY_PORT) continue;
+        if (is_memory || choice->is_fifo || draft->facts->arrays[array].kind != PROGSG__ARRAY_PORT)
+            continue;
         draft->bundles[array] = bundle ? bundle->text : "gmem";
         if (!width) continue;
-        int32_t bits = progsg__clause_value(draft, width, PROGSG__ROLE_DIMENSION); /* 0: none */
+        int32_t bits =
+            progsg__clause_value(draft->job, width, PROGSG__ROLE_DIMENSION); /* 0: none */
         choice->bus_bits = PROGSG__MAX(bits, draft->facts->arrays[array].bits);
     }
 }
 
 static void progsg__hls_stream(progsg__draft *draft, progsg__directive *directive) {
     const progsg__pragma *pragma = directive->pragma;
+    progsg__clause_check_word(draft->job, pragma, "type", "fifo pipo shared unsync");
     progsg__draft_target_aliases(draft, directive, "variable");
     for (int32_t t = 0; t < directive->target_count; t++) {
         int32_t array = draft->facts->aliases[directive->targets[t]].array;
@@ -19203,7 +19384,7 @@ static void progsg__hls_switch(progsg__draft *draft, progsg__directive *directiv
     int is_dataflow = progsg__value_among(pragma->name, "dataflow");
     int32_t state = progsg__clause_is_set(pragma, "off") ? PROGSG__OFF : PROGSG__ON;
     if (!is_dataflow)
-        progsg__clause_check_all(draft, pragma, "off recursive region self all", "off");
+        progsg__clause_check_all(draft->job, pragma, "off recursive region self all", "off");
     progsg__draft_target_regions(draft, directive, is_inline ? NULL : directive->loop);
     for (int32_t t = 0; t < directive->target_count; t++) {
         int32_t r = directive->targets[t];
@@ -19228,7 +19409,7 @@ static void progsg__hls_tripcount(progsg__draft *draft, progsg__directive *direc
     if (directive->origin != PROGSG__ORIGIN_TCL || !most || !directive->loop ||
         directive->loop->tripcount)
         return;
-    int32_t trips = progsg__clause_value(draft, most, PROGSG__ROLE_DIMENSION);
+    int32_t trips = progsg__clause_value(draft->job, most, PROGSG__ROLE_DIMENSION);
     progsg__draft_target_regions(draft, directive, directive->loop);
     for (int32_t t = 0; t < directive->target_count; t++) {
         const progsg__region *loop = &draft->facts->regions[directive->targets[t]];
@@ -19350,10 +19531,29 @@ static void progsg__directive_take(progsg_space *space, int32_t *owner) {
     *owner = space->directive_count;
 }
 
+/* The same for a directive that has no slot: the source's own about that one thing gives way. */
+static void progsg__directive_override(progsg_space *space, const progsg__directive *late) {
+    const char *name = late->pragma->name;
+    int is_about_data = late->variable && progsg__value_among(name, "interface stream");
+    if (!is_about_data && !progsg__value_among(name, "inline dataflow loop_flatten loop_tripcount"))
+        return;
+    for (progsg__directive *early = space->directives; early->origin == PROGSG__ORIGIN_SOURCE;
+         early++)
+        early->is_overridden |= early->function == late->function &&
+                                early->variable == late->variable &&
+                                (is_about_data ? early->target_count && late->target_count &&
+                                                     early->targets[0] == late->targets[0]
+                                               : early->loop == late->loop) &&
+                                progsg__value_among(early->pragma->name, name) &&
+                                !progsg__clause_is_set(early->pragma, "recursive region") &&
+                                !progsg__clause_is_set(late->pragma, "recursive region");
+}
+
 static void progsg__directive_record(progsg__draft *draft, const progsg__directive *directive) {
     progsg_space *space = draft->space;
     *PROGSG__APPEND(draft->job, &draft->job->keep, progsg__directive, space->directives,
                     space->directive_count) = *directive;
+    if (directive->origin == PROGSG__ORIGIN_TCL) progsg__directive_override(space, directive);
     for (int32_t t = 0; directive->kind != PROGSG__PARAMETER_OTHER && t < directive->target_count;
          t++) {
         int32_t target = directive->targets[t], d;
@@ -20035,29 +20235,51 @@ static const char *progsg__target_suffix(const progsg__device *device, const cha
     return NULL;
 }
 
-/* *part receives the name for set_part: the user's own when it has a package. */
-static const progsg__device *progsg__target_device(progsg__job *job, const char *name,
-                                                   const char **part) {
+/* NULL if there is none. *part receives the name for set_part: name itself when it has a package.
+ * Of two that match, as for zybo_z7_20, the one that leaves less of the name over is meant. */
+PROGSG__FN const progsg__device *progsg__target_find_device(const char *name, const char **part) {
     static const char *const prefixes[] = {"amd",  "xilinx",     "alveo", "kria",
                                            "zynq", "ultrascale", "7000",  "xc"};
-    const char *text = name;
-    char known[256];
-    progsg__writer out = progsg__writer_make(known, sizeof known);
+    const progsg__device *found = NULL;
+    const char *text = name, *end = name;
     for (int i = 0; i < PROGSG__COUNT(prefixes); i++) {
         const char *rest = progsg__target_after(text, prefixes[i], strlen(prefixes[i]));
         if (rest) text = rest;
     }
     for (int i = 0; i < PROGSG__COUNT(progsg__devices); i++) {
-        const progsg__device *device = &progsg__devices[i];
-        const char *suffix = progsg__target_suffix(device, text);
-        progsg__write(&out, "%s%s", i ? ", " : "", device->name);
-        if (!suffix) continue;
-        int is_whole = *suffix && progsg__target_after(name, "xc", 2) == text;
-        *part = is_whole ? progsg__keep_text(job, name, strlen(name)) : device->part;
-        return device;
+        const char *suffix = progsg__target_suffix(&progsg__devices[i], text);
+        if (!suffix || suffix <= end) continue;
+        found = &progsg__devices[i];
+        end = suffix;
+        *part = *suffix && progsg__target_after(name, "xc", 2) == text ? name : found->part;
     }
+    return found;
+}
+
+PROGSG__NORETURN static void progsg__target_no_device(progsg__job *job, const char *name) {
+    char known[256];
+    progsg__writer out = progsg__writer_make(known, sizeof known);
+    for (int i = 0; i < PROGSG__COUNT(progsg__devices); i++)
+        progsg__write(&out, "%s%s", i ? ", " : "", progsg__devices[i].name);
     progsg__fail(job, PROGSG_BAD_INPUT, NULL,
                  "unknown device '%s'; choose the nearest of %s, and give a budget", name, known);
+}
+
+/* The target has its tool already. */
+PROGSG__FN void progsg__target_set_device(progsg__target *target, const progsg__device *device) {
+    target->device = device->name;
+    target->capacity = device->capacity;
+    target->is_zynq = device->is_zynq && target->tool == PROGSG__VITIS_2021_1;
+    const progsg__device *labelled = &progsg__devices[target->is_zynq];
+    target->labelled_device = device == labelled ? NULL : labelled->name;
+}
+
+PROGSG__FN int progsg__target_takes_clock(double period) {
+    return period >= 1 && period <= 50;
+}
+
+PROGSG__FN int progsg__same_clock(double a, double b) {
+    return fabs(a - b) <= 0.006; /* reports round a period to two decimals */
 }
 
 /* 20232 for "vitis-2023.2", if that starts with the flow of tool; otherwise 0. */
@@ -20120,26 +20342,133 @@ PROGSG__FN progsg__target progsg__target_choose(progsg__job *job, progsg__flow f
                      target.name);
 
     target.clock_ns = options->clock_ns == 0 ? 4 : options->clock_ns;
-    if (!(target.clock_ns >= 1 && target.clock_ns <= 50))
+    if (!progsg__target_takes_clock(target.clock_ns))
         progsg__fail(job, PROGSG_BAD_INPUT, NULL,
                      "the clock is a period from 1 to 50 ns; for 250 MHz give 4");
 
+    const char *name = options->device ? options->device : "U200";
     const progsg__device *device =
-        progsg__target_device(job, options->device ? options->device : "U200", part);
-    target.device = device->name;
-    target.capacity = device->capacity;
-    target.is_zynq = device->is_zynq && target.tool == PROGSG__VITIS_2021_1;
-    if (device != &progsg__devices[target.is_zynq])
-        target.labelled_device = progsg__devices[target.is_zynq].name;
+        progsg__target_find_device(progsg__keep_text(job, name, strlen(name)), part);
+    if (!device) progsg__target_no_device(job, name);
+    progsg__target_set_device(&target, device);
     return target;
 }
 
 #endif
 /* Vitis's Tcl directives: a file of set_directive_* commands in, the equivalent pragmas added to
- * the draft. */
+ * the draft. A whole script may be given, whose other commands go to settings.h. */
 #ifndef PROGSG__TCL_H
 #define PROGSG__TCL_H
 
+/* The commands of a Vitis script that are not directives: one in; a change to the draft's target,
+ * or a note that it is ignored, out. The caller's own device and clock outweigh the script's. */
+#ifndef PROGSG__SETTINGS_H
+#define PROGSG__SETTINGS_H
+
+
+static void progsg__settings_ignore(progsg__draft *draft, const progsg__tcl_word *word,
+                                    const char *why) {
+    progsg__draft_note(draft, word->place,
+                       progsg__draft_text(draft->job, "'%s' is ignored: %s", word->text, why));
+}
+
+/* The word after an option; "" if there is none. */
+static const char *progsg__settings_value(const progsg__tcl_reader *reader, const char *option) {
+    for (int32_t w = 1; w + 1 < reader->word_count; w++)
+        if (strcmp(reader->words[w].text, option) == 0) return reader->words[w + 1].text;
+    return "";
+}
+
+static void progsg__settings_part(progsg__draft *draft, const progsg__tcl_reader *reader,
+                                  int is_given) {
+    progsg_space *space = draft->space;
+    const progsg__tcl_word *name = &reader->words[reader->word_count > 1];
+    const char *part = NULL;
+    const progsg__device *device = progsg__target_find_device(name->text, &part);
+    if (device && !is_given) {
+        progsg__target_set_device(&space->target, device);
+        space->part = part;
+    } else if (!device || strcmp(device->name, space->target.device) != 0) {
+        progsg__settings_ignore(draft, name,
+                                is_given ? "--device is set"
+                                         : "it is no known device; give the nearest as --device");
+    }
+}
+
+/* period: number ["ns" | "MHz"]. 0 for any other text. */
+static double progsg__settings_period(const char *text) {
+    double value = 0;
+    text += progsg__number_real(text, strlen(text), &value);
+    text += strspn(text, " ");
+    if (progsg__value_among(text, "MHz") && value >= 1) return 1000 / value;
+    return !*text || progsg__value_among(text, "ns") ? value : 0;
+}
+
+static void progsg__settings_clock(progsg__draft *draft, const progsg__tcl_reader *reader,
+                                   int is_given) {
+    progsg__target *target = &draft->space->target;
+    double period = progsg__settings_period(progsg__settings_value(reader, "-period"));
+    if (!is_given && progsg__target_takes_clock(period))
+        target->clock_ns = period;
+    else if (!progsg__same_clock(period, target->clock_ns))
+        progsg__settings_ignore(draft, reader->words,
+                                is_given ? "--clock is set"
+                                         : "it has no plain period from 1 to 50 ns; give --clock");
+}
+
+/* config_compile ("-" key [["="] value])* */
+static void progsg__settings_compile(progsg__draft *draft, const progsg__tcl_reader *reader) {
+    progsg__target *target = &draft->space->target;
+    for (int32_t w = 1; w < reader->word_count; w++) {
+        const char *word = reader->words[w].text;
+        size_t size = strcspn(word, "=");
+        const char *value = word[size]                   ? word + size + 1
+                            : w + 1 < reader->word_count ? reader->words[w + 1].text
+                                                         : "";
+        if (progsg__value_spells(word, size, "-unsafe_math_optimizations"))
+            target->unsafe_math |= !progsg__value_among(value, "false 0");
+        else if (progsg__value_spells(word, size, "-pipeline_loops") && strcmp(value, "0") == 0)
+            target->no_auto = 1;
+        else if (*word == '-')
+            progsg__settings_ignore(draft, &reader->words[w], "its effect is not modelled");
+    }
+}
+
+/* Whether a command, or a key of hls_config.cfg, has no bearing on what synthesis builds. */
+static int progsg__settings_is_harmless(const char *name) {
+    static const char *const groups[] = {"tb.", "csim.", "cosim.", "package.", "vivado."};
+    for (int i = 0; i < PROGSG__COUNT(groups); i++)
+        if (strncmp(name, groups[i], strlen(groups[i])) == 0) return 1;
+    return progsg__value_among(name, "open_project open_solution open_component set_top add_files "
+                                     "set puts csim_design csynth_design cosim_design "
+                                     "export_design close_project close_solution exit quit");
+}
+
+PROGSG__FN void progsg__settings_read(progsg__draft *draft, const progsg__tcl_reader *reader,
+                                      const progsg_space_options *options) {
+    const progsg__tcl_word *command = reader->words;
+    for (int32_t w = 0; w < reader->word_count; w++)
+        if (strstr(reader->words[w].text, progsg__tcl_prefix))
+            progsg__fail(
+                draft->job, PROGSG_UNSUPPORTED, &command->place,
+                "directives inside '%s' cannot be read; write each as a command of its own",
+                command->text);
+    if (strcmp(command->text, "set_part") == 0)
+        progsg__settings_part(draft, reader, options->device != NULL);
+    else if (strcmp(command->text, "create_clock") == 0)
+        progsg__settings_clock(draft, reader, options->clock_ns != 0);
+    else if (strcmp(command->text, "config_compile") == 0)
+        progsg__settings_compile(draft, reader);
+    else if (progsg__value_among(progsg__settings_value(reader, "-flow_target"), "vitis"))
+        progsg__draft_note(draft, command->place,
+                           "the Vivado flow is modelled: an array is m_axi only with a directive");
+    else if (strstr(progsg__settings_value(reader, "-cflags"), "-D"))
+        progsg__draft_note(draft, command->place, "the script's macros are not read: give -D");
+    else if (!progsg__settings_is_harmless(command->text))
+        progsg__settings_ignore(draft, command, "its effect is not modelled");
+}
+
+#endif
 
 /* Options that take no value. */
 static const char progsg__tcl_flags[] = "off rewind enable_flush skip_exit_check recursive region "
@@ -20191,6 +20520,15 @@ static progsg__clause progsg__tcl_option(progsg__tcl_reader *reader, int32_t *in
     return progsg__clause_make(job, key, word[1].text, word[1].place);
 }
 
+/* A clause may be emitted in a pragma, where it must not end the line or open a comment. */
+static void progsg__tcl_check_clause(progsg__job *job, const progsg__clause *clause) {
+    const char *texts[] = {clause->key, clause->text};
+    for (int i = 0; i < PROGSG__COUNT(texts); i++)
+        if (strpbrk(texts[i], "\r\n\\\"") || strstr(texts[i], "/*") || strstr(texts[i], "//"))
+            progsg__fail(job, PROGSG_BAD_INPUT, &clause->place,
+                         "a directive's word cannot hold a line end, quote, backslash or comment");
+}
+
 /* command: "set_directive_" name (option | auto{ID} | location | subject)* */
 static void progsg__tcl_directive(progsg__draft *draft, progsg__tcl_reader *reader) {
     progsg__job *job = draft->job;
@@ -20215,6 +20553,7 @@ static void progsg__tcl_directive(progsg__draft *draft, progsg__tcl_reader *read
             clause.key = subject;
             subject = "";
         }
+        progsg__tcl_check_clause(job, &clause);
         clauses[pragma->clause_count++] = clause;
     }
     if (!location)
@@ -20222,7 +20561,7 @@ static void progsg__tcl_directive(progsg__draft *draft, progsg__tcl_reader *read
                      "%s needs a location: function, or function/label", words[0].text);
     const progsg__stmt *loop = progsg__tcl_locate(draft, location);
     const progsg__function *function = draft->outline->function;
-    if (progsg__value_among(pragma->name, "interface") && *subject) /* the function's own port */
+    if (progsg__value_among(pragma->name, "interface") && !progsg__clause_find(pragma, "port"))
         clauses[pragma->clause_count++] = progsg__clause_make(job, "port", "return", pragma->place);
     progsg__directive directive =
         progsg__directive_make(pragma, PROGSG__ORIGIN_TCL, function, loop);
@@ -20235,53 +20574,40 @@ static void progsg__tcl_directive(progsg__draft *draft, progsg__tcl_reader *read
                              "a function without loops or pragmas is modelled as inlined");
 }
 
-/* A whole synthesis script may be given: its other commands are passed over. */
-static void progsg__tcl_other(progsg__draft *draft, progsg__tcl_reader *reader) {
-    progsg__job *job = draft->job;
-    const progsg__tcl_word *words = reader->words;
-    for (int32_t w = 0; w < reader->word_count; w++)
-        if (strstr(words[w].text, progsg__tcl_prefix))
-            progsg__fail(
-                job, PROGSG_UNSUPPORTED, &words[0].place,
-                "directives inside '%s' cannot be read; write each as a command of its own",
-                words[0].text);
-    if (progsg__value_among(words[0].text, "set_part create_clock"))
-        progsg__draft_note(draft, words[0].place,
-                           progsg__draft_text(job, "'%s' is ignored: give %s", words[0].text,
-                                              words[0].text[0] == 's' ? "--device" : "--clock"));
-    else if (!progsg__value_among(words[0].text,
-                                  "open_project open_solution set_top add_files set puts "
-                                  "csim_design csynth_design cosim_design export_design "
-                                  "close_project close_solution exit quit"))
-        progsg__draft_note(
-            draft, words[0].place,
-            progsg__draft_text(job, "'%s' is ignored: only set_directive_* commands are read",
-                               words[0].text));
-}
-
 /* Vitis would stop at such a command, and passing over it would change the design. */
 static void progsg__tcl_check_case(progsg__job *job, const progsg__tcl_word *command) {
     const char *name = command->text;
-    int is_read = progsg__value_spells(name, strlen(progsg__tcl_prefix), progsg__tcl_prefix) ||
-                  progsg__value_among(name, "set set_top");
+    int is_read =
+        progsg__value_spells(name, strlen(progsg__tcl_prefix), progsg__tcl_prefix) ||
+        progsg__value_spells(name, 4, "syn.") ||
+        progsg__value_among(name, "set set_top set_part create_clock config_compile part clock");
     for (const char *at = name; is_read && *at; at++)
         if (*at != progsg__value_lower(*at))
             progsg__fail(job, PROGSG_BAD_INPUT, &command->place, "write '%s' in lower case", name);
 }
 
 /* file must be in job->keep. */
-PROGSG__FN void progsg__tcl_read(progsg__draft *draft, const progsg__file *file) {
+PROGSG__FN void progsg__tcl_read(progsg__draft *draft, const progsg__file *file,
+                                 const progsg_space_options *options) {
     progsg__tcl_reader reader = progsg__tcl_open(draft->job, file);
-    progsg__place whole = {file, 0, 0};
-    if (!strstr(file->text, progsg__tcl_prefix))
-        progsg__draft_note(draft, whole, "the Tcl file has no set_directive_* command");
+    progsg__place whole = {file, 0, 0}, sourced = {NULL, 0, 0};
+    int has_directives = 0;
     while (progsg__tcl_read_command(&reader)) {
         progsg__tcl_check_case(draft->job, reader.words);
-        if (strncmp(reader.words[0].text, progsg__tcl_prefix, strlen(progsg__tcl_prefix)) == 0)
+        if (strcmp(reader.words[0].text, "source") == 0) sourced = reader.words[0].place;
+        if (strncmp(reader.words[0].text, progsg__tcl_prefix, strlen(progsg__tcl_prefix)) == 0) {
             progsg__tcl_directive(draft, &reader);
-        else
-            progsg__tcl_other(draft, &reader);
+            has_directives = 1;
+        } else {
+            progsg__settings_read(draft, &reader, options);
+        }
     }
+    if (has_directives) return;
+    if (sourced.file)
+        progsg__fail(draft->job, PROGSG_UNSUPPORTED, &sourced,
+                     "'source' is not followed, and this file has no directive of its own; give "
+                     "the file that has them, or copy them here");
+    progsg__draft_note(draft, whole, "the file of directives has none");
 }
 
 #endif
@@ -20447,9 +20773,11 @@ static void progsg__create_directives(progsg__draft *draft, const progsg_space_o
     int has_placeholders = 0;
     progsg__directive_read_source(draft);
     if (options->tcl)
-        progsg__tcl_read(draft, progsg__text_file(job, &job->keep,
-                                                  options->tcl_name ? options->tcl_name : "<tcl>",
-                                                  options->tcl, options->tcl_size));
+        progsg__tcl_read(draft,
+                         progsg__text_file(job, &job->keep,
+                                           options->tcl_name ? options->tcl_name : "<tcl>",
+                                           options->tcl, options->tcl_size),
+                         options);
     progsg__hls_number_bundles(draft);
     for (int32_t d = 0; d < space->directive_count; d++)
         has_placeholders |= progsg__directive_is_open(&space->directives[d]);
@@ -20564,7 +20892,7 @@ static void progsg__point_pair(progsg__job *job, const progsg_space *space, cons
     const progsg__parameter *parameter = &space->parameters[p];
     const char *text = pair + id_size + 1;
     int text_size = size - id_size - 1, least = strncmp(text, "   ", 3) == 0 ? 3 : 0;
-    while (text_size > least && strchr(" \t", text[text_size - 1])) text_size--;
+    while (text_size > least && strchr(" \t\r\n", text[text_size - 1])) text_size--;
     if (point[p] != PROGSG__VALUE_INVALID)
         progsg__fail(job, PROGSG_BAD_INPUT, NULL, "the key gives %s twice", parameter->id);
     point[p] = progsg__value_read(text, (size_t)text_size);
@@ -29476,6 +29804,8 @@ enum { PROGSG__MAX_RECORDS = 20000, PROGSG__LEAST_PUBLISHED_CYCLES = 100 };
 
 /* By cost, as res_util spells them. */
 static const char *const progsg__cost_names[PROGSG__COSTS] = {"cycles", "LUT", "FF", "DSP", "BRAM"};
+static const char progsg__resource_members[] =
+    "total-LUT total-FF total-DSP total-BRAM total-URAM util-LUT util-FF util-DSP util-BRAM";
 
 typedef struct progsg__record {
     int32_t *point;
@@ -29560,10 +29890,6 @@ PROGSG__FN int32_t *progsg__record_point(progsg__job *job, const progsg_space *s
     return point;
 }
 
-PROGSG__FN int progsg__same_clock(double a, double b) {
-    return fabs(a - b) <= 0.006; /* reports round a period to two decimals */
-}
-
 /* Unknown members are ignored, so a known one in another case is refused. */
 static const progsg__json *progsg__record_find(progsg__job *job, const progsg__json *object,
                                                const char *name) {
@@ -29591,7 +29917,7 @@ PROGSG__FN const progsg__json *progsg__record_member(progsg__job *job, const pro
 static void progsg__record_check_text(progsg__job *job, const progsg__json *object,
                                       const char *name, const char *wanted) {
     const progsg__json *given = progsg__record_member(job, object, name, PROGSG__JSON_STRING);
-    if (given && strcmp(given->text, wanted) != 0)
+    if (given && !progsg__value_spells(given->text, (size_t)given->count, wanted))
         progsg__fail(job, PROGSG_BAD_INPUT, &given->place, "this run had --%s %s, not %s", name,
                      given->text, wanted);
 }
@@ -29629,6 +29955,16 @@ static const progsg__json *progsg__record_amount(progsg__job *job, const progsg_
     return progsg__record_member(job, used, name, PROGSG__JSON_NUMBER);
 }
 
+/* Other names may stand among the resources, but on their own they are misspelt ones. */
+static void progsg__record_check_area(progsg__job *job, const progsg__json *used) {
+    if (!used || !used->first) return;
+    for (const progsg__json *member = used->first; member; member = member->next)
+        if (progsg__value_among(member->key, progsg__resource_members)) return;
+    progsg__fail(job, PROGSG_BAD_INPUT, &used->first->key_place,
+                 "\"%s\" is no resource; write total-LUT, total-FF, total-DSP and total-BRAM",
+                 used->first->key);
+}
+
 /* A count under 1% that is not zero shows that the record's zeros are true ones too. Without a
  * count, a share is one that was rounded down to a whole percent. */
 static void progsg__record_read_area(progsg__job *job, const progsg_space *space,
@@ -29636,6 +29972,7 @@ static void progsg__record_read_area(progsg__job *job, const progsg_space *space
     const progsg__json *used =
         progsg__record_member(job, record->source, "res_util", PROGSG__JSON_OBJECT);
     const progsg__json *totals[PROGSG__COSTS];
+    progsg__record_check_area(job, used);
     for (int cost = PROGSG__LUT; cost < PROGSG__COSTS; cost++) {
         const progsg__json *total = totals[cost] = progsg__record_amount(job, used, "total", cost);
         is_exact |=
@@ -29784,6 +30121,9 @@ static double progsg__report_number(const progsg__report *report, const char *te
     text += is_negative;
     size_t size = progsg__number_real(text, strspn(text, "0123456789.e+-"), &value);
     if (!size || !text[size] || value >= PROGSG__MAX_MEASURE) progsg__report_lacks(report, what);
+    if (text[size] == ',' && progsg__number_digit(text[size + 1]) < 10)
+        progsg__fail(report->job, PROGSG_BAD_INPUT, &report->place,
+                     "the report's %s has a comma in it; give the file as the tool wrote it", what);
     return is_negative ? -value : value;
 }
 
@@ -29956,22 +30296,11 @@ static void progsg__report_summary(progsg__report *report, const char *text) {
     report->clock_slack = 0.01 + 0.001 * period;
 }
 
-typedef struct progsg__report_part {
-    const char *name;
-    const progsg__device *device;
-} progsg__report_part;
-
-static void progsg__report_find_part(progsg__job *job, void *context) {
-    progsg__report_part *part = (progsg__report_part *)context;
-    const char *whole;
-    part->device = progsg__target_device(job, part->name, &whole);
-}
-
 static void progsg__report_check(const progsg__report *report, const progsg_space *space) {
     progsg__job *job = report->job;
     const progsg__target *target = &space->target;
-    const char *top = progsg_space_info(space).top;
-    progsg__report_part part = {report->part, NULL};
+    const char *top = progsg_space_info(space).top, *part;
+    const progsg__device *device = progsg__target_find_device(report->part, &part);
     if (report->flow != target->flow)
         progsg__fail(job, PROGSG_BAD_INPUT, &report->place,
                      "this is a report of %s, and the target is %s; give %s, or another --target",
@@ -29980,10 +30309,7 @@ static void progsg__report_check(const progsg__report *report, const progsg_spac
     if (strcmp(report->top, top) != 0)
         progsg__fail(job, PROGSG_BAD_INPUT, &report->place,
                      "the report is for the function '%s', not '%s'", report->top, top);
-    if (!progsg__job_try(job, progsg__report_find_part, &part) &&
-        job->error.status != PROGSG_BAD_INPUT)
-        progsg__job_raise(job);
-    if (!part.device || strcmp(part.device->name, target->device) != 0)
+    if (!device || strcmp(device->name, target->device) != 0)
         progsg__fail(job, PROGSG_BAD_INPUT, &report->place,
                      "the report is for the part %s, not the %s (--device)", report->part,
                      target->device);
@@ -30111,12 +30437,10 @@ static void progsg__import_write_point(progsg__writer *out, const progsg_space *
                                        const int32_t *point) {
     progsg__write(out, ", \"point\": {");
     for (int32_t p = 0; p < space->parameter_count; p++) {
-        const char *quote = point[p] < 0 ? "\"" : "";
         progsg__write(out, "%s", p ? ", " : "");
         progsg__write_json_string(out, space->parameters[p].id);
-        progsg__write(out, ": %s", quote);
-        if (point[p] != PROGSG__VALUE_NA) progsg__write_value(out, point[p]);
-        progsg__write(out, "%s", quote);
+        progsg__write(out, ": ");
+        progsg__config_write_value(out, point[p], "\"");
     }
     progsg__write(out, "}");
 }
@@ -30136,9 +30460,7 @@ static int progsg__import_write_area(const progsg_space *space, progsg__writer *
     }
     progsg__write(out, "\"total-URAM\": %.0f", uram);
     if (old && old->kind == PROGSG__JSON_OBJECT)
-        progsg__import_others(out, old, progsg__import_end(old, end),
-                              "total-LUT total-FF total-DSP total-BRAM total-URAM util-LUT util-FF "
-                              "util-DSP util-BRAM");
+        progsg__import_others(out, old, progsg__import_end(old, end), progsg__resource_members);
     progsg__write(out, "}");
     return fits;
 }

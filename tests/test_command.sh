@@ -48,6 +48,8 @@ check "defaults are announced" has out "No --set was given"
 prints "stands in" predict filter_bank.c --device xc7z020clg400-1
 prints '"clock_ns": 5, "no_auto": true, "unsafe_math": true' \
     predict filter_bank.c --json --clock=5 --no-auto --unsafe-math
+for clock in 5ns '200 MHz'; do prints '"clock_ns": 5,' predict filter_bank.c --json --clock "$clock"; done
+refuses "--clock takes a period" predict filter_bank.c --clock 3,33
 mkdir include
 echo '#define ROWS 24' >include/sizes.h
 cat >sized.c <<'END'
@@ -73,11 +75,11 @@ printf '__PARA__L2-2\n__PARA__L2-8\n__PIPE__L1-NA.__PARA__L0-2\n' >keys
 exits 0 predict beamform.c --points keys --json
 plain=$(estimates)
 check "--points keeps the order" same "$(keys | sed 's/.*__PARA__L2-\([0-9]*\).*/\1/' | xargs)" "2 8 1"
-exits 0 predict beamform.c --set __PARA__L2-8 --json
+exits 0 predict beamform.c --set "$(printf '__PARA__L2-8\r')" --json
 check "--set agrees with --points" same "$(estimates)" "$(echo "$plain" | sed -n 2p)"
-printf '\357\273\277__PARA__L2-2\r\n\r\n \r\n__PARA__L2-8\r\n__PIPE__L1-NA.__PARA__L0-2' >saved
+printf '\357\273\277__PARA__L2-2\r\n\r\n # Next\r\n__PARA__L2-8\r\n__PIPE__L1-NA.__PARA__L0-2' >saved
 exits 0 predict beamform.c --points - --json <saved
-check "a mark, CRLF, blank lines and no last newline" same "$(estimates)" "$plain"
+check "a mark, CRLF, a blank line, a comment and no last newline" same "$(estimates)" "$plain"
 printf '__PARA__L2-2\r\n\r\n__PARA__L2-many\r\n' >wrong
 refuses "wrong:3:" predict beamform.c --points wrong
 : >empty
@@ -172,6 +174,16 @@ check "the script reads the design" has run.tcl design.tcl
 check "the script turns automatic pipelining off" has run.tcl "-pipeline_loops 0"
 exits 0 predict labelled.c --tcl design.tcl --no-auto --json
 check "the emitted Tcl agrees" same "$(estimates)" "$second"
+sed '/^source/r design.tcl' run.tcl >whole.tcl
+exits 0 predict labelled.c --tcl whole.tcl --json
+check "and so does the whole script, with its settings" same "$(estimates)" "$second"
+cat >count.c <<'END'
+void other(int a[8]) { a[0] = 0; }
+void count(int *n) { each: while (*n > 0) --*n; }
+END
+printf '[hls]\nsyn.top=count\nsyn.directive.loop_tripcount=count/each max=37\n' >hls_config.cfg
+prints '"trips": 37,' predict count.c --tcl hls_config.cfg --json
+refuses "add --emit FILE" predict count.c --tcl hls_config.cfg --emit-script run.tcl
 exits 0 predict beamform.c --set __PARA__L2-8 --emit -
 check "- is standard output" same "$(head -n 1 out)" "$(head -n 1 beamform.c)"
 check "placeholders get their values" has out "FACTOR=8"

@@ -111,6 +111,24 @@ static void test_macros_are_left_alone(void) {
     if (LOAD(&s, source, options)) CHECK_CONTAINS(emit(PROGSG_FORM_SOURCE), "inside a macro");
 }
 
+static void test_tcl_replaces_the_pragma_that_it_overrides(void) {
+    progsg_space_options options = plain;
+    options.tcl = "set_directive_interface -mode ap_memory top a\n"
+                  "set_directive_interface -mode m_axi top b\n"
+                  "set_directive_loop_flatten -off top/L";
+    if (!LOAD(&s,
+              "void top(int a[8], int b[8]) {\n#pragma HLS interface m_axi port=a\n"
+              "#pragma HLS interface m_axi port=b max_widen_bitwidth=64\n"
+              "#pragma HLS interface s_axilite port=b\n"
+              "L: for (int i = 0; i < 8; i++) {\n#pragma HLS loop_flatten\na[i] = b[i]; }\n}\n",
+              options))
+        return;
+    CHECK(!s.arrays[0].bundle && s.arrays[1].bundle == 1 && !s.arrays[1].bus_bits);
+    CHECK_EQUAL(s.regions[1].flatten, PROGSG__OFF);
+    CHECK_CONTAINS(emit(PROGSG_FORM_SOURCE), "s_axilite");
+    if (LOAD(&again, emitted, plain)) CHECK(same_design(&s, &again));
+}
+
 static void test_tcl_moves_into_the_source(void) {
     progsg_space_options options = generated(NULL);
     options.tcl =
@@ -347,6 +365,7 @@ int main(void) {
     RUN(test_layout_is_kept);
     RUN(test_braces_stay_outside_conditionals);
     RUN(test_macros_are_left_alone);
+    RUN(test_tcl_replaces_the_pragma_that_it_overrides);
     RUN(test_tcl_moves_into_the_source);
     RUN(test_instances_share_their_text);
     RUN(test_constructors_partition_fields);

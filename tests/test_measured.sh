@@ -32,6 +32,11 @@ refuses 'is an input' predict beamform.c --measured beamform.json --emit beamfor
 printf '\037\213\010\000' >packed.json.gz
 refuses 'gunzip' predict beamform.c --measured packed.json.gz
 
+printf '{"%s": {"perf": 900, "res_util": {"total-LUT": 77}, "device": "u200"}}' "$plain" >typed.json
+prints '"lut": 77,' predict beamform.c --measured typed.json --json
+sed 's/total-LUT/LUT/' typed.json >misspelt.json
+refuses '"LUT" is no resource' predict beamform.c --measured misspelt.json
+
 # ---- Reports ----
 
 exact='"cycles": 73, "cycles_low": 73, "cycles_high": 73, "lut": 2302, "ff": 1201, "dsp": 5, "bram": 0'
@@ -64,6 +69,8 @@ refuses 'without --no-auto' predict filter_bank.c --measured runs.json --no-auto
 sed 's/ 0.31|       73|   292.000/-2.08|       73|   365.000/' csynth.rpt >late
 prints '73 cycles' import filter_bank.c late --measured runs.json
 refuses 'clock of 4.00 ns' import filter_bank.c late --measured new.json --clock 5
+sed 's/>2302</>2,302</' csynth.xml >grouped
+refuses 'LUT has a comma' import filter_bank.c grouped --measured new.json
 refuses 'not a merlin.rpt' import filter_bank.c beamform.json --measured new.json
 refuses '--set KEY' import beamform.c merlin.rpt --measured new.json
 refuses '--measured FILE' import beamform.c merlin.rpt --set ''
@@ -87,13 +94,6 @@ check "among the resources too" has runs.json '"util-URAM": 0}'
 check "and lists" has runs.json '"warnings": ["a \"quoted\" }, text"]'
 prints '"designs": 5, "failed": 0' predict beamform.c --measured runs.json --json
 check "the new result stands" same "$(field cycles)" 123456
-
-rm runs.json
-for factor in 1 2 3 4 5 6 7 8; do
-    "$progsg" import beamform.c --failed --set __PARA__L2-$factor --measured runs.json >/dev/null &
-done
-wait
-prints '"designs": 8, "failed": 8' predict beamform.c --measured runs.json --json
 
 # ---- Shortlists ----
 

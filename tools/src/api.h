@@ -155,8 +155,8 @@ typedef struct progsg_space_options {
     const char *config; /* the text of AutoDSE's ds_config.json; zero: generated options */
     size_t config_size;
     const char *config_name; /* for messages */
-    const char *tcl;         /* Vitis: the text of a file of set_directive_* commands; zero: none */
-    size_t tcl_size;
+    const char *tcl;         /* Vitis: set_directive_* commands, a script or an hls_config.cfg */
+    size_t tcl_size; /* Its part, clock and config_compile fill the fields above that are zero. */
     const char *tcl_name; /* for messages */
 } progsg_space_options;
 

@@ -1,12 +1,12 @@
 /* JSON: a file's text in, a tree of values out, each with its place; and a writer of strings.
- * The tree lives in the job's scratch arena. A byte-order mark and any line ends are accepted. */
+ * The tree lives in the job's scratch arena. */
 #ifndef PROGSG__JSON_H
 #define PROGSG__JSON_H
 
-#include "job.h"
 #include "number.h"
+#include "text.h"
 
-enum { PROGSG__JSON_MAX_DEPTH = 64, PROGSG__MAX_TEXT_FILE = 1 << 28 };
+enum { PROGSG__JSON_MAX_DEPTH = 64 };
 
 typedef enum progsg__json_kind {
     PROGSG__JSON_NULL,
@@ -31,34 +31,6 @@ typedef struct progsg__json_reader {
     progsg__job *job;
     progsg__place at;
 } progsg__json_reader;
-
-/* Copies a text into arena, as a file that places can refer to. */
-PROGSG__FN const progsg__file *progsg__text_file(progsg__job *job, progsg__arena *arena,
-                                                 const char *name, const char *text, size_t size) {
-    if (size > PROGSG__MAX_TEXT_FILE)
-        progsg__fail(job, PROGSG_OVER_LIMIT, NULL, "%s is larger than 256 MiB", name);
-    progsg__file *file = (progsg__file *)progsg__push(job, arena, 1, sizeof *file);
-    char *copy = (char *)progsg__push(job, arena, size + strlen(name) + 2, 1);
-    file->text = (const char *)memcpy(copy, text, size);
-    file->name = (const char *)memcpy(copy + size + 1, name, strlen(name) + 1);
-    file->size = (int32_t)size;
-    progsg__place start = {file, 0, 1};
-    if (memchr(copy, 0, size))
-        progsg__fail(job, PROGSG_BAD_INPUT, &start, "this is not plain text; save it as UTF-8");
-    return file;
-}
-
-/* The place of a file's first character, after any byte-order mark. */
-PROGSG__FN progsg__place progsg__text_start(const progsg__file *file) {
-    progsg__place place = {file, strncmp(file->text, "\xEF\xBB\xBF", 3) == 0 ? 3 : 0, 1};
-    return place;
-}
-
-/* Moves over one byte, and counts lines. */
-PROGSG__FN void progsg__text_advance(progsg__place *place) {
-    const char *at = place->file->text + place->offset++;
-    place->line += at[0] == '\n' || (at[0] == '\r' && at[1] != '\n');
-}
 
 /* What other formats allow at a place where JSON does not; "" if it is none of that. */
 static const char *progsg__json_cause(progsg__place at) {
@@ -104,13 +76,11 @@ static int progsg__json_take(progsg__json_reader *reader, const char *word) {
 
 /* Reads the four digits after \u. */
 static uint32_t progsg__json_hex(progsg__json_reader *reader) {
-    static const char digits[] = "0123456789abcdef0123456789ABCDEF";
     uint32_t code = 0;
     for (int i = 0; i < 4; i++, reader->at.offset++) {
-        char letter = reader->at.file->text[reader->at.offset];
-        const char *digit = letter ? strchr(digits, letter) : NULL;
-        if (!digit) progsg__json_expected(reader, "four hexadecimal digits after \\u");
-        code = code * 16 + (uint32_t)(digit - digits) % 16;
+        int digit = progsg__number_digit(reader->at.file->text[reader->at.offset]);
+        if (digit == 16) progsg__json_expected(reader, "four hexadecimal digits after \\u");
+        code = code * 16 + (uint32_t)digit;
     }
     return code;
 }

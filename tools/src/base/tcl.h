@@ -1,9 +1,12 @@
 /* Tcl: a file's text in, the words of one command after another out. Nothing is run, but the
- * variables that plain `set` commands define are substituted. */
+ * variables that plain `set` commands define are substituted.
+ *
+ * Vitis's hls_config.cfg says the same in lines of key=value, and each of those comes out as the
+ * command that it stands for. */
 #ifndef PROGSG__BASE_TCL_H
 #define PROGSG__BASE_TCL_H
 
-#include "json.h"
+#include "text.h"
 
 enum { PROGSG__TCL_MAX_VARIABLES = 256, PROGSG__TCL_MAX_GROWTH = 1024 /* of a word, in bytes */ };
 
@@ -26,6 +29,7 @@ typedef struct progsg__tcl_reader {
     progsg__tcl_word *words;
     progsg__tcl_variable *variables;
     int32_t word_count, variable_count;
+    int32_t is_config;
 } progsg__tcl_reader;
 
 static char progsg__tcl_peek(const progsg__tcl_reader *reader, int ahead) {
@@ -128,11 +132,8 @@ static void progsg__tcl_note_variables(progsg__tcl_reader *reader) {
     }
 }
 
-/* Reads the next command's words. Returns 0 at the end of the file. */
-PROGSG__FN int progsg__tcl_read_command(progsg__tcl_reader *reader) {
+static void progsg__tcl_read_words(progsg__tcl_reader *reader) {
     int in_comment = 0;
-    reader->words = NULL;
-    reader->word_count = 0;
     for (char letter; (letter = progsg__tcl_peek(reader, 0)) != 0;) {
         if (progsg__tcl_continuation(reader)) continue;
         int ends = letter == '\n' || letter == '\r' || (letter == ';' && !in_comment);
@@ -144,6 +145,121 @@ PROGSG__FN int progsg__tcl_read_command(progsg__tcl_reader *reader) {
             progsg__tcl_read_word(reader);
     }
     if (reader->word_count) progsg__tcl_note_variables(reader);
+}
+
+/* ---- hls_config.cfg ---- */
+
+static const char *progsg__tcl_here(const progsg__tcl_reader *reader) {
+    return reader->at.file->text + reader->at.offset;
+}
+
+/* Moves over the text up to any of ends, or over a text in quotes, and the blanks after it. */
+static const char *progsg__tcl_take(progsg__tcl_reader *reader, const char *ends) {
+    const char *text = progsg__tcl_here(reader);
+    size_t quotes = *text == '"' && text[1 + strcspn(text + 1, "\"\r\n")] == '"';
+    size_t size = strcspn(text + quotes, quotes ? "\"" : ends), end = size + 2 * quotes;
+    reader->at.offset += (int32_t)(end + strspn(text + end, " \t"));
+    while (size && strchr(" \t", text[quotes + size - 1])) size--;
+    return progsg__keep_text(reader->job, text + quotes, size);
+}
+
+static int progsg__tcl_take_equals(progsg__tcl_reader *reader) {
+    if (progsg__tcl_peek(reader, 0) != '=') return 0;
+    reader->at.offset += 1 + (int32_t)strspn(progsg__tcl_here(reader) + 1, " \t");
+    return 1;
+}
+
+static void progsg__tcl_add_word(progsg__tcl_reader *reader, progsg__place place,
+                                 const char *prefix, const char *text) {
+    progsg__job *job = reader->job;
+    progsg__tcl_word *word =
+        PROGSG__APPEND(job, &job->scratch, progsg__tcl_word, reader->words, reader->word_count);
+    size_t capacity = strlen(prefix) + strlen(text) + 1;
+    progsg__writer out = progsg__writer_make(PROGSG__KEEP(job, char, capacity), capacity);
+    progsg__write(&out, "%s%s", prefix, text);
+    word->text = out.data;
+    word->place = place;
+}
+
+/* After "syn.directive." name "=": (key "=" value | flag | word)* */
+static void progsg__tcl_read_clauses(progsg__tcl_reader *reader) {
+    static const char *const flags[] = {"off", "rewind", "enable_flush", "skip_exit_check",
+                                        "recursive"};
+    while (!strchr("#\r\n", progsg__tcl_peek(reader, 0))) {
+        progsg__place place = reader->at;
+        const char *word = progsg__tcl_take(reader, "= \t\r\n");
+        int has_value = progsg__tcl_take_equals(reader), is_option = has_value;
+        for (int i = 0; i < PROGSG__COUNT(flags); i++) is_option |= strcmp(word, flags[i]) == 0;
+        progsg__tcl_add_word(reader, place, is_option ? "-" : "", word);
+        place = reader->at;
+        if (has_value) progsg__tcl_add_word(reader, place, "", progsg__tcl_take(reader, " \t\r\n"));
+    }
+}
+
+/* key "=" value. A key that stands for no command comes out as it is. */
+static void progsg__tcl_read_setting(progsg__tcl_reader *reader) {
+    static const char directive[] = "syn.directive.";
+    static const char *const commands[][3] = {
+        {"part", "set_part", NULL},
+        {"platform", "set_part", NULL},
+        {"clock", "create_clock", "-period"},
+        {"flow_target", "open_solution", "-flow_target"},
+        {"syn.top", "set_top", NULL},
+        {"syn.file", "add_files", NULL},
+        {"syn.cflags", "add_files", "-cflags"},
+        {"syn.file_cflags", "add_files", "-cflags"},
+        {"syn.compile.pipeline_loops", "config_compile", "-pipeline_loops"},
+        {"syn.compile.unsafe_math_optimizations", "config_compile", "-unsafe_math_optimizations"}};
+    progsg__place place = reader->at;
+    const char *key = progsg__tcl_take(reader, "= \t\r\n"), *option = NULL;
+    if (!progsg__tcl_take_equals(reader))
+        progsg__fail(reader->job, PROGSG_BAD_INPUT, &place,
+                     "expected key=value, as in the rest of this configuration file");
+    if (strncmp(key, "hls.", 4) == 0) key += 4;
+    if (strncmp(key, directive, strlen(directive)) == 0) {
+        progsg__tcl_add_word(reader, place, progsg__tcl_prefix, key + strlen(directive));
+        progsg__tcl_read_clauses(reader);
+        return;
+    }
+    for (int i = 0; i < PROGSG__COUNT(commands); i++)
+        if (strcmp(key, commands[i][0]) == 0) key = commands[i][1], option = commands[i][2];
+    progsg__tcl_add_word(reader, place, "", key);
+    if (option) progsg__tcl_add_word(reader, place, "", option);
+    place = reader->at;
+    progsg__tcl_add_word(reader, place, "", progsg__tcl_take(reader, "#\r\n"));
+}
+
+/* Moves over white space, and over the lines that start with one of the marks. */
+static void progsg__tcl_skip_lines(progsg__tcl_reader *reader, const char *marks) {
+    for (char letter; (letter = progsg__tcl_peek(reader, 0)) != 0;) {
+        if (strchr(marks, letter))
+            reader->at.offset += (int32_t)strcspn(progsg__tcl_here(reader), "\r\n");
+        else if (strchr(" \t\r\n", letter))
+            progsg__text_advance(&reader->at);
+        else
+            break;
+    }
+}
+
+/* No Tcl script starts with [section] or key=value. */
+static int progsg__tcl_is_config(progsg__tcl_reader reader) {
+    progsg__tcl_skip_lines(&reader, "#;");
+    const char *text = progsg__tcl_here(&reader), *after = text + strcspn(text, "= \t\r\n");
+    return *text == '[' || after[strspn(after, " \t")] == '=';
+}
+
+/* ---- Either ---- */
+
+/* Reads the next command's words. Returns 0 at the end of the file. */
+PROGSG__FN int progsg__tcl_read_command(progsg__tcl_reader *reader) {
+    reader->words = NULL;
+    reader->word_count = 0;
+    if (!reader->is_config) {
+        progsg__tcl_read_words(reader);
+        return reader->word_count;
+    }
+    progsg__tcl_skip_lines(reader, "#;[");
+    if (progsg__tcl_peek(reader, 0)) progsg__tcl_read_setting(reader);
     return reader->word_count;
 }
 
@@ -153,6 +269,7 @@ PROGSG__FN progsg__tcl_reader progsg__tcl_open(progsg__job *job, const progsg__f
     reader.job = job;
     reader.at = progsg__text_start(file);
     reader.buffer = PROGSG__TEMP(job, char, file->size + PROGSG__TCL_MAX_GROWTH + 1);
+    reader.is_config = progsg__tcl_is_config(reader);
     return reader;
 }
 

@@ -54,19 +54,19 @@ static void progsg__accel_loop(progsg__draft *draft, progsg__directive *directiv
         progsg__fail(draft->job, PROGSG_UNSUPPORTED, &pragma->place,
                      "line buffers cannot be modelled; remove the clause");
     if (kind == PROGSG__PARAMETER_TILE) {
-        progsg__draft_operand(draft, directive, PROGSG__OPERAND_MODE,
-                              progsg__clause_find(pragma, "parallel_factor"),
-                              PROGSG__ROLE_MERLIN_FACTOR);
+        progsg__operand_take(draft->job, directive, PROGSG__OPERAND_MODE,
+                             progsg__clause_find(pragma, "parallel_factor"),
+                             PROGSG__ROLE_MERLIN_FACTOR);
     } else if (progsg__clause_is_set(pragma, "off")) {
         *mode = PROGSG__VALUE_OFF;
     } else if (progsg__clause_is_set(pragma, "flatten")) {
         *mode = PROGSG__VALUE_FLATTEN;
     } else if (kind == PROGSG__PARAMETER_PIPELINE) {
-        progsg__draft_operand(draft, directive, PROGSG__OPERAND_MODE, progsg__clause_lone(pragma),
-                              PROGSG__ROLE_MERLIN_PIPELINE);
+        progsg__operand_take(draft->job, directive, PROGSG__OPERAND_MODE,
+                             progsg__clause_lone(pragma), PROGSG__ROLE_MERLIN_PIPELINE);
     }
-    progsg__draft_operand(draft, directive, PROGSG__OPERAND_NUMBER, number,
-                          PROGSG__ROLE_MERLIN_FACTOR);
+    progsg__operand_take(draft->job, directive, PROGSG__OPERAND_NUMBER, number,
+                         PROGSG__ROLE_MERLIN_FACTOR);
     if (progsg__accel_bind_loop(draft, directive))
         progsg__accel_reduce(draft, directive, "reduction");
 }
@@ -91,8 +91,9 @@ static void progsg__accel_interface(progsg__draft *draft, progsg__directive *dir
     const progsg__pragma *pragma = directive->pragma;
     const progsg__clause *width = progsg__clause_find(pragma, "bus_bitwidth");
     int is_narrow = width && progsg__value_among(width->text, "off");
-    int32_t bits =
-        width && !is_narrow ? progsg__clause_value(draft, width, PROGSG__ROLE_MERLIN_FACTOR) : 0;
+    int32_t bits = width && !is_narrow
+                       ? progsg__clause_value(draft->job, width, PROGSG__ROLE_MERLIN_FACTOR)
+                       : 0;
     if (bits > 512 || (bits & (bits - 1)))
         progsg__fail(draft->job, PROGSG_BAD_SOURCE, &width->place,
                      "bus_bitwidth must be a power of two up to 512, or off");
@@ -110,7 +111,11 @@ static void progsg__accel_interface(progsg__draft *draft, progsg__directive *dir
 PROGSG__FN void progsg__accel_read(progsg__draft *draft, progsg__directive *directive) {
     const progsg__pragma *pragma = directive->pragma;
     const char *name = pragma->name;
-    progsg__clause_check_all(draft, pragma, progsg__accel_clauses,
+    if (progsg__value_among(name, "loop_tripcount"))
+        progsg__fail(draft->job, PROGSG_BAD_SOURCE, &pragma->place,
+                     "Merlin has no such directive; write '#pragma HLS loop_tripcount' in the "
+                     "loop's body");
+    progsg__clause_check_all(draft->job, pragma, progsg__accel_clauses,
                              "off flatten factor complete reduction II variable");
     if (progsg__value_among(name, "pipeline")) {
         progsg__accel_loop(draft, directive, PROGSG__PARAMETER_PIPELINE);

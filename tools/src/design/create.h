@@ -169,9 +169,11 @@ static void progsg__create_directives(progsg__draft *draft, const progsg_space_o
     int has_placeholders = 0;
     progsg__directive_read_source(draft);
     if (options->tcl)
-        progsg__tcl_read(draft, progsg__text_file(job, &job->keep,
-                                                  options->tcl_name ? options->tcl_name : "<tcl>",
-                                                  options->tcl, options->tcl_size));
+        progsg__tcl_read(draft,
+                         progsg__text_file(job, &job->keep,
+                                           options->tcl_name ? options->tcl_name : "<tcl>",
+                                           options->tcl, options->tcl_size),
+                         options);
     progsg__hls_number_bundles(draft);
     for (int32_t d = 0; d < space->directive_count; d++)
         has_placeholders |= progsg__directive_is_open(&space->directives[d]);

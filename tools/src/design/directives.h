@@ -73,10 +73,29 @@ static void progsg__directive_take(progsg_space *space, int32_t *owner) {
     *owner = space->directive_count;
 }
 
+/* The same for a directive that has no slot: the source's own about that one thing gives way. */
+static void progsg__directive_override(progsg_space *space, const progsg__directive *late) {
+    const char *name = late->pragma->name;
+    int is_about_data = late->variable && progsg__value_among(name, "interface stream");
+    if (!is_about_data && !progsg__value_among(name, "inline dataflow loop_flatten loop_tripcount"))
+        return;
+    for (progsg__directive *early = space->directives; early->origin == PROGSG__ORIGIN_SOURCE;
+         early++)
+        early->is_overridden |= early->function == late->function &&
+                                early->variable == late->variable &&
+                                (is_about_data ? early->target_count && late->target_count &&
+                                                     early->targets[0] == late->targets[0]
+                                               : early->loop == late->loop) &&
+                                progsg__value_among(early->pragma->name, name) &&
+                                !progsg__clause_is_set(early->pragma, "recursive region") &&
+                                !progsg__clause_is_set(late->pragma, "recursive region");
+}
+
 static void progsg__directive_record(progsg__draft *draft, const progsg__directive *directive) {
     progsg_space *space = draft->space;
     *PROGSG__APPEND(draft->job, &draft->job->keep, progsg__directive, space->directives,
                     space->directive_count) = *directive;
+    if (directive->origin == PROGSG__ORIGIN_TCL) progsg__directive_override(space, directive);
     for (int32_t t = 0; directive->kind != PROGSG__PARAMETER_OTHER && t < directive->target_count;
          t++) {
         int32_t target = directive->targets[t], d;

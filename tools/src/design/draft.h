@@ -3,17 +3,10 @@
 #ifndef PROGSG__DRAFT_H
 #define PROGSG__DRAFT_H
 
-#include "space.h"
+#include "operands.h"
+#include "outline.h"
 
 enum { PROGSG__LOOP_KINDS = PROGSG__PARAMETER_PARTITION };
-
-/* A function with its loops and variables, parameters first, in source order. */
-typedef struct progsg__outline {
-    const progsg__function *function;
-    const progsg__stmt **loops;
-    const progsg__variable **variables;
-    int32_t loop_count, variable_count;
-} progsg__outline;
 
 typedef struct progsg__draft {
     progsg__job *job;
@@ -32,59 +25,6 @@ typedef struct progsg__draft {
     uint8_t *waived, *reduced;
     const char **bundles; /* for each array: the name of its m_axi bundle, or NULL */
 } progsg__draft;
-
-static void progsg__outline_walk(progsg__job *job, progsg__outline *outline,
-                                 const progsg__stmt *block) {
-    for (const progsg__stmt *s = block ? block->body : NULL; s; s = s->next) {
-        if (s->kind == PROGSG__STMT_DECLARE)
-            *PROGSG__APPEND(job, &job->scratch, const progsg__variable *, outline->variables,
-                            outline->variable_count) = s->variable;
-        if (s->kind == PROGSG__STMT_FOR || s->kind == PROGSG__STMT_WHILE ||
-            s->kind == PROGSG__STMT_DO)
-            *PROGSG__APPEND(job, &job->scratch, const progsg__stmt *, outline->loops,
-                            outline->loop_count) = s;
-        progsg__outline_walk(job, outline, s->init);
-        progsg__outline_walk(job, outline, s->body);
-        progsg__outline_walk(job, outline, s->otherwise);
-    }
-}
-
-/* In scratch. The parser's limit on nesting bounds the recursion. */
-PROGSG__FN progsg__outline *progsg__outline_unit(progsg__job *job, const progsg__unit *unit) {
-    progsg__outline *outlines = PROGSG__TEMP(job, progsg__outline, unit->function_count);
-    for (int32_t f = 0; f < unit->function_count; f++) {
-        progsg__outline *outline = &outlines[f];
-        outline->function = unit->functions[f];
-        for (int32_t p = 0; p < outline->function->parameter_count; p++)
-            *PROGSG__APPEND(job, &job->scratch, const progsg__variable *, outline->variables,
-                            outline->variable_count) = outline->function->parameters[p];
-        progsg__outline_walk(job, outline, outline->function->body);
-    }
-    return outlines;
-}
-
-/* The first function of that name, or NULL. */
-PROGSG__FN const progsg__outline *progsg__outline_find(const progsg__outline *outlines,
-                                                       const progsg__unit *unit, const char *name) {
-    for (int32_t f = 0; f < unit->function_count; f++)
-        if (strcmp(outlines[f].function->name, name) == 0) return &outlines[f];
-    return NULL;
-}
-
-/* The function's first variable of that name, else a global array, else NULL. */
-PROGSG__FN const progsg__variable *progsg__outline_variable(const progsg__outline *outline,
-                                                            const progsg__facts *facts,
-                                                            const char *name) {
-    for (int32_t v = 0; v < outline->variable_count; v++)
-        if (outline->variables[v]->name && strcmp(outline->variables[v]->name, name) == 0)
-            return outline->variables[v];
-    for (int32_t a = 0; a < facts->alias_count; a++) {
-        const progsg__variable *variable = facts->aliases[a].variable;
-        if (variable->storage == PROGSG__STORAGE_STATIC && strcmp(variable->name, name) == 0)
-            return variable;
-    }
-    return NULL;
-}
 
 static int32_t *progsg__draft_list_ends(progsg__job *job, int32_t count) {
     return (int32_t *)memset(PROGSG__TEMP(job, int32_t, count), -1,
@@ -159,92 +99,6 @@ PROGSG__FN void progsg__draft_ignore(progsg__draft *draft, const progsg__directi
         progsg__draft_text(draft->job, "'%s' is ignored: %s", directive->pragma->name, why));
 }
 
-/* ---- Clauses ---- */
-
-/* The last clause with one of these keys, or NULL. */
-PROGSG__FN const progsg__clause *progsg__clause_find(const progsg__pragma *pragma,
-                                                     const char *keys) {
-    for (int32_t c = pragma->clause_count - 1; c >= 0; c--)
-        if (progsg__value_among(pragma->clauses[c].key, keys)) return &pragma->clauses[c];
-    return NULL;
-}
-
-/* Whether such a clause is there, and is not switched off as in `off=false`. */
-PROGSG__FN int progsg__clause_is_set(const progsg__pragma *pragma, const char *keys) {
-    const progsg__clause *clause = progsg__clause_find(pragma, keys);
-    return clause && !progsg__value_among(clause->text, "false off 0");
-}
-
-/* The word of `key=word`, or the older lone `word`, when it is one of words; otherwise "". */
-PROGSG__FN const char *progsg__clause_word(const progsg__pragma *pragma, const char *key,
-                                           const char *words) {
-    for (int32_t c = 0; c < pragma->clause_count; c++) {
-        const progsg__clause *clause = &pragma->clauses[c];
-        const char *word = strcmp(clause->key, key) == 0 ? clause->text
-                           : *clause->text               ? ""
-                                                         : clause->key;
-        if (progsg__value_among(word, words)) return word;
-    }
-    return "";
-}
-
-PROGSG__FN void progsg__clause_check_all(progsg__draft *draft, const progsg__pragma *pragma,
-                                         const char *known, const char *usual) {
-    for (int32_t c = 0; c < pragma->clause_count; c++) {
-        const progsg__clause *clause = &pragma->clauses[c];
-        if (*clause->key ? !progsg__value_among(clause->key, known) : !clause->placeholder)
-            progsg__fail(draft->job, PROGSG_BAD_SOURCE, &clause->place,
-                         "'%s' has no clause '%s'; its clauses include: %s", pragma->name,
-                         *clause->key ? clause->key : clause->text, usual);
-    }
-}
-
-/* The literal value of a clause: a constant expression, or a word that suits the role. */
-PROGSG__FN int32_t progsg__clause_value(progsg__draft *draft, const progsg__clause *clause,
-                                        progsg__role role) {
-    int32_t value = progsg__value_read(clause->text, strlen(clause->text));
-    if (role != PROGSG__ROLE_PARTITION && clause->value && clause->value->kind == PROGSG__EXPR_INT)
-        value = clause->value->integer < 0 || clause->value->integer > PROGSG__MAX_FACTOR
-                    ? (int32_t)PROGSG__VALUE_INVALID
-                    : (int32_t)clause->value->integer;
-    int is_type = value <= PROGSG__VALUE_COMPLETE && value >= PROGSG__VALUE_BLOCK;
-    if ((role == PROGSG__ROLE_PARTITION ? is_type : value >= 0) && progsg__role_takes(role, value))
-        return value;
-    progsg__fail(draft->job, PROGSG_BAD_SOURCE, &clause->place, "%s must be %s, not '%s'",
-                 clause->key,
-                 role == PROGSG__ROLE_PARTITION   ? "cyclic, block or complete"
-                 : role == PROGSG__ROLE_DIMENSION ? "a constant from 0"
-                                                  : "a constant from 1 to 16777216",
-                 clause->text);
-}
-
-/* Takes an operand from a clause, if there is one. Placeholders get their parameters later. */
-PROGSG__FN void progsg__draft_operand(progsg__draft *draft, progsg__directive *directive, int which,
-                                      const progsg__clause *clause, progsg__role role) {
-    progsg__operand *operand = &directive->operands[which];
-    if (!clause) return;
-    operand->clause = clause;
-    operand->role = role;
-    if (!clause->placeholder) operand->value = progsg__clause_value(draft, clause, role);
-}
-
-/* The lone auto{ID} of a pragma, or NULL. */
-PROGSG__FN const progsg__clause *progsg__clause_lone(const progsg__pragma *pragma) {
-    for (int32_t c = 0; c < pragma->clause_count; c++)
-        if (!*pragma->clauses[c].key) return &pragma->clauses[c];
-    return NULL;
-}
-
-PROGSG__FN int progsg__operand_is_open(const progsg__operand *operand) {
-    return operand->clause && operand->clause->placeholder;
-}
-
-PROGSG__FN int progsg__directive_is_open(const progsg__directive *directive) {
-    for (int i = 0; i < PROGSG__OPERANDS; i++)
-        if (progsg__operand_is_open(&directive->operands[i])) return 1;
-    return 0;
-}
-
 /* ---- What a directive governs ---- */
 
 PROGSG__FN void progsg__draft_target(progsg__draft *draft, progsg__directive *directive,
@@ -313,15 +167,15 @@ PROGSG__FN int32_t progsg__draft_next_alias(const progsg__draft *draft,
     return alias;
 }
 
-/* Sets the variable that the directive names under one of keys, and its aliases as the targets.
+/* Sets the variable that the directive names under key, and its aliases as the targets.
  * A scalar, or an array that nothing uses, has none. */
 PROGSG__FN void progsg__draft_target_aliases(progsg__draft *draft, progsg__directive *directive,
-                                             const char *keys) {
+                                             const char *key) {
     const progsg__pragma *pragma = directive->pragma;
-    const progsg__clause *clause = progsg__clause_find(pragma, keys);
+    const progsg__clause *clause = progsg__clause_find(pragma, key);
     if (!clause || !*clause->text)
-        progsg__fail(draft->job, PROGSG_BAD_SOURCE, &pragma->place, "'%s' needs %.*s=NAME",
-                     pragma->name, (int)strcspn(keys, " "), keys);
+        progsg__fail(draft->job, PROGSG_BAD_SOURCE, &pragma->place, "'%s' needs %s=NAME",
+                     pragma->name, key);
     if (!directive->variable) directive->variable = progsg__draft_variable(draft, clause);
     if (!directive->variable)
         progsg__fail(draft->job, PROGSG_BAD_SOURCE, &clause->place,
@@ -330,6 +184,10 @@ PROGSG__FN void progsg__draft_target_aliases(progsg__draft *draft, progsg__direc
     for (int32_t a = -1;
          (a = progsg__draft_next_alias(draft, directive->variable, clause, a)) >= 0;)
         progsg__draft_target(draft, directive, a);
+    const progsg__facts *facts = draft->facts; /* a directive changes nothing about streams */
+    if (!directive->target_count ||
+        facts->arrays[facts->aliases[directive->targets[0]].array].kind != PROGSG__ARRAY_STREAM)
+        progsg__clause_check_single(draft->job, pragma, clause, 0);
 }
 
 /* Sets flags for the dependences of the given kinds (a bit each) that the directive's loop, or
@@ -338,6 +196,7 @@ PROGSG__FN void progsg__draft_mark(progsg__draft *draft, const progsg__directive
                                    const progsg__clause *clause, int kinds, uint8_t *flags) {
     const progsg__facts *facts = draft->facts;
     const progsg__variable *variable = clause ? progsg__draft_variable(draft, clause) : NULL;
+    progsg__clause_check_single(draft->job, directive->pragma, clause, flags == draft->reduced);
     if (clause && !variable) {
         progsg__draft_note(
             draft, clause->place,

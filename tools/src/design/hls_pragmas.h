@@ -9,16 +9,16 @@
 /* pipeline [II=n] [off | auto{}] [rewind] [style=s] */
 static void progsg__hls_pipeline(progsg__draft *draft, progsg__directive *directive) {
     const progsg__pragma *pragma = directive->pragma;
-    progsg__clause_check_all(draft, pragma, "ii off rewind style enable_flush",
+    progsg__clause_check_all(draft->job, pragma, "ii off rewind style enable_flush",
                              "II off rewind style");
     directive->kind = PROGSG__PARAMETER_PIPELINE;
     if (progsg__clause_is_set(pragma, "off"))
         directive->operands[PROGSG__OPERAND_MODE].value = PROGSG__VALUE_OFF;
     else
-        progsg__draft_operand(draft, directive, PROGSG__OPERAND_MODE, progsg__clause_lone(pragma),
-                              PROGSG__ROLE_PIPELINE);
-    progsg__draft_operand(draft, directive, PROGSG__OPERAND_NUMBER,
-                          progsg__clause_find(pragma, "ii"), PROGSG__ROLE_FACTOR);
+        progsg__operand_take(draft->job, directive, PROGSG__OPERAND_MODE,
+                             progsg__clause_lone(pragma), PROGSG__ROLE_PIPELINE);
+    progsg__operand_take(draft->job, directive, PROGSG__OPERAND_NUMBER,
+                         progsg__clause_find(pragma, "ii"), PROGSG__ROLE_FACTOR);
     progsg__draft_target_regions(draft, directive, directive->loop);
 }
 
@@ -26,15 +26,16 @@ static void progsg__hls_pipeline(progsg__draft *draft, progsg__directive *direct
 static void progsg__hls_unroll(progsg__draft *draft, progsg__directive *directive) {
     const progsg__pragma *pragma = directive->pragma;
     const progsg__clause *lone = progsg__clause_lone(pragma);
-    progsg__clause_check_all(draft, pragma, "factor off skip_exit_check complete",
+    progsg__clause_check_all(draft->job, pragma, "factor off skip_exit_check complete",
                              "factor off skip_exit_check");
     directive->kind = PROGSG__PARAMETER_UNROLL;
     if (progsg__clause_is_set(pragma, "off"))
         directive->operands[PROGSG__OPERAND_MODE].value = PROGSG__VALUE_OFF;
     else
-        progsg__draft_operand(draft, directive, PROGSG__OPERAND_MODE, lone, PROGSG__ROLE_UNROLL);
-    progsg__draft_operand(draft, directive, PROGSG__OPERAND_NUMBER,
-                          progsg__clause_find(pragma, "factor"), PROGSG__ROLE_UNROLL_FACTOR);
+        progsg__operand_take(draft->job, directive, PROGSG__OPERAND_MODE, lone,
+                             PROGSG__ROLE_UNROLL);
+    progsg__operand_take(draft->job, directive, PROGSG__OPERAND_NUMBER,
+                         progsg__clause_find(pragma, "factor"), PROGSG__ROLE_UNROLL_FACTOR);
     if (lone)
         progsg__draft_note(draft, lone->place,
                            "Vitis unrolls completely whatever number stands here; for a factor, "
@@ -51,7 +52,8 @@ static void progsg__hls_partition(progsg__draft *draft, progsg__directive *direc
     const progsg__clause *type = progsg__clause_find(pragma, "type");
     const progsg__clause *word = progsg__clause_find(pragma, "cyclic block complete");
     progsg__operand *operands = directive->operands;
-    progsg__clause_check_all(draft, pragma, "variable type cyclic block complete factor dim off",
+    progsg__clause_check_all(draft->job, pragma,
+                             "variable type cyclic block complete factor dim off",
                              "variable type factor dim off");
     directive->kind = PROGSG__PARAMETER_PARTITION;
     operands[PROGSG__OPERAND_MODE].value =
@@ -60,12 +62,12 @@ static void progsg__hls_partition(progsg__draft *draft, progsg__directive *direc
     if (progsg__clause_is_set(pragma, "off"))
         operands[PROGSG__OPERAND_MODE].value = PROGSG__VALUE_OFF;
     else
-        progsg__draft_operand(draft, directive, PROGSG__OPERAND_MODE,
-                              type ? type : progsg__clause_lone(pragma), PROGSG__ROLE_PARTITION);
-    progsg__draft_operand(draft, directive, PROGSG__OPERAND_NUMBER,
-                          progsg__clause_find(pragma, "factor"), PROGSG__ROLE_FACTOR);
-    progsg__draft_operand(draft, directive, PROGSG__OPERAND_DIM, progsg__clause_find(pragma, "dim"),
-                          PROGSG__ROLE_DIMENSION);
+        progsg__operand_take(draft->job, directive, PROGSG__OPERAND_MODE,
+                             type ? type : progsg__clause_lone(pragma), PROGSG__ROLE_PARTITION);
+    progsg__operand_take(draft->job, directive, PROGSG__OPERAND_NUMBER,
+                         progsg__clause_find(pragma, "factor"), PROGSG__ROLE_FACTOR);
+    progsg__operand_take(draft->job, directive, PROGSG__OPERAND_DIM,
+                         progsg__clause_find(pragma, "dim"), PROGSG__ROLE_DIMENSION);
     progsg__draft_target_aliases(draft, directive, "variable");
     if (progsg__value_among(pragma->name, "array_reshape"))
         progsg__draft_note(draft, pragma->place, "'array_reshape' is modelled as a partition");
@@ -98,10 +100,13 @@ static void progsg__hls_distance(progsg__draft *draft, const progsg__directive *
 static void progsg__hls_dependence(progsg__draft *draft, progsg__directive *directive) {
     const progsg__pragma *pragma = directive->pragma;
     const char *direction = progsg__clause_word(pragma, "direction", "raw war waw");
-    progsg__clause_check_all(draft, pragma,
+    progsg__clause_check_all(draft->job, pragma,
                              "variable class type direction dependent distance array pointer inter "
                              "intra raw war waw true false",
                              "variable class type direction dependent distance");
+    progsg__clause_check_word(draft->job, pragma, "type", "inter intra");
+    progsg__clause_check_word(draft->job, pragma, "direction", "RAW WAR WAW");
+    progsg__clause_check_word(draft->job, pragma, "dependent", "true false 1 0");
     int kinds = progsg__value_among(direction, "raw")   ? 1 << PROGSG__DEPENDENCE_FLOW
                 : progsg__value_among(direction, "war") ? 1 << PROGSG__DEPENDENCE_ANTI
                 : progsg__value_among(direction, "waw") ? 1 << PROGSG__DEPENDENCE_OUTPUT
@@ -113,7 +118,7 @@ static void progsg__hls_dependence(progsg__draft *draft, progsg__directive *dire
         progsg__draft_ignore(draft, directive, "only one between iterations is modelled");
     else if (distance && !is_false)
         progsg__hls_distance(draft, directive, kinds,
-                             progsg__clause_value(draft, distance, PROGSG__ROLE_DIMENSION));
+                             progsg__clause_value(draft->job, distance, PROGSG__ROLE_DIMENSION));
     else if (!*progsg__clause_word(pragma, "dependent", "true 1"))
         progsg__draft_mark(draft, directive, progsg__clause_find(pragma, "variable"), kinds,
                            draft->waived);
@@ -131,23 +136,31 @@ static void progsg__hls_interface(progsg__draft *draft, progsg__directive *direc
     if (!*mode)
         progsg__fail(draft->job, PROGSG_BAD_SOURCE, &pragma->place,
                      "'interface' needs a known mode, such as m_axi, s_axilite, axis or ap_memory");
-    if (!progsg__value_among(mode, "m_axi axis ap_fifo")) return;
+    int overrides = directive->origin == PROGSG__ORIGIN_TCL;
+    int is_memory = progsg__value_among(mode, "ap_memory bram"); /* the default */
+    if (!(is_memory ? overrides : progsg__value_among(mode, "m_axi axis ap_fifo")) ||
+        *progsg__clause_word(pragma, "port", "return"))
+        return;
     progsg__draft_target_aliases(draft, directive, "port");
     for (int32_t t = 0; t < directive->target_count; t++) {
         int32_t array = draft->facts->aliases[directive->targets[t]].array;
         progsg__array_choice *choice = &draft->space->fixed.arrays[array];
-        choice->is_fifo = !progsg__value_among(mode, "m_axi");
+        choice->is_fifo = progsg__value_among(mode, "axis ap_fifo");
+        if (overrides) choice->bus_bits = 0;
         draft->bundles[array] = NULL;
-        if (choice->is_fifo || draft->facts->arrays[array].kind != PROGSG__ARRAY_PORT) continue;
+        if (is_memory || choice->is_fifo || draft->facts->arrays[array].kind != PROGSG__ARRAY_PORT)
+            continue;
         draft->bundles[array] = bundle ? bundle->text : "gmem";
         if (!width) continue;
-        int32_t bits = progsg__clause_value(draft, width, PROGSG__ROLE_DIMENSION); /* 0: none */
+        int32_t bits =
+            progsg__clause_value(draft->job, width, PROGSG__ROLE_DIMENSION); /* 0: none */
         choice->bus_bits = PROGSG__MAX(bits, draft->facts->arrays[array].bits);
     }
 }
 
 static void progsg__hls_stream(progsg__draft *draft, progsg__directive *directive) {
     const progsg__pragma *pragma = directive->pragma;
+    progsg__clause_check_word(draft->job, pragma, "type", "fifo pipo shared unsync");
     progsg__draft_target_aliases(draft, directive, "variable");
     for (int32_t t = 0; t < directive->target_count; t++) {
         int32_t array = draft->facts->aliases[directive->targets[t]].array;
@@ -165,7 +178,7 @@ static void progsg__hls_switch(progsg__draft *draft, progsg__directive *directiv
     int is_dataflow = progsg__value_among(pragma->name, "dataflow");
     int32_t state = progsg__clause_is_set(pragma, "off") ? PROGSG__OFF : PROGSG__ON;
     if (!is_dataflow)
-        progsg__clause_check_all(draft, pragma, "off recursive region self all", "off");
+        progsg__clause_check_all(draft->job, pragma, "off recursive region self all", "off");
     progsg__draft_target_regions(draft, directive, is_inline ? NULL : directive->loop);
     for (int32_t t = 0; t < directive->target_count; t++) {
         int32_t r = directive->targets[t];
@@ -190,7 +203,7 @@ static void progsg__hls_tripcount(progsg__draft *draft, progsg__directive *direc
     if (directive->origin != PROGSG__ORIGIN_TCL || !most || !directive->loop ||
         directive->loop->tripcount)
         return;
-    int32_t trips = progsg__clause_value(draft, most, PROGSG__ROLE_DIMENSION);
+    int32_t trips = progsg__clause_value(draft->job, most, PROGSG__ROLE_DIMENSION);
     progsg__draft_target_regions(draft, directive, directive->loop);
     for (int32_t t = 0; t < directive->target_count; t++) {
         const progsg__region *loop = &draft->facts->regions[directive->targets[t]];

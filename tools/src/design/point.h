@@ -42,7 +42,7 @@ static void progsg__point_pair(progsg__job *job, const progsg_space *space, cons
     const progsg__parameter *parameter = &space->parameters[p];
     const char *text = pair + id_size + 1;
     int text_size = size - id_size - 1, least = strncmp(text, "   ", 3) == 0 ? 3 : 0;
-    while (text_size > least && strchr(" \t", text[text_size - 1])) text_size--;
+    while (text_size > least && strchr(" \t\r\n", text[text_size - 1])) text_size--;
     if (point[p] != PROGSG__VALUE_INVALID)
         progsg__fail(job, PROGSG_BAD_INPUT, NULL, "the key gives %s twice", parameter->id);
     point[p] = progsg__value_read(text, (size_t)text_size);

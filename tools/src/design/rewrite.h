@@ -3,7 +3,7 @@
 #ifndef PROGSG__REWRITE_H
 #define PROGSG__REWRITE_H
 
-#include "../base/json.h"
+#include "../base/text.h"
 #include "../front/syntax.h"
 
 /* That of the line that holds an offset, and some steps more. */

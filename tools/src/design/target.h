@@ -65,29 +65,51 @@ static const char *progsg__target_suffix(const progsg__device *device, const cha
     return NULL;
 }
 
-/* *part receives the name for set_part: the user's own when it has a package. */
-static const progsg__device *progsg__target_device(progsg__job *job, const char *name,
-                                                   const char **part) {
+/* NULL if there is none. *part receives the name for set_part: name itself when it has a package.
+ * Of two that match, as for zybo_z7_20, the one that leaves less of the name over is meant. */
+PROGSG__FN const progsg__device *progsg__target_find_device(const char *name, const char **part) {
     static const char *const prefixes[] = {"amd",  "xilinx",     "alveo", "kria",
                                            "zynq", "ultrascale", "7000",  "xc"};
-    const char *text = name;
-    char known[256];
-    progsg__writer out = progsg__writer_make(known, sizeof known);
+    const progsg__device *found = NULL;
+    const char *text = name, *end = name;
     for (int i = 0; i < PROGSG__COUNT(prefixes); i++) {
         const char *rest = progsg__target_after(text, prefixes[i], strlen(prefixes[i]));
         if (rest) text = rest;
     }
     for (int i = 0; i < PROGSG__COUNT(progsg__devices); i++) {
-        const progsg__device *device = &progsg__devices[i];
-        const char *suffix = progsg__target_suffix(device, text);
-        progsg__write(&out, "%s%s", i ? ", " : "", device->name);
-        if (!suffix) continue;
-        int is_whole = *suffix && progsg__target_after(name, "xc", 2) == text;
-        *part = is_whole ? progsg__keep_text(job, name, strlen(name)) : device->part;
-        return device;
+        const char *suffix = progsg__target_suffix(&progsg__devices[i], text);
+        if (!suffix || suffix <= end) continue;
+        found = &progsg__devices[i];
+        end = suffix;
+        *part = *suffix && progsg__target_after(name, "xc", 2) == text ? name : found->part;
     }
+    return found;
+}
+
+PROGSG__NORETURN static void progsg__target_no_device(progsg__job *job, const char *name) {
+    char known[256];
+    progsg__writer out = progsg__writer_make(known, sizeof known);
+    for (int i = 0; i < PROGSG__COUNT(progsg__devices); i++)
+        progsg__write(&out, "%s%s", i ? ", " : "", progsg__devices[i].name);
     progsg__fail(job, PROGSG_BAD_INPUT, NULL,
                  "unknown device '%s'; choose the nearest of %s, and give a budget", name, known);
+}
+
+/* The target has its tool already. */
+PROGSG__FN void progsg__target_set_device(progsg__target *target, const progsg__device *device) {
+    target->device = device->name;
+    target->capacity = device->capacity;
+    target->is_zynq = device->is_zynq && target->tool == PROGSG__VITIS_2021_1;
+    const progsg__device *labelled = &progsg__devices[target->is_zynq];
+    target->labelled_device = device == labelled ? NULL : labelled->name;
+}
+
+PROGSG__FN int progsg__target_takes_clock(double period) {
+    return period >= 1 && period <= 50;
+}
+
+PROGSG__FN int progsg__same_clock(double a, double b) {
+    return fabs(a - b) <= 0.006; /* reports round a period to two decimals */
 }
 
 /* 20232 for "vitis-2023.2", if that starts with the flow of tool; otherwise 0. */
@@ -150,17 +172,15 @@ PROGSG__FN progsg__target progsg__target_choose(progsg__job *job, progsg__flow f
                      target.name);
 
     target.clock_ns = options->clock_ns == 0 ? 4 : options->clock_ns;
-    if (!(target.clock_ns >= 1 && target.clock_ns <= 50))
+    if (!progsg__target_takes_clock(target.clock_ns))
         progsg__fail(job, PROGSG_BAD_INPUT, NULL,
                      "the clock is a period from 1 to 50 ns; for 250 MHz give 4");
 
+    const char *name = options->device ? options->device : "U200";
     const progsg__device *device =
-        progsg__target_device(job, options->device ? options->device : "U200", part);
-    target.device = device->name;
-    target.capacity = device->capacity;
-    target.is_zynq = device->is_zynq && target.tool == PROGSG__VITIS_2021_1;
-    if (device != &progsg__devices[target.is_zynq])
-        target.labelled_device = progsg__devices[target.is_zynq].name;
+        progsg__target_find_device(progsg__keep_text(job, name, strlen(name)), part);
+    if (!device) progsg__target_no_device(job, name);
+    progsg__target_set_device(&target, device);
     return target;
 }
 

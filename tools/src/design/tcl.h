@@ -1,10 +1,10 @@
 /* Vitis's Tcl directives: a file of set_directive_* commands in, the equivalent pragmas added to
- * the draft. */
+ * the draft. A whole script may be given, whose other commands go to settings.h. */
 #ifndef PROGSG__TCL_H
 #define PROGSG__TCL_H
 
-#include "../base/tcl.h"
 #include "directives.h"
+#include "settings.h"
 
 /* Options that take no value. */
 static const char progsg__tcl_flags[] = "off rewind enable_flush skip_exit_check recursive region "
@@ -56,6 +56,15 @@ static progsg__clause progsg__tcl_option(progsg__tcl_reader *reader, int32_t *in
     return progsg__clause_make(job, key, word[1].text, word[1].place);
 }
 
+/* A clause may be emitted in a pragma, where it must not end the line or open a comment. */
+static void progsg__tcl_check_clause(progsg__job *job, const progsg__clause *clause) {
+    const char *texts[] = {clause->key, clause->text};
+    for (int i = 0; i < PROGSG__COUNT(texts); i++)
+        if (strpbrk(texts[i], "\r\n\\\"") || strstr(texts[i], "/*") || strstr(texts[i], "//"))
+            progsg__fail(job, PROGSG_BAD_INPUT, &clause->place,
+                         "a directive's word cannot hold a line end, quote, backslash or comment");
+}
+
 /* command: "set_directive_" name (option | auto{ID} | location | subject)* */
 static void progsg__tcl_directive(progsg__draft *draft, progsg__tcl_reader *reader) {
     progsg__job *job = draft->job;
@@ -80,6 +89,7 @@ static void progsg__tcl_directive(progsg__draft *draft, progsg__tcl_reader *read
             clause.key = subject;
             subject = "";
         }
+        progsg__tcl_check_clause(job, &clause);
         clauses[pragma->clause_count++] = clause;
     }
     if (!location)
@@ -87,7 +97,7 @@ static void progsg__tcl_directive(progsg__draft *draft, progsg__tcl_reader *read
                      "%s needs a location: function, or function/label", words[0].text);
     const progsg__stmt *loop = progsg__tcl_locate(draft, location);
     const progsg__function *function = draft->outline->function;
-    if (progsg__value_among(pragma->name, "interface") && *subject) /* the function's own port */
+    if (progsg__value_among(pragma->name, "interface") && !progsg__clause_find(pragma, "port"))
         clauses[pragma->clause_count++] = progsg__clause_make(job, "port", "return", pragma->place);
     progsg__directive directive =
         progsg__directive_make(pragma, PROGSG__ORIGIN_TCL, function, loop);
@@ -100,53 +110,40 @@ static void progsg__tcl_directive(progsg__draft *draft, progsg__tcl_reader *read
                              "a function without loops or pragmas is modelled as inlined");
 }
 
-/* A whole synthesis script may be given: its other commands are passed over. */
-static void progsg__tcl_other(progsg__draft *draft, progsg__tcl_reader *reader) {
-    progsg__job *job = draft->job;
-    const progsg__tcl_word *words = reader->words;
-    for (int32_t w = 0; w < reader->word_count; w++)
-        if (strstr(words[w].text, progsg__tcl_prefix))
-            progsg__fail(
-                job, PROGSG_UNSUPPORTED, &words[0].place,
-                "directives inside '%s' cannot be read; write each as a command of its own",
-                words[0].text);
-    if (progsg__value_among(words[0].text, "set_part create_clock"))
-        progsg__draft_note(draft, words[0].place,
-                           progsg__draft_text(job, "'%s' is ignored: give %s", words[0].text,
-                                              words[0].text[0] == 's' ? "--device" : "--clock"));
-    else if (!progsg__value_among(words[0].text,
-                                  "open_project open_solution set_top add_files set puts "
-                                  "csim_design csynth_design cosim_design export_design "
-                                  "close_project close_solution exit quit"))
-        progsg__draft_note(
-            draft, words[0].place,
-            progsg__draft_text(job, "'%s' is ignored: only set_directive_* commands are read",
-                               words[0].text));
-}
-
 /* Vitis would stop at such a command, and passing over it would change the design. */
 static void progsg__tcl_check_case(progsg__job *job, const progsg__tcl_word *command) {
     const char *name = command->text;
-    int is_read = progsg__value_spells(name, strlen(progsg__tcl_prefix), progsg__tcl_prefix) ||
-                  progsg__value_among(name, "set set_top");
+    int is_read =
+        progsg__value_spells(name, strlen(progsg__tcl_prefix), progsg__tcl_prefix) ||
+        progsg__value_spells(name, 4, "syn.") ||
+        progsg__value_among(name, "set set_top set_part create_clock config_compile part clock");
     for (const char *at = name; is_read && *at; at++)
         if (*at != progsg__value_lower(*at))
             progsg__fail(job, PROGSG_BAD_INPUT, &command->place, "write '%s' in lower case", name);
 }
 
 /* file must be in job->keep. */
-PROGSG__FN void progsg__tcl_read(progsg__draft *draft, const progsg__file *file) {
+PROGSG__FN void progsg__tcl_read(progsg__draft *draft, const progsg__file *file,
+                                 const progsg_space_options *options) {
     progsg__tcl_reader reader = progsg__tcl_open(draft->job, file);
-    progsg__place whole = {file, 0, 0};
-    if (!strstr(file->text, progsg__tcl_prefix))
-        progsg__draft_note(draft, whole, "the Tcl file has no set_directive_* command");
+    progsg__place whole = {file, 0, 0}, sourced = {NULL, 0, 0};
+    int has_directives = 0;
     while (progsg__tcl_read_command(&reader)) {
         progsg__tcl_check_case(draft->job, reader.words);
-        if (strncmp(reader.words[0].text, progsg__tcl_prefix, strlen(progsg__tcl_prefix)) == 0)
+        if (strcmp(reader.words[0].text, "source") == 0) sourced = reader.words[0].place;
+        if (strncmp(reader.words[0].text, progsg__tcl_prefix, strlen(progsg__tcl_prefix)) == 0) {
             progsg__tcl_directive(draft, &reader);
-        else
-            progsg__tcl_other(draft, &reader);
+            has_directives = 1;
+        } else {
+            progsg__settings_read(draft, &reader, options);
+        }
     }
+    if (has_directives) return;
+    if (sourced.file)
+        progsg__fail(draft->job, PROGSG_UNSUPPORTED, &sourced,
+                     "'source' is not followed, and this file has no directive of its own; give "
+                     "the file that has them, or copy them here");
+    progsg__draft_note(draft, whole, "the file of directives has none");
 }
 
 #endif

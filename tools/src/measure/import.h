@@ -94,12 +94,10 @@ static void progsg__import_write_point(progsg__writer *out, const progsg_space *
                                        const int32_t *point) {
     progsg__write(out, ", \"point\": {");
     for (int32_t p = 0; p < space->parameter_count; p++) {
-        const char *quote = point[p] < 0 ? "\"" : "";
         progsg__write(out, "%s", p ? ", " : "");
         progsg__write_json_string(out, space->parameters[p].id);
-        progsg__write(out, ": %s", quote);
-        if (point[p] != PROGSG__VALUE_NA) progsg__write_value(out, point[p]);
-        progsg__write(out, "%s", quote);
+        progsg__write(out, ": ");
+        progsg__config_write_value(out, point[p], "\"");
     }
     progsg__write(out, "}");
 }
@@ -119,9 +117,7 @@ static int progsg__import_write_area(const progsg_space *space, progsg__writer *
     }
     progsg__write(out, "\"total-URAM\": %.0f", uram);
     if (old && old->kind == PROGSG__JSON_OBJECT)
-        progsg__import_others(out, old, progsg__import_end(old, end),
-                              "total-LUT total-FF total-DSP total-BRAM total-URAM util-LUT util-FF "
-                              "util-DSP util-BRAM");
+        progsg__import_others(out, old, progsg__import_end(old, end), progsg__resource_members);
     progsg__write(out, "}");
     return fits;
 }

@@ -19,6 +19,8 @@ enum { PROGSG__MAX_RECORDS = 20000, PROGSG__LEAST_PUBLISHED_CYCLES = 100 };
 
 /* By cost, as res_util spells them. */
 static const char *const progsg__cost_names[PROGSG__COSTS] = {"cycles", "LUT", "FF", "DSP", "BRAM"};
+static const char progsg__resource_members[] =
+    "total-LUT total-FF total-DSP total-BRAM total-URAM util-LUT util-FF util-DSP util-BRAM";
 
 typedef struct progsg__record {
     int32_t *point;
@@ -103,10 +105,6 @@ PROGSG__FN int32_t *progsg__record_point(progsg__job *job, const progsg_space *s
     return point;
 }
 
-PROGSG__FN int progsg__same_clock(double a, double b) {
-    return fabs(a - b) <= 0.006; /* reports round a period to two decimals */
-}
-
 /* Unknown members are ignored, so a known one in another case is refused. */
 static const progsg__json *progsg__record_find(progsg__job *job, const progsg__json *object,
                                                const char *name) {
@@ -134,7 +132,7 @@ PROGSG__FN const progsg__json *progsg__record_member(progsg__job *job, const pro
 static void progsg__record_check_text(progsg__job *job, const progsg__json *object,
                                       const char *name, const char *wanted) {
     const progsg__json *given = progsg__record_member(job, object, name, PROGSG__JSON_STRING);
-    if (given && strcmp(given->text, wanted) != 0)
+    if (given && !progsg__value_spells(given->text, (size_t)given->count, wanted))
         progsg__fail(job, PROGSG_BAD_INPUT, &given->place, "this run had --%s %s, not %s", name,
                      given->text, wanted);
 }
@@ -172,6 +170,16 @@ static const progsg__json *progsg__record_amount(progsg__job *job, const progsg_
     return progsg__record_member(job, used, name, PROGSG__JSON_NUMBER);
 }
 
+/* Other names may stand among the resources, but on their own they are misspelt ones. */
+static void progsg__record_check_area(progsg__job *job, const progsg__json *used) {
+    if (!used || !used->first) return;
+    for (const progsg__json *member = used->first; member; member = member->next)
+        if (progsg__value_among(member->key, progsg__resource_members)) return;
+    progsg__fail(job, PROGSG_BAD_INPUT, &used->first->key_place,
+                 "\"%s\" is no resource; write total-LUT, total-FF, total-DSP and total-BRAM",
+                 used->first->key);
+}
+
 /* A count under 1% that is not zero shows that the record's zeros are true ones too. Without a
  * count, a share is one that was rounded down to a whole percent. */
 static void progsg__record_read_area(progsg__job *job, const progsg_space *space,
@@ -179,6 +187,7 @@ static void progsg__record_read_area(progsg__job *job, const progsg_space *space
     const progsg__json *used =
         progsg__record_member(job, record->source, "res_util", PROGSG__JSON_OBJECT);
     const progsg__json *totals[PROGSG__COSTS];
+    progsg__record_check_area(job, used);
     for (int cost = PROGSG__LUT; cost < PROGSG__COSTS; cost++) {
         const progsg__json *total = totals[cost] = progsg__record_amount(job, used, "total", cost);
         is_exact |=

@@ -47,6 +47,9 @@ static double progsg__report_number(const progsg__report *report, const char *te
     text += is_negative;
     size_t size = progsg__number_real(text, strspn(text, "0123456789.e+-"), &value);
     if (!size || !text[size] || value >= PROGSG__MAX_MEASURE) progsg__report_lacks(report, what);
+    if (text[size] == ',' && progsg__number_digit(text[size + 1]) < 10)
+        progsg__fail(report->job, PROGSG_BAD_INPUT, &report->place,
+                     "the report's %s has a comma in it; give the file as the tool wrote it", what);
     return is_negative ? -value : value;
 }
 
@@ -219,22 +222,11 @@ static void progsg__report_summary(progsg__report *report, const char *text) {
     report->clock_slack = 0.01 + 0.001 * period;
 }
 
-typedef struct progsg__report_part {
-    const char *name;
-    const progsg__device *device;
-} progsg__report_part;
-
-static void progsg__report_find_part(progsg__job *job, void *context) {
-    progsg__report_part *part = (progsg__report_part *)context;
-    const char *whole;
-    part->device = progsg__target_device(job, part->name, &whole);
-}
-
 static void progsg__report_check(const progsg__report *report, const progsg_space *space) {
     progsg__job *job = report->job;
     const progsg__target *target = &space->target;
-    const char *top = progsg_space_info(space).top;
-    progsg__report_part part = {report->part, NULL};
+    const char *top = progsg_space_info(space).top, *part;
+    const progsg__device *device = progsg__target_find_device(report->part, &part);
     if (report->flow != target->flow)
         progsg__fail(job, PROGSG_BAD_INPUT, &report->place,
                      "this is a report of %s, and the target is %s; give %s, or another --target",
@@ -243,10 +235,7 @@ static void progsg__report_check(const progsg__report *report, const progsg_spac
     if (strcmp(report->top, top) != 0)
         progsg__fail(job, PROGSG_BAD_INPUT, &report->place,
                      "the report is for the function '%s', not '%s'", report->top, top);
-    if (!progsg__job_try(job, progsg__report_find_part, &part) &&
-        job->error.status != PROGSG_BAD_INPUT)
-        progsg__job_raise(job);
-    if (!part.device || strcmp(part.device->name, target->device) != 0)
+    if (!device || strcmp(device->name, target->device) != 0)
         progsg__fail(job, PROGSG_BAD_INPUT, &report->place,
                      "the report is for the part %s, not the %s (--device)", report->part,
                      target->device);
