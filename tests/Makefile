@@ -1,5 +1,6 @@
 # `make` runs every test: each test_*.c is a program, and each test_*.sh a script. They need a C
-# compiler and sh. portable/packages.txt lists what the other targets need on Debian.
+# compiler and sh, and with -j run side by side. portable/packages.txt lists what the other targets
+# need on Debian.
 #
 #   make ONLY="parse api"   runs some
 #   make SANITIZE=1         runs them, and the command, under AddressSanitizer and UBSan
@@ -15,7 +16,7 @@ CPU_SECONDS = 10
 FUZZ_SECONDS = 900
 BUILD = build
 TOOLS = ../tools/build
-SANITIZERS = -g -fsanitize=address,undefined,float-cast-overflow -fno-sanitize-recover=all \
+SANITIZERS = -g1 -fsanitize=address,undefined,float-cast-overflow -fno-sanitize-recover=all \
 	-DPROGSG__EXACT_BLOCKS
 ifdef SANITIZE
 BUILD = build/sanitize
@@ -24,20 +25,34 @@ endif
 ifdef INSTRUMENT
 TOOLS = $(BUILD)/tools
 TOOL_FLAGS = BUILD=../tests/$(TOOLS) CFLAGS="$(CFLAGS) $(INSTRUMENT)"
+# These test programs that they compile themselves, which would not be instrumented.
+LEFT_OUT = $(if $(ONLY),,test_examples.sh test_macros.sh test_trips.sh)
 endif
 
 PATTERNS = $(addprefix test_,$(or $(ONLY),*))
 PROGRAMS = $(patsubst %.c,$(BUILD)/%,$(wildcard $(PATTERNS:=.c)))
-SCRIPTS = $(wildcard $(PATTERNS:=.sh))
-# The tests of the API share the command's compiled library; the others include the parts they test.
+SCRIPTS = $(filter-out $(LEFT_OUT),$(wildcard $(PATTERNS:=.sh)))
+# Those that include handles.h or parsers.h share the command's compiled library. The others
+# include the parts that they test.
 LINKED = $(patsubst %.c,$(BUILD)/%,$(shell grep -l '^.include ".*\(handles\|parsers\).h"' test_*.c))
-export CC CXX
+export CC CXX CPU_SECONDS
 # Threads that spin while they wait make a busy machine many times slower.
 export OMP_WAIT_POLICY = passive
 export PROGSG_TOOLS = $(abspath $(TOOLS))
 
-test: $(if $(SCRIPTS),tools) $(PROGRAMS)
-	@sh run.sh $(PROGRAMS) $(SCRIPTS)
+# Each test writes a log that ends with its counts, and a target adds up those of its logs.
+TOTAL = @for log in $^; do tail -n 1 $$log; done | awk '{ ok += $$(NF - 4); bad += $$(NF - 2) } \
+	END { printf "%d passed, %d failed\n", ok, bad; exit bad || !ok }'
+
+test: $(SCRIPTS:%=$(BUILD)/%.log) $(PROGRAMS:=.log)
+	$(TOTAL)
+
+$(PROGRAMS:=.log): %.log: % always
+	@sh run.sh $< | tee $@
+
+$(BUILD)/%.sh.log: %.sh tools
+	@mkdir -p $(@D)
+	@sh run.sh $< | tee $@
 
 tools:
 	@$(MAKE) -s -C ../tools $(TOOL_FLAGS)
@@ -49,14 +64,22 @@ $(BUILD)/%: %.c $(wildcard *.h fuzz/*.h ../tools/convert/*.h ../tools/src/*.h ..
 	@mkdir -p $(@D)
 	$(CC) $(WARNINGS) $(CFLAGS) $(INSTRUMENT) $(OPENMP) -o $@ $(filter %.c %.o,$^) -lm
 
-limits: tools
-	@CPU_SECONDS=$(CPU_SECONDS) sh run.sh portable/limits.sh
+limits: $(BUILD)/portable/limits.sh.log
+	$(TOTAL)
 
-portable: tools
-	@ONLY="$(ONLY)" sh run.sh portable/builds.sh
+install-check: $(BUILD)/portable/install.sh.log
+	$(TOTAL)
 
-install-check:
-	@sh run.sh portable/install.sh
+# The slowest come first. Each is compared with the answers that gcc's build leaves in its folder.
+BUILDS = s390x fast-math threads aarch64 x86 g++ clang++ clang bare musl mingw tcc locale
+PORTED = $(patsubst %,$(BUILD)/portable/%.log,$(or $(ONLY),$(BUILDS)))
+portable: $(BUILD)/portable/gcc.log $(PORTED)
+	$(TOTAL)
+
+$(PORTED): $(BUILD)/portable/gcc.log
+$(BUILD)/portable/gcc.log $(PORTED): $(BUILD)/portable/%.log: tools
+	@mkdir -p $(@D)
+	@REFERENCE=$(abspath $(@D)) sh run.sh portable/builds.sh $* | tee $@
 
 PARSERS = source options config tcl key blob checkpoint measurements design report baseline command
 FUZZED = $(addprefix fuzz-,$(or $(ONLY),$(PARSERS)))
@@ -69,8 +92,8 @@ $(FUZZED): fuzz-%: build/fuzz/fuzzer build/fuzz/arguments
 		-max_total_time=$(FUZZ_SECONDS) -timeout=30 -verbosity=0 \
 		-print_final_stats=1 -artifact_prefix=build/fuzz/$*- build/fuzz/$*
 
-build/fuzz/fuzzer build/fuzz/arguments: build/fuzz/%: fuzz/%.c fuzz/parsers.h ../progsg.h \
-		$(wildcard ../tools/cli/* ../tools/convert/*.h)
+build/fuzz/fuzzer build/fuzz/arguments: build/fuzz/%: fuzz/%.c ../progsg.h \
+		$(wildcard *.h fuzz/*.h ../tools/cli/* ../tools/convert/*.h)
 	@mkdir -p $(@D)
 	clang -std=c99 -O1 -I.. -fsanitize=fuzzer $(SANITIZERS) -o $@ $< -lm
 
@@ -84,5 +107,5 @@ coverage:
 clean:
 	rm -rf build
 
-.PHONY: test tools limits portable install-check fuzz $(FUZZED) coverage clean
+.PHONY: test always tools limits portable install-check fuzz $(FUZZED) coverage clean
 .DELETE_ON_ERROR:

@@ -1,18 +1,15 @@
 #!/bin/sh
-# Runs test programs and scripts, each of which ends with "N ok, N not ok", and adds them up.
-passed=0 failed=0
-for test in "$@"; do
-    case $test in
-    *.sh) output=$(sh "$test" 2>&1) ;;
-    *) output=$("./$test" 2>&1) ;;
-    esac
-    status=$?
-    printf '%s: %s\n' "${test##*/}" "$output"
-    counts=$(printf '%s\n' "$output" | sed -n 's/^\([0-9]*\) ok, \([0-9]*\) not ok$/\1 \2/p')
-    counts=${counts:-0 1}
-    if [ "$status" -ne 0 ] && [ "${counts#* }" -eq 0 ]; then counts="${counts% *} 1"; fi
-    passed=$((passed + ${counts% *}))
-    failed=$((failed + ${counts#* }))
-done
-echo "$passed passed, $failed failed"
-[ "$failed" -eq 0 ]
+# Runs a test program or script, and prints its output under its name. The last line is
+# "N ok, N not ok", which counts a crash too.
+case $1 in
+*.sh) output=$(sh "$@" 2>&1) ;;
+*) output=$("$@" 2>&1) ;;
+esac
+status=$?
+case $status:$(printf '%s\n' "$output" | tail -n 1) in
+0:[1-9]*" ok, 0 not ok" | *:[0-9]*" ok, "[1-9]*" not ok") ;;
+*) output="$output
+FAILED: it ended with status $status, and counted no failure or no test
+0 ok, 1 not ok" ;;
+esac
+printf '%s: %s\n' "${1##*/}${2:+ $2}" "$output"

@@ -59,10 +59,32 @@ static void learn(work *w, progsg_estimator *estimator, const int32_t *measured,
     near(w, &estimate);
 }
 
+/* Files with decimal points in them are written, read and written again. */
+static void write_files(work *w) {
+    progsg_text none = {NULL, 0, NULL};
+    progsg_run run;
+    memset(&run, 0, sizeof run);
+    run.exit_status = 1;
+    exact(w, "import", progsg_import(w->space, none, &run, 1, 0, w->text, MOST_TEXT, &w->error));
+
+    progsg_file source = {"k.c", "/* \xB5s */\n", 9};
+    progsg_snapshot snapshot;
+    memset(&snapshot, 0, sizeof snapshot);
+    snapshot.files = &source;
+    snapshot.file_count = 1;
+    snapshot.space.clock_ns = progsg_space_info(w->space).clock_ns;
+    progsg_baseline made = {&snapshot, 1};
+    progsg_file file = {"baseline", w->text, progsg_baseline_write(&made, w->text, MOST_TEXT)};
+    progsg_baseline *read = progsg_baseline_read(&file, NULL, &w->error);
+    require(w, read != NULL);
+    exact(w, "baseline", progsg_baseline_write(read, w->text, MOST_TEXT));
+    progsg_baseline_free(read);
+}
+
 static void *answer(void *context) {
     work *w = (work *)context;
-    int32_t point[MOST_PARAMETERS], plain[MOST_PARAMETERS];
-    progsg_estimate estimate;
+    int32_t points[POINTS * MOST_PARAMETERS], plain[MOST_PARAMETERS], *point = points;
+    progsg_estimate estimates[POINTS];
     progsg_explore_options options;
     uint32_t seed = 1;
     w->out = progsg__writer_make(w->lines, MOST_TEXT);
@@ -72,6 +94,7 @@ static void *answer(void *context) {
     exact(w, "space", progsg_space_config(w->space, w->text, MOST_TEXT));
     progsg_point_default(w->space, plain);
     for (int i = 0; i < POINTS; i++) {
+        point = points + i * w->space->parameter_count;
         for (int p = 0; p < w->space->parameter_count; p++) {
             const progsg__parameter *parameter = &w->space->parameters[p];
             seed = seed * 1664525u + 1013904223u;
@@ -79,9 +102,10 @@ static void *answer(void *context) {
             point[p] = (int)(seed >> 8 & 255) % POINTS < i ? option : plain[p];
         }
         exact(w, "source", progsg_emit(w->space, point, NULL, w->text, MOST_TEXT, &w->error));
-        progsg_predict(estimator, point, 1, &estimate);
-        near(w, &estimate);
     }
+    progsg_predict(estimator, points, POINTS, estimates);
+    for (int i = 0; i < POINTS; i++) near(w, &estimates[i]);
+    write_files(w);
     memset(&options, 0, sizeof options);
     options.max_evaluations = 8;
     progsg_shortlist *found = progsg_explore(estimator, &options, &w->error);
@@ -105,6 +129,36 @@ static void answer_in_threads(const work *alone) {
 }
 #endif
 
+#ifdef PROGSG_NO_STDIO
+/* Such a library reads no file, so the program does. The bytes last until the next call. */
+static const char *contents(const char *path, size_t *size) {
+    static char bytes[2 << 20];
+    FILE *file = fopen(path, "rb");
+    if (!file) exit(1);
+    *size = fread(bytes, 1, sizeof bytes, file);
+    fclose(file);
+    return bytes;
+}
+
+static progsg_model *load_model(const char *path, progsg_error *error) {
+    size_t size;
+    const char *blob = contents(path, &size);
+    return progsg_model_load(blob, size, NULL, error);
+}
+
+static progsg_kernel *load_kernel(const char *path, progsg_error *error) {
+    progsg_parse_options options;
+    size_t size;
+    const char *source = contents(path, &size);
+    memset(&options, 0, sizeof options);
+    options.name = path;
+    return progsg_parse(source, size, &options, error);
+}
+#else
+#define load_model(path, error) progsg_model_load_file(path, NULL, error)
+#define load_kernel(path, error) progsg_parse_file(path, NULL, error)
+#endif
+
 int main(int argc, char **argv) {
     static work w;
     progsg_space_options options;
@@ -113,13 +167,13 @@ int main(int argc, char **argv) {
         fputs("the locale has no decimal comma\n", stderr);
         return 1;
     }
-    progsg_model *model = progsg_model_load_file(argv[1], NULL, &w.error);
+    progsg_model *model = load_model(argv[1], &w.error);
     require(&w, model != NULL);
     memset(&options, 0, sizeof options);
     options.generate = 1;
     options.clock_ns = 3.3;
     for (int i = 2; i < argc; i++) {
-        progsg_kernel *kernel = progsg_parse_file(argv[i], NULL, &w.error);
+        progsg_kernel *kernel = load_kernel(argv[i], &w.error);
         progsg_space *space = kernel ? progsg_space_create(kernel, &options, &w.error) : NULL;
         require(&w, space != NULL);
         w.model = model, w.kernel = kernel, w.space = space;

@@ -1,12 +1,17 @@
 #!/bin/sh
-# The header under other compilers, C libraries, CPUs and flags. Each build has no warning, runs on
-# a 256 KiB stack, and gives gcc's answers: texts exactly, estimates within 0.1% from float weights,
-# and within 5% from int8 ones, where a last bit can round an activation the other way.
-# ONLY names the builds to try. packages.txt lists what they need on Debian for x86-64.
+# builds.sh NAME: the header under another compiler, C library, CPU or flags. The build has no
+# warning, runs on a 256 KiB stack, and gives gcc's answers: texts exactly, estimates within 0.1%
+# from float weights, and within 5% from int8 ones, where a last bit can round an activation the
+# other way. `builds.sh gcc` comes first, and leaves its answers in the folder REFERENCE.
+# packages.txt lists what the builds need on Debian for x86-64.
 # shellcheck source=../harness.sh disable=SC3045
 . ./harness.sh
 strict="-Wall -Wextra -Wpedantic -Wconversion -Wshadow -Werror"
-: "${ONLY:=clang g++ clang++ scalar locale fast-math threads tcc musl x86 aarch64 s390x mingw}"
+build=$1
+echo '#pragma ACCEL kernel
+void f(unsigned a[4]) {
+    for (long i = 0; i < 5000000000; i++) for (long j = 0; j < 5000000000; j++) a[j & 3] += i;
+}' >long.c
 
 # compile NAME COMPILER FLAG...
 # shellcheck disable=SC2086
@@ -21,14 +26,14 @@ answers() (
     weights=$1
     shift
     ulimit -s 256
-    "$@" "$weights.bin" beamform.c filter_bank.c "$root"/tests/fuzz/seeds/tour.*
+    "$@" "$REFERENCE/$weights.bin" beamform.c filter_bank.c long.c "$root"/tests/fuzz/seeds/tour.*
 )
 
 # within PERCENT WEIGHTS COMMAND...
 within() {
     percent=$1
     shift
-    answers "$@" >got && paste "$1.wanted" got | awk -v what="$build, $1" -v percent="$percent" '
+    answers "$@" >got && paste "$REFERENCE/$1.wanted" got | awk -v what="$1" -v percent="$percent" '
         $2 != $5 || $1 == "exact" && $3 != $6 { print "    line " NR ": " $0; differs = 1 }
         $1 == "near" {
             gap = 100 * ($3 > $6 ? $3 - $6 : $6 - $3) / ($3 + 1)
@@ -48,27 +53,41 @@ native() {
     compile "$build" "$@" && agrees "./$build"
 }
 
-# emulated CPU FLAG...
+# emulated CPU COMPILER: optimising takes less time than it saves.
 emulated() {
     cpu=$1
     shift
-    compile "$build" "$@" -std=c99 -static && agrees "qemu-$cpu" -s 262144 "./$build"
+    compile "$build" "$@" -std=c99 -O1 -static && agrees "qemu-$cpu" -s 262144 "./$build"
+}
+
+reference() {
+    cp "$root/weights/progsg-fast.bin" "$REFERENCE/int8.bin" &&
+        "$tools/progsg-convert" --float "$root/weights/progsg-fast.safetensors" \
+            "$REFERENCE/float.bin" &&
+        compile "$REFERENCE/gcc" gcc -std=c99 &&
+        answers float "$REFERENCE/gcc" >"$REFERENCE/float.wanted" &&
+        answers int8 "$REFERENCE/gcc" >"$REFERENCE/int8.wanted"
 }
 
 try() {
     case $build in
+    gcc) reference ;;
     clang) native clang -std=c99 ;;
-    g++ | clang++) native "$build" -x c++ -std=c++11 ;;
-    scalar) native gcc -std=c99 -funsigned-char -DPROGSG_NO_SIMD ;;
+    g++) native g++ -x c++ -std=c++11 -fopenmp ;;
+    clang++) native clang++ -x c++ -std=c++11 ;;
+    bare) native gcc -std=c99 -funsigned-char -DPROGSG_NO_SIMD -DPROGSG_STATIC -DPROGSG_NO_STDIO ;;
     locale)
         localedef -i de_DE -f ISO-8859-1 ./comma &&
-            agrees env COMMA=1 LOCPATH="$scratch" LC_ALL=comma ./gcc
+            agrees env COMMA=1 LOCPATH="$scratch" LC_ALL=comma "$REFERENCE/gcc"
         ;;
-    fast-math) native gcc -std=c99 -O2 -ffast-math ;;
-    threads) native clang -std=c99 -O1 -g -fsanitize=thread -pthread -DTHREADS ;;
+    fast-math) native gcc -std=c99 -O2 -ffast-math -fopenmp ;;
+    threads)
+        native clang -std=c99 -g1 -fsanitize=thread -pthread -DTHREADS &&
+            ./threads "$root/weights/morph-paper.bin" long.c >paper
+        ;;
     tcc) native tcc ;;
     musl) native musl-gcc -std=c99 -static ;;
-    x86) emulated i386 i686-linux-gnu-gcc ;;
+    x86) native i686-linux-gnu-gcc -std=c99 -O1 -static ;;
     aarch64) emulated aarch64 aarch64-linux-gnu-gcc ;;
     s390x) emulated s390x s390x-linux-gnu-gcc ;;
     mingw) compile mingw.exe x86_64-w64-mingw32-gcc -std=c99 ;;
@@ -76,9 +95,5 @@ try() {
     esac
 }
 
-cp "$root/weights/progsg-fast.bin" int8.bin
-"$tools/progsg-convert" --float "$root/weights/progsg-fast.safetensors" float.bin || exit 1
-compile gcc gcc -std=c99 || exit 1
-for kind in float int8; do answers $kind ./gcc >$kind.wanted && [ -s $kind.wanted ] || exit 1; done
-for build in $ONLY; do check "$build" try; done
+check "$build" try
 finish

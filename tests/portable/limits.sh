@@ -56,6 +56,7 @@ kernel "a[0] = $(nest 100000 '(' n ')');" && refused "the limit is 200"
 kernel "a[0] = $(nest 100000 'n + ' n '');" && refused "the limit is 512"
 kernel "$(nest 100000 '{' '' '}')" && refused "the limit is 200"
 kernel "$(nest 17 'for (int i@ = 0; i@ < 2; i@++) ' 'a[i1]++;' '')" && refused "16 loops"
+kernel "static int b$(repeat 7 '[2]'); a[0] = b$(repeat 7 '[n]')++;" && refused "6 dimensions"
 kernel "" "$(nest 10000 '#if 1\n' '' '#endif\n')" && refused "#if nests too deeply"
 kernel "" "#if $(nest 100000 '(' 1 ')')" && refused "#if nests too deeply"
 
@@ -69,6 +70,8 @@ kernel "" '#include "k.c"' && refused "includes nest too deeply"
 echo 'n++;' >h0.h
 for i in $(repeat 40 '@ '); do repeat 2 "#include \"h$((i - 1)).h\"\n" >"h$i.h"; done
 kernel '#include "h40.h"' && refused "limit"
+head -c 16000000 /dev/zero | tr '\0' ' ' >blank.h
+kernel "" "$(repeat 9 '#include "blank.h"\n')" && refused "the limit is 134217728"
 kernel "f5000(a);" "void f0(int *p) { p[0]++; } $(repeat 5000 'void f@(int *p) { f~(p); }\n')" &&
     refused "calls nest too deeply"
 kernel "f40(a);" "void f0(int *p) { p[0]++; } $(repeat 40 'void f@(int *p) { f~(p); f~(p); }\n')" &&
@@ -82,11 +85,18 @@ check "a space of 300 loops is searched" has out '"stop": "evaluations"'
 printf '{"design-space.definition": {"__PARA__L0": {"options": "%s"}}}' \
     '[x for x in range(18446744073709551616)]' >wide.json
 refuses "wide.json:1" predict beamform.c --space wide.json
+refuses "16777216" predict beamform.c --set __PARA__L0-18446744073709551617
+key=__PARA__L0-1.__PARA__L1-1.__PIPE__L0-off.__PIPE__L1-off.__TILE__L0-1
+printf '{%s"%s.__PARA__L2-30000": {"perf": 0}}' \
+    "$(repeat 20000 "\"$key.__PARA__L2-@\": {\"perf\": 0},")" $key >many.json
+refuses "the limit of 20000" predict beamform.c --measured many.json
 repeat 100000 '[' >deep.json
 for option in --space --measured; do refuses "deep" predict beamform.c $option deep.json; done
-for option in --space --measured --tcl; do
+for option in --space --measured --tcl --points; do
     refuses "limit" predict filter_bank.c $option /dev/zero
 done
+refuses "limit" check --baseline /dev/zero
+refuses "limit" import beamform.c /dev/zero --set "" --measured runs.json
 refuses "not a weights blob" predict filter_bank.c --weights /dev/zero
 cat "$root/weights/progsg-fast.bin" /dev/zero 2>/dev/null |
     exits 2 predict filter_bank.c --weights /dev/stdin
