@@ -1226,7 +1226,7 @@ typedef enum progsg__lex_role {
     PROGSG__WORD_BASIC,     /* int, unsigned, ... */
     PROGSG__WORD_SPECIFIER, /* const, static, ... */
     PROGSG__WORD_TAG,       /* struct, union, enum */
-    PROGSG__WORD_ATTRIBUTE  /* ignored, with the parentheses after it */
+    PROGSG__WORD_ATTRIBUTE  /* with the parentheses after it */
 } progsg__lex_role;
 
 typedef struct progsg__lex_entry {
@@ -1254,6 +1254,7 @@ typedef struct progsg__lexeme {
     int32_t link; /* in a macro: a parameter, from 1; afterwards the parser's, from 1 */
     uint8_t spaced, starts_line;
     uint8_t painted; /* a macro's name that may no longer be expanded */
+    uint8_t packing; /* the `#pragma pack` in force, or 0 */
 } progsg__lexeme;
 
 typedef struct progsg__lexemes {
@@ -2716,6 +2717,7 @@ typedef struct progsg__cpp {
     int32_t first_own; /* the first lexeme that is not built in */
     progsg__pragma_line *pragmas;
     int32_t pragma_count;
+    uint64_t packing; /* a stack of `#pragma pack`, a byte each, with the current one lowest */
     int32_t is_cplusplus, has_system, has_cint;
     const char *missing[6]; /* the first headers that were not found */
     int32_t missing_count;
@@ -3029,10 +3031,22 @@ static void progsg__cpp_conditional(progsg__cpp *cpp, const progsg__lexeme *line
 
 /* ---- Directives ---- */
 
+/* "(" ["push" | "pop"] [[","] number] ")" */
+static void progsg__cpp_pack(progsg__cpp *cpp, const progsg__lexeme *at) {
+    for (; at->word->kind != PROGSG__LEX_END; at++) {
+        int power = progsg__lex_among(at, "1 2 4 8 16");
+        if (progsg__lex_is(at, "push")) cpp->packing = cpp->packing << 8 | (cpp->packing & 255);
+        if (progsg__lex_is(at, "pop")) cpp->packing >>= 8;
+        if (power || (progsg__lex_is(at, "(") && progsg__lex_among(at + 1, ") 0")))
+            cpp->packing = cpp->packing >> 8 << 8 | 1u << power >> 1;
+    }
+}
+
 static void progsg__cpp_pragma(progsg__cpp *cpp, const progsg__lexeme *words, progsg__place place,
                                int32_t end) {
     progsg__pragma_line line = {NULL, NULL, NULL, cpp->out.count, 0, 0, NULL};
     if (progsg__lex_is(words, "once")) progsg__cpp_top(cpp)->header->is_once = 1;
+    if (progsg__lex_is(words, "pack")) progsg__cpp_pack(cpp, words + 1);
     if (!progsg__clauses_pragma(&cpp->expander, words, &line)) return;
     line.pragma->place = place;
     line.pragma->end = end;
@@ -3117,6 +3131,7 @@ static progsg__lexeme progsg__cpp_read(progsg__cpp *cpp, progsg__header *header)
         if (cpp->out.count == PROGSG__MAX_LEXEMES)
             progsg__lex_over_limit(cpp->job, &lexeme.place, "the source has too many tokens",
                                    PROGSG__MAX_LEXEMES);
+        lexeme.packing = (uint8_t)cpp->packing;
         if (progsg__lex_is(&lexeme, "_Pragma"))
             progsg__cpp_pragma_operator(cpp, &lexeme);
         else
@@ -3487,10 +3502,6 @@ static progsg__lexeme *progsg__parse_past_attributes(progsg__parser *p, progsg__
     }
 }
 
-static void progsg__parse_attributes(progsg__parser *p) {
-    p->now.at = progsg__parse_past_attributes(p, p->now.at);
-}
-
 static int32_t progsg__parse_index(const progsg__parser *p, const progsg__lexeme *at) {
     return (int32_t)(at - p->cpp->out.items);
 }
@@ -3675,6 +3686,7 @@ typedef struct progsg__type_detail {
     progsg__type type;
     int32_t is_ap, fraction; /* ap_int or ap_fixed, and its bits after the point */
     int32_t is_union, align, depth;
+    int32_t packing;             /* the most that a field is aligned to, or 0 */
     int32_t is_vendor;           /* a struct that is made anew at each mention */
     const progsg__type *pointer; /* to it, once made */
     progsg__class library_class;
@@ -3830,7 +3842,9 @@ static void progsg__type_add_field(progsg__parser *p, progsg__struct_layout *lay
     progsg__type_detail *detail = progsg__type_details(layout->type);
     int64_t unit = 8 * (int64_t)progsg__type_details(type)->align;
     int64_t at = detail->is_union ? 0 : layout->bits;
-    if (width <= 0 || at % unit + width > unit) at = (at + unit - 1) / unit * unit;
+    if (detail->packing && width) unit = PROGSG__MIN(unit, 8 * (int64_t)detail->packing);
+    if (width <= 0 || (!detail->packing && at % unit + width > unit))
+        at = (at + unit - 1) / unit * unit;
     layout->bits = PROGSG__MAX(layout->bits, at + (width < 0 ? 8 * type->size : width));
     if (layout->bits / 8 > PROGSG__MAX_OBJECT_BYTES) progsg__type_too_large(p);
     if (width >= 0 && !*name) return;
@@ -5336,19 +5350,29 @@ static int progsg__classes_is_type(const progsg__name_use *use) {
     return use->qualifier && strcmp(use->qualifier->text, "hls") == 0;
 }
 
+static const progsg__type *progsg__classes_mark(const progsg__type *type, progsg__class kind,
+                                                const progsg__type *item) {
+    progsg__type_detail *detail = progsg__type_details(type);
+    detail->is_vendor = 1;
+    detail->library_class = kind;
+    detail->item = item;
+    return type;
+}
+
 static const progsg__type *progsg__classes_vector(progsg__parser *p, const progsg__type *lane,
                                                   int64_t count, const progsg__place *place) {
     if (count > PROGSG__VECTOR_LANES || count * lane->bits > PROGSG__MAX_AP_BITS)
         progsg__lex_over_limit(p->job, place, "this vector has too many lanes",
                                PROGSG__MIN(PROGSG__VECTOR_LANES, PROGSG__MAX_AP_BITS / lane->bits));
-    return progsg__type_bits(p, (int32_t)count * lane->bits);
+    return progsg__classes_mark(progsg__type_bits(p, (int32_t)count * lane->bits),
+                                PROGSG__CLASS_VECTOR, lane);
 }
 
 /* "<" type-name ["," constant] ">", from after the name. */
 static const progsg__type *progsg__classes_type(progsg__parser *p, const progsg__lexeme *name) {
     progsg__class kind = (progsg__class)progsg__lex_among(name, "array complex vector");
     progsg__parse_expect(p, "<");
-    const progsg__type *item = progsg__parse_type_name(p), *type;
+    const progsg__type *item = progsg__parse_type_name(p);
     int64_t count = 2;
     if (kind != PROGSG__CLASS_COMPLEX) {
         progsg__parse_expect(p, ",");
@@ -5359,25 +5383,16 @@ static const progsg__type *progsg__classes_type(progsg__parser *p, const progsg_
          (!progsg__type_is_number(item) || progsg__type_class(item))))
         progsg__parse_refuse(p, &name->place, "a class of these elements", "use a plain array");
     progsg__vendor_close_angle(p);
-    if (kind == PROGSG__CLASS_VECTOR) {
-        type = progsg__classes_vector(p, item, count, &name->place);
+    if (kind == PROGSG__CLASS_VECTOR) return progsg__classes_vector(p, item, count, &name->place);
+    progsg__struct_layout layout = {progsg__type_make(p, PROGSG__TYPE_STRUCT, 0), NULL, 0, 0};
+    if (kind == PROGSG__CLASS_ARRAY) {
+        progsg__type_add_field(p, &layout, "items", progsg__type_array(p, item, count, NULL), -1);
     } else {
-        progsg__struct_layout layout = {progsg__type_make(p, PROGSG__TYPE_STRUCT, 0), NULL, 0, 0};
-        if (kind == PROGSG__CLASS_ARRAY) {
-            progsg__type_add_field(p, &layout, "items", progsg__type_array(p, item, count, NULL),
-                                   -1);
-        } else {
-            progsg__type_add_field(p, &layout, "re", item, -1);
-            progsg__type_add_field(p, &layout, "im", item, -1);
-        }
-        progsg__type_end_layout(&layout);
-        type = layout.type;
+        progsg__type_add_field(p, &layout, "re", item, -1);
+        progsg__type_add_field(p, &layout, "im", item, -1);
     }
-    progsg__type_detail *detail = progsg__type_details(type);
-    detail->is_vendor = 1;
-    detail->library_class = kind;
-    detail->item = item;
-    return type;
+    progsg__type_end_layout(&layout);
+    return progsg__classes_mark(layout.type, kind, item);
 }
 
 /* The array inside a std::array; any other expression as it is. */
@@ -6130,6 +6145,91 @@ static const progsg__expr *progsg__parse_object(progsg__parser *p, const progsg_
 #ifndef PROGSG__SPECIFIERS_H
 #define PROGSG__SPECIFIERS_H
 
+/* Attributes, in GCC's form or C++'s.
+ *
+ * Those that make a vector or lay out a struct are applied. Directives in this form, and other
+ * changes of a type, are refused. The rest do not alter the hardware. */
+#ifndef PROGSG__ATTRIBUTES_H
+#define PROGSG__ATTRIBUTES_H
+
+
+/* `__packed__` is `packed`. */
+static int progsg__attributes_named(const progsg__lexeme *name, const char *list) {
+    const char *text = name->word->text;
+    size_t size = (size_t)name->word->size;
+    if (size > 4 && strncmp(text, "__", 2) == 0) return progsg__lex_find(text + 2, size - 4, list);
+    return progsg__lex_among(name, list);
+}
+
+/* The first listed name among the attributes that begin at `at`, or NULL. */
+static progsg__lexeme *progsg__attributes_find(progsg__parser *p, progsg__lexeme *at,
+                                               const char *list) {
+    for (const progsg__lexeme *end = progsg__parse_past_attributes(p, at); at < end;) {
+        if (progsg__attributes_named(at, list)) return at;
+        int has_arguments = progsg__lex_is_name(at) && progsg__lex_is(at + 1, "(");
+        at = has_arguments ? progsg__parse_after(p, at + 1) : at + 1;
+    }
+    return NULL;
+}
+
+/* name "(" constant ")", which is a size in bytes. */
+static int32_t progsg__attributes_bytes(progsg__parser *p, progsg__lexeme *name) {
+    progsg__lexeme *cursor = p->now.at;
+    p->now.at = name + 1;
+    progsg__parse_expect(p, "(");
+    int64_t bytes = progsg__build_constant(p, progsg__parse_conditional(p));
+    if (bytes < 1 || bytes > 1 << 28 || bytes & (bytes - 1))
+        progsg__parse_fail(p, &name->place, "this attribute takes a power of two");
+    progsg__parse_expect(p, ")");
+    p->now.at = cursor;
+    return (int32_t)bytes;
+}
+
+/* Moves past any attributes. Returns their `vector_size`, or NULL. */
+static progsg__lexeme *progsg__attributes_read(progsg__parser *p) {
+    progsg__lexeme *first = p->now.at;
+    p->now.at = progsg__parse_past_attributes(p, first);
+    if (p->now.at == first) return NULL;
+    const progsg__lexeme *found = progsg__attributes_find(
+        p, first,
+        "hls intel opencl_unroll_hint xcl_pipeline_loop xcl_loop_tripcount xcl_dataflow "
+        "xcl_array_partition xcl_array_reshape xcl_dependence");
+    if (found)
+        progsg__parse_refuse(p, &found->place, "a directive written as an attribute",
+                             "write it as '#pragma HLS'");
+    found = progsg__attributes_find(p, first, "mode bitwidth ext_vector_type");
+    if (found)
+        progsg__parse_refuse(p, &found->place, "this attribute's type",
+                             "use ap_int, a type of stdint.h or hls::vector");
+    return progsg__attributes_find(p, first, "vector_size");
+}
+
+/* The type that a `vector_size` makes of a number. With none, the type stays. */
+static const progsg__type *progsg__attributes_vector(progsg__parser *p, const progsg__type *lane,
+                                                     progsg__lexeme *name) {
+    if (!name) return lane;
+    int32_t bytes = progsg__attributes_bytes(p, name);
+    if (!lane || !progsg__type_is_number(lane) || progsg__type_class(lane) || bytes < lane->size)
+        progsg__parse_refuse(p, &name->place, "this vector", "give a typedef of a number its size");
+    return progsg__classes_vector(p, lane, bytes / lane->size, &name->place);
+}
+
+/* Moves past the attributes of `type`, which is NULL where they belong to no type. */
+static const progsg__type *progsg__attributes_apply(progsg__parser *p, const progsg__type *type) {
+    return progsg__attributes_vector(p, type, progsg__attributes_read(p));
+}
+
+/* Applies `packed` and `aligned`, from the attributes at `at`, to a struct with no field yet. */
+static void progsg__attributes_lay_out(progsg__parser *p, progsg__type *type, progsg__lexeme *at) {
+    progsg__type_detail *detail = progsg__type_details(type);
+    progsg__lexeme *aligned = progsg__attributes_find(p, at, "aligned alignas");
+    if (progsg__attributes_find(p, at, "packed")) detail->packing = 1;
+    if (!aligned) return;
+    int32_t bytes = progsg__lex_is(aligned + 1, "(") ? progsg__attributes_bytes(p, aligned) : 16;
+    detail->align = PROGSG__MAX(detail->align, bytes);
+}
+
+#endif
 /* The scope of a class: its methods, static members and types, indexed as the file's names are.
  * Each is parsed when a name reaches it. The fields are read at once, by specifiers.h. */
 #ifndef PROGSG__MEMBERS_H
@@ -6725,8 +6825,7 @@ static int progsg__parse_at_body(progsg__parser *p) {
     return 1;
 }
 
-static const progsg__type *progsg__parse_struct_body(progsg__parser *p,
-                                                     const progsg__lexeme *keyword,
+static const progsg__type *progsg__parse_struct_body(progsg__parser *p, progsg__lexeme *keyword,
                                                      const progsg__lexeme *name) {
     progsg__lexeme *open = progsg__parse_until(p, p->now.at, "{ ;");
     const progsg__type *known = progsg__lex_is(open, "{") ? progsg__names_recall(p, open) : NULL;
@@ -6738,6 +6837,10 @@ static const progsg__type *progsg__parse_struct_body(progsg__parser *p,
     progsg__namespace *scope = progsg__members_open(p, layout.type, name);
     const progsg__meaning *seen = p->bindings;
     progsg__type_details(layout.type)->is_union = progsg__lex_is(keyword, "union");
+    progsg__type_details(layout.type)->packing = keyword->packing;
+    progsg__attributes_lay_out(p, layout.type, keyword + 1);
+    if (progsg__lex_is(open, "{"))
+        progsg__attributes_lay_out(p, layout.type, progsg__parse_after(p, open));
     if (progsg__parse_at(p, ":")) progsg__parse_base(p, &layout);
     if (scope->instance) progsg__parse_spend(p, open, progsg__parse_after(p, open));
     progsg__names_record(p, open, layout.type);
@@ -6761,7 +6864,7 @@ static void progsg__parse_enumerators(progsg__parser *p, const progsg__type *typ
     int64_t next = 0;
     for (p->now.at++; !progsg__parse_at(p, "}");) {
         const progsg__lexeme *name = progsg__parse_identifier(p);
-        progsg__parse_attributes(p);
+        progsg__attributes_apply(p, NULL);
         if (progsg__parse_accept(p, "="))
             next = progsg__build_constant(p, progsg__parse_conditional(p));
         int fits = next == progsg__literal_wrap((uint64_t)next, type->bits, type->is_unsigned);
@@ -6781,11 +6884,11 @@ static void progsg__parse_enumerators(progsg__parser *p, const progsg__type *typ
 
 /* ("struct" | "union" | "class" | "enum" ["class"]) [name] [":" type] [body] */
 static const progsg__type *progsg__parse_tagged(progsg__parser *p) {
-    const progsg__lexeme *keyword = p->now.at++;
+    progsg__lexeme *keyword = p->now.at++;
     int is_enum = progsg__lex_is(keyword, "enum"),
         is_scoped = is_enum && progsg__scan_at_tag(p->now.at);
     p->now.at += is_scoped;
-    progsg__parse_attributes(p);
+    progsg__attributes_apply(p, NULL);
     progsg__name_use use = progsg__lookup(p, p->now.at, 1);
     const progsg__type *type = progsg__type_int(p);
     if (use.name) p->now.at = use.name + 1;
@@ -6888,10 +6991,12 @@ static const progsg__type *progsg__parse_missing_type(progsg__parser *p,
 static progsg__declared progsg__parse_specifiers(progsg__parser *p) {
     progsg__declared specifiers = {NULL, NULL, 0, 0, 0, 0, 0, 0};
     const progsg__lexeme *first = p->now.at;
+    progsg__lexeme *vector = NULL;
     unsigned words = 0;
     progsg__parse_enter(p);
     for (;;) {
-        progsg__parse_attributes(p);
+        progsg__lexeme *attribute = progsg__attributes_read(p);
+        if (attribute) vector = attribute;
         if (progsg__parse_qualifier(p, &specifiers)) continue;
         if (specifiers.type) break;
         if (p->now.at->word->role == PROGSG__WORD_BASIC)
@@ -6907,6 +7012,7 @@ static progsg__declared progsg__parse_specifiers(progsg__parser *p) {
     if (!specifiers.type)
         specifiers.type =
             words ? progsg__parse_basic(p, words) : progsg__parse_missing_type(p, first);
+    specifiers.type = progsg__attributes_vector(p, specifiers.type, vector);
     p->depth--;
     return specifiers;
 }
@@ -6922,7 +7028,7 @@ PROGSG__NORETURN static void progsg__parse_refuse_function_pointer(progsg__parse
 static const progsg__type *progsg__parse_dimensions(progsg__parser *p,
                                                     const progsg__type *element) {
     const progsg__expr *length = NULL;
-    progsg__parse_attributes(p);
+    element = progsg__attributes_apply(p, element);
     if (!progsg__parse_accept(p, "[")) return element;
     progsg__parse_enter(p);
     while (p->now.at->word->role == PROGSG__WORD_SPECIFIER) p->now.at++;
@@ -6941,7 +7047,7 @@ static const progsg__type *progsg__parse_dimensions(progsg__parser *p,
 /* {"*" {qualifier}} ["&"] */
 static void progsg__parse_pointers(progsg__parser *p, progsg__declared *declared) {
     for (;; p->now.at++) {
-        progsg__parse_attributes(p);
+        declared->type = progsg__attributes_apply(p, declared->type);
         if (progsg__parse_at(p, "*")) {
             if (declared->type) declared->type = progsg__type_pointer(p, declared->type);
             declared->is_const = 0;
@@ -9443,10 +9549,21 @@ static const progsg__lexeme *progsg__parse_labels(progsg__parser *p) {
     }
 }
 
+/* GCC's attributes before a declaration are left to its specifiers. */
+static void progsg__parse_statement_attributes(progsg__parser *p) {
+    const progsg__lexeme *after = progsg__parse_past_attributes(p, p->now.at);
+    if (after == p->now.at) return;
+    if (progsg__parse_at(p, "[") || progsg__lex_among(after, "for while do { ;") ||
+        progsg__lex_is(after + 1, ":"))
+        progsg__attributes_apply(p, NULL);
+}
+
 static void progsg__parse_statement(progsg__parser *p) {
     const progsg__lexeme *start = p->now.at;
-    if (progsg__lex_is(start, "[")) progsg__parse_attributes(p);
-    const progsg__lexeme *first = progsg__parse_labels(p), *at = p->now.at;
+    progsg__parse_statement_attributes(p);
+    const progsg__lexeme *first = progsg__parse_labels(p);
+    progsg__parse_statement_attributes(p);
+    const progsg__lexeme *at = p->now.at;
     int loop = progsg__lex_among(at, "for while do"),
         jump = progsg__lex_among(at, "break continue return goto");
     progsg__parse_enter(p);

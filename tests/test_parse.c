@@ -1,39 +1,5 @@
-/* The parser: types, constants, statements, C++, pragmas, the top function, errors and limits. */
-#include "check.h"
-#include "syntax_text.h"
-
-static reading last;
-
-static const char *tree(const char *name, const char *source) {
-    last = reading_of(name, source);
-    return show(&last);
-}
-
-static const char *c(const char *source) {
-    return tree("k.c", source);
-}
-
-static const char *cpp(const char *source) {
-    return tree("k.cpp", source);
-}
-
-/* Only the body of f, or the error. */
-static const char *body(const char *name, const char *before, const char *statements) {
-    static char source[4096];
-    snprintf(source, sizeof source, "%s\nvoid f(int n, float x, int *p) {%s}", before, statements);
-    last = reading_of(name, source);
-    last.options.top = "f";
-    const char *text = show(&last);
-    return last.unit ? strstr(text, ") ") + 2 : text;
-}
-
-static const char *in_c(const char *statements) {
-    return body("k.c", "", statements);
-}
-
-static const char *in_cpp(const char *statements) {
-    return body("k.cpp", "", statements);
-}
+/* The tree that the parser makes of types, constants, statements and C++. */
+#include "trees.h"
 
 static double constant(const char *before, const char *expression) {
     char statement[256];
@@ -131,6 +97,39 @@ static void test_declarations(void) {
              "typedef struct node node; struct node { node *next; struct in { int v; } in; };",
              "node a, b; struct in i = a.next->in; a = b;"),
         "{a:struct; b:struct; i:struct = *a.next.in; (a = b)}");
+}
+
+#define CHECK_SIZE(declaration, size) CHECK_EQUAL(constant(declaration, "sizeof(s)"), size)
+
+/* The sizes are gcc's, on 64-bit Linux. */
+static void test_attributes(void) {
+    CHECK_SIZE("struct __attribute__((packed)) s { char c; int x; };", 5);
+    CHECK_SIZE("typedef struct { char c; long x; } __attribute__((__packed__)) s;", 9);
+    CHECK_SIZE("struct [[gnu::packed]] s { char c : 7; int x : 30; };", 5);
+    CHECK_SIZE("struct s { char c; int x; } __attribute__((packed, aligned(2)));", 6);
+    CHECK_SIZE("struct alignas(32) s { char c; };", 32);
+    CHECK_SIZE("struct s { char c; int x; } __attribute__((section(packed)));", 8);
+    CHECK_SIZE("#pragma pack(push, 2)\nstruct s { char c; long x; };\n#pragma pack(pop)", 10);
+    CHECK_SIZE("#pragma pack(4)\n#pragma pack(push, 1)\n#pragma pack(pop)\n"
+               "struct s { char c; long x; };",
+               12);
+    CHECK_SIZE("#pragma pack(1)\n#pragma pack()\nstruct s { char c; long x; };", 16);
+
+    static const char *const vectors[] = {
+        "typedef float v __attribute__((vector_size(4 * sizeof(float))));",
+        "typedef float __attribute__((aligned(16), __vector_size__(16))) v;",
+        "typedef __attribute__((vector_size(16))) float v;",
+        "using v = float [[gnu::vector_size(16)]];"};
+    const char *use = "v a[2]; a[0] = a[1] * a[0]; x = a[0][3];";
+    char expected[2048];
+    snprintf(expected, sizeof expected, "%s",
+             body("k.cpp", "using v = hls::vector<float, 4>;", use));
+    CHECK(last.unit != NULL);
+    for (int i = 0; i < PROGSG__COUNT(vectors); i++)
+        CHECK_TEXT(body("k.cpp", vectors[i], use), expected);
+    CHECK_TEXT(
+        in_c("__attribute__((unused)) int a; __attribute__((fallthrough)); L: [[likely]] n++;"),
+        "{a:i32; (n ++ 1)}");
 }
 
 static void test_initialisers(void) {
@@ -270,80 +269,6 @@ static void test_declaring_statements(void) {
                "{(n = 32)}");
 }
 
-static void test_pragma_form(void) {
-    CHECK_TEXT(
-        body("k.c",
-             "#define N 8\n#define II 2\n#define KIND cyclic\nstruct { int v[2]; } s; int g[4];",
-             "\n#pragma hls ARRAY_PARTITION Variable = g KIND Factor = N / 2 dim=(1 * 2)\n"
-             "#pragma HLS pipeline II=II \\\n rewind // off\n"
-             "#pragma HLS interface port=return, bundle=\"a b\" depth=\"N\" variable=s.v\n"
-             "#pragma HLS unroll AUTO{A} factor=auto{ B }\n"
-             "#pragma omp parallel\n/*\n#pragma HLS inline\n*/\n"),
-        "#array_partition variable=g cyclic factor=4 dim=2# #pipeline ii=2 rewind# "
-        "#interface port='return' bundle='a b' depth=8 variable=s.v# #unroll =?A factor=?B# {}");
-    CHECK_EQUAL(last.unit->flow, PROGSG__FLOW_VITIS);
-    CHECK_EQUAL(last.unit->variable_count, 5);
-    CHECK_TEXT(body("k.c", "#define DO(x) _Pragma(#x)\n#define U 4",
-                    "while (n) { DO(HLS unroll factor=U) }"),
-               "{#unroll factor=4# while (n != 0){}}");
-    CHECK_EQUAL(last.unit->functions[0]->body->body->pragmas->end, 0);
-    CHECK_CONTAINS(in_c("\n#pragma HLS unroll factor=\n"), "expected a value after 'factor='");
-    CHECK_CONTAINS(in_c("\n#pragma HLS unroll factor=auto{A\n"), "3:27: a placeholder needs");
-    CHECK_CONTAINS(in_c("\n#pragma ACCEL\n"), "expected a directive");
-    CHECK_TEXT(in_c("\n#pragma HSL pipeline\n#pragma omp loop\n#pragma unroll 4\n"), "{}");
-    if (CHECK_EQUAL(last.unit->assumption_count, 2))
-        CHECK_CONTAINS(last.unit->assumptions[0].text, "'#pragma HSL pipeline' has no effect");
-}
-
-static void test_pragma_binding(void) {
-    CHECK_TEXT(in_c("\n#pragma ACCEL pipeline\nn = 0; L:\n#pragma ACCEL tile factor=8 "
-                    "parallel_factor=2\nfor (;;)\n"
-                    "#pragma ACCEL parallel reduction = x\nfor (;;) {\n#pragma ACCEL cache "
-                    "variable=p\n#pragma ACCEL parallel\n}"
-                    "for (;;);"),
-               "#parallel# {(n = 0); #pipeline# #tile factor=8 parallel_factor=2# for L:{#parallel "
-               "reduction=x# "
-               "#cache variable=p# for {}}; for {}}");
-    CHECK_EQUAL(last.unit->flow, PROGSG__FLOW_MERLIN);
-    CHECK_EQUAL(last.unit->is_marked, 0);
-    CHECK_TEXT(in_c("\n#pragma ACCEL pipeline\nif (n) for (;;); { for (;;); }"),
-               "{if (n != 0){for {}}; #pipeline# for {}}");
-    CHECK_TEXT(in_c("for (;;)\n#pragma HLS pipeline\nfor (;;) n++;\n#pragma HLS inline\n"
-                    "for (;;) { if (n) {\n#pragma HLS unroll\n} }"),
-               "#inline# {#pipeline# for {for {(n ++ 1)}}; #unroll# for {if (n != 0){}}}");
-    CHECK_TEXT(
-        c("int t[4];\n#pragma HLS array_partition variable=t\nint g() {\n#pragma HLS inline\n}\n"
-          "#pragma ACCEL kernel\n#pragma ACCEL interface variable=a depth=2,3\nvoid f(int *a) { "
-          "g(); }\n"
-          "void unused() {\n#pragma HLS dataflow\n}"),
-        "f(a:*i32) #array_partition variable=t# #interface variable=a depth=(2 , 3)# {g()} g() "
-        "#inline# {}");
-}
-
-static void test_offsets(void) {
-    const char *source =
-        "int g[2];\r\n#define TWO(s) s; s\r\nvoid f(int a[2]) {\r\n  int b[2], c;\r\n"
-        "#pragma HLS x  y=auto{Z} // c\r\n  L: M: for (;;) g[0]++; do {} while (c);\r\n for (;;) "
-        "TWO(c++); }";
-    c(source);
-    const progsg__function *f = last.unit->functions[0];
-    const progsg__stmt *b = f->body->body, *loop = b->next->next, *until = loop->next;
-#define AT(text) (strstr(source, text) - source)
-    CHECK(f->begin == AT("void") && f->body_begin == AT("{\r") && f->place.line == 3);
-    CHECK_EQUAL(f->parameters[0]->after.offset, AT("{\r") + 1);
-    CHECK_EQUAL(b->variable->after.offset, AT("c;") + 2);
-    CHECK(f->pragmas->place.offset == AT("#pragma") && f->pragmas->end == AT(" // c"));
-    CHECK(f->pragmas->clauses->place.offset == AT("auto") &&
-          f->pragmas->clauses->end == AT(" // c"));
-    CHECK(loop->span.editable && !loop->span.braced && loop->span.begin == AT("L:") &&
-          loop->place.line == 6);
-    CHECK(loop->span.header_end == AT(" g[0]") && loop->span.body_begin == AT("g[0]") &&
-          loop->span.end == AT(" do"));
-    CHECK(until->span.braced && until->span.body_end == AT(" while") &&
-          until->span.end == AT("\r\n for"));
-    CHECK(!until->next->span.editable && until->next->loop_id == 2);
-}
-
 static int is_written(const char *statement) {
     char text[128];
     snprintf(text, sizeof text, "static int t[2][2]; %s", statement);
@@ -362,240 +287,11 @@ static void test_written(void) {
     CHECK(!parameters[0]->is_written && parameters[1]->is_written && !parameters[2]->is_written);
 }
 
-static const char *top(const char *source) {
-    const char *text = cpp(source);
-    return last.unit ? last.unit->functions[0]->name : text;
-}
-
-static void test_top(void) {
-    CHECK_TEXT(top("void h() {} void k() { h(); } int main() { k(); h(); }"), "k");
-    CHECK_TEXT(top("void a() {}\n#pragma ACCEL kernel\nvoid k() {} void b() { k(); }"), "k");
-    CHECK_EQUAL(last.unit->is_marked, 1);
-    CHECK_TEXT(top("#pragma ACCEL kernel name=x\nvoid k(); void a() {} void k() {}"), "k");
-    CHECK_TEXT(top("void a() {} void k() {} int main() { a();\n#pragma ACCEL kernel\nk(); }"), "k");
-    CHECK_TEXT(top("void a() {} void k() {\n#pragma HLS top\na(); } void b() {}"), "k");
-    CHECK_TEXT(top("void fill() {} void k() {\n#pragma scop\n} int main() { fill(); k(); }"), "k");
-    CHECK_TEXT(top("void init_all() {} void k() {} void show(int n) { puts(\"\"); } void run() { "
-                   "malloc(1); k(); }"),
-               "k");
-    CHECK_TEXT(top("void h() {} void k(int n) { h(); printf(\"\"); }"), "k");
-    CHECK_TEXT(top("void a() {} void k(int *p) {\n#pragma HLS interface m_axi port=p\n}"), "k");
-    CHECK_EQUAL(last.unit->assumption_count, 0);
-    CHECK_TEXT(top("void a() {} void h() {\n#pragma HLS inline\n} void k() { h(); }"
-                   "int main() { a(); k(); }"),
-               "k");
-    CHECK_TEXT(top("int t[2]; void init() { t[0] = 1; } void k() { t[1] = 2; puts(\"\"); }"
-                   "long now() { return clock(); } int main() { init(); now(); k(); }"),
-               "k");
-    CHECK_TEXT(last.unit->assumptions[0].text,
-               "the top function is 'k', not 'init' (--top chooses)");
-    CHECK_TEXT(top("void k_ref() {} void k() {}"), "k");
-    CHECK_CONTAINS(top("void a() {} void k() {\n#pragma HLS pipeline\n}"), "--top: a, k");
-    CHECK_CONTAINS(top("void check_parity() {} void k() {}"), "--top: check_parity, k");
-    CHECK_CONTAINS(top("void h() {} void k(int n) { h(); malloc(n); }"), "dynamic allocation");
-    CHECK_TEXT(top("int main() { return 0; }"), "main");
-    CHECK_TEXT(top("void h() {} void a() { h(); } void b() {} int main() {}"),
-               "0:0: more than one function could be the kernel; choose one with --top: a, b");
-    CHECK_EQUAL(last.error.status, PROGSG_NEEDS_INPUT);
-    CHECK_CONTAINS(top("int x;"), "defines no function");
-    CHECK_TEXT(top("int g() { return 1; } struct s { int m() { return g(); } };"
-                   "int k() { return s().m() + std::make_pair(1, 2).first; }"),
-               "k");
-    last = reading_of("k.cpp", "namespace a { void k(int) {} } namespace b { void k() {} }");
-    last.options.top = "b::k";
-    CHECK_TEXT(show(&last), "k() {}");
-    last.options.top = "k";
-    CHECK_CONTAINS(show(&last), "defined more than once");
-    last.options.top = "z";
-    CHECK_CONTAINS(show(&last), "no function 'z' is defined; choose one with --top: k, k");
-}
-
-static const char *arguments(const char *statements) {
-    static char source[512];
-    snprintf(
-        source, sizeof source,
-        "const int G = 7; void k(int n, int m) {} void init(int &r) {} int main(int argc) { %s }",
-        statements);
-    return cpp(source);
-}
-
-static void test_arguments(void) {
-    CHECK_TEXT(arguments("Thing t(new int[3]); int a = 4, b; b = a * 2; k(b, G);"),
-               "k(n:i32=8, m:i32=7) {}");
-    CHECK_TEXT(arguments("k(1, 2); if (argc) k(1, 3);"), "k(n:i32=1, m:i32) {}");
-    CHECK_TEXT(arguments("const size_t a = 3; for (int i = 0; i < a; i++) k(a, i);"),
-               "k(n:i32=3, m:i32) {}");
-    static const char *const unknown[] = {
-        "int a = 4; if (argc) a = 5; k(a, argc);",
-        "int a = 4; scanf(\"\", &a); int G = atoi(0); k(a, G);",
-        "int a = 4, b = 5; std::cin >> a; init(b); k(a, b);",
-        "int a, b = 1; if (argc) a = 5; k(a, b); b *= 2;",
-        "int a = 1; int &r = a; r++; float h = 1; k(a, h / 2 * 2);"};
-    for (int i = 0; i < PROGSG__COUNT(unknown); i++)
-        CHECK_TEXT(arguments(unknown[i]), "k(n:i32, m:i32) {}");
-    const char *params[] = {"m=0x10", "n = -3", NULL};
-    arguments("k(1, 2);");
-    last.options.params = params;
-    CHECK_TEXT(show(&last), "k(n:i32=-3, m:i32=16) {}");
-    CHECK(last.unit->arguments[0].from_option);
-    static const char *const wrong[][2] = {{"z=1", "no such integer parameter; it has n, m"},
-                                           {"n", "NAME=VALUE"},
-                                           {"n=1.5", "whole number"},
-                                           {"n=", "whole number"},
-                                           {"n=4294967296", "fits"}};
-    for (int i = 0; i < PROGSG__COUNT(wrong); i++) {
-        params[0] = wrong[i][0];
-        CHECK_CONTAINS(show(&last), wrong[i][1]);
-        CHECK_EQUAL(last.error.status, PROGSG_BAD_INPUT);
-    }
-}
-
-static void test_refusals(void) {
-    static const char *const cases[][3] = {
-        {"void f(int, float, int *); void g() { f(0, 0, 0); }", "g();",
-         "1:39: this call of 'f' is recursion"},
-        {"", "p = (int *)malloc(4);", "2:44: dynamic allocation"},
-        {"", "p = new int[4];", "dynamic allocation"},
-        {"void g() {}", "void (*h)() = g;", "pointer to a function"},
-        {"void g() {} void h(int a) {}", "h(g);", "pointer to a function"},
-        {"struct s { int a; }; s operator+(s a, s b) { return a; }", "s v; v - v;",
-         "this operator on a struct"},
-        {"int g(int);", "g(n);", "'g' is called but not defined"},
-        {"", "n = rand();", "'rand' is called but not defined"},
-        {"", "std::vector<int> v;", "'std::vector' cannot be modelled"},
-        {"", "for (int v : p) {}", "anything but an array"},
-        {"", "ap_uint<8> v = \"12z\";", "the number in this string"},
-        {"", "hls::vector<int, 4> v; n = v < v;", "operation on a vector"},
-        {"", "switch (n) { while (n) { case 1:; } }", "not directly in a switch"}};
-    for (int i = 0; i < PROGSG__COUNT(cases); i++) {
-        CHECK_CONTAINS(body("k.cpp", cases[i][0], cases[i][1]), cases[i][2]);
-        CHECK(last.error.status == PROGSG_UNSUPPORTED && last.error.line &&
-              strcmp(last.error.file, "k.cpp") == 0);
-    }
-}
-
-static void test_errors(void) {
-    static const char *const cases[][2] = {{"n = 1\n  n = 2;", "3:3: expected ';' before 'n'"},
-                                           {"m = 1;", "2:33: 'm' is not declared"},
-                                           {"n = (1;", "expected ')'"},
-                                           {"if (n) {", "this '{' is never closed"},
-                                           {"} n = 1;", "closes nothing"},
-                                           {"n = \"a;\n", "quotation mark"},
-                                           {"n = n \xE2\x80\x93 1;", "not an ASCII character"},
-                                           {"n[1] = 0;", "cannot be indexed"},
-                                           {"p[x] = 0;", "an integer is needed"},
-                                           {"x %= 2;", "cannot be an operand"},
-                                           {"n = p;", "a pointer is given"},
-                                           {"const int k = 1; k = 2;", "assigns to a constant"},
-                                           {"int a, a;", "declared twice"},
-                                           {"enum e { A }; enum e { B };", "defined twice"},
-                                           {"break;", "not inside a loop"},
-                                           {"goto z;", "no label 'z'"},
-                                           {"int a[-1];", "negative"},
-                                           {"int a[];", "size of 'a'"},
-                                           {"n = 09;", "not a valid constant"},
-                                           {"n.v = 1;", "no field 'v'"},
-                                           {"x = sqrt();", "takes 1 arguments, not 0"}};
-    for (int i = 0; i < PROGSG__COUNT(cases); i++) {
-        CHECK_CONTAINS(in_c(cases[i][0]), cases[i][1]);
-        CHECK_EQUAL(last.error.status, PROGSG_BAD_SOURCE);
-    }
-    CHECK_TEXT(c("int x = 3\nvoid f() {}"), "2:1: expected ';' before 'void'");
-    CHECK_TEXT(c("struct s { int a; }\nvoid f() {}"), "2:1: expected ';' before 'void'");
-    const char *headers = "#include \"a.h\"\n#include <stdio.h>\n#include <b.h>";
-    CHECK_TEXT(body("k.c", headers, "n = 1;"), "{(n = 1)}");
-    CHECK_CONTAINS(body("k.c", headers, "T v;"),
-                   "'T' is not declared; a.h, b.h could not be found");
-    CHECK_CONTAINS(body("k.c", headers, "n = SCALE(1);"), "-I");
-}
-
-/* before, count times open, middle, count times close, after */
-static const char *repeated(const char *before, const char *open, const char *middle,
-                            const char *close, const char *after, int count) {
-    static char source[1 << 16];
-    progsg__writer out = progsg__writer_make(source, sizeof source);
-    progsg__write(&out, "void f(int n) { %s", before);
-    for (int i = 0; i < count; i++) progsg__write(&out, "%s", open);
-    progsg__write(&out, "%s", middle);
-    for (int i = 0; i < count; i++) progsg__write(&out, "%s", close);
-    progsg__write(&out, "%s }", after);
-    return c(source);
-}
-
-static void test_limits(void) {
-    static const char *const shapes[][5] = {{"n = ", "(", "n", ")", ";"},
-                                            {"n = ", "- ", "n", "", ";"},
-                                            {"n = ", "n + ", "n", "", ";"},
-                                            {"", "n = ", "n", "", ";"},
-                                            {"n = ", "n ? n : ", "n", "", ";"},
-                                            {"n = ", "abs(", "n", ")", ";"},
-                                            {"", "{", "", "}", ""},
-                                            {"", "if (n); else ", ";", "", ""},
-                                            {"", "for (;;)", ";", "", ""},
-                                            {"int ", "(", "a", ")", ";"},
-                                            {"int a = ", "{", "1", "}", ";"}};
-    for (int i = 0; i < PROGSG__COUNT(shapes); i++) {
-        const char *const *s = shapes[i];
-        CHECK_CONTAINS(repeated(s[0], s[1], s[2], s[3], s[4], 150), "f(n:i32)");
-        CHECK_CONTAINS(repeated(s[0], s[1], s[2], s[3], s[4], 2000), "the limit is");
-        CHECK_EQUAL(last.error.status, PROGSG_OVER_LIMIT);
-    }
-    CHECK_CONTAINS(repeated("n = ", "n * n + ", "n", "", ";", 500), "f(n:i32)");
-    CHECK_CONTAINS(repeated("int ", "*", "a", "", ";", 100), "this type nests too deeply");
-    CHECK_CONTAINS(in_c("int a[1L << 40][1L << 40];"), "larger than the limit");
-    CHECK_CONTAINS(body("k.c", "typedef A B; typedef B A;", "A v;"), "rests on itself");
-    CHECK_CONTAINS(body("k.cpp", "constexpr int g() { while (1) {} }", "enum { E = g() };"),
-                   "constant is needed");
-}
-
-static const char rich[] =
-    "#include <ap_int.h>\n#define SQ(x) ((x) * (x))\n#define CAT(a, b) a##b\n#if defined(SQ) && 2 "
-    "> 1\n"
-    "namespace m { constexpr int lg(int n) { return n ? 1 + lg(n >> 1) : 0; } }\n#endif\n"
-    "typedef struct s { int a[2], b : 3; union { float r; }; } s; enum e { A = 1, B };\n"
-    "const s t[] = {{{1}, .r = 2}, 3}; template <int N> void u() {} using w = ap_uint<m::lg(9)>;\n"
-    "int g(int &v, int k = 'a'); int g(int &v, int k) { return v++ + k; } int g(s) { return "
-    "sizeof(s); }\n"
-    "#pragma ACCEL kernel\nvoid f(int n, float a[n][B], hls::stream<w> &o) { char z[] = \"q\\n\";\n"
-    "#pragma ACCEL parallel factor=auto{P} reduction = a\n"
-    "L: for (int CAT(i, 0) = 0; i0 < n; ++i0) { _Pragma(\"HLS unroll factor=B/2\") w v = "
-    "o.read();\n"
-    "switch (v(1, 0)) { case A: goto E; default: a[i0][0] += SQ(sqrtf(t->r)) ? g(n) : "
-    "(float)g(t[1]); }\n"
-    "std::array<hls::vector<float, 2>, 2> y; std::complex<float> c(1, 2); w h(\"1\", 2);\n"
-    "for (auto &x : y) if (int k = ({ h.reverse(); })) x *= (c / c).real() + x[k]; (h, v) = 3;\n"
-    "do o << v[1]; while (!n); } E: memset(z, 0, 1); } int main() { int n = 4; f(n, 0, 0); }\n";
-
-static void check_survives(const char *source, size_t size) {
-    last = reading_of("k.cpp", "");
-    last.source = source;
-    last.size = size;
-    show(&last);
-    CHECK(last.unit ? last.unit->function_count > 0
-                    : last.error.status != PROGSG_OK && *last.error.message);
-}
-
-static void test_damage(void) {
-    static const char *const pieces[] = {"(",      ")",        "{",   "}",   "[",  "]",    "<",
-                                         ">",      ",",        ";",   "=",   "*",  "&",    ":",
-                                         "#",      "\"",       "\n",  ".",   "0",  " s ",  " auto ",
-                                         " void ", " struct ", " f ", " w ", "\\", "\xA0", "::"};
-    char source[sizeof rich + 64];
-    uint64_t seed = 1;
-    CHECK_CONTAINS(cpp(rich), "f(n:i32=4, a:[n][2]f32, o:*stream u4)");
-    for (size_t size = 0; size < sizeof rich; size++) check_survives(rich, size);
-    for (int i = 0; i < 2500; i++) {
-        int at = random_below(&seed, (int)sizeof rich - 8), cut = random_below(&seed, 6);
-        snprintf(source, sizeof source, "%.*s%s%s", at, rich,
-                 pieces[random_below(&seed, PROGSG__COUNT(pieces))], rich + at + cut);
-        check_survives(source, strlen(source));
-    }
-}
-
 int main(void) {
     RUN(test_constants);
     RUN(test_conversions);
     RUN(test_declarations);
+    RUN(test_attributes);
     RUN(test_initialisers);
     RUN(test_statements);
     RUN(test_same_tree);
@@ -603,15 +299,6 @@ int main(void) {
     RUN(test_vendor);
     RUN(test_library);
     RUN(test_declaring_statements);
-    RUN(test_pragma_form);
-    RUN(test_pragma_binding);
-    RUN(test_offsets);
     RUN(test_written);
-    RUN(test_top);
-    RUN(test_arguments);
-    RUN(test_refusals);
-    RUN(test_errors);
-    RUN(test_limits);
-    RUN(test_damage);
     return finish();
 }

@@ -15,19 +15,29 @@ static int progsg__classes_is_type(const progsg__name_use *use) {
     return use->qualifier && strcmp(use->qualifier->text, "hls") == 0;
 }
 
+static const progsg__type *progsg__classes_mark(const progsg__type *type, progsg__class kind,
+                                                const progsg__type *item) {
+    progsg__type_detail *detail = progsg__type_details(type);
+    detail->is_vendor = 1;
+    detail->library_class = kind;
+    detail->item = item;
+    return type;
+}
+
 static const progsg__type *progsg__classes_vector(progsg__parser *p, const progsg__type *lane,
                                                   int64_t count, const progsg__place *place) {
     if (count > PROGSG__VECTOR_LANES || count * lane->bits > PROGSG__MAX_AP_BITS)
         progsg__lex_over_limit(p->job, place, "this vector has too many lanes",
                                PROGSG__MIN(PROGSG__VECTOR_LANES, PROGSG__MAX_AP_BITS / lane->bits));
-    return progsg__type_bits(p, (int32_t)count * lane->bits);
+    return progsg__classes_mark(progsg__type_bits(p, (int32_t)count * lane->bits),
+                                PROGSG__CLASS_VECTOR, lane);
 }
 
 /* "<" type-name ["," constant] ">", from after the name. */
 static const progsg__type *progsg__classes_type(progsg__parser *p, const progsg__lexeme *name) {
     progsg__class kind = (progsg__class)progsg__lex_among(name, "array complex vector");
     progsg__parse_expect(p, "<");
-    const progsg__type *item = progsg__parse_type_name(p), *type;
+    const progsg__type *item = progsg__parse_type_name(p);
     int64_t count = 2;
     if (kind != PROGSG__CLASS_COMPLEX) {
         progsg__parse_expect(p, ",");
@@ -38,25 +48,16 @@ static const progsg__type *progsg__classes_type(progsg__parser *p, const progsg_
          (!progsg__type_is_number(item) || progsg__type_class(item))))
         progsg__parse_refuse(p, &name->place, "a class of these elements", "use a plain array");
     progsg__vendor_close_angle(p);
-    if (kind == PROGSG__CLASS_VECTOR) {
-        type = progsg__classes_vector(p, item, count, &name->place);
+    if (kind == PROGSG__CLASS_VECTOR) return progsg__classes_vector(p, item, count, &name->place);
+    progsg__struct_layout layout = {progsg__type_make(p, PROGSG__TYPE_STRUCT, 0), NULL, 0, 0};
+    if (kind == PROGSG__CLASS_ARRAY) {
+        progsg__type_add_field(p, &layout, "items", progsg__type_array(p, item, count, NULL), -1);
     } else {
-        progsg__struct_layout layout = {progsg__type_make(p, PROGSG__TYPE_STRUCT, 0), NULL, 0, 0};
-        if (kind == PROGSG__CLASS_ARRAY) {
-            progsg__type_add_field(p, &layout, "items", progsg__type_array(p, item, count, NULL),
-                                   -1);
-        } else {
-            progsg__type_add_field(p, &layout, "re", item, -1);
-            progsg__type_add_field(p, &layout, "im", item, -1);
-        }
-        progsg__type_end_layout(&layout);
-        type = layout.type;
+        progsg__type_add_field(p, &layout, "re", item, -1);
+        progsg__type_add_field(p, &layout, "im", item, -1);
     }
-    progsg__type_detail *detail = progsg__type_details(type);
-    detail->is_vendor = 1;
-    detail->library_class = kind;
-    detail->item = item;
-    return type;
+    progsg__type_end_layout(&layout);
+    return progsg__classes_mark(layout.type, kind, item);
 }
 
 /* The array inside a std::array; any other expression as it is. */

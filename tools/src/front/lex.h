@@ -39,7 +39,7 @@ typedef enum progsg__lex_role {
     PROGSG__WORD_BASIC,     /* int, unsigned, ... */
     PROGSG__WORD_SPECIFIER, /* const, static, ... */
     PROGSG__WORD_TAG,       /* struct, union, enum */
-    PROGSG__WORD_ATTRIBUTE  /* ignored, with the parentheses after it */
+    PROGSG__WORD_ATTRIBUTE  /* with the parentheses after it */
 } progsg__lex_role;
 
 typedef struct progsg__lex_entry {
@@ -67,6 +67,7 @@ typedef struct progsg__lexeme {
     int32_t link; /* in a macro: a parameter, from 1; afterwards the parser's, from 1 */
     uint8_t spaced, starts_line;
     uint8_t painted; /* a macro's name that may no longer be expanded */
+    uint8_t packing; /* the `#pragma pack` in force, or 0 */
 } progsg__lexeme;
 
 typedef struct progsg__lexemes {

@@ -304,10 +304,6 @@ static progsg__lexeme *progsg__parse_past_attributes(progsg__parser *p, progsg__
     }
 }
 
-static void progsg__parse_attributes(progsg__parser *p) {
-    p->now.at = progsg__parse_past_attributes(p, p->now.at);
-}
-
 static int32_t progsg__parse_index(const progsg__parser *p, const progsg__lexeme *at) {
     return (int32_t)(at - p->cpp->out.items);
 }

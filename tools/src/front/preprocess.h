@@ -46,6 +46,7 @@ typedef struct progsg__cpp {
     int32_t first_own; /* the first lexeme that is not built in */
     progsg__pragma_line *pragmas;
     int32_t pragma_count;
+    uint64_t packing; /* a stack of `#pragma pack`, a byte each, with the current one lowest */
     int32_t is_cplusplus, has_system, has_cint;
     const char *missing[6]; /* the first headers that were not found */
     int32_t missing_count;
@@ -359,10 +360,22 @@ static void progsg__cpp_conditional(progsg__cpp *cpp, const progsg__lexeme *line
 
 /* ---- Directives ---- */
 
+/* "(" ["push" | "pop"] [[","] number] ")" */
+static void progsg__cpp_pack(progsg__cpp *cpp, const progsg__lexeme *at) {
+    for (; at->word->kind != PROGSG__LEX_END; at++) {
+        int power = progsg__lex_among(at, "1 2 4 8 16");
+        if (progsg__lex_is(at, "push")) cpp->packing = cpp->packing << 8 | (cpp->packing & 255);
+        if (progsg__lex_is(at, "pop")) cpp->packing >>= 8;
+        if (power || (progsg__lex_is(at, "(") && progsg__lex_among(at + 1, ") 0")))
+            cpp->packing = cpp->packing >> 8 << 8 | 1u << power >> 1;
+    }
+}
+
 static void progsg__cpp_pragma(progsg__cpp *cpp, const progsg__lexeme *words, progsg__place place,
                                int32_t end) {
     progsg__pragma_line line = {NULL, NULL, NULL, cpp->out.count, 0, 0, NULL};
     if (progsg__lex_is(words, "once")) progsg__cpp_top(cpp)->header->is_once = 1;
+    if (progsg__lex_is(words, "pack")) progsg__cpp_pack(cpp, words + 1);
     if (!progsg__clauses_pragma(&cpp->expander, words, &line)) return;
     line.pragma->place = place;
     line.pragma->end = end;
@@ -447,6 +460,7 @@ static progsg__lexeme progsg__cpp_read(progsg__cpp *cpp, progsg__header *header)
         if (cpp->out.count == PROGSG__MAX_LEXEMES)
             progsg__lex_over_limit(cpp->job, &lexeme.place, "the source has too many tokens",
                                    PROGSG__MAX_LEXEMES);
+        lexeme.packing = (uint8_t)cpp->packing;
         if (progsg__lex_is(&lexeme, "_Pragma"))
             progsg__cpp_pragma_operator(cpp, &lexeme);
         else

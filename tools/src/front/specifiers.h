@@ -2,7 +2,7 @@
 #ifndef PROGSG__SPECIFIERS_H
 #define PROGSG__SPECIFIERS_H
 
-#include "classes.h"
+#include "attributes.h"
 #include "members.h"
 
 /* Specifiers, and then the same with one declarator applied. */
@@ -163,8 +163,7 @@ static int progsg__parse_at_body(progsg__parser *p) {
     return 1;
 }
 
-static const progsg__type *progsg__parse_struct_body(progsg__parser *p,
-                                                     const progsg__lexeme *keyword,
+static const progsg__type *progsg__parse_struct_body(progsg__parser *p, progsg__lexeme *keyword,
                                                      const progsg__lexeme *name) {
     progsg__lexeme *open = progsg__parse_until(p, p->now.at, "{ ;");
     const progsg__type *known = progsg__lex_is(open, "{") ? progsg__names_recall(p, open) : NULL;
@@ -176,6 +175,10 @@ static const progsg__type *progsg__parse_struct_body(progsg__parser *p,
     progsg__namespace *scope = progsg__members_open(p, layout.type, name);
     const progsg__meaning *seen = p->bindings;
     progsg__type_details(layout.type)->is_union = progsg__lex_is(keyword, "union");
+    progsg__type_details(layout.type)->packing = keyword->packing;
+    progsg__attributes_lay_out(p, layout.type, keyword + 1);
+    if (progsg__lex_is(open, "{"))
+        progsg__attributes_lay_out(p, layout.type, progsg__parse_after(p, open));
     if (progsg__parse_at(p, ":")) progsg__parse_base(p, &layout);
     if (scope->instance) progsg__parse_spend(p, open, progsg__parse_after(p, open));
     progsg__names_record(p, open, layout.type);
@@ -199,7 +202,7 @@ static void progsg__parse_enumerators(progsg__parser *p, const progsg__type *typ
     int64_t next = 0;
     for (p->now.at++; !progsg__parse_at(p, "}");) {
         const progsg__lexeme *name = progsg__parse_identifier(p);
-        progsg__parse_attributes(p);
+        progsg__attributes_apply(p, NULL);
         if (progsg__parse_accept(p, "="))
             next = progsg__build_constant(p, progsg__parse_conditional(p));
         int fits = next == progsg__literal_wrap((uint64_t)next, type->bits, type->is_unsigned);
@@ -219,11 +222,11 @@ static void progsg__parse_enumerators(progsg__parser *p, const progsg__type *typ
 
 /* ("struct" | "union" | "class" | "enum" ["class"]) [name] [":" type] [body] */
 static const progsg__type *progsg__parse_tagged(progsg__parser *p) {
-    const progsg__lexeme *keyword = p->now.at++;
+    progsg__lexeme *keyword = p->now.at++;
     int is_enum = progsg__lex_is(keyword, "enum"),
         is_scoped = is_enum && progsg__scan_at_tag(p->now.at);
     p->now.at += is_scoped;
-    progsg__parse_attributes(p);
+    progsg__attributes_apply(p, NULL);
     progsg__name_use use = progsg__lookup(p, p->now.at, 1);
     const progsg__type *type = progsg__type_int(p);
     if (use.name) p->now.at = use.name + 1;
@@ -326,10 +329,12 @@ static const progsg__type *progsg__parse_missing_type(progsg__parser *p,
 static progsg__declared progsg__parse_specifiers(progsg__parser *p) {
     progsg__declared specifiers = {NULL, NULL, 0, 0, 0, 0, 0, 0};
     const progsg__lexeme *first = p->now.at;
+    progsg__lexeme *vector = NULL;
     unsigned words = 0;
     progsg__parse_enter(p);
     for (;;) {
-        progsg__parse_attributes(p);
+        progsg__lexeme *attribute = progsg__attributes_read(p);
+        if (attribute) vector = attribute;
         if (progsg__parse_qualifier(p, &specifiers)) continue;
         if (specifiers.type) break;
         if (p->now.at->word->role == PROGSG__WORD_BASIC)
@@ -345,6 +350,7 @@ static progsg__declared progsg__parse_specifiers(progsg__parser *p) {
     if (!specifiers.type)
         specifiers.type =
             words ? progsg__parse_basic(p, words) : progsg__parse_missing_type(p, first);
+    specifiers.type = progsg__attributes_vector(p, specifiers.type, vector);
     p->depth--;
     return specifiers;
 }
@@ -360,7 +366,7 @@ PROGSG__NORETURN static void progsg__parse_refuse_function_pointer(progsg__parse
 static const progsg__type *progsg__parse_dimensions(progsg__parser *p,
                                                     const progsg__type *element) {
     const progsg__expr *length = NULL;
-    progsg__parse_attributes(p);
+    element = progsg__attributes_apply(p, element);
     if (!progsg__parse_accept(p, "[")) return element;
     progsg__parse_enter(p);
     while (p->now.at->word->role == PROGSG__WORD_SPECIFIER) p->now.at++;
@@ -379,7 +385,7 @@ static const progsg__type *progsg__parse_dimensions(progsg__parser *p,
 /* {"*" {qualifier}} ["&"] */
 static void progsg__parse_pointers(progsg__parser *p, progsg__declared *declared) {
     for (;; p->now.at++) {
-        progsg__parse_attributes(p);
+        declared->type = progsg__attributes_apply(p, declared->type);
         if (progsg__parse_at(p, "*")) {
             if (declared->type) declared->type = progsg__type_pointer(p, declared->type);
             declared->is_const = 0;

@@ -415,10 +415,21 @@ static const progsg__lexeme *progsg__parse_labels(progsg__parser *p) {
     }
 }
 
+/* GCC's attributes before a declaration are left to its specifiers. */
+static void progsg__parse_statement_attributes(progsg__parser *p) {
+    const progsg__lexeme *after = progsg__parse_past_attributes(p, p->now.at);
+    if (after == p->now.at) return;
+    if (progsg__parse_at(p, "[") || progsg__lex_among(after, "for while do { ;") ||
+        progsg__lex_is(after + 1, ":"))
+        progsg__attributes_apply(p, NULL);
+}
+
 static void progsg__parse_statement(progsg__parser *p) {
     const progsg__lexeme *start = p->now.at;
-    if (progsg__lex_is(start, "[")) progsg__parse_attributes(p);
-    const progsg__lexeme *first = progsg__parse_labels(p), *at = p->now.at;
+    progsg__parse_statement_attributes(p);
+    const progsg__lexeme *first = progsg__parse_labels(p);
+    progsg__parse_statement_attributes(p);
+    const progsg__lexeme *at = p->now.at;
     int loop = progsg__lex_among(at, "for while do"),
         jump = progsg__lex_among(at, "break continue return goto");
     progsg__parse_enter(p);

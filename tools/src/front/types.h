@@ -23,6 +23,7 @@ typedef struct progsg__type_detail {
     progsg__type type;
     int32_t is_ap, fraction; /* ap_int or ap_fixed, and its bits after the point */
     int32_t is_union, align, depth;
+    int32_t packing;             /* the most that a field is aligned to, or 0 */
     int32_t is_vendor;           /* a struct that is made anew at each mention */
     const progsg__type *pointer; /* to it, once made */
     progsg__class library_class;
@@ -178,7 +179,9 @@ static void progsg__type_add_field(progsg__parser *p, progsg__struct_layout *lay
     progsg__type_detail *detail = progsg__type_details(layout->type);
     int64_t unit = 8 * (int64_t)progsg__type_details(type)->align;
     int64_t at = detail->is_union ? 0 : layout->bits;
-    if (width <= 0 || at % unit + width > unit) at = (at + unit - 1) / unit * unit;
+    if (detail->packing && width) unit = PROGSG__MIN(unit, 8 * (int64_t)detail->packing);
+    if (width <= 0 || (!detail->packing && at % unit + width > unit))
+        at = (at + unit - 1) / unit * unit;
     layout->bits = PROGSG__MAX(layout->bits, at + (width < 0 ? 8 * type->size : width));
     if (layout->bits / 8 > PROGSG__MAX_OBJECT_BYTES) progsg__type_too_large(p);
     if (width >= 0 && !*name) return;
