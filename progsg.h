@@ -324,7 +324,8 @@ typedef struct progsg_part {
     double interval;            /* the II; 0 unless pipelined */
     double banks, bus_bits;     /* arrays */
 
-    /* With the parts inside it. An array's cycles are those of its transfers. */
+    /* With the parts inside it. An array's cycles are those of its transfers. Parts that run side
+     * by side share their time. */
     double cycles;
     progsg_area area;
 
@@ -25024,9 +25025,6 @@ PROGSG__FN void progsg__least_area(progsg__planner *planner) {
 #define PROGSG__BOUNDS_H
 
 
-/* What is kept of each bound, for iterations that a tool peels off or proves dead. */
-#define PROGSG__BOUND_MARGIN 0.9
-
 static double progsg__bounds_transfer(const progsg__planner *planner, int32_t index) {
     const progsg__rules *rules = planner->rules;
     const progsg__array *array = &rules->facts->arrays[index];
@@ -25099,7 +25097,7 @@ PROGSG__FN void progsg__bounds(progsg__planner *planner) {
         least = progsg__max(least, starts * progsg__max(0, region->trips - 1) *
                                        progsg__bounds_recurrence(planner, r));
     }
-    least = progsg__min(PROGSG__BOUND_MARGIN * least, planner->totals[PROGSG__CYCLES]);
+    least = progsg__min(least, planner->totals[PROGSG__CYCLES]);
     planner->plan.least[PROGSG__CYCLES] = progsg__max(1, least);
 }
 

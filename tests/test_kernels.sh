@@ -109,6 +109,20 @@ for target in $targets; do
     check "$target: cycles past 2^63 do not wrap" test "$(field cycles | wc -c)" -gt 19
 done
 
+cat >insertion.c <<'END'
+void f(int a[256]) {
+    for (int i = 1; i < 256; i++) {
+        int item = a[i], j = i;
+        for (; j > 0 && a[j - 1] > item; j--) a[j] = a[j - 1];
+        a[j] = item;
+    }
+}
+END
+for target in $targets; do
+    exits 0 predict insertion.c --target "$target" --json
+    check "$target: no trip takes under a cycle" test "$(field cycles_low)" -ge $((255 * 255))
+done
+
 # Pragmas that are already there stay as they are.
 cat >vitis.c <<'END'
 void f(int a[64][64]) {

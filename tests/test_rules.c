@@ -297,7 +297,7 @@ static void merlin_leaves_what_no_buffer_holds_on_the_bus(void) {
 }
 
 static double least(const progsg__plan *plan) {
-    return plan->least[PROGSG__CYCLES] / PROGSG__BOUND_MARGIN;
+    return plan->least[PROGSG__CYCLES];
 }
 
 static void ports_steps_and_recurrences_bound_the_cycles(void) {

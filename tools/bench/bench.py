@@ -33,6 +33,7 @@ KERNELS = (
     "v21:seidel-2d",
     "v21:correlation",
     "v21:adi",
+    "v21:symm-opt-medium",
     "hlsyn-vitis:2mm",
     "gnosis:rodinia_lud_1_tiling_0",
 )

@@ -21,6 +21,7 @@ from probes import Run, table
 
 SMALL = 10**6  # points
 LONGER = 100
+REPEATS = 5
 RESOURCES = ("lut", "ff", "dsp", "bram")
 
 
@@ -78,16 +79,16 @@ def best(run: Run) -> tuple[float, float]:
 def time_row(suite: str, cases: Sequence[Case]) -> list[object]:
     """The slowest case runs again, on one thread and on two."""
     slowest = max(cases, key=lambda case: case.usual.seconds)
-    one = min(slowest.usual.seconds, slowest.explore(threads=1).seconds)
-    twice = [slowest.explore(threads=2) for _ in range(2)]
-    if any(run.output != slowest.usual.output for run in twice):
+    runs = [[slowest.explore(threads=count) for count in (1, 2)] for _ in range(REPEATS)]
+    if any(run.output != slowest.usual.output for _, run in runs):
         raise RuntimeError(f"{slowest.name}: two threads give another result than one")
+    one, two = (min(run.seconds for run in column) for column in zip(*runs, strict=True))
     return [
         suite,
         len(cases),
         f"{statistics.median(case.usual.seconds for case in cases):.2f}",
         f"{one:.2f} ({slowest.name})",
-        f"{one / min(run.seconds for run in twice):.2f}",
+        f"{one / two:.2f}",
         f"{max(case.usual.megabytes for case in cases):.0f}",
     ]
 

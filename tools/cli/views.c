@@ -286,8 +286,8 @@ const char *breakdown_legend(const session *run, const progsg_part *kernel) {
     int fullest;
     fullest_share(run, kernel->area, &fullest);
     return format_text("A part includes those inside it. xN: unrolled N times. An array's cycles "
-                       "are its transfers.\narea: the part's share of the design's %s, its most "
-                       "used resource.",
+                       "are its transfers.\nParts that run side by side share their time.\narea: "
+                       "the part's share of the design's %s, its most used resource.",
                        resource_titles[fullest]);
 }
 

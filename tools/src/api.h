@@ -323,7 +323,8 @@ typedef struct progsg_part {
     double interval;            /* the II; 0 unless pipelined */
     double banks, bus_bits;     /* arrays */
 
-    /* With the parts inside it. An array's cycles are those of its transfers. */
+    /* With the parts inside it. An array's cycles are those of its transfers. Parts that run side
+     * by side share their time. */
     double cycles;
     progsg_area area;
 

@@ -6,9 +6,6 @@
 
 #include "ports.h"
 
-/* What is kept of each bound, for iterations that a tool peels off or proves dead. */
-#define PROGSG__BOUND_MARGIN 0.9
-
 static double progsg__bounds_transfer(const progsg__planner *planner, int32_t index) {
     const progsg__rules *rules = planner->rules;
     const progsg__array *array = &rules->facts->arrays[index];
@@ -81,7 +78,7 @@ PROGSG__FN void progsg__bounds(progsg__planner *planner) {
         least = progsg__max(least, starts * progsg__max(0, region->trips - 1) *
                                        progsg__bounds_recurrence(planner, r));
     }
-    least = progsg__min(PROGSG__BOUND_MARGIN * least, planner->totals[PROGSG__CYCLES]);
+    least = progsg__min(least, planner->totals[PROGSG__CYCLES]);
     planner->plan.least[PROGSG__CYCLES] = progsg__max(1, least);
 }
 
