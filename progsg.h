@@ -2602,6 +2602,30 @@ static const char progsg__system_templates[] =
     "template <class T> struct is_same<T, T> { static const bool value = true; };"
     "template <class T, class U> struct pair { T first; U second; };"
     "template <class T, class U> pair<T, U> make_pair(T a, U b) { return {a, b}; }"
+    "template <class T, int N> T *begin(T (&items)[N]) { return items; }"
+    "template <class T, int N> T *end(T (&items)[N]) { return items + N; }"
+    "template <class I, class T> T accumulate(I at, I end, T sum)"
+    " { for (; at != end; ++at) sum = sum + *at; return sum; }"
+    "template <class I, class T, class F> T accumulate(I at, I end, T sum, F f)"
+    " { for (; at != end; ++at) sum = f(sum, *at); return sum; }"
+    "template <class I, class J, class T> T inner_product(I at, I end, J other, T sum)"
+    " { for (; at != end; ++at) sum = sum + *at * *other++; return sum; }"
+    "template <class I> I max_element(I first, I end) { int best = 0; auto most = *first;"
+    " for (int at = 1; at < end - first; ++at) if (most < first[at]) most = first[best = at];"
+    " return first + best; }"
+    "template <class I> I min_element(I first, I end) { int best = 0; auto least = *first;"
+    " for (int at = 1; at < end - first; ++at) if (first[at] < least) least = first[best = at];"
+    " return first + best; }"
+    "template <class I> void reverse(I first, I end)"
+    " { for (int at = 0; at < (end - first) / 2; ++at) std::swap(first[at], end[-1 - at]); }"
+    "template <class I, class T> void iota(I at, I end, T value)"
+    " { for (; at != end; ++at) *at = value++; }"
+    "template <class I, class F> void for_each(I at, I end, F f)"
+    " { for (; at != end; ++at) f(*at); }"
+    "template <class I, class O, class F> void transform(I at, I end, O to, F f)"
+    " { for (; at != end; ++at) *to++ = f(*at); }"
+    "template <class I, class J, class O, class F> void transform(I at, I end, J other, O to, F f)"
+    " { for (; at != end; ++at) *to++ = f(*at, *other++); }"
     "} namespace hls { template <class T> using x_complex = std::complex<T>; }\n"
     "template <class T, unsigned N = 32> struct ap_shift_reg { T taps[N];"
     " T read(unsigned at = N - 1) { return taps[at]; }"
@@ -2857,6 +2881,8 @@ static void progsg__cpp_include(progsg__cpp *cpp, const progsg__lexeme *at) {
     progsg__header *header = progsg__cpp_search(cpp, name, is_quoted);
     if (!header) {
         cpp->has_cint |= strcmp(name, "ap_cint.h") == 0;
+        if (!cpp->is_cplusplus && strcmp(name, "complex.h") == 0)
+            progsg__lex_word(&cpp->words, "complex")->role = PROGSG__WORD_BASIC;
         if (!progsg__cpp_is_built_in(name)) progsg__cpp_note_missing(cpp, name);
         if (!cpp->has_system) progsg__cpp_define_system(cpp);
         return;
@@ -6024,6 +6050,8 @@ static int64_t progsg__init_designator(progsg__parser *p, const progsg__type *ty
         if (index >= 0 && !*type->fields[index].name) p->now.at = first;
     } else if (type->kind == PROGSG__TYPE_ARRAY) {
         index = progsg__build_constant(p, progsg__parse_conditional(p));
+        if (progsg__parse_at(p, "..."))
+            progsg__parse_refuse(p, &first->place, "a range of elements", "list each value");
         progsg__parse_expect(p, "]");
     }
     if (index < 0 || !progsg__type_is_aggregate(type) || index >= progsg__init_capacity(type))
@@ -6915,10 +6943,10 @@ static const progsg__type *progsg__parse_tagged(progsg__parser *p) {
 
 /* words has a bit for each basic keyword, in the order of this list. */
 static const char progsg__parse_basics[] =
-    "void _Bool _Float16 float double char short long __int128 unsigned _Complex";
+    "void _Bool _Float16 float double char short long __int128 unsigned _Complex complex";
 
 static const progsg__type *progsg__parse_basic(progsg__parser *p, unsigned words) {
-    if (words >> 11 & 1)
+    if (words >> 11)
         progsg__parse_refuse(p, &p->now.at[-1].place, "a complex type",
                              "use a struct of two numbers");
     if (words >> 1 & 3) return words >> 1 & 1 ? p->void_type : p->bool_type;
@@ -7067,6 +7095,8 @@ static void progsg__parse_pointers(progsg__parser *p, progsg__declared *declared
 static void progsg__parse_declarator(progsg__parser *p, progsg__declared *declared) {
     progsg__parse_pointers(p, declared);
     progsg__lexeme *open = p->now.at;
+    if (!declared->type && progsg__lex_is(open, "["))
+        progsg__parse_refuse(p, &open->place, "a structured binding", "name the object's fields");
     if (!progsg__lex_is(open, "(") ||
         (!progsg__lex_among(open + 1, "* & (") &&
          (!progsg__lex_is_name(open + 1) || progsg__parse_type_follows(p)))) {
@@ -7265,7 +7295,7 @@ static void progsg__template_match_list(progsg__template *t, progsg__lexeme *ope
         progsg__lexeme *comma = progsg__template_comma(t->p, at, end, ",");
         if (comma == at + 1)
             progsg__template_learn(t, at, known.items[i]);
-        else if (!known.items[i].constant)
+        else if (known.items[i].type && !known.items[i].constant)
             progsg__template_match(t, at, comma, known.items[i].type);
         at = comma + 1;
     }
@@ -7290,6 +7320,23 @@ static const progsg__type *progsg__template_peel(progsg__template *t, progsg__le
     return type;
 }
 
+/* The arguments with which a template's name gives a type. An alias has those of its own that its
+ * definition reveals; the others have no type. */
+static progsg__meanings progsg__template_reveal(progsg__parser *p, progsg__lexeme *name,
+                                                const progsg__type *type) {
+    progsg__entity *alias = name->word->entities;
+    if (!alias || alias->kind != PROGSG__ENTITY_ALIAS || !alias->header)
+        return progsg__template_origin(p, type, &name->place);
+    progsg__template inner = progsg__template_open(p, alias);
+    progsg__meanings list = {NULL, 0};
+    progsg__parse_enter(p);
+    progsg__template_match(&inner, alias->begin, progsg__parse_until(p, alias->begin, ";"), type);
+    p->depth--;
+    for (int32_t i = 0; i < inner.count; i++)
+        progsg__template_append(p, &list, inner.parameters[i].value);
+    return list;
+}
+
 /* Matches the words of a type, with any declarator, against a type. */
 static void progsg__template_match(progsg__template *t, progsg__lexeme *at, progsg__lexeme *end,
                                    const progsg__type *type) {
@@ -7303,7 +7350,7 @@ static void progsg__template_match(progsg__template *t, progsg__lexeme *at, prog
     const progsg__type *inner = progsg__template_peel(t, rest, end, type);
     if (!inner || (rest < end && progsg__lex_is(rest, "::"))) return;
     if (has_arguments) {
-        progsg__template_match_list(t, at + 1, progsg__template_origin(t->p, inner, &at->place));
+        progsg__template_match_list(t, at + 1, progsg__template_reveal(t->p, at, inner));
     } else if (!progsg__lex_is(at - 1, "::")) {
         if (inner == type && type->kind == PROGSG__TYPE_ARRAY && !progsg__lex_is(rest, "&"))
             inner = progsg__type_pointer(t->p, type->element);
@@ -7596,6 +7643,21 @@ static void progsg__declare_named(progsg__parser *p, progsg__declared *declared)
 
 /* ---- In a block ---- */
 
+/* Whether the object being declared holds a table, which the compiler fills and not the hardware.
+ * A short array is left to the analysis, since it may hold sizes. */
+static int progsg__declare_is_table(progsg__parser *p, const progsg__declared *declared) {
+    const progsg__type *type = declared->type;
+    if (!declared->is_constexpr) return 0;
+    if (!type && progsg__parse_at(p, "=")) {
+        progsg__lexeme *equals = p->now.at++;
+        type = progsg__parse_unevaluated(p, progsg__parse_assignment);
+        p->now.at = equals;
+    }
+    for (int32_t i = 0; type && i < type->field_count; i++)
+        if (type->fields[i].type->length > 8) return 1;
+    return 0;
+}
+
 /* Returns the variable, if this declares one. */
 static progsg__variable *progsg__declare_local(progsg__parser *p, progsg__declared declared) {
     progsg__declare_named(p, &declared);
@@ -7618,7 +7680,8 @@ static progsg__variable *progsg__declare_local(progsg__parser *p, progsg__declar
     if (progsg__names_is_innermost(p, name->binding) && name->binding->variable)
         progsg__fail(p->job, PROGSG_BAD_SOURCE, &declared.name->place,
                      "'%s' is declared twice in this block", name->text);
-    int is_static = declared.is_static || declared.is_extern;
+    int is_static =
+        declared.is_static || declared.is_extern || progsg__declare_is_table(p, &declared);
     const progsg__expr *arguments = progsg__declare_construction(p, &declared);
     progsg__variable *variable =
         progsg__declare_object(p, &declared,
@@ -8290,6 +8353,8 @@ PROGSG__NORETURN static void progsg__call_refuse_allocation(progsg__parser *p,
 static const progsg__expr *progsg__call_library(progsg__parser *p, const progsg__name_use *use) {
     const progsg__lexeme *name = use->name;
     if (progsg__system_allocates(name)) progsg__call_refuse_allocation(p, &name->place);
+    if (progsg__lex_is(name, "_Generic"))
+        progsg__parse_refuse(p, &name->place, "_Generic", "write the expression that it selects");
     if (progsg__system_prints(name) || (use->qualifier && progsg__lex_is(name, "print")) ||
         progsg__lex_among(name, "static_assert _Static_assert ap_wait ap_wait_n exit _exit abort "
                                 "__builtin_unreachable __builtin_trap __builtin_prefetch")) {

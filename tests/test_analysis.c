@@ -240,6 +240,29 @@ static void models_library_classes(void) {
                "a.items=40 v=40 a.items=30");
 }
 
+static void models_algorithms(void) {
+    CHECK_TEXT(regions(INTS("int t[8]; std::iota(std::begin(t), std::end(t), n);"
+                            "std::reverse(a, a + 64);"
+                            "b[0] = std::accumulate(t, t + 8, 0) + *std::max_element(a, a + 20);")),
+               "iota at=8 reverse at=32 accumulate at=8 max_element at=19");
+    CHECK_TEXT(ops(FLOATS("a[0] = std::inner_product(a, a + 64, b, x);")),
+               "phi load load mul add store");
+    CHECK_TEXT(ops(FLOATS("std::transform(a, a + 64, b, [x](float v) { return v / x; });")),
+               "load div store");
+    CHECK_TEXT(regions("void reverse(int *a, int n) { " EACH(own, n) "a[own] = 0; }" INTS(
+                   "int end = 6; reverse(a, end);")),
+               "reverse own=6");
+}
+
+static void leaves_constexpr_tables_to_the_compiler(void) {
+    CHECK_TEXT(regions("struct table { int v[64]; constexpr table() : v() { " EACH(
+                   k, 64) "v[k] = k; } };"
+                          "constexpr table make() { return table(); }" INTS(
+                              "constexpr table s; constexpr auto t = make(); " EACH(
+                                  i, 32) "a[i] = s.v[i] + t.v[i];")),
+               "i=32");
+}
+
 int main(void) {
     RUN(folds_and_shares);
     RUN(forwards_memory);
@@ -259,5 +282,7 @@ int main(void) {
     RUN(follows_swapped_buffers);
     RUN(wraps_single_bits);
     RUN(models_library_classes);
+    RUN(models_algorithms);
+    RUN(leaves_constexpr_tables_to_the_compiler);
     return finish();
 }

@@ -22,12 +22,17 @@ static void test_refusals(void) {
         {"", "int a[4] __attribute__((xcl_array_partition(complete, 1)));", "as an attribute"},
         {"typedef int b __attribute__((mode(QI)));", "b v;", "this attribute's type"},
         {"", "int *v __attribute__((vector_size(16)));", "this vector"},
+        {"", "auto [a, b] = std::make_pair(1, 2);", "a structured binding"},
+        {"", "int a[4] = {[0 ... 3] = 1};", "a range of elements"},
+        {"", "n = _Generic(x, float: 1);", "_Generic cannot"},
         {"", "switch (n) { while (n) { case 1:; } }", "not directly in a switch"}};
     for (int i = 0; i < PROGSG__COUNT(cases); i++) {
         CHECK_CONTAINS(body("k.cpp", cases[i][0], cases[i][1]), cases[i][2]);
         CHECK(last.error.status == PROGSG_UNSUPPORTED && last.error.line &&
               strcmp(last.error.file, "k.cpp") == 0);
     }
+    CHECK_CONTAINS(body("k.c", "#include <complex.h>", "float complex *z;"), "a complex type");
+    CHECK_TEXT(in_c("float complex;"), "{complex:f32}");
 }
 
 static void test_errors(void) {

@@ -34,6 +34,12 @@ static void instantiates_functions(void) {
         {"template <unsigned char N> int f() { return N; }", "n = f<(unsigned char)300>();", 44},
         {"template <class T, int R, int C> int f(T (&a)[R][C]) { return R * C * sizeof(T); }",
          "short a[3][5]; n = f(a);", 30},
+        {"template <int I, int W> using fixed = ap_fixed<W, I>;"
+         " template <int A, int B> int f(fixed<A, B>) { return 100 * A + B; }",
+         "n = f(ap_fixed<20, 7>(0));", 720},
+        {"template <int N> using row = std::array<float, N>;"
+         " template <int N> int f(const row<N> &) { return N; }",
+         "row<12> r; n = f(r);", 12},
         {"template <int C> int f(const int a[][C]) { return C; }", "int a[3][5]; n = f(a);", 5},
         {"template <class T> int f(T) { return 1; } template <class T> int f(T *) { return 20; }"
          " int f(char) { return 300; }",

@@ -28,6 +28,8 @@ static void test_top(void) {
                "k");
     CHECK_TEXT(last.unit->assumptions[0].text,
                "the top function is 'k', not 'init' (--top chooses)");
+    CHECK_TEXT(top("void end() {} void f() { end(); }"), "f"); /* names in the built-in code */
+    CHECK_TEXT(top("void sum() {} void transform() { sum(); }"), "transform");
     CHECK_TEXT(top("void k_ref() {} void k() {}"), "k");
     CHECK_CONTAINS(top("void a() {} void k() {\n#pragma HLS pipeline\n}"), "--top: a, k");
     CHECK_CONTAINS(top("void check_parity() {} void k() {}"), "--top: check_parity, k");

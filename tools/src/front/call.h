@@ -225,6 +225,8 @@ PROGSG__NORETURN static void progsg__call_refuse_allocation(progsg__parser *p,
 static const progsg__expr *progsg__call_library(progsg__parser *p, const progsg__name_use *use) {
     const progsg__lexeme *name = use->name;
     if (progsg__system_allocates(name)) progsg__call_refuse_allocation(p, &name->place);
+    if (progsg__lex_is(name, "_Generic"))
+        progsg__parse_refuse(p, &name->place, "_Generic", "write the expression that it selects");
     if (progsg__system_prints(name) || (use->qualifier && progsg__lex_is(name, "print")) ||
         progsg__lex_among(name, "static_assert _Static_assert ap_wait ap_wait_n exit _exit abort "
                                 "__builtin_unreachable __builtin_trap __builtin_prefetch")) {

@@ -132,6 +132,21 @@ static void progsg__declare_named(progsg__parser *p, progsg__declared *declared)
 
 /* ---- In a block ---- */
 
+/* Whether the object being declared holds a table, which the compiler fills and not the hardware.
+ * A short array is left to the analysis, since it may hold sizes. */
+static int progsg__declare_is_table(progsg__parser *p, const progsg__declared *declared) {
+    const progsg__type *type = declared->type;
+    if (!declared->is_constexpr) return 0;
+    if (!type && progsg__parse_at(p, "=")) {
+        progsg__lexeme *equals = p->now.at++;
+        type = progsg__parse_unevaluated(p, progsg__parse_assignment);
+        p->now.at = equals;
+    }
+    for (int32_t i = 0; type && i < type->field_count; i++)
+        if (type->fields[i].type->length > 8) return 1;
+    return 0;
+}
+
 /* Returns the variable, if this declares one. */
 static progsg__variable *progsg__declare_local(progsg__parser *p, progsg__declared declared) {
     progsg__declare_named(p, &declared);
@@ -154,7 +169,8 @@ static progsg__variable *progsg__declare_local(progsg__parser *p, progsg__declar
     if (progsg__names_is_innermost(p, name->binding) && name->binding->variable)
         progsg__fail(p->job, PROGSG_BAD_SOURCE, &declared.name->place,
                      "'%s' is declared twice in this block", name->text);
-    int is_static = declared.is_static || declared.is_extern;
+    int is_static =
+        declared.is_static || declared.is_extern || progsg__declare_is_table(p, &declared);
     const progsg__expr *arguments = progsg__declare_construction(p, &declared);
     progsg__variable *variable =
         progsg__declare_object(p, &declared,

@@ -86,6 +86,8 @@ static int64_t progsg__init_designator(progsg__parser *p, const progsg__type *ty
         if (index >= 0 && !*type->fields[index].name) p->now.at = first;
     } else if (type->kind == PROGSG__TYPE_ARRAY) {
         index = progsg__build_constant(p, progsg__parse_conditional(p));
+        if (progsg__parse_at(p, "..."))
+            progsg__parse_refuse(p, &first->place, "a range of elements", "list each value");
         progsg__parse_expect(p, "]");
     }
     if (index < 0 || !progsg__type_is_aggregate(type) || index >= progsg__init_capacity(type))

@@ -185,6 +185,8 @@ static void progsg__cpp_include(progsg__cpp *cpp, const progsg__lexeme *at) {
     progsg__header *header = progsg__cpp_search(cpp, name, is_quoted);
     if (!header) {
         cpp->has_cint |= strcmp(name, "ap_cint.h") == 0;
+        if (!cpp->is_cplusplus && strcmp(name, "complex.h") == 0)
+            progsg__lex_word(&cpp->words, "complex")->role = PROGSG__WORD_BASIC;
         if (!progsg__cpp_is_built_in(name)) progsg__cpp_note_missing(cpp, name);
         if (!cpp->has_system) progsg__cpp_define_system(cpp);
         return;

@@ -252,10 +252,10 @@ static const progsg__type *progsg__parse_tagged(progsg__parser *p) {
 
 /* words has a bit for each basic keyword, in the order of this list. */
 static const char progsg__parse_basics[] =
-    "void _Bool _Float16 float double char short long __int128 unsigned _Complex";
+    "void _Bool _Float16 float double char short long __int128 unsigned _Complex complex";
 
 static const progsg__type *progsg__parse_basic(progsg__parser *p, unsigned words) {
-    if (words >> 11 & 1)
+    if (words >> 11)
         progsg__parse_refuse(p, &p->now.at[-1].place, "a complex type",
                              "use a struct of two numbers");
     if (words >> 1 & 3) return words >> 1 & 1 ? p->void_type : p->bool_type;
@@ -404,6 +404,8 @@ static void progsg__parse_pointers(progsg__parser *p, progsg__declared *declared
 static void progsg__parse_declarator(progsg__parser *p, progsg__declared *declared) {
     progsg__parse_pointers(p, declared);
     progsg__lexeme *open = p->now.at;
+    if (!declared->type && progsg__lex_is(open, "["))
+        progsg__parse_refuse(p, &open->place, "a structured binding", "name the object's fields");
     if (!progsg__lex_is(open, "(") ||
         (!progsg__lex_among(open + 1, "* & (") &&
          (!progsg__lex_is_name(open + 1) || progsg__parse_type_follows(p)))) {

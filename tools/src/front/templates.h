@@ -170,7 +170,7 @@ static void progsg__template_match_list(progsg__template *t, progsg__lexeme *ope
         progsg__lexeme *comma = progsg__template_comma(t->p, at, end, ",");
         if (comma == at + 1)
             progsg__template_learn(t, at, known.items[i]);
-        else if (!known.items[i].constant)
+        else if (known.items[i].type && !known.items[i].constant)
             progsg__template_match(t, at, comma, known.items[i].type);
         at = comma + 1;
     }
@@ -195,6 +195,23 @@ static const progsg__type *progsg__template_peel(progsg__template *t, progsg__le
     return type;
 }
 
+/* The arguments with which a template's name gives a type. An alias has those of its own that its
+ * definition reveals; the others have no type. */
+static progsg__meanings progsg__template_reveal(progsg__parser *p, progsg__lexeme *name,
+                                                const progsg__type *type) {
+    progsg__entity *alias = name->word->entities;
+    if (!alias || alias->kind != PROGSG__ENTITY_ALIAS || !alias->header)
+        return progsg__template_origin(p, type, &name->place);
+    progsg__template inner = progsg__template_open(p, alias);
+    progsg__meanings list = {NULL, 0};
+    progsg__parse_enter(p);
+    progsg__template_match(&inner, alias->begin, progsg__parse_until(p, alias->begin, ";"), type);
+    p->depth--;
+    for (int32_t i = 0; i < inner.count; i++)
+        progsg__template_append(p, &list, inner.parameters[i].value);
+    return list;
+}
+
 /* Matches the words of a type, with any declarator, against a type. */
 static void progsg__template_match(progsg__template *t, progsg__lexeme *at, progsg__lexeme *end,
                                    const progsg__type *type) {
@@ -208,7 +225,7 @@ static void progsg__template_match(progsg__template *t, progsg__lexeme *at, prog
     const progsg__type *inner = progsg__template_peel(t, rest, end, type);
     if (!inner || (rest < end && progsg__lex_is(rest, "::"))) return;
     if (has_arguments) {
-        progsg__template_match_list(t, at + 1, progsg__template_origin(t->p, inner, &at->place));
+        progsg__template_match_list(t, at + 1, progsg__template_reveal(t->p, at, inner));
     } else if (!progsg__lex_is(at - 1, "::")) {
         if (inner == type && type->kind == PROGSG__TYPE_ARRAY && !progsg__lex_is(rest, "&"))
             inner = progsg__type_pointer(t->p, type->element);
