@@ -17,6 +17,7 @@ from onnxruntime.quantization import QuantType, quantize_dynamic
 from torch import Tensor, nn
 
 from bridge.dataset import Group
+from networks import encoders
 from networks.inputs import make_program
 from networks.network import Network
 from networks.stage import Designs, relation_matrix
@@ -90,7 +91,7 @@ def export(stage: nn.Module, inputs: Inputs, folder: Path) -> tuple[Path, Path]:
     """As ONNX, float and int8."""
     exact, rounded = folder / "float.onnx", folder / "int8.onnx"
     logging.disable(logging.WARNING)
-    with warnings.catch_warnings(action="ignore"), patch("encoders.sum_by", SumRows.sum_by):
+    with warnings.catch_warnings(action="ignore"), patch.object(encoders, "sum_by", SumRows.sum_by):
         torch.onnx.export(stage, inputs, exact, dynamo=False, opset_version=18)
         quantize_dynamic(exact, rounded, ["MatMul", "Gemm"], weight_type=QuantType.QInt8)
     result = torch.as_tensor(session(exact, inputs, 1)()[0])
