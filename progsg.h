@@ -22584,6 +22584,11 @@ PROGSG__FN double progsg__min(double a, double b) {
     return a < b ? a : b;
 }
 
+/* For whole numbers, where it is many times quicker than fmod. */
+PROGSG__FN int progsg__is_multiple(double a, double b) {
+    return floor(a / b + 0.5) * b == a;
+}
+
 /* The geometric mean of two outcomes, weighted by a share. */
 PROGSG__FN double progsg__blend(double fast, double slow, double share) {
     if (slow <= fast || share <= 0) return fast;
@@ -23251,6 +23256,7 @@ typedef struct progsg__part {
 
     /* Worked out */
     int32_t scope;
+    int32_t cut; /* the innermost loop that is cut, among it and those around; or 0 */
     int32_t run_first, run_last; /* the siblings between which its transfers are free to move */
     int32_t port_culprit, stamp;
     int32_t is_chained;   /* a recurrence of its own is no tree */
@@ -23284,6 +23290,15 @@ typedef struct progsg__memory {
     double bursts, burst_length, worst_pressure, replicas;
 } progsg__memory;
 
+/* The indices that a group touches along one dimension in one iteration of its scope. */
+typedef struct progsg__touch {
+    double count, span;
+    int64_t step;   /* divides the distances between them */
+    int64_t moving; /* divides what rolled loops add to them; 0: they are constants */
+    int32_t is_scattered;
+    int32_t is_wider; /* concurrent copies of the scope touch more */
+} progsg__touch;
+
 /* What one iteration of its scope asks of a group; all zero where a twin stands for it. */
 typedef struct progsg__use {
     double accesses;
@@ -23315,6 +23330,7 @@ typedef struct progsg__planner {
     double *ready; /* two a step: when its result is there, with and without unrolled chains */
     progsg__race *races;           /* two a region */
     progsg__use *uses;             /* a group */
+    progsg__touch *touches;        /* PROGSG__MAX_DIMS a group */
     struct progsg__floor *floor;   /* area.h's */
     struct progsg__review *review; /* refusals.h's */
     double totals[PROGSG__COSTS];
@@ -23384,21 +23400,13 @@ PROGSG__FN void progsg__circuit_link(progsg__planner *planner) {
         progsg__part *part = &parts[r];
         const progsg__part *parent = &parts[facts->regions[r].parent];
         part->scope = part->style == PROGSG__STYLE_UNROLLED ? parent->scope : r;
-
+        part->cut = part->is_cut ? r : parent->cut;
         part->runs = progsg__body_runs(parent);
         part->copies = parent->copies * (parent->unroll + (parent->rest > 0));
     }
 }
 
 #endif
-
-/* The indices that a group touches along one dimension in one iteration of its scope. */
-typedef struct progsg__touch {
-    double count, span;
-    int64_t step;   /* divides the distances between them */
-    int64_t moving; /* divides what rolled loops add to them; 0: they are constants */
-    int32_t is_scattered;
-} progsg__touch;
 
 /* Whether it is no power of two. */
 PROGSG__FN int progsg__is_odd_factor(double factor) {
@@ -23414,13 +23422,17 @@ static double progsg__ports_power_under(double factor) {
 }
 
 /* With all_copies, concurrent copies of the scope count as well. */
-static inline progsg__touch progsg__ports_reach(const progsg__planner *planner,
+static inline progsg__touch progsg__ports_touch(const progsg__planner *planner,
                                                 const progsg__group *group, int32_t dim,
                                                 int all_copies) {
     const progsg__access *access = group->first;
     const progsg__subscript *subscript = &access->subscripts[dim];
-    progsg__touch reach = {group->distinct[dim], (double)(group->high[dim] - group->low[dim]),
-                           group->step[dim], subscript->unknown != 0, 0};
+    progsg__touch reach = {group->distinct[dim],
+                           (double)(group->high[dim] - group->low[dim]),
+                           group->step[dim],
+                           subscript->unknown != 0,
+                           0,
+                           0};
     int32_t scope = planner->parts[access->region].scope;
     PROGSG__EACH_DRIVE (drive, group, dim) {
         int64_t stride = drive->pace;
@@ -23430,6 +23442,8 @@ static inline progsg__touch progsg__ports_reach(const progsg__planner *planner,
             reach.is_scattered |= drive->is_irregular;
             reach.span += (double)stride * (loop->unroll - 1);
             reach.step = progsg__common_divisor(reach.step, stride);
+        } else {
+            reach.is_wider |= loop->is_concurrent;
         }
         if (loop->tiles * loop->iterations > 1)
             reach.moving = progsg__common_divisor(reach.moving,
@@ -23440,6 +23454,29 @@ static inline progsg__touch progsg__ports_reach(const progsg__planner *planner,
         reach.count = progsg__min(reach.count, steps + 1);
     }
     return reach;
+}
+
+/* Once the loops have their forms and scopes. */
+PROGSG__FN void progsg__ports_find_touches(progsg__planner *planner) {
+    const progsg__rules *rules = planner->rules;
+    for (int32_t g = 0; g < rules->group_count; g++) {
+        const progsg__group *group = &rules->groups[g];
+        for (int32_t d = 0; d < rules->facts->arrays[group->first->array].dims; d++)
+            planner->touches[PROGSG__MAX_DIMS * g + d] = progsg__ports_touch(planner, group, d, 0);
+    }
+}
+
+/* One for each dimension. */
+static const progsg__touch *progsg__ports_touches(const progsg__planner *planner,
+                                                  const progsg__group *group) {
+    return planner->touches + PROGSG__MAX_DIMS * (group - planner->rules->groups);
+}
+
+/* What group g touches in all concurrent copies of its scope. */
+static inline progsg__touch progsg__ports_reach(const progsg__planner *planner, int32_t g,
+                                                int32_t dim) {
+    const progsg__touch *own = &planner->touches[PROGSG__MAX_DIMS * g + dim];
+    return own->is_wider ? progsg__ports_touch(planner, &planner->rules->groups[g], dim, 1) : *own;
 }
 
 /* The banks that the scheduler can tell apart among those indices. */
@@ -23472,7 +23509,7 @@ PROGSG__FN void progsg__ports_partition(progsg__planner *planner, int32_t index,
         for (int32_t g = rules->first_group[index]; g < rules->first_group[index + 1]; g++) {
             int32_t scope = planner->parts[rules->groups[g].first->region].scope;
             if (pipelines_only && planner->parts[scope].style != PROGSG__STYLE_PIPELINED) continue;
-            progsg__touch reach = progsg__ports_reach(planner, &rules->groups[g], d, 1);
+            progsg__touch reach = progsg__ports_reach(planner, g, d);
             if (reach.is_scattered || reach.count <= 1) continue;
             int is_dense = reach.span < 2 * reach.count * (double)reach.step;
             double own = is_dense && reach.step == 1 && reach.moving > 1
@@ -23506,20 +23543,20 @@ static double progsg__ports_resolve(const progsg__planner *planner, const progsg
     int32_t index = group->first->array, last = rules->facts->arrays[index].dims - 1;
     if (group->first->is_store || group->is_updated) {
         double extent = (double)rules->facts->arrays[index].extent[last];
-        int is_split =
-            planner->memories[index].factor[last] >= extent && fmod(extent, accesses) == 0;
+        int is_split = planner->memories[index].factor[last] >= extent &&
+                       progsg__is_multiple(extent, accesses);
         if (last == 0 || is_split) return 1;
         return planner->memories[index].has_window
                    ? load
                    : progsg__blend(1, load, rules->traits.dispute_share);
     }
+    const progsg__touch *touches = progsg__ports_touches(planner, group);
     int is_odd = 0;
     for (int32_t d = 0; d < last && accesses > 3; d++) {
-        progsg__touch rows = progsg__ports_reach(planner, group, d, 0);
-        double window = rows.count - (double)rows.moving + 1;
-        is_odd |= rows.moving && window > 1 && progsg__is_odd_factor(window);
+        double window = touches[d].count - (double)touches[d].moving + 1;
+        is_odd |= touches[d].moving && window > 1 && progsg__is_odd_factor(window);
     }
-    if (is_odd && progsg__ports_reach(planner, group, last, 0).count > 3)
+    if (is_odd && touches[last].count > 3)
         return progsg__blend(5, 1.3 * accesses,
                              planner->memories[index].is_lopsided ? 1
                                                                   : rules->traits.stencil_share) *
@@ -23537,21 +23574,21 @@ static double progsg__ports_load(progsg__planner *planner, const progsg__group *
     double box = 1, banks = 1, choices = 1;
     int divides = 0, compares = 0; /* to find the bank, where no bits of the index name it */
     for (int32_t d = 0; d < array->dims; d++) {
-        progsg__touch reach = progsg__ports_reach(planner, group, d, 0);
+        const progsg__touch *reach = progsg__ports_touches(planner, group) + d;
         double factor = progsg__max(1, memory->factor[d]), extent = (double)array->extent[d];
         if (memory->is_paired && d == array->dims - 1 && factor > 2)
             factor = progsg__max(progsg__ports_power_under(factor), memory->lanes);
-        box *= reach.count;
+        box *= reach->count;
         if (factor <= 1) continue;
-        banks *= progsg__ports_banks(&reach, memory->partition[d], factor, extent,
+        banks *= progsg__ports_banks(reach, memory->partition[d], factor, extent,
                                      access->is_store || group->is_updated ? traits->store_share
                                      : group->distinct[d] > 1              ? traits->window_share
                                                               : traits->rotation_share);
-        if (!reach.moving) continue;
+        if (!reach->moving) continue;
         int is_cyclic = memory->partition[d] == PROGSG__CYCLIC;
         double open =
             factor /
-            (is_cyclic ? (double)progsg__common_divisor((int64_t)factor, reach.moving) : 1);
+            (is_cyclic ? (double)progsg__common_divisor((int64_t)factor, reach->moving) : 1);
         choices *= open;
         if (open <= 1 || factor >= extent) continue;
         divides |= is_cyclic && progsg__is_odd_factor(open);
@@ -23720,7 +23757,7 @@ PROGSG__FN int progsg__box_is_ragged(const progsg__box *box, const progsg__array
     int32_t last = array->dims - 1;
     double side = progsg__box_side(box, array, last);
     return side < (double)array->extent[last] &&
-           (fmod(box->low[last], lanes) != 0 || fmod(side, lanes) != 0);
+           !(progsg__is_multiple(box->low[last], lanes) && progsg__is_multiple(side, lanes));
 }
 
 PROGSG__FN double progsg__box_elements(const progsg__box *box, const progsg__array *array) {
@@ -23745,13 +23782,17 @@ static double progsg__bursts_bits(const progsg__planner *planner, const progsg__
     return elements * array->bits;
 }
 
+static int progsg__bursts_are_small(const progsg__array *array, double buffers) {
+    return buffers * array->elements * array->bits <= 1.5 * PROGSG__LARGE_BUFFER_BITS;
+}
+
 /* Whether a group's buffer would grow too much if its transfer left the region. */
 static int progsg__bursts_outgrow(const progsg__planner *planner, const progsg__group *group,
                                   int32_t r) {
     const progsg__facts *facts = planner->rules->facts;
     const progsg__array *array = &facts->arrays[group->first->array];
     double buffers = 1 + planner->parts[r].wants_copies;
-    if (buffers * array->elements * array->bits <= 1.5 * PROGSG__LARGE_BUFFER_BITS) return 0;
+    if (progsg__bursts_are_small(array, buffers)) return 0;
     double outer = progsg__bursts_bits(planner, group, facts->regions[r].parent);
     if (outer > PROGSG__BUFFER_BITS) return 1;
     double inner = progsg__bursts_bits(planner, group, r);
@@ -23794,6 +23835,8 @@ static int32_t progsg__bursts_cut(const progsg__planner *planner, const progsg__
     const progsg__access *access = group->first;
     int32_t cached = planner->design->arrays[access->array].cached_in - 1;
     int32_t r = planner->parts[access->region].scope;
+    const progsg__array *array = &facts->arrays[access->array];
+    if (cached <= 0 && progsg__bursts_are_small(array, 2)) r = planner->parts[r].cut;
     while (r > 0 && r != cached && !progsg__bursts_stay(planner, group, r) &&
            !progsg__bursts_outgrow(planner, group, r))
         r = facts->regions[r].parent;
@@ -23844,10 +23887,10 @@ static double progsg__bursts_lanes(const progsg__planner *planner, int32_t index
                                                          progsg__has_own_buffers(rules, index));
     for (int32_t g = rules->first_group[index];
          is_reshaped && lanes > 1 && g < rules->first_group[index + 1]; g++) {
-        progsg__touch reach = progsg__ports_reach(planner, &rules->groups[g], last, 1);
+        progsg__touch reach = progsg__ports_reach(planner, g, last);
         if ((double)reach.moving == reach.count && reach.step == 1 &&
             progsg__is_odd_factor(reach.count) &&
-            fmod((double)array->extent[last], reach.count) == 0)
+            progsg__is_multiple((double)array->extent[last], reach.count))
             lanes = progsg__common_divisor(lanes, (int64_t)reach.count);
     }
     return (double)lanes;
@@ -24744,8 +24787,7 @@ static void progsg__storage_argument(progsg__planner *planner, int32_t index) {
     progsg__buffer buffer = {{0}, 0, 0, 0}, own = buffer;
     for (int32_t g = rules->first_group[index]; g < rules->first_group[index + 1]; g++) {
         const progsg__group *group = &rules->groups[g];
-        int32_t tile = planner->parts[group->first->region].scope;
-        while (tile > 0 && !planner->parts[tile].is_cut) tile = rules->facts->regions[tile].parent;
+        int32_t tile = planner->parts[planner->parts[group->first->region].scope].cut;
         if (buffer.copies > 0 && (!array->is_written || tile != buffer.tile)) {
             progsg__storage_buffer(planner, index, &buffer, lanes);
             memset(&buffer, 0, sizeof buffer);
@@ -25407,7 +25449,7 @@ static void progsg__merlin_banks(progsg__planner *planner, int32_t index) {
     int32_t last = array->dims - 1;
     double factor = memory->factor[last], extent = (double)array->extent[last];
     memory->is_reshaped = factor > 1 && factor < extent && !(memory->disputed >> last & 1) &&
-                          fmod(extent, factor) == 0;
+                          progsg__is_multiple(extent, factor);
     memory->is_paired = memory->has_window && !memory->is_reshaped && factor < extent &&
                         planner->rules->traits.does_pair_ports > 0;
 }
@@ -25453,6 +25495,7 @@ PROGSG__FN void progsg__merlin_build(progsg__planner *planner) {
     progsg__pipeline_open_loops(planner, 1);
     progsg__flatten_nests(planner);
     progsg__circuit_link(planner);
+    progsg__ports_find_touches(planner);
     progsg__bursts_find_runs(planner);
     for (int32_t i = 0; i < facts->array_count; i++) progsg__merlin_array(planner, i);
 }
@@ -26008,6 +26051,7 @@ PROGSG__FN void progsg__vitis_build(progsg__planner *planner) {
     progsg__pipeline_open_loops(planner, 0);
     progsg__flatten_nests(planner);
     progsg__circuit_link(planner);
+    progsg__ports_find_touches(planner);
     for (int32_t i = 0; i < facts->array_count; i++) progsg__vitis_array(planner, i);
     for (int32_t g = 0; g < rules->group_count; g++) progsg__vitis_bus(planner, g);
 
@@ -26032,6 +26076,7 @@ PROGSG__FN progsg__planner *progsg__planner_create(progsg__job *job, const progs
     planner->ready = PROGSG__KEEP(job, double, 2 * planner->steps.before[facts->op_count]);
     planner->races = PROGSG__KEEP(job, progsg__race, 2 * facts->region_count);
     planner->uses = PROGSG__KEEP(job, progsg__use, rules->group_count);
+    planner->touches = PROGSG__KEEP(job, progsg__touch, PROGSG__MAX_DIMS * rules->group_count);
     planner->floor = progsg__floor_create(job, rules);
     planner->review = progsg__review_create(job, rules);
     return planner;
@@ -26094,11 +26139,11 @@ PROGSG__FN const progsg__plan *progsg__planner_run(progsg__planner *planner,
 
 /* log2(1 + x) / 8, to within a thousandth, from the bits of a float. */
 static float progsg__scaled(double x) {
-    float value = 1 + (float)(x < 1e30 ? x : 1e30), fraction;
-    uint32_t bits;
+    float value = 1 + (float)progsg__min(x, 1e30);
+    int32_t bits;
     memcpy(&bits, &value, sizeof bits);
-    fraction = (float)(bits & 0x7FFFFF) * (1.0f / 0x800000);
-    return ((float)((int32_t)(bits >> 23) - 127) + fraction * (1.3466f - 0.3466f * fraction)) / 8;
+    int64_t fraction = bits & 0x7FFFFF, bulge = fraction * (0x800000 - fraction) * 22715 >> 39;
+    return (float)(bulge + bits - 0x3F800000) * (1.0f / (8 << 23));
 }
 
 /* clang-format off */
@@ -26605,7 +26650,7 @@ PROGSG__FN progsg__links progsg__links_sort(progsg__job *job, progsg__links list
  *
  * They work on arrays of vectors: x[channel * lanes + lane]. Lanes never mix, so an item's result
  * does not depend on its neighbours, and every sum, maximum and scale is an ordinary vertical
- * operation. Weights are broadcast, so one row-major layout serves every CPU. Integer sums are
+ * operation. Weights are broadcast, so their layout does not depend on the lanes. Integer sums are
  * the same at every level; floats differ in their last bits. */
 #ifndef PROGSG__NESTS_H
 #define PROGSG__NESTS_H
@@ -26627,7 +26672,8 @@ PROGSG__FN progsg__links progsg__links_sort(progsg__job *job, progsg__links list
  *                                 rounds four vectors into places i to i + 3 of count
  *     tile(sums, quads, weights, columns, totals)
  *                                 the exact products of 8 rows of int8 weights with the quads;
- *                                 totals has -128 times the sum of each row
+ *                                 totals has -128 times the sum of each row. AVX2 has a faster
+ *                                 one too, for the weights that strips.h describes.
  *
  * Only these mix lanes. A *quarter* is four lanes.
  *
@@ -26892,6 +26938,56 @@ PROGSG__INLINE void progsg__tile_neon(float32x4_t *sums, const void *quads, cons
 #endif
 
 #endif
+/* int8 weights in; out, the same as *strips*, which AVX2 multiplies half as fast again.
+ *
+ * AVX2 sums products in 16 bits, and widening takes as long as multiplying. A row is *mild* if no
+ * input can overflow such a sum within 16 columns, so that it is widened once in four steps. The
+ * converter makes every row mild. Other matrices take a slower way to the same integers.
+ *
+ * A strip has 16 columns of four rows, as five groups of a word for each row. The first is where
+ * its two int16 sums start, and each of the others has four weights. Strips lie row-major. */
+#ifndef PROGSG__STRIPS_H
+#define PROGSG__STRIPS_H
+
+
+enum { PROGSG__STRIP_WORDS = 20 };
+
+#define PROGSG__STRIP_COUNT(rows, columns) ((rows) / 4 * ((columns) / 16))
+
+/* Inputs from 1 to 255 must not saturate a pair's products, and inputs within 127 of 128 must not
+ * overflow a sum. One sum has the first pair of each four columns, and the other has the second. */
+PROGSG__FN int progsg__is_mild(const int8_t *weights, size_t count) {
+    int is_mild = count % 16 == 0;
+    for (const int8_t *end = weights + count; is_mild && weights < end; weights += 16) {
+        int sizes[2] = {0, 0};
+        for (int k = 0; k < 16; k += 2) {
+            is_mild &= abs(weights[k] + weights[k + 1]) <= INT16_MAX / 255;
+            sizes[k / 2 % 2] += abs(weights[k]) + abs(weights[k + 1]);
+        }
+        is_mild &= PROGSG__MAX(sizes[0], sizes[1]) <= INT16_MAX / 127;
+    }
+    return is_mild;
+}
+
+/* The starts take the inputs' 128 off again, modulo 2^16. rows is a multiple of four. */
+PROGSG__FN void progsg__strips_fill(int32_t *words, const int8_t *weights, size_t rows,
+                                    size_t columns) {
+    for (size_t row = 0; row < rows; row++) {
+        int32_t *word = words + PROGSG__STRIP_WORDS * PROGSG__STRIP_COUNT(row, columns) + row % 4;
+        for (size_t k = 0; k < columns; k += 16, word += PROGSG__STRIP_WORDS) {
+            int sums[2] = {0, 0};
+            for (int step = 1; step <= 4; step++, weights += 4) {
+                memcpy(word + 4 * step, weights, 4);
+                sums[0] += weights[0] + weights[1];
+                sums[1] += weights[2] + weights[3];
+            }
+            uint16_t starts[2] = {(uint16_t)(-128 * sums[0]), (uint16_t)(-128 * sums[1])};
+            memcpy(word, starts, 4);
+        }
+    }
+}
+
+#endif
 
 /* ---- AVX2 with FMA: eight lanes ---- */
 
@@ -26938,17 +27034,18 @@ PROGSG__AVX2 PROGSG__INLINE __m256 progsg__power_avx2(__m256 n) {
 /* Packing leaves aaaa bbbb cccc dddd in each 16 bytes; this order makes it abcd four times. */
 #define PROGSG__INTERLEAVE _mm_setr_epi8(0, 4, 8, 12, 1, 5, 9, 13, 2, 6, 10, 14, 3, 7, 11, 15)
 
-/* Each quad is followed by its magnitudes. */
+/* On x86, quads are stored with 128 added, as the multiplies want one unsigned operand. */
 PROGSG__AVX2 PROGSG__INLINE void progsg__narrow_avx2(void *quads, size_t i, size_t count, __m256 a,
                                                      __m256 b, __m256 c, __m256 d) {
     __m256i low = _mm256_packs_epi32(_mm256_cvtps_epi32(a), _mm256_cvtps_epi32(b));
     __m256i high = _mm256_packs_epi32(_mm256_cvtps_epi32(c), _mm256_cvtps_epi32(d));
     __m256i order = _mm256_broadcastsi128_si256(PROGSG__INTERLEAVE);
-    (void)count;
     __m256i quad = _mm256_shuffle_epi8(_mm256_packs_epi16(low, high), order);
-    _mm256_storeu_si256((__m256i *)quads + i / 2, quad);
-    _mm256_storeu_si256((__m256i *)quads + i / 2 + 1, _mm256_abs_epi8(quad));
+    (void)count;
+    _mm256_storeu_si256((__m256i *)quads + i / 4, _mm256_xor_si256(quad, _mm256_set1_epi8(-128)));
 }
+
+#define PROGSG__QUAD_AT(quads, i) _mm256_loadu_si256((const __m256i *)(quads) + (i) / 4)
 
 /* With sums of the intrinsics' own type, GCC copies each one twice in every step. */
 #ifdef __GNUC__
@@ -26959,15 +27056,19 @@ typedef __m256i progsg__sums_avx2;
 #define PROGSG__AS(type, a) (a)
 #endif
 
-/* The multiply wants one unsigned operand, so the quad's signs move to the weights. Two products
- * total at most 32258, so int16 cannot saturate. */
+PROGSG__AVX2 PROGSG__INLINE progsg__sums_avx2 progsg__widen_avx2(progsg__sums_avx2 sum,
+                                                                 __m256i halves) {
+    __m256i whole = _mm256_madd_epi16(halves, _mm256_set1_epi16(1));
+    return PROGSG__AS(progsg__sums_avx2, _mm256_add_epi32(PROGSG__AS(__m256i, sum), whole));
+}
+
+/* For any weights: the quad's signs move to them. Two products total at most 32258, so int16 cannot
+ * saturate. */
 PROGSG__AVX2 PROGSG__INLINE progsg__sums_avx2 progsg__dot_avx2(progsg__sums_avx2 sum, __m256i quad,
                                                                __m256i magnitudes,
                                                                const int8_t *weights) {
     __m256i four = _mm256_sign_epi8(_mm256_set1_epi32(progsg__four_bytes(weights)), quad);
-    __m256i pairs = _mm256_maddubs_epi16(magnitudes, four);
-    __m256i fours = _mm256_madd_epi16(pairs, _mm256_set1_epi16(1));
-    return PROGSG__AS(progsg__sums_avx2, _mm256_add_epi32(PROGSG__AS(__m256i, sum), fours));
+    return progsg__widen_avx2(sum, _mm256_maddubs_epi16(magnitudes, four));
 }
 
 PROGSG__AVX2 PROGSG__INLINE void progsg__tile_avx2(__m256 *sums, const void *quads,
@@ -26977,16 +27078,68 @@ PROGSG__AVX2 PROGSG__INLINE void progsg__tile_avx2(__m256 *sums, const void *qua
     (void)totals;
     PROGSG__EACH_OF_TILE(sum[t] = PROGSG__AS(progsg__sums_avx2, _mm256_setzero_si256()));
     for (size_t k = 0; k < columns; k += 4) {
-        __m256i quad = _mm256_loadu_si256((const __m256i *)quads + k / 2);
-        __m256i magnitudes = _mm256_loadu_si256((const __m256i *)quads + k / 2 + 1);
+        __m256i quad = _mm256_xor_si256(PROGSG__QUAD_AT(quads, k), _mm256_set1_epi8(-128));
+        __m256i magnitudes = _mm256_abs_epi8(quad);
         PROGSG__EACH_OF_TILE(
             sum[t] = progsg__dot_avx2(sum[t], quad, magnitudes, weights + t * columns + k));
     }
     PROGSG__EACH_OF_TILE(sums[t] = _mm256_cvtepi32_ps(PROGSG__AS(__m256i, sum[t])));
 }
+
+/* Keeps a compiler from regrouping sums, for which it would run out of registers. */
+#ifdef __GNUC__
+#define PROGSG__PIN(a) __asm__ volatile("" : "+x"(a))
+#else
+#define PROGSG__PIN(a) (void)0
 #endif
 
-/* ---- AVX-VNNI: AVX2 with another tile. Quads gain 128, which the totals take off again. ---- */
+/* Adds a quad's products with four rows to their int16 sums: a for one item, and b for a second. */
+PROGSG__AVX2 PROGSG__INLINE void progsg__step_avx2(__m256i *a, __m256i *b, const char *quad,
+                                                   size_t apart, const int32_t *words) {
+    __m256i x = PROGSG__QUAD_AT(quad, 0), y = PROGSG__QUAD_AT(quad + apart, 0);
+    PROGSG__EACH_OF_FOUR({
+        __m256i four = _mm256_set1_epi32(words[t]);
+        a[t] = _mm256_add_epi16(a[t], _mm256_maddubs_epi16(x, four));
+        PROGSG__PIN(a[t]);
+        if (b) {
+            b[t] = _mm256_add_epi16(b[t], _mm256_maddubs_epi16(y, four));
+            PROGSG__PIN(b[t]);
+        }
+    });
+}
+
+/* Adds one strip to four sums, and a second item's to the next four. */
+PROGSG__AVX2 PROGSG__INLINE void progsg__strip_avx2(progsg__sums_avx2 *sum, const char *quads,
+                                                    size_t apart, const int32_t *words,
+                                                    int is_pair) {
+    __m256i a[4], b[4];
+    PROGSG__EACH_OF_FOUR(a[t] = b[t] = _mm256_set1_epi32(words[t]));
+    PROGSG__EACH_OF_FOUR(
+        progsg__step_avx2(a, is_pair ? b : NULL, quads + 32 * t, apart, words + 4 + 4 * t));
+    PROGSG__EACH_OF_FOUR(sum[t] = progsg__widen_avx2(sum[t], a[t]));
+    if (is_pair) PROGSG__EACH_OF_FOUR(sum[4 + t] = progsg__widen_avx2(sum[4 + t], b[t]));
+}
+
+/* A tile of four mild rows, for each of one or two items. The first strip stands apart so that it
+ * adds to nothing. */
+PROGSG__AVX2 PROGSG__INLINE void progsg__strips_avx2(__m256 *sums, const void *quads,
+                                                     const int32_t *words, size_t columns,
+                                                     int is_pair) {
+    size_t apart = is_pair ? PROGSG__QUAD_BYTES(columns, 8) : 0;
+    progsg__sums_avx2 sum[PROGSG__TILE];
+    PROGSG__EACH_OF_TILE(sum[t] = PROGSG__AS(progsg__sums_avx2, _mm256_setzero_si256()));
+    progsg__strip_avx2(sum, (const char *)quads, apart, words, is_pair);
+    for (size_t k = 16; k < columns; k += 16) {
+        words += PROGSG__STRIP_WORDS;
+        progsg__strip_avx2(sum, (const char *)quads + 8 * k, apart, words, is_pair);
+    }
+    PROGSG__EACH_OF_FOUR(sums[t] = _mm256_cvtepi32_ps(PROGSG__AS(__m256i, sum[t])));
+    if (is_pair)
+        PROGSG__EACH_OF_FOUR(sums[4 + t] = _mm256_cvtepi32_ps(PROGSG__AS(__m256i, sum[4 + t])));
+}
+#endif
+
+/* ---- AVX-VNNI: AVX2 with another tile. The totals take the quads' 128 off again. ---- */
 
 #ifdef PROGSG__VNNI
 PROGSG__VNNI PROGSG__INLINE void progsg__tile_vnni(__m256 *sums, const void *quads,
@@ -26995,8 +27148,7 @@ PROGSG__VNNI PROGSG__INLINE void progsg__tile_vnni(__m256 *sums, const void *qua
     progsg__sums_avx2 sum[PROGSG__TILE];
     PROGSG__EACH_OF_TILE(sum[t] = (progsg__sums_avx2)_mm256_set1_epi32(totals[t]));
     for (size_t k = 0; k < columns; k += 4) {
-        __m256i quad = _mm256_loadu_si256((const __m256i *)quads + k / 2);
-        quad = _mm256_xor_si256(quad, _mm256_set1_epi8(-128));
+        __m256i quad = PROGSG__QUAD_AT(quads, k);
         PROGSG__EACH_OF_TILE(sum[t] = (progsg__sums_avx2)_mm256_dpbusd_avx_epi32(
                                  (__m256i)sum[t], quad,
                                  _mm256_set1_epi32(progsg__four_bytes(weights + t * columns + k))));
@@ -27048,7 +27200,6 @@ PROGSG__AVX512 PROGSG__INLINE void progsg__scatter_avx512(float *at, size_t step
     progsg__scatter_avx2(at + 2 * step, step, progsg__half_avx512(a, 1));
 }
 
-/* Here the quads are stored with their 128 added. */
 PROGSG__AVX512 PROGSG__INLINE void progsg__narrow_avx512(void *quads, size_t i, size_t count,
                                                          __m512 a, __m512 b, __m512 c, __m512 d) {
     __m512i low = _mm512_packs_epi32(progsg__whole_avx512(a), progsg__whole_avx512(b));
@@ -27086,7 +27237,6 @@ PROGSG__AVX512 PROGSG__INLINE void progsg__tiles_avx512(__m512 *sums, const void
 }
 
 #define progsg__tile_avx512(...) progsg__tiles_avx512(__VA_ARGS__, 0)
-#define progsg__tile_pair_avx512(...) progsg__tiles_avx512(__VA_ARGS__, 1)
 #endif
 
 /* ---- Detection ---- */
@@ -27154,6 +27304,7 @@ typedef struct progsg__matrix {
     const int8_t *bytes;
     const float *scales;   /* one a row */
     const int32_t *totals; /* as a tile wants them */
+    const int32_t *strips; /* NULL unless the build has AVX2 and every row is mild */
 } progsg__matrix;
 
 /* What a product does with its result. */
@@ -27231,51 +27382,55 @@ typedef enum progsg__ending { PROGSG__SET, PROGSG__RECTIFY, PROGSG__ACCUMULATE }
             PROGSG__PUT(out, i, PROGSG__V(mul)(PROGSG__V(sub)(PROGSG__AT(x, i), mean), gain));  \
     }
 
-/* Normalising only moves the zero and changes the scale, so it needs no pass that stores. */
+/* Normalising only moves the zero and changes the scale, so two passes do it all: one finds the
+ * mean and the range, and one rounds and finds the deviation. */
 #define PROGSG__DEFINE_QUANTISE                                                                    \
-    PROGSG__TARGET PROGSG__INLINE PROGSG__VEC PROGSG__V(quantise_around)(                          \
-        void *quads, const float *x, size_t count, PROGSG__VEC zero) {                             \
-        PROGSG__VEC low = zero, high = zero;                                                       \
+    PROGSG__TARGET PROGSG__INLINE PROGSG__VEC PROGSG__V(quantise_as)(                              \
+        void *quads, const float *x, size_t count, int normalised) {                               \
+        PROGSG__VEC zero = PROGSG__V(splat)(0.0f), squares = zero, low = PROGSG__AT(x, 0),         \
+                    high = low;                                                                    \
+        PROGSG__VEC share = PROGSG__V(splat)(1 / (float)count), a[4];                              \
         for (size_t i = 0; i < count; i += 4) {                                                    \
-            PROGSG__VEC a = PROGSG__AT(x, i), b = PROGSG__AT(x, i + 1);                            \
-            PROGSG__VEC c = PROGSG__AT(x, i + 2), d = PROGSG__AT(x, i + 3);                        \
-            low = PROGSG__V(min)(low, PROGSG__JOIN(min, a, b, c, d));                              \
-            high = PROGSG__V(max)(high, PROGSG__JOIN(max, a, b, c, d));                            \
+            PROGSG__EACH_OF_FOUR(a[t] = PROGSG__AT(x, i + t));                                     \
+            low = PROGSG__V(min)(low, PROGSG__JOIN(min, a[0], a[1], a[2], a[3]));                  \
+            high = PROGSG__V(max)(high, PROGSG__JOIN(max, a[0], a[1], a[2], a[3]));                \
+            if (normalised)                                                                        \
+                zero = PROGSG__V(add)(zero, PROGSG__JOIN(add, a[0], a[1], a[2], a[3]));            \
         }                                                                                          \
+        zero = PROGSG__V(mul)(zero, share);                                                        \
         PROGSG__VEC reach = PROGSG__V(max)(PROGSG__V(sub)(high, zero), PROGSG__V(sub)(zero, low)); \
         reach = PROGSG__V(max)(reach, PROGSG__V(splat)(1e-10f));                                   \
         PROGSG__VEC gain = PROGSG__V(div)(PROGSG__V(splat)(127.0f), reach);                        \
         for (size_t i = 0; i < count; i += 4) {                                                    \
-            PROGSG__VEC a = PROGSG__V(mul)(PROGSG__V(sub)(PROGSG__AT(x, i), zero), gain);          \
-            PROGSG__VEC b = PROGSG__V(mul)(PROGSG__V(sub)(PROGSG__AT(x, i + 1), zero), gain);      \
-            PROGSG__VEC c = PROGSG__V(mul)(PROGSG__V(sub)(PROGSG__AT(x, i + 2), zero), gain);      \
-            PROGSG__VEC d = PROGSG__V(mul)(PROGSG__V(sub)(PROGSG__AT(x, i + 3), zero), gain);      \
-            PROGSG__V(narrow)(quads, i, count, a, b, c, d);                                        \
+            PROGSG__EACH_OF_FOUR(a[t] = PROGSG__AT(x, i + t));                                     \
+            if (normalised) {                                                                      \
+                PROGSG__EACH_OF_FOUR(a[t] = PROGSG__V(sub)(a[t], zero));                           \
+                PROGSG__VEC more = PROGSG__V(madd)(a[1], a[1], PROGSG__V(mul)(a[0], a[0]));        \
+                more = PROGSG__V(madd)(a[3], a[3], PROGSG__V(madd)(a[2], a[2], more));             \
+                squares = PROGSG__V(add)(squares, more);                                           \
+            }                                                                                      \
+            PROGSG__EACH_OF_FOUR(a[t] = PROGSG__V(mul)(a[t], gain));                               \
+            PROGSG__V(narrow)(quads, i, count, a[0], a[1], a[2], a[3]);                            \
         }                                                                                          \
-        return reach;                                                                              \
+        squares = PROGSG__V(madd)(squares, share, PROGSG__V(splat)(PROGSG__NORM_EPSILON));         \
+        return normalised ? PROGSG__V(div)(reach, PROGSG__V(sqrt)(squares)) : reach;               \
     }                                                                                              \
     PROGSG__TARGET static void PROGSG__V(quantise)(void *quads, float *scale, const float *x,      \
                                                    size_t count, int normalised) {                 \
-        PROGSG__VEC reach;                                                                         \
-        if (normalised) {                                                                          \
-            PROGSG__VEC mean = PROGSG__V(mean)(x, count);                                          \
-            PROGSG__VEC deviation = PROGSG__V(deviation)(x, count, mean);                          \
-            reach = PROGSG__V(div)(PROGSG__V(quantise_around)(quads, x, count, mean), deviation);  \
-        } else {                                                                                   \
-            reach = PROGSG__V(quantise_around)(quads, x, count, PROGSG__V(splat)(0.0f));           \
-        }                                                                                          \
+        PROGSG__VEC reach = normalised ? PROGSG__V(quantise_as)(quads, x, count, 1)                \
+                                       : PROGSG__V(quantise_as)(quads, x, count, 0);               \
         PROGSG__PUT(scale, 0, PROGSG__V(mul)(reach, PROGSG__V(splat)(1.0f / 127)));                \
     }
 
-#define PROGSG__DEFINE_FINISH                                                              \
-    PROGSG__TARGET PROGSG__INLINE void PROGSG__V(finish)(float *out, PROGSG__VEC *sum,     \
-                                                         progsg__ending ending) {          \
-        if (ending == PROGSG__RECTIFY)                                                     \
-            PROGSG__EACH_OF_TILE(sum[t] = PROGSG__V(max)(sum[t], PROGSG__V(splat)(0.0f))); \
-        else if (ending == PROGSG__ACCUMULATE)                                             \
-            PROGSG__EACH_OF_TILE(sum[t] = PROGSG__V(add)(sum[t], PROGSG__AT(out, t)));     \
-        PROGSG__EACH_OF_TILE(PROGSG__PUT(out, t, sum[t]));                                 \
-    }
+/* `each` repeats a statement for the four or eight vectors of sum. */
+#define PROGSG__FINISH(each, out, sum, ending)                                 \
+    do {                                                                       \
+        if ((ending) == PROGSG__RECTIFY)                                       \
+            each((sum)[t] = PROGSG__V(max)((sum)[t], PROGSG__V(splat)(0.0f))); \
+        else if ((ending) == PROGSG__ACCUMULATE)                               \
+            each((sum)[t] = PROGSG__V(add)((sum)[t], PROGSG__AT(out, t)));     \
+        each(PROGSG__PUT(out, t, (sum)[t]));                                   \
+    } while (0)
 
 /* Adds to sum[t] the count vectors x, each times weights[t * down + its index * across]. */
 #define PROGSG__DEFINE_ACCUMULATE                                                            \
@@ -27297,7 +27452,7 @@ typedef enum progsg__ending { PROGSG__SET, PROGSG__RECTIFY, PROGSG__ACCUMULATE }
             PROGSG__VEC sum[PROGSG__TILE];                                                       \
             PROGSG__EACH_OF_TILE(sum[t] = PROGSG__V(splat)(m.bias[row + t]));                    \
             PROGSG__V(accumulate)(sum, m.weights + row * m.columns, m.columns, 1, x, m.columns); \
-            PROGSG__V(finish)(out + row * PROGSG__LANES, sum, ending);                           \
+            PROGSG__FINISH(PROGSG__EACH_OF_TILE, out + row * PROGSG__LANES, sum, ending);        \
         }                                                                                        \
     }
 
@@ -27320,27 +27475,30 @@ typedef enum progsg__ending { PROGSG__SET, PROGSG__RECTIFY, PROGSG__ACCUMULATE }
                 size_t k = live[i];                                                                \
                 PROGSG__V(accumulate)(sum, weights + k, m.columns, 1, x + k * PROGSG__LANES, 1);   \
             }                                                                                      \
-            PROGSG__V(finish)(out + row * PROGSG__LANES, sum, ending);                             \
+            PROGSG__FINISH(PROGSG__EACH_OF_TILE, out + row * PROGSG__LANES, sum, ending);          \
         }                                                                                          \
     }
 
-/* tile computes the sums of `items` items, which is one or two. */
-#define PROGSG__DEFINE_PRODUCT8(name, tile, items)                                                \
-    PROGSG__TARGET static void name(float *out, size_t stride, const progsg__matrix *matrix,      \
-                                    const void *quads, const float *scales,                       \
-                                    progsg__ending ending) {                                      \
-        const progsg__matrix m = *matrix;                                                         \
-        const PROGSG__VEC first = PROGSG__AT(scales, 0), last = PROGSG__AT(scales, (items)-1);    \
-        for (size_t row = 0; row < m.rows; row += PROGSG__TILE) {                                 \
-            PROGSG__VEC sum[(items)*PROGSG__TILE];                                                \
-            tile(sum, quads, m.bytes + row * m.columns, m.columns, m.totals + row);               \
-            PROGSG__EACH_OF_TILE(sum[t] = PROGSG__RESCALE(sum[t], first));                        \
-            PROGSG__VEC *more = sum + ((items)-1) * PROGSG__TILE;                                 \
-            if ((items) > 1) PROGSG__EACH_OF_TILE(more[t] = PROGSG__RESCALE(more[t], last));      \
-            PROGSG__V(finish)(out + row * PROGSG__LANES, sum, ending);                            \
-            if ((items) > 1) PROGSG__V(finish)(out + stride + row * PROGSG__LANES, more, ending); \
-        }                                                                                         \
+/* The statement `tile` fills sum with `height` rows of m, from `row` on, for each of one or two
+ * items. */
+#define PROGSG__DEFINE_PRODUCT8_BY(name, items, height, each, tile)                                \
+    PROGSG__TARGET static void name(float *out, size_t stride, const progsg__matrix *matrix,       \
+                                    const void *quads, const float *scales,                        \
+                                    progsg__ending ending) {                                       \
+        const progsg__matrix m = *matrix;                                                          \
+        for (size_t row = 0; row < m.rows; row += (height), out += (height)*PROGSG__LANES) {       \
+            PROGSG__VEC sum[(items) * (height)], *more = sum + ((items)-1) * (height);             \
+            tile;                                                                                  \
+            const PROGSG__VEC first = PROGSG__AT(scales, 0), last = PROGSG__AT(scales, (items)-1); \
+            each(sum[t] = PROGSG__RESCALE(sum[t], first));                                         \
+            if ((items) > 1) each(more[t] = PROGSG__RESCALE(more[t], last));                       \
+            PROGSG__FINISH(each, out, sum, ending);                                                \
+            if ((items) > 1) PROGSG__FINISH(each, out + stride, more, ending);                     \
+        }                                                                                          \
     }
+#define PROGSG__TILE_OPERANDS sum, quads, m.bytes + row *m.columns, m.columns, m.totals + row
+#define PROGSG__DEFINE_PRODUCT8(name, items, tile) \
+    PROGSG__DEFINE_PRODUCT8_BY(name, items, PROGSG__TILE, PROGSG__EACH_OF_TILE, tile)
 #define PROGSG__RESCALE(a, step)                                   \
     PROGSG__V(madd)                                                \
     (PROGSG__V(mul)(a, PROGSG__V(splat)(m.scales[row + t])), step, \
@@ -27406,37 +27564,38 @@ typedef struct progsg__messages {
 
 /* One head of one row, whose links these are. `head` points at the head's part of the first row's
  * query, and a query, key or value is `span` floats long. */
-#define PROGSG__DEFINE_ATTEND_ROW                                                                  \
-    PROGSG__TARGET PROGSG__INLINE void PROGSG__V(attend_row)(                                      \
-        float *head, size_t span, size_t size, const progsg__link *links, size_t count,            \
-        float *scores) {                                                                           \
-        size_t stride = PROGSG__PROJECTED(span / PROGSG__LANES, PROGSG__LANES);                    \
-        float *query = head + stride * (size_t)links->row;                                         \
-        PROGSG__VEC tile[PROGSG__TILE], temper = PROGSG__V(splat)(1 / sqrtf((float)size));         \
-        for (size_t i = 0; i < size; i += PROGSG__TILE) {                                          \
-            PROGSG__EACH_OF_TILE(tile[t] = PROGSG__AT(query, i + t));                              \
-            for (size_t s = 0; s < count; s++) {                                                   \
-                const float *key = head + stride * (size_t)links[s].source + span;                 \
-                PROGSG__VEC dots[4];                                                               \
-                PROGSG__EACH_OF_FOUR(                                                              \
-                    dots[t] =                                                                      \
-                        PROGSG__V(madd)(tile[t], PROGSG__AT(key, i + t),                           \
-                                        PROGSG__V(mul)(tile[t + 4], PROGSG__AT(key, i + t + 4)))); \
-                PROGSG__VEC dot = PROGSG__JOIN(add, dots[0], dots[1], dots[2], dots[3]);           \
-                PROGSG__PUT(scores, s, PROGSG__V(madd)(dot, temper, PROGSG__AT(scores, s)));       \
-            }                                                                                      \
-        }                                                                                          \
-        PROGSG__VEC share = PROGSG__V(weigh)(scores, count);                                       \
-        for (size_t i = 0; i < size; i += PROGSG__TILE) {                                          \
-            PROGSG__EACH_OF_TILE(tile[t] = PROGSG__V(splat)(0.0f));                                \
-            for (size_t s = 0; s < count; s++) {                                                   \
-                const float *value = head + stride * (size_t)links[s].source + 2 * span;           \
-                PROGSG__VEC weight = PROGSG__AT(scores, s);                                        \
-                PROGSG__EACH_OF_TILE(                                                              \
-                    tile[t] = PROGSG__V(madd)(weight, PROGSG__AT(value, i + t), tile[t]));         \
-            }                                                                                      \
-            PROGSG__EACH_OF_TILE(PROGSG__PUT(query, i + t, PROGSG__V(mul)(tile[t], share)));       \
-        }                                                                                          \
+#define PROGSG__DEFINE_ATTEND_ROW                                                                 \
+    PROGSG__TARGET PROGSG__INLINE void PROGSG__V(attend_row)(                                     \
+        float *head, size_t span, size_t size, const progsg__link *links, size_t count,           \
+        float *scores) {                                                                          \
+        size_t stride = PROGSG__PROJECTED(span / PROGSG__LANES, PROGSG__LANES);                   \
+        float *query = head + stride * (size_t)links->row;                                        \
+        PROGSG__VEC tile[PROGSG__TILE], temper = PROGSG__V(splat)(1 / sqrtf((float)size));        \
+        for (size_t i = 0; i < size; i += PROGSG__TILE) {                                         \
+            PROGSG__EACH_OF_TILE(tile[t] = PROGSG__AT(query, i + t));                             \
+            for (size_t s = 0; s < count; s++) {                                                  \
+                const float *key =                                                                \
+                    head + stride * (size_t)links[s].source + span + i * PROGSG__LANES;           \
+                PROGSG__VEC dots[4];                                                              \
+                PROGSG__EACH_OF_FOUR(dots[t] = PROGSG__V(madd)(                                   \
+                                         tile[t], PROGSG__AT(key, t),                             \
+                                         PROGSG__V(mul)(tile[t + 4], PROGSG__AT(key, t + 4))));   \
+                PROGSG__VEC dot = PROGSG__JOIN(add, dots[0], dots[1], dots[2], dots[3]);          \
+                PROGSG__PUT(scores, s, PROGSG__V(madd)(dot, temper, PROGSG__AT(scores, s)));      \
+            }                                                                                     \
+        }                                                                                         \
+        PROGSG__VEC share = PROGSG__V(weigh)(scores, count);                                      \
+        for (size_t i = 0; i < size; i += PROGSG__TILE) {                                         \
+            PROGSG__EACH_OF_TILE(tile[t] = PROGSG__V(splat)(0.0f));                               \
+            for (size_t s = 0; s < count; s++) {                                                  \
+                const float *value =                                                              \
+                    head + stride * (size_t)links[s].source + 2 * span + i * PROGSG__LANES;       \
+                PROGSG__VEC weight = PROGSG__AT(scores, s);                                       \
+                PROGSG__EACH_OF_TILE(tile[t] =                                                    \
+                                         PROGSG__V(madd)(weight, PROGSG__AT(value, t), tile[t])); \
+            }                                                                                     \
+            PROGSG__EACH_OF_TILE(PROGSG__PUT(query, i + t, PROGSG__V(mul)(tile[t], share)));      \
+        }                                                                                         \
     }
 
 /* One head at a time, so that its keys and values stay in the nearest cache. */
@@ -27551,8 +27710,8 @@ typedef struct progsg__kernels {
     /* The same where many channels are zero in every lane. live has room for one a column. */
     void (*sparse_product)(float *out, const progsg__matrix *matrix, const float *x,
                            progsg__ending ending, uint32_t *live);
-    progsg__product8_fn product8;
-    progsg__product8_fn product8_pair; /* NULL where the registers do not hold two tiles */
+    /* For any matrix, then for one with strips. A pair's is NULL where it would be no faster. */
+    progsg__product8_fn product8[2], product8_pair[2];
     /* x / sqrt(1 + (x / bound)^2), in place. */
     void (*soften)(float *x, size_t count, float bound);
     /* exp(x), in place, with x held within [-60, 60]. */
@@ -27574,19 +27733,27 @@ typedef struct progsg__kernels {
 } progsg__kernels;
 
 /* clang-format off */
-#define PROGSG__DEFINE_TABLE(table, name, product8, product8_pair) \
+#define PROGSG__DEFINE_TABLE_OF(table, name, any, any_pair, mild, mild_pair) \
     static const progsg__kernels table = { \
         name, PROGSG__LANES, PROGSG__V(enter), PROGSG__V(leave), PROGSG__V(normalise), \
-        PROGSG__V(quantise), PROGSG__V(product), PROGSG__V(sparse_product), product8, \
-        product8_pair, PROGSG__V(soften), PROGSG__V(exponentiate), PROGSG__V(attend), \
+        PROGSG__V(quantise), PROGSG__V(product), PROGSG__V(sparse_product), {any, mild}, \
+        {any_pair, mild_pair}, PROGSG__V(soften), PROGSG__V(exponentiate), PROGSG__V(attend), \
         PROGSG__V(attend_all), PROGSG__V(score_links), PROGSG__V(send)}
+#define PROGSG__DEFINE_TABLE(table, name, product8, pair) \
+    PROGSG__DEFINE_TABLE_OF(table, name, product8, pair, product8, pair)
 
 #define PROGSG__DEFINE_NESTS \
     PROGSG__DEFINE_EXP PROGSG__DEFINE_SOFTEN PROGSG__DEFINE_MOMENTS PROGSG__DEFINE_NORMALISE \
-    PROGSG__DEFINE_QUANTISE PROGSG__DEFINE_FINISH PROGSG__DEFINE_ACCUMULATE PROGSG__DEFINE_PRODUCT \
-    PROGSG__DEFINE_SPARSE_PRODUCT PROGSG__DEFINE_PRODUCT8(PROGSG__V(product8), PROGSG__V(tile), 1) \
+    PROGSG__DEFINE_QUANTISE PROGSG__DEFINE_ACCUMULATE PROGSG__DEFINE_PRODUCT \
+    PROGSG__DEFINE_SPARSE_PRODUCT \
+    PROGSG__DEFINE_PRODUCT8(PROGSG__V(product8), 1, PROGSG__V(tile)(PROGSG__TILE_OPERANDS)) \
     PROGSG__DEFINE_TRANSPOSE PROGSG__DEFINE_WEIGH PROGSG__DEFINE_ATTEND_ROW PROGSG__DEFINE_ATTEND \
     PROGSG__DEFINE_ATTEND_ALL PROGSG__DEFINE_SCORE_LINKS PROGSG__DEFINE_SEND
+
+#define PROGSG__DEFINE_STRIPS(name, items) \
+    PROGSG__DEFINE_PRODUCT8_BY(name, items, 4, PROGSG__EACH_OF_FOUR, progsg__strips_avx2( \
+        sum, quads, m.strips + PROGSG__STRIP_WORDS * PROGSG__STRIP_COUNT(row, m.columns), \
+        m.columns, (items) > 1))
 /* clang-format on */
 
 #define PROGSG__ISA portable
@@ -27614,11 +27781,14 @@ PROGSG__DEFINE_TABLE(PROGSG__V(kernels), "NEON", PROGSG__V(product8), NULL);
 #define PROGSG__LANES 8
 #define PROGSG__TARGET PROGSG__AVX2
 PROGSG__DEFINE_NESTS
-PROGSG__DEFINE_TABLE(PROGSG__V(kernels), "AVX2", PROGSG__V(product8), NULL);
+PROGSG__DEFINE_STRIPS(progsg__product8_mild, 1)
+PROGSG__DEFINE_STRIPS(progsg__product8_mild_pair, 2)
+PROGSG__DEFINE_TABLE_OF(PROGSG__V(kernels), "AVX2", PROGSG__V(product8), NULL,
+                        progsg__product8_mild, progsg__product8_mild_pair);
 #ifdef PROGSG__VNNI
 #undef PROGSG__TARGET
 #define PROGSG__TARGET PROGSG__VNNI
-PROGSG__DEFINE_PRODUCT8(progsg__product8_vnni, progsg__tile_vnni, 1)
+PROGSG__DEFINE_PRODUCT8(progsg__product8_vnni, 1, progsg__tile_vnni(PROGSG__TILE_OPERANDS))
 PROGSG__DEFINE_TABLE(progsg__kernels_vnni, "AVX-VNNI", progsg__product8_vnni, NULL);
 #endif
 #undef PROGSG__ISA
@@ -27631,7 +27801,7 @@ PROGSG__DEFINE_TABLE(progsg__kernels_vnni, "AVX-VNNI", progsg__product8_vnni, NU
 #define PROGSG__LANES 16
 #define PROGSG__TARGET PROGSG__AVX512
 PROGSG__DEFINE_NESTS
-PROGSG__DEFINE_PRODUCT8(PROGSG__V(product8_pair), PROGSG__V(tile_pair), 2)
+PROGSG__DEFINE_PRODUCT8(PROGSG__V(product8_pair), 2, progsg__tiles_avx512(PROGSG__TILE_OPERANDS, 1))
 PROGSG__DEFINE_TABLE(PROGSG__V(kernels), "AVX-512 VNNI", PROGSG__V(product8),
                      PROGSG__V(product8_pair));
 #undef PROGSG__ISA
@@ -27796,6 +27966,13 @@ static void progsg__weights_bytes(const progsg__blob *blob, const progsg__tensor
     matrix->bytes = bytes;
     matrix->scales = scales;
     matrix->totals = totals;
+#ifdef PROGSG__AVX2
+    if (!progsg__is_mild(bytes, rows * columns)) return;
+    size_t words = PROGSG__STRIP_WORDS * PROGSG__STRIP_COUNT(matrix->rows, columns);
+    int32_t *strips = PROGSG__KEEP(blob->job, int32_t, words);
+    progsg__strips_fill(strips, bytes, matrix->rows, columns);
+    matrix->strips = strips;
+#endif
 }
 
 static progsg__matrix progsg__weights_matrix(const progsg__blob *blob, const progsg__tensor *weight,
@@ -27927,7 +28104,8 @@ PROGSG__FN void progsg__linear(const progsg__workspace *work, float *out, progsg
     if (!matrix->weights) {
         kernels->quantise(work->quads, work->scales, x, matrix->columns,
                           intake == PROGSG__NORMALISED);
-        kernels->product8(out, 0, matrix, work->quads, work->scales, ending);
+        kernels->product8[matrix->strips != NULL](out, 0, matrix, work->quads, work->scales,
+                                                  ending);
         return;
     }
     if (intake == PROGSG__NORMALISED) kernels->normalise(work->normalised, x, matrix->columns);
@@ -27940,13 +28118,13 @@ static void progsg__linear_items(const progsg__workspace *work, progsg__items ou
                                  progsg__items x, progsg__intake intake, size_t count) {
     const progsg__kernels *kernels = work->kernels;
     size_t lanes = kernels->lanes, i = 0;
-    for (; kernels->product8_pair && !matrix->weights && i + 2 <= count; i += 2) {
+    progsg__product8_fn pair = kernels->product8_pair[matrix->strips != NULL];
+    for (; pair && !matrix->weights && i + 2 <= count; i += 2) {
         for (size_t item = 0; item < 2; item++)
             kernels->quantise(work->quads + item * PROGSG__QUAD_BYTES(matrix->columns, lanes),
                               work->scales + item * lanes, x.at + (i + item) * x.stride,
                               matrix->columns, intake == PROGSG__NORMALISED);
-        kernels->product8_pair(out.at + i * out.stride, out.stride, matrix, work->quads,
-                               work->scales, ending);
+        pair(out.at + i * out.stride, out.stride, matrix, work->quads, work->scales, ending);
     }
     for (; i < count; i++)
         progsg__linear(work, out.at + i * out.stride, ending, matrix, x.at + i * x.stride, intake);

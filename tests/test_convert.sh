@@ -31,10 +31,14 @@ check "one without encoders is smaller" [ "$(wc -c <bare.bin)" -lt "$(wc -c <int
 check "a blob replaces a blob" "$convert" "$checkpoint" float.bin
 check "and is the same again" cmp float.bin "$blob"
 
-# 1 and -1/2 become the scale 1/127, then 127 and -64.
-made '"layers.0.up.weight":{"dtype":"F16","shape":[1,2],"data_offsets":[0,4]}' '\000\074\000\270' >two
-"$convert" two two.bin
-check "rows are scaled to 127" [ "$(od -An -tx1 -j128 -N6 two.bin | tr -d ' ')" = 0402013c7fc0 ]
+# row FIRST SECOND: converts a row of two numbers and 14 zeros, and prints its scale and two bytes.
+row() {
+    made '"layers.0.up.weight":{"dtype":"F16","shape":[1,16],"data_offsets":[0,32]}' "$1$2" >two
+    head -c 28 /dev/zero >>two
+    "$convert" two two.bin && od -An -tx1 -j128 -N6 two.bin | tr -d ' '
+}
+check "1 and -1/2 become 1/127 times 127 and -64" same "$(row '\000\074' '\000\270')" 0402013c7fc0
+check "1 and 1 become 64 and 64, which is mild" same "$(row '\000\074' '\000\074' | cut -c9-)" 4040
 
 cp "$checkpoint" copy.safetensors
 head -c 100000 "$checkpoint" >short

@@ -53,9 +53,9 @@ static void read_quads(void) {
     static int8_t bytes[COLUMNS * COLUMNS];
     static float zeros[COLUMNS], ones[COLUMNS];
     static int32_t totals[COLUMNS];
-    progsg__matrix identity = {COLUMNS, COLUMNS, zeros, NULL, bytes, ones, totals};
+    progsg__matrix identity = {COLUMNS, COLUMNS, zeros, NULL, bytes, ones, totals, NULL};
     for (size_t i = 0; i < COLUMNS; i++) ones[i] = bytes[i * COLUMNS + i] = 1, totals[i] = -128;
-    kernels->product8(out, 0, &identity, quads, ones, PROGSG__SET);
+    kernels->product8[0](out, 0, &identity, quads, ones, PROGSG__SET);
 }
 
 static void quantising_errs_by_half_a_step(void) {
@@ -89,7 +89,7 @@ static double ended(progsg__ending ending, double sum, double before) {
 
 static void float_products_match(void) {
     static float weights[ROWS * COLUMNS], bias[ROWS];
-    progsg__matrix matrix = {ROWS, COLUMNS - 3, bias, weights, NULL, NULL, NULL};
+    progsg__matrix matrix = {ROWS, COLUMNS - 3, bias, weights, NULL, NULL, NULL, NULL};
     fill(weights, ROWS * COLUMNS, 1);
     fill(bias, ROWS, 1);
     fill(x, COLUMNS * lanes, 1);
@@ -109,7 +109,7 @@ static void float_products_match(void) {
 static void sparse_products_equal_dense_ones(void) {
     static float weights[ROWS * COLUMNS], bias[ROWS], dense[ROWS * LANES];
     uint32_t live[COLUMNS];
-    progsg__matrix matrix = {ROWS, COLUMNS, bias, weights, NULL, NULL, NULL};
+    progsg__matrix matrix = {ROWS, COLUMNS, bias, weights, NULL, NULL, NULL, NULL};
     fill(weights, ROWS * COLUMNS, 1);
     fill(bias, ROWS, 1);
     fill(x, COLUMNS * lanes, 1);
@@ -140,23 +140,46 @@ static void fill_quads(int trial, size_t item) {
         scales[item * lanes + lane] = (lane + item) % 2 ? 1 : 2;
 }
 
+/* Trials 0 to 3 bring each sum to the limit, with pairs of 128, 128 and 2. */
+static void fill_mildly(int8_t *bytes, int trial) {
+    static const int8_t limits[16] = {64, 64, 127, 1, 1, 127, 1, 1, 1, 1, 64, 64};
+    for (size_t i = 0; i < ROWS * COLUMNS; i += 16) {
+        for (size_t k = 0; k < 16; k++)
+            bytes[i + k] =
+                (int8_t)(trial < 4 ? (trial & 1 ? -1 : 1) * limits[k] : trial_byte(trial, 0));
+        while (trial >= 4 && !progsg__is_mild(bytes + i, 16))
+            bytes[i + (size_t)random_below(&seed, 16)] /= 2;
+    }
+}
+
+static void mild_rows_end_where_a_sum_could_overflow(void) {
+    int8_t bytes[ROWS * COLUMNS], pairs[16] = {127, -127, 64, 64};
+    fill_mildly(bytes, 0);
+    CHECK(progsg__is_mild(bytes, ROWS * COLUMNS) && progsg__is_mild(pairs, 16));
+    bytes[ROWS * COLUMNS - 1] = -1;
+    pairs[3]++;
+    CHECK(!progsg__is_mild(bytes, ROWS * COLUMNS) && !progsg__is_mild(pairs, 16));
+}
+
 static void integer_products_are_exact(void) {
     static int8_t bytes[ROWS * COLUMNS];
     static float bias[ROWS], steps[ROWS];
-    static int32_t totals[ROWS];
-    progsg__matrix matrix = {ROWS, COLUMNS, bias, NULL, bytes, steps, totals};
+    static int32_t totals[ROWS], strips[PROGSG__STRIP_WORDS * PROGSG__STRIP_COUNT(ROWS, COLUMNS)];
+    progsg__matrix matrix = {ROWS, COLUMNS, bias, NULL, bytes, steps, totals, strips};
     for (size_t row = 0; row < ROWS; row++) bias[row] = (float)row, steps[row] = row % 2 ? 1 : 0.5f;
-    for (int run = 0; run < 40; run++) {
-        int trial = run / 2;
-        size_t items = kernels->product8_pair && run % 2 ? 2 : 1;
+    for (int run = 0; run < 80; run++) {
+        int trial = run / 4, is_mild = run / 2 % 2;
+        size_t items = kernels->product8_pair[is_mild] && run % 2 ? 2 : 1;
         progsg__ending ending = (progsg__ending)(trial < 4 ? PROGSG__SET : trial % 3);
+        for (size_t i = 0; i < ROWS * COLUMNS; i++) bytes[i] = trial_byte(trial, 0);
+        if (is_mild) fill_mildly(bytes, trial);
+        progsg__strips_fill(strips, bytes, ROWS, COLUMNS);
         memset(totals, 0, sizeof totals);
-        for (size_t i = 0; i < ROWS * COLUMNS; i++)
-            totals[i / COLUMNS] -= 128 * (bytes[i] = trial_byte(trial, 0));
+        for (size_t i = 0; i < ROWS * COLUMNS; i++) totals[i / COLUMNS] -= 128 * bytes[i];
         for (size_t item = 0; item < items; item++) fill_quads(trial, item);
         for (size_t i = 0; i < 2 * ROWS * lanes; i++) out[i] = 2;
-        (items == 2 ? kernels->product8_pair : kernels->product8)(out, ROWS * lanes, &matrix, quads,
-                                                                  scales, ending);
+        (items == 2 ? kernels->product8_pair : kernels->product8)[is_mild](
+            out, ROWS * lanes, &matrix, quads, scales, ending);
         for (size_t i = 0; i < items * ROWS * lanes; i++) {
             size_t item = i / lanes / ROWS, row = i / lanes % ROWS, lane = i % lanes;
             double sum = 0, scale = steps[row] * scales[item * lanes + lane];
@@ -230,7 +253,7 @@ static void attention_in_lanes_matches(void) {
 
 static progsg__matrix random_matrix(progsg__job *job, size_t rows, size_t columns) {
     float *values = PROGSG__TEMP(job, float, (columns + 1) * rows);
-    progsg__matrix matrix = {rows, columns, values, values + rows, NULL, NULL, NULL};
+    progsg__matrix matrix = {rows, columns, values, values + rows, NULL, NULL, NULL, NULL};
     fill(values, (columns + 1) * rows, 0.3f);
     return matrix;
 }
@@ -343,6 +366,7 @@ int main(void) {
         RUN(float_products_match);
         RUN(sparse_products_equal_dense_ones);
         RUN(integer_products_are_exact);
+        RUN(mild_rows_end_where_a_sum_could_overflow);
         RUN(rows_enter_and_leave_the_lanes);
         RUN(attention_in_lanes_matches);
         RUN(attention_within_a_sequence_matches);

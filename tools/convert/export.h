@@ -3,6 +3,7 @@
 #ifndef EXPORT_H
 #define EXPORT_H
 
+#include "../src/nn/strips.h"
 #include "checkpoint.h"
 
 enum { EXPORT_WIDE = 256 };
@@ -40,22 +41,39 @@ static int64_t export_units(const progsg__tensor *tensor, size_t i) {
     return (int64_t)((double)value * (1 << 24));
 }
 
-/* Each row's largest weight becomes 127 or -127. Rounding is in integers, and so exact. */
+/* Rounds a row, so that `reach` would become 127. That is in integers, and so exact. Returns
+ * whether the result is mild. */
+static int export_round(int8_t *bytes, const int64_t *units, size_t count, int64_t reach) {
+    for (size_t i = 0; i < count; i++)
+        bytes[i] = (int8_t)((254 * units[i] + (units[i] < 0 ? -reach : reach)) / (2 * reach));
+    return progsg__is_mild(bytes, count);
+}
+
+/* Rounds with about the finest step that leaves the row mild, and returns its reach. With four
+ * times the largest weight, none passes 32, and eight of them fit a sum. */
+static int64_t export_round_mildly(int8_t *bytes, const int64_t *units, size_t count) {
+    int64_t low = 1;
+    for (size_t i = 0; i < count; i++) low = PROGSG__MAX(low, llabs(units[i]));
+    int64_t high = export_round(bytes, units, count, low) ? low : 4 * low;
+    while (high - low > high / 128 + 1) {
+        int64_t middle = (low + high) / 2;
+        *(export_round(bytes, units, count, middle) ? &high : &low) = middle;
+    }
+    export_round(bytes, units, count, high);
+    return high;
+}
+
 static progsg__tensor export_quantise(progsg__job *job, const progsg__tensor *tensor) {
     progsg__tensor out = *tensor;
     out.type = PROGSG__INT8;
     uint8_t *data = PROGSG__TEMP(job, uint8_t, progsg__tensor_bytes(&out));
+    int64_t *units = PROGSG__TEMP(job, int64_t, out.columns);
     for (size_t row = 0; row < out.rows; row++) {
-        size_t first = row * out.columns, end = first + out.columns;
-        int64_t largest = 1;
-        for (size_t i = first; i < end; i++)
-            largest = PROGSG__MAX(largest, llabs(export_units(tensor, i)));
-        for (size_t i = first; i < end; i++) {
-            int64_t units = export_units(tensor, i);
-            data[4 * out.rows + i] =
-                (uint8_t)((254 * units + (units < 0 ? -largest : largest)) / (2 * largest));
-        }
-        float scale = (float)((double)largest / (127.0 * (1 << 24)));
+        size_t first = row * out.columns;
+        for (size_t i = 0; i < out.columns; i++) units[i] = export_units(tensor, first + i);
+        int64_t reach =
+            export_round_mildly((int8_t *)data + 4 * out.rows + first, units, out.columns);
+        float scale = (float)((double)reach / (127.0 * (1 << 24)));
         uint32_t bits;
         memcpy(&bits, &scale, sizeof bits);
         export_u32(data + 4 * row, bits);

@@ -85,7 +85,7 @@ PROGSG__FN int progsg__box_is_ragged(const progsg__box *box, const progsg__array
     int32_t last = array->dims - 1;
     double side = progsg__box_side(box, array, last);
     return side < (double)array->extent[last] &&
-           (fmod(box->low[last], lanes) != 0 || fmod(side, lanes) != 0);
+           !(progsg__is_multiple(box->low[last], lanes) && progsg__is_multiple(side, lanes));
 }
 
 PROGSG__FN double progsg__box_elements(const progsg__box *box, const progsg__array *array) {

@@ -19,13 +19,17 @@ static double progsg__bursts_bits(const progsg__planner *planner, const progsg__
     return elements * array->bits;
 }
 
+static int progsg__bursts_are_small(const progsg__array *array, double buffers) {
+    return buffers * array->elements * array->bits <= 1.5 * PROGSG__LARGE_BUFFER_BITS;
+}
+
 /* Whether a group's buffer would grow too much if its transfer left the region. */
 static int progsg__bursts_outgrow(const progsg__planner *planner, const progsg__group *group,
                                   int32_t r) {
     const progsg__facts *facts = planner->rules->facts;
     const progsg__array *array = &facts->arrays[group->first->array];
     double buffers = 1 + planner->parts[r].wants_copies;
-    if (buffers * array->elements * array->bits <= 1.5 * PROGSG__LARGE_BUFFER_BITS) return 0;
+    if (progsg__bursts_are_small(array, buffers)) return 0;
     double outer = progsg__bursts_bits(planner, group, facts->regions[r].parent);
     if (outer > PROGSG__BUFFER_BITS) return 1;
     double inner = progsg__bursts_bits(planner, group, r);
@@ -68,6 +72,8 @@ static int32_t progsg__bursts_cut(const progsg__planner *planner, const progsg__
     const progsg__access *access = group->first;
     int32_t cached = planner->design->arrays[access->array].cached_in - 1;
     int32_t r = planner->parts[access->region].scope;
+    const progsg__array *array = &facts->arrays[access->array];
+    if (cached <= 0 && progsg__bursts_are_small(array, 2)) r = planner->parts[r].cut;
     while (r > 0 && r != cached && !progsg__bursts_stay(planner, group, r) &&
            !progsg__bursts_outgrow(planner, group, r))
         r = facts->regions[r].parent;
@@ -118,10 +124,10 @@ static double progsg__bursts_lanes(const progsg__planner *planner, int32_t index
                                                          progsg__has_own_buffers(rules, index));
     for (int32_t g = rules->first_group[index];
          is_reshaped && lanes > 1 && g < rules->first_group[index + 1]; g++) {
-        progsg__touch reach = progsg__ports_reach(planner, &rules->groups[g], last, 1);
+        progsg__touch reach = progsg__ports_reach(planner, g, last);
         if ((double)reach.moving == reach.count && reach.step == 1 &&
             progsg__is_odd_factor(reach.count) &&
-            fmod((double)array->extent[last], reach.count) == 0)
+            progsg__is_multiple((double)array->extent[last], reach.count))
             lanes = progsg__common_divisor(lanes, (int64_t)reach.count);
     }
     return (double)lanes;

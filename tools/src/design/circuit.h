@@ -40,6 +40,7 @@ typedef struct progsg__part {
 
     /* Worked out */
     int32_t scope;
+    int32_t cut; /* the innermost loop that is cut, among it and those around; or 0 */
     int32_t run_first, run_last; /* the siblings between which its transfers are free to move */
     int32_t port_culprit, stamp;
     int32_t is_chained;   /* a recurrence of its own is no tree */
@@ -73,6 +74,15 @@ typedef struct progsg__memory {
     double bursts, burst_length, worst_pressure, replicas;
 } progsg__memory;
 
+/* The indices that a group touches along one dimension in one iteration of its scope. */
+typedef struct progsg__touch {
+    double count, span;
+    int64_t step;   /* divides the distances between them */
+    int64_t moving; /* divides what rolled loops add to them; 0: they are constants */
+    int32_t is_scattered;
+    int32_t is_wider; /* concurrent copies of the scope touch more */
+} progsg__touch;
+
 /* What one iteration of its scope asks of a group; all zero where a twin stands for it. */
 typedef struct progsg__use {
     double accesses;
@@ -104,6 +114,7 @@ typedef struct progsg__planner {
     double *ready; /* two a step: when its result is there, with and without unrolled chains */
     progsg__race *races;           /* two a region */
     progsg__use *uses;             /* a group */
+    progsg__touch *touches;        /* PROGSG__MAX_DIMS a group */
     struct progsg__floor *floor;   /* area.h's */
     struct progsg__review *review; /* refusals.h's */
     double totals[PROGSG__COSTS];
@@ -173,7 +184,7 @@ PROGSG__FN void progsg__circuit_link(progsg__planner *planner) {
         progsg__part *part = &parts[r];
         const progsg__part *parent = &parts[facts->regions[r].parent];
         part->scope = part->style == PROGSG__STYLE_UNROLLED ? parent->scope : r;
-
+        part->cut = part->is_cut ? r : parent->cut;
         part->runs = progsg__body_runs(parent);
         part->copies = parent->copies * (parent->unroll + (parent->rest > 0));
     }

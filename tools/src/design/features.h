@@ -9,11 +9,11 @@
 
 /* log2(1 + x) / 8, to within a thousandth, from the bits of a float. */
 static float progsg__scaled(double x) {
-    float value = 1 + (float)(x < 1e30 ? x : 1e30), fraction;
-    uint32_t bits;
+    float value = 1 + (float)progsg__min(x, 1e30);
+    int32_t bits;
     memcpy(&bits, &value, sizeof bits);
-    fraction = (float)(bits & 0x7FFFFF) * (1.0f / 0x800000);
-    return ((float)((int32_t)(bits >> 23) - 127) + fraction * (1.3466f - 0.3466f * fraction)) / 8;
+    int64_t fraction = bits & 0x7FFFFF, bulge = fraction * (0x800000 - fraction) * 22715 >> 39;
+    return (float)(bulge + bits - 0x3F800000) * (1.0f / (8 << 23));
 }
 
 /* clang-format off */

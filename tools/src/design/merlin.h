@@ -136,7 +136,7 @@ static void progsg__merlin_banks(progsg__planner *planner, int32_t index) {
     int32_t last = array->dims - 1;
     double factor = memory->factor[last], extent = (double)array->extent[last];
     memory->is_reshaped = factor > 1 && factor < extent && !(memory->disputed >> last & 1) &&
-                          fmod(extent, factor) == 0;
+                          progsg__is_multiple(extent, factor);
     memory->is_paired = memory->has_window && !memory->is_reshaped && factor < extent &&
                         planner->rules->traits.does_pair_ports > 0;
 }
@@ -182,6 +182,7 @@ PROGSG__FN void progsg__merlin_build(progsg__planner *planner) {
     progsg__pipeline_open_loops(planner, 1);
     progsg__flatten_nests(planner);
     progsg__circuit_link(planner);
+    progsg__ports_find_touches(planner);
     progsg__bursts_find_runs(planner);
     for (int32_t i = 0; i < facts->array_count; i++) progsg__merlin_array(planner, i);
 }

@@ -5,14 +5,6 @@
 
 #include "circuit.h"
 
-/* The indices that a group touches along one dimension in one iteration of its scope. */
-typedef struct progsg__touch {
-    double count, span;
-    int64_t step;   /* divides the distances between them */
-    int64_t moving; /* divides what rolled loops add to them; 0: they are constants */
-    int32_t is_scattered;
-} progsg__touch;
-
 /* Whether it is no power of two. */
 PROGSG__FN int progsg__is_odd_factor(double factor) {
     uint64_t whole = (uint64_t)(factor < 1e18 ? factor : 0);
@@ -27,13 +19,17 @@ static double progsg__ports_power_under(double factor) {
 }
 
 /* With all_copies, concurrent copies of the scope count as well. */
-static inline progsg__touch progsg__ports_reach(const progsg__planner *planner,
+static inline progsg__touch progsg__ports_touch(const progsg__planner *planner,
                                                 const progsg__group *group, int32_t dim,
                                                 int all_copies) {
     const progsg__access *access = group->first;
     const progsg__subscript *subscript = &access->subscripts[dim];
-    progsg__touch reach = {group->distinct[dim], (double)(group->high[dim] - group->low[dim]),
-                           group->step[dim], subscript->unknown != 0, 0};
+    progsg__touch reach = {group->distinct[dim],
+                           (double)(group->high[dim] - group->low[dim]),
+                           group->step[dim],
+                           subscript->unknown != 0,
+                           0,
+                           0};
     int32_t scope = planner->parts[access->region].scope;
     PROGSG__EACH_DRIVE (drive, group, dim) {
         int64_t stride = drive->pace;
@@ -43,6 +39,8 @@ static inline progsg__touch progsg__ports_reach(const progsg__planner *planner,
             reach.is_scattered |= drive->is_irregular;
             reach.span += (double)stride * (loop->unroll - 1);
             reach.step = progsg__common_divisor(reach.step, stride);
+        } else {
+            reach.is_wider |= loop->is_concurrent;
         }
         if (loop->tiles * loop->iterations > 1)
             reach.moving = progsg__common_divisor(reach.moving,
@@ -53,6 +51,29 @@ static inline progsg__touch progsg__ports_reach(const progsg__planner *planner,
         reach.count = progsg__min(reach.count, steps + 1);
     }
     return reach;
+}
+
+/* Once the loops have their forms and scopes. */
+PROGSG__FN void progsg__ports_find_touches(progsg__planner *planner) {
+    const progsg__rules *rules = planner->rules;
+    for (int32_t g = 0; g < rules->group_count; g++) {
+        const progsg__group *group = &rules->groups[g];
+        for (int32_t d = 0; d < rules->facts->arrays[group->first->array].dims; d++)
+            planner->touches[PROGSG__MAX_DIMS * g + d] = progsg__ports_touch(planner, group, d, 0);
+    }
+}
+
+/* One for each dimension. */
+static const progsg__touch *progsg__ports_touches(const progsg__planner *planner,
+                                                  const progsg__group *group) {
+    return planner->touches + PROGSG__MAX_DIMS * (group - planner->rules->groups);
+}
+
+/* What group g touches in all concurrent copies of its scope. */
+static inline progsg__touch progsg__ports_reach(const progsg__planner *planner, int32_t g,
+                                                int32_t dim) {
+    const progsg__touch *own = &planner->touches[PROGSG__MAX_DIMS * g + dim];
+    return own->is_wider ? progsg__ports_touch(planner, &planner->rules->groups[g], dim, 1) : *own;
 }
 
 /* The banks that the scheduler can tell apart among those indices. */
@@ -85,7 +106,7 @@ PROGSG__FN void progsg__ports_partition(progsg__planner *planner, int32_t index,
         for (int32_t g = rules->first_group[index]; g < rules->first_group[index + 1]; g++) {
             int32_t scope = planner->parts[rules->groups[g].first->region].scope;
             if (pipelines_only && planner->parts[scope].style != PROGSG__STYLE_PIPELINED) continue;
-            progsg__touch reach = progsg__ports_reach(planner, &rules->groups[g], d, 1);
+            progsg__touch reach = progsg__ports_reach(planner, g, d);
             if (reach.is_scattered || reach.count <= 1) continue;
             int is_dense = reach.span < 2 * reach.count * (double)reach.step;
             double own = is_dense && reach.step == 1 && reach.moving > 1
@@ -119,20 +140,20 @@ static double progsg__ports_resolve(const progsg__planner *planner, const progsg
     int32_t index = group->first->array, last = rules->facts->arrays[index].dims - 1;
     if (group->first->is_store || group->is_updated) {
         double extent = (double)rules->facts->arrays[index].extent[last];
-        int is_split =
-            planner->memories[index].factor[last] >= extent && fmod(extent, accesses) == 0;
+        int is_split = planner->memories[index].factor[last] >= extent &&
+                       progsg__is_multiple(extent, accesses);
         if (last == 0 || is_split) return 1;
         return planner->memories[index].has_window
                    ? load
                    : progsg__blend(1, load, rules->traits.dispute_share);
     }
+    const progsg__touch *touches = progsg__ports_touches(planner, group);
     int is_odd = 0;
     for (int32_t d = 0; d < last && accesses > 3; d++) {
-        progsg__touch rows = progsg__ports_reach(planner, group, d, 0);
-        double window = rows.count - (double)rows.moving + 1;
-        is_odd |= rows.moving && window > 1 && progsg__is_odd_factor(window);
+        double window = touches[d].count - (double)touches[d].moving + 1;
+        is_odd |= touches[d].moving && window > 1 && progsg__is_odd_factor(window);
     }
-    if (is_odd && progsg__ports_reach(planner, group, last, 0).count > 3)
+    if (is_odd && touches[last].count > 3)
         return progsg__blend(5, 1.3 * accesses,
                              planner->memories[index].is_lopsided ? 1
                                                                   : rules->traits.stencil_share) *
@@ -150,21 +171,21 @@ static double progsg__ports_load(progsg__planner *planner, const progsg__group *
     double box = 1, banks = 1, choices = 1;
     int divides = 0, compares = 0; /* to find the bank, where no bits of the index name it */
     for (int32_t d = 0; d < array->dims; d++) {
-        progsg__touch reach = progsg__ports_reach(planner, group, d, 0);
+        const progsg__touch *reach = progsg__ports_touches(planner, group) + d;
         double factor = progsg__max(1, memory->factor[d]), extent = (double)array->extent[d];
         if (memory->is_paired && d == array->dims - 1 && factor > 2)
             factor = progsg__max(progsg__ports_power_under(factor), memory->lanes);
-        box *= reach.count;
+        box *= reach->count;
         if (factor <= 1) continue;
-        banks *= progsg__ports_banks(&reach, memory->partition[d], factor, extent,
+        banks *= progsg__ports_banks(reach, memory->partition[d], factor, extent,
                                      access->is_store || group->is_updated ? traits->store_share
                                      : group->distinct[d] > 1              ? traits->window_share
                                                               : traits->rotation_share);
-        if (!reach.moving) continue;
+        if (!reach->moving) continue;
         int is_cyclic = memory->partition[d] == PROGSG__CYCLIC;
         double open =
             factor /
-            (is_cyclic ? (double)progsg__common_divisor((int64_t)factor, reach.moving) : 1);
+            (is_cyclic ? (double)progsg__common_divisor((int64_t)factor, reach->moving) : 1);
         choices *= open;
         if (open <= 1 || factor >= extent) continue;
         divides |= is_cyclic && progsg__is_odd_factor(open);

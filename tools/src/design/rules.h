@@ -24,6 +24,7 @@ PROGSG__FN progsg__planner *progsg__planner_create(progsg__job *job, const progs
     planner->ready = PROGSG__KEEP(job, double, 2 * planner->steps.before[facts->op_count]);
     planner->races = PROGSG__KEEP(job, progsg__race, 2 * facts->region_count);
     planner->uses = PROGSG__KEEP(job, progsg__use, rules->group_count);
+    planner->touches = PROGSG__KEEP(job, progsg__touch, PROGSG__MAX_DIMS * rules->group_count);
     planner->floor = progsg__floor_create(job, rules);
     planner->review = progsg__review_create(job, rules);
     return planner;

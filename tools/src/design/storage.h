@@ -122,8 +122,7 @@ static void progsg__storage_argument(progsg__planner *planner, int32_t index) {
     progsg__buffer buffer = {{0}, 0, 0, 0}, own = buffer;
     for (int32_t g = rules->first_group[index]; g < rules->first_group[index + 1]; g++) {
         const progsg__group *group = &rules->groups[g];
-        int32_t tile = planner->parts[group->first->region].scope;
-        while (tile > 0 && !planner->parts[tile].is_cut) tile = rules->facts->regions[tile].parent;
+        int32_t tile = planner->parts[planner->parts[group->first->region].scope].cut;
         if (buffer.copies > 0 && (!array->is_written || tile != buffer.tile)) {
             progsg__storage_buffer(planner, index, &buffer, lanes);
             memset(&buffer, 0, sizeof buffer);

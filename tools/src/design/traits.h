@@ -95,6 +95,11 @@ PROGSG__FN double progsg__min(double a, double b) {
     return a < b ? a : b;
 }
 
+/* For whole numbers, where it is many times quicker than fmod. */
+PROGSG__FN int progsg__is_multiple(double a, double b) {
+    return floor(a / b + 0.5) * b == a;
+}
+
 /* The geometric mean of two outcomes, weighted by a share. */
 PROGSG__FN double progsg__blend(double fast, double slow, double share) {
     if (slow <= fast || share <= 0) return fast;

@@ -117,6 +117,7 @@ PROGSG__FN void progsg__vitis_build(progsg__planner *planner) {
     progsg__pipeline_open_loops(planner, 0);
     progsg__flatten_nests(planner);
     progsg__circuit_link(planner);
+    progsg__ports_find_touches(planner);
     for (int32_t i = 0; i < facts->array_count; i++) progsg__vitis_array(planner, i);
     for (int32_t g = 0; g < rules->group_count; g++) progsg__vitis_bus(planner, g);
 

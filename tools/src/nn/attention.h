@@ -42,37 +42,38 @@ typedef struct progsg__messages {
 
 /* One head of one row, whose links these are. `head` points at the head's part of the first row's
  * query, and a query, key or value is `span` floats long. */
-#define PROGSG__DEFINE_ATTEND_ROW                                                                  \
-    PROGSG__TARGET PROGSG__INLINE void PROGSG__V(attend_row)(                                      \
-        float *head, size_t span, size_t size, const progsg__link *links, size_t count,            \
-        float *scores) {                                                                           \
-        size_t stride = PROGSG__PROJECTED(span / PROGSG__LANES, PROGSG__LANES);                    \
-        float *query = head + stride * (size_t)links->row;                                         \
-        PROGSG__VEC tile[PROGSG__TILE], temper = PROGSG__V(splat)(1 / sqrtf((float)size));         \
-        for (size_t i = 0; i < size; i += PROGSG__TILE) {                                          \
-            PROGSG__EACH_OF_TILE(tile[t] = PROGSG__AT(query, i + t));                              \
-            for (size_t s = 0; s < count; s++) {                                                   \
-                const float *key = head + stride * (size_t)links[s].source + span;                 \
-                PROGSG__VEC dots[4];                                                               \
-                PROGSG__EACH_OF_FOUR(                                                              \
-                    dots[t] =                                                                      \
-                        PROGSG__V(madd)(tile[t], PROGSG__AT(key, i + t),                           \
-                                        PROGSG__V(mul)(tile[t + 4], PROGSG__AT(key, i + t + 4)))); \
-                PROGSG__VEC dot = PROGSG__JOIN(add, dots[0], dots[1], dots[2], dots[3]);           \
-                PROGSG__PUT(scores, s, PROGSG__V(madd)(dot, temper, PROGSG__AT(scores, s)));       \
-            }                                                                                      \
-        }                                                                                          \
-        PROGSG__VEC share = PROGSG__V(weigh)(scores, count);                                       \
-        for (size_t i = 0; i < size; i += PROGSG__TILE) {                                          \
-            PROGSG__EACH_OF_TILE(tile[t] = PROGSG__V(splat)(0.0f));                                \
-            for (size_t s = 0; s < count; s++) {                                                   \
-                const float *value = head + stride * (size_t)links[s].source + 2 * span;           \
-                PROGSG__VEC weight = PROGSG__AT(scores, s);                                        \
-                PROGSG__EACH_OF_TILE(                                                              \
-                    tile[t] = PROGSG__V(madd)(weight, PROGSG__AT(value, i + t), tile[t]));         \
-            }                                                                                      \
-            PROGSG__EACH_OF_TILE(PROGSG__PUT(query, i + t, PROGSG__V(mul)(tile[t], share)));       \
-        }                                                                                          \
+#define PROGSG__DEFINE_ATTEND_ROW                                                                 \
+    PROGSG__TARGET PROGSG__INLINE void PROGSG__V(attend_row)(                                     \
+        float *head, size_t span, size_t size, const progsg__link *links, size_t count,           \
+        float *scores) {                                                                          \
+        size_t stride = PROGSG__PROJECTED(span / PROGSG__LANES, PROGSG__LANES);                   \
+        float *query = head + stride * (size_t)links->row;                                        \
+        PROGSG__VEC tile[PROGSG__TILE], temper = PROGSG__V(splat)(1 / sqrtf((float)size));        \
+        for (size_t i = 0; i < size; i += PROGSG__TILE) {                                         \
+            PROGSG__EACH_OF_TILE(tile[t] = PROGSG__AT(query, i + t));                             \
+            for (size_t s = 0; s < count; s++) {                                                  \
+                const float *key =                                                                \
+                    head + stride * (size_t)links[s].source + span + i * PROGSG__LANES;           \
+                PROGSG__VEC dots[4];                                                              \
+                PROGSG__EACH_OF_FOUR(dots[t] = PROGSG__V(madd)(                                   \
+                                         tile[t], PROGSG__AT(key, t),                             \
+                                         PROGSG__V(mul)(tile[t + 4], PROGSG__AT(key, t + 4))));   \
+                PROGSG__VEC dot = PROGSG__JOIN(add, dots[0], dots[1], dots[2], dots[3]);          \
+                PROGSG__PUT(scores, s, PROGSG__V(madd)(dot, temper, PROGSG__AT(scores, s)));      \
+            }                                                                                     \
+        }                                                                                         \
+        PROGSG__VEC share = PROGSG__V(weigh)(scores, count);                                      \
+        for (size_t i = 0; i < size; i += PROGSG__TILE) {                                         \
+            PROGSG__EACH_OF_TILE(tile[t] = PROGSG__V(splat)(0.0f));                               \
+            for (size_t s = 0; s < count; s++) {                                                  \
+                const float *value =                                                              \
+                    head + stride * (size_t)links[s].source + 2 * span + i * PROGSG__LANES;       \
+                PROGSG__VEC weight = PROGSG__AT(scores, s);                                       \
+                PROGSG__EACH_OF_TILE(tile[t] =                                                    \
+                                         PROGSG__V(madd)(weight, PROGSG__AT(value, t), tile[t])); \
+            }                                                                                     \
+            PROGSG__EACH_OF_TILE(PROGSG__PUT(query, i + t, PROGSG__V(mul)(tile[t], share)));      \
+        }                                                                                         \
     }
 
 /* One head at a time, so that its keys and values stay in the nearest cache. */

@@ -24,8 +24,8 @@ typedef struct progsg__kernels {
     /* The same where many channels are zero in every lane. live has room for one a column. */
     void (*sparse_product)(float *out, const progsg__matrix *matrix, const float *x,
                            progsg__ending ending, uint32_t *live);
-    progsg__product8_fn product8;
-    progsg__product8_fn product8_pair; /* NULL where the registers do not hold two tiles */
+    /* For any matrix, then for one with strips. A pair's is NULL where it would be no faster. */
+    progsg__product8_fn product8[2], product8_pair[2];
     /* x / sqrt(1 + (x / bound)^2), in place. */
     void (*soften)(float *x, size_t count, float bound);
     /* exp(x), in place, with x held within [-60, 60]. */
@@ -47,19 +47,27 @@ typedef struct progsg__kernels {
 } progsg__kernels;
 
 /* clang-format off */
-#define PROGSG__DEFINE_TABLE(table, name, product8, product8_pair) \
+#define PROGSG__DEFINE_TABLE_OF(table, name, any, any_pair, mild, mild_pair) \
     static const progsg__kernels table = { \
         name, PROGSG__LANES, PROGSG__V(enter), PROGSG__V(leave), PROGSG__V(normalise), \
-        PROGSG__V(quantise), PROGSG__V(product), PROGSG__V(sparse_product), product8, \
-        product8_pair, PROGSG__V(soften), PROGSG__V(exponentiate), PROGSG__V(attend), \
+        PROGSG__V(quantise), PROGSG__V(product), PROGSG__V(sparse_product), {any, mild}, \
+        {any_pair, mild_pair}, PROGSG__V(soften), PROGSG__V(exponentiate), PROGSG__V(attend), \
         PROGSG__V(attend_all), PROGSG__V(score_links), PROGSG__V(send)}
+#define PROGSG__DEFINE_TABLE(table, name, product8, pair) \
+    PROGSG__DEFINE_TABLE_OF(table, name, product8, pair, product8, pair)
 
 #define PROGSG__DEFINE_NESTS \
     PROGSG__DEFINE_EXP PROGSG__DEFINE_SOFTEN PROGSG__DEFINE_MOMENTS PROGSG__DEFINE_NORMALISE \
-    PROGSG__DEFINE_QUANTISE PROGSG__DEFINE_FINISH PROGSG__DEFINE_ACCUMULATE PROGSG__DEFINE_PRODUCT \
-    PROGSG__DEFINE_SPARSE_PRODUCT PROGSG__DEFINE_PRODUCT8(PROGSG__V(product8), PROGSG__V(tile), 1) \
+    PROGSG__DEFINE_QUANTISE PROGSG__DEFINE_ACCUMULATE PROGSG__DEFINE_PRODUCT \
+    PROGSG__DEFINE_SPARSE_PRODUCT \
+    PROGSG__DEFINE_PRODUCT8(PROGSG__V(product8), 1, PROGSG__V(tile)(PROGSG__TILE_OPERANDS)) \
     PROGSG__DEFINE_TRANSPOSE PROGSG__DEFINE_WEIGH PROGSG__DEFINE_ATTEND_ROW PROGSG__DEFINE_ATTEND \
     PROGSG__DEFINE_ATTEND_ALL PROGSG__DEFINE_SCORE_LINKS PROGSG__DEFINE_SEND
+
+#define PROGSG__DEFINE_STRIPS(name, items) \
+    PROGSG__DEFINE_PRODUCT8_BY(name, items, 4, PROGSG__EACH_OF_FOUR, progsg__strips_avx2( \
+        sum, quads, m.strips + PROGSG__STRIP_WORDS * PROGSG__STRIP_COUNT(row, m.columns), \
+        m.columns, (items) > 1))
 /* clang-format on */
 
 #define PROGSG__ISA portable
@@ -87,11 +95,14 @@ PROGSG__DEFINE_TABLE(PROGSG__V(kernels), "NEON", PROGSG__V(product8), NULL);
 #define PROGSG__LANES 8
 #define PROGSG__TARGET PROGSG__AVX2
 PROGSG__DEFINE_NESTS
-PROGSG__DEFINE_TABLE(PROGSG__V(kernels), "AVX2", PROGSG__V(product8), NULL);
+PROGSG__DEFINE_STRIPS(progsg__product8_mild, 1)
+PROGSG__DEFINE_STRIPS(progsg__product8_mild_pair, 2)
+PROGSG__DEFINE_TABLE_OF(PROGSG__V(kernels), "AVX2", PROGSG__V(product8), NULL,
+                        progsg__product8_mild, progsg__product8_mild_pair);
 #ifdef PROGSG__VNNI
 #undef PROGSG__TARGET
 #define PROGSG__TARGET PROGSG__VNNI
-PROGSG__DEFINE_PRODUCT8(progsg__product8_vnni, progsg__tile_vnni, 1)
+PROGSG__DEFINE_PRODUCT8(progsg__product8_vnni, 1, progsg__tile_vnni(PROGSG__TILE_OPERANDS))
 PROGSG__DEFINE_TABLE(progsg__kernels_vnni, "AVX-VNNI", progsg__product8_vnni, NULL);
 #endif
 #undef PROGSG__ISA
@@ -104,7 +115,7 @@ PROGSG__DEFINE_TABLE(progsg__kernels_vnni, "AVX-VNNI", progsg__product8_vnni, NU
 #define PROGSG__LANES 16
 #define PROGSG__TARGET PROGSG__AVX512
 PROGSG__DEFINE_NESTS
-PROGSG__DEFINE_PRODUCT8(PROGSG__V(product8_pair), PROGSG__V(tile_pair), 2)
+PROGSG__DEFINE_PRODUCT8(PROGSG__V(product8_pair), 2, progsg__tiles_avx512(PROGSG__TILE_OPERANDS, 1))
 PROGSG__DEFINE_TABLE(PROGSG__V(kernels), "AVX-512 VNNI", PROGSG__V(product8),
                      PROGSG__V(product8_pair));
 #undef PROGSG__ISA

@@ -95,7 +95,8 @@ PROGSG__FN void progsg__linear(const progsg__workspace *work, float *out, progsg
     if (!matrix->weights) {
         kernels->quantise(work->quads, work->scales, x, matrix->columns,
                           intake == PROGSG__NORMALISED);
-        kernels->product8(out, 0, matrix, work->quads, work->scales, ending);
+        kernels->product8[matrix->strips != NULL](out, 0, matrix, work->quads, work->scales,
+                                                  ending);
         return;
     }
     if (intake == PROGSG__NORMALISED) kernels->normalise(work->normalised, x, matrix->columns);
@@ -108,13 +109,13 @@ static void progsg__linear_items(const progsg__workspace *work, progsg__items ou
                                  progsg__items x, progsg__intake intake, size_t count) {
     const progsg__kernels *kernels = work->kernels;
     size_t lanes = kernels->lanes, i = 0;
-    for (; kernels->product8_pair && !matrix->weights && i + 2 <= count; i += 2) {
+    progsg__product8_fn pair = kernels->product8_pair[matrix->strips != NULL];
+    for (; pair && !matrix->weights && i + 2 <= count; i += 2) {
         for (size_t item = 0; item < 2; item++)
             kernels->quantise(work->quads + item * PROGSG__QUAD_BYTES(matrix->columns, lanes),
                               work->scales + item * lanes, x.at + (i + item) * x.stride,
                               matrix->columns, intake == PROGSG__NORMALISED);
-        kernels->product8_pair(out.at + i * out.stride, out.stride, matrix, work->quads,
-                               work->scales, ending);
+        pair(out.at + i * out.stride, out.stride, matrix, work->quads, work->scales, ending);
     }
     for (; i < count; i++)
         progsg__linear(work, out.at + i * out.stride, ending, matrix, x.at + i * x.stride, intake);

@@ -3,7 +3,7 @@
  *
  * They work on arrays of vectors: x[channel * lanes + lane]. Lanes never mix, so an item's result
  * does not depend on its neighbours, and every sum, maximum and scale is an ordinary vertical
- * operation. Weights are broadcast, so one row-major layout serves every CPU. Integer sums are
+ * operation. Weights are broadcast, so their layout does not depend on the lanes. Integer sums are
  * the same at every level; floats differ in their last bits. */
 #ifndef PROGSG__NESTS_H
 #define PROGSG__NESTS_H
@@ -20,6 +20,7 @@ typedef struct progsg__matrix {
     const int8_t *bytes;
     const float *scales;   /* one a row */
     const int32_t *totals; /* as a tile wants them */
+    const int32_t *strips; /* NULL unless the build has AVX2 and every row is mild */
 } progsg__matrix;
 
 /* What a product does with its result. */
@@ -97,51 +98,55 @@ typedef enum progsg__ending { PROGSG__SET, PROGSG__RECTIFY, PROGSG__ACCUMULATE }
             PROGSG__PUT(out, i, PROGSG__V(mul)(PROGSG__V(sub)(PROGSG__AT(x, i), mean), gain));  \
     }
 
-/* Normalising only moves the zero and changes the scale, so it needs no pass that stores. */
+/* Normalising only moves the zero and changes the scale, so two passes do it all: one finds the
+ * mean and the range, and one rounds and finds the deviation. */
 #define PROGSG__DEFINE_QUANTISE                                                                    \
-    PROGSG__TARGET PROGSG__INLINE PROGSG__VEC PROGSG__V(quantise_around)(                          \
-        void *quads, const float *x, size_t count, PROGSG__VEC zero) {                             \
-        PROGSG__VEC low = zero, high = zero;                                                       \
+    PROGSG__TARGET PROGSG__INLINE PROGSG__VEC PROGSG__V(quantise_as)(                              \
+        void *quads, const float *x, size_t count, int normalised) {                               \
+        PROGSG__VEC zero = PROGSG__V(splat)(0.0f), squares = zero, low = PROGSG__AT(x, 0),         \
+                    high = low;                                                                    \
+        PROGSG__VEC share = PROGSG__V(splat)(1 / (float)count), a[4];                              \
         for (size_t i = 0; i < count; i += 4) {                                                    \
-            PROGSG__VEC a = PROGSG__AT(x, i), b = PROGSG__AT(x, i + 1);                            \
-            PROGSG__VEC c = PROGSG__AT(x, i + 2), d = PROGSG__AT(x, i + 3);                        \
-            low = PROGSG__V(min)(low, PROGSG__JOIN(min, a, b, c, d));                              \
-            high = PROGSG__V(max)(high, PROGSG__JOIN(max, a, b, c, d));                            \
+            PROGSG__EACH_OF_FOUR(a[t] = PROGSG__AT(x, i + t));                                     \
+            low = PROGSG__V(min)(low, PROGSG__JOIN(min, a[0], a[1], a[2], a[3]));                  \
+            high = PROGSG__V(max)(high, PROGSG__JOIN(max, a[0], a[1], a[2], a[3]));                \
+            if (normalised)                                                                        \
+                zero = PROGSG__V(add)(zero, PROGSG__JOIN(add, a[0], a[1], a[2], a[3]));            \
         }                                                                                          \
+        zero = PROGSG__V(mul)(zero, share);                                                        \
         PROGSG__VEC reach = PROGSG__V(max)(PROGSG__V(sub)(high, zero), PROGSG__V(sub)(zero, low)); \
         reach = PROGSG__V(max)(reach, PROGSG__V(splat)(1e-10f));                                   \
         PROGSG__VEC gain = PROGSG__V(div)(PROGSG__V(splat)(127.0f), reach);                        \
         for (size_t i = 0; i < count; i += 4) {                                                    \
-            PROGSG__VEC a = PROGSG__V(mul)(PROGSG__V(sub)(PROGSG__AT(x, i), zero), gain);          \
-            PROGSG__VEC b = PROGSG__V(mul)(PROGSG__V(sub)(PROGSG__AT(x, i + 1), zero), gain);      \
-            PROGSG__VEC c = PROGSG__V(mul)(PROGSG__V(sub)(PROGSG__AT(x, i + 2), zero), gain);      \
-            PROGSG__VEC d = PROGSG__V(mul)(PROGSG__V(sub)(PROGSG__AT(x, i + 3), zero), gain);      \
-            PROGSG__V(narrow)(quads, i, count, a, b, c, d);                                        \
+            PROGSG__EACH_OF_FOUR(a[t] = PROGSG__AT(x, i + t));                                     \
+            if (normalised) {                                                                      \
+                PROGSG__EACH_OF_FOUR(a[t] = PROGSG__V(sub)(a[t], zero));                           \
+                PROGSG__VEC more = PROGSG__V(madd)(a[1], a[1], PROGSG__V(mul)(a[0], a[0]));        \
+                more = PROGSG__V(madd)(a[3], a[3], PROGSG__V(madd)(a[2], a[2], more));             \
+                squares = PROGSG__V(add)(squares, more);                                           \
+            }                                                                                      \
+            PROGSG__EACH_OF_FOUR(a[t] = PROGSG__V(mul)(a[t], gain));                               \
+            PROGSG__V(narrow)(quads, i, count, a[0], a[1], a[2], a[3]);                            \
         }                                                                                          \
-        return reach;                                                                              \
+        squares = PROGSG__V(madd)(squares, share, PROGSG__V(splat)(PROGSG__NORM_EPSILON));         \
+        return normalised ? PROGSG__V(div)(reach, PROGSG__V(sqrt)(squares)) : reach;               \
     }                                                                                              \
     PROGSG__TARGET static void PROGSG__V(quantise)(void *quads, float *scale, const float *x,      \
                                                    size_t count, int normalised) {                 \
-        PROGSG__VEC reach;                                                                         \
-        if (normalised) {                                                                          \
-            PROGSG__VEC mean = PROGSG__V(mean)(x, count);                                          \
-            PROGSG__VEC deviation = PROGSG__V(deviation)(x, count, mean);                          \
-            reach = PROGSG__V(div)(PROGSG__V(quantise_around)(quads, x, count, mean), deviation);  \
-        } else {                                                                                   \
-            reach = PROGSG__V(quantise_around)(quads, x, count, PROGSG__V(splat)(0.0f));           \
-        }                                                                                          \
+        PROGSG__VEC reach = normalised ? PROGSG__V(quantise_as)(quads, x, count, 1)                \
+                                       : PROGSG__V(quantise_as)(quads, x, count, 0);               \
         PROGSG__PUT(scale, 0, PROGSG__V(mul)(reach, PROGSG__V(splat)(1.0f / 127)));                \
     }
 
-#define PROGSG__DEFINE_FINISH                                                              \
-    PROGSG__TARGET PROGSG__INLINE void PROGSG__V(finish)(float *out, PROGSG__VEC *sum,     \
-                                                         progsg__ending ending) {          \
-        if (ending == PROGSG__RECTIFY)                                                     \
-            PROGSG__EACH_OF_TILE(sum[t] = PROGSG__V(max)(sum[t], PROGSG__V(splat)(0.0f))); \
-        else if (ending == PROGSG__ACCUMULATE)                                             \
-            PROGSG__EACH_OF_TILE(sum[t] = PROGSG__V(add)(sum[t], PROGSG__AT(out, t)));     \
-        PROGSG__EACH_OF_TILE(PROGSG__PUT(out, t, sum[t]));                                 \
-    }
+/* `each` repeats a statement for the four or eight vectors of sum. */
+#define PROGSG__FINISH(each, out, sum, ending)                                 \
+    do {                                                                       \
+        if ((ending) == PROGSG__RECTIFY)                                       \
+            each((sum)[t] = PROGSG__V(max)((sum)[t], PROGSG__V(splat)(0.0f))); \
+        else if ((ending) == PROGSG__ACCUMULATE)                               \
+            each((sum)[t] = PROGSG__V(add)((sum)[t], PROGSG__AT(out, t)));     \
+        each(PROGSG__PUT(out, t, (sum)[t]));                                   \
+    } while (0)
 
 /* Adds to sum[t] the count vectors x, each times weights[t * down + its index * across]. */
 #define PROGSG__DEFINE_ACCUMULATE                                                            \
@@ -163,7 +168,7 @@ typedef enum progsg__ending { PROGSG__SET, PROGSG__RECTIFY, PROGSG__ACCUMULATE }
             PROGSG__VEC sum[PROGSG__TILE];                                                       \
             PROGSG__EACH_OF_TILE(sum[t] = PROGSG__V(splat)(m.bias[row + t]));                    \
             PROGSG__V(accumulate)(sum, m.weights + row * m.columns, m.columns, 1, x, m.columns); \
-            PROGSG__V(finish)(out + row * PROGSG__LANES, sum, ending);                           \
+            PROGSG__FINISH(PROGSG__EACH_OF_TILE, out + row * PROGSG__LANES, sum, ending);        \
         }                                                                                        \
     }
 
@@ -186,27 +191,30 @@ typedef enum progsg__ending { PROGSG__SET, PROGSG__RECTIFY, PROGSG__ACCUMULATE }
                 size_t k = live[i];                                                                \
                 PROGSG__V(accumulate)(sum, weights + k, m.columns, 1, x + k * PROGSG__LANES, 1);   \
             }                                                                                      \
-            PROGSG__V(finish)(out + row * PROGSG__LANES, sum, ending);                             \
+            PROGSG__FINISH(PROGSG__EACH_OF_TILE, out + row * PROGSG__LANES, sum, ending);          \
         }                                                                                          \
     }
 
-/* tile computes the sums of `items` items, which is one or two. */
-#define PROGSG__DEFINE_PRODUCT8(name, tile, items)                                                \
-    PROGSG__TARGET static void name(float *out, size_t stride, const progsg__matrix *matrix,      \
-                                    const void *quads, const float *scales,                       \
-                                    progsg__ending ending) {                                      \
-        const progsg__matrix m = *matrix;                                                         \
-        const PROGSG__VEC first = PROGSG__AT(scales, 0), last = PROGSG__AT(scales, (items)-1);    \
-        for (size_t row = 0; row < m.rows; row += PROGSG__TILE) {                                 \
-            PROGSG__VEC sum[(items)*PROGSG__TILE];                                                \
-            tile(sum, quads, m.bytes + row * m.columns, m.columns, m.totals + row);               \
-            PROGSG__EACH_OF_TILE(sum[t] = PROGSG__RESCALE(sum[t], first));                        \
-            PROGSG__VEC *more = sum + ((items)-1) * PROGSG__TILE;                                 \
-            if ((items) > 1) PROGSG__EACH_OF_TILE(more[t] = PROGSG__RESCALE(more[t], last));      \
-            PROGSG__V(finish)(out + row * PROGSG__LANES, sum, ending);                            \
-            if ((items) > 1) PROGSG__V(finish)(out + stride + row * PROGSG__LANES, more, ending); \
-        }                                                                                         \
+/* The statement `tile` fills sum with `height` rows of m, from `row` on, for each of one or two
+ * items. */
+#define PROGSG__DEFINE_PRODUCT8_BY(name, items, height, each, tile)                                \
+    PROGSG__TARGET static void name(float *out, size_t stride, const progsg__matrix *matrix,       \
+                                    const void *quads, const float *scales,                        \
+                                    progsg__ending ending) {                                       \
+        const progsg__matrix m = *matrix;                                                          \
+        for (size_t row = 0; row < m.rows; row += (height), out += (height)*PROGSG__LANES) {       \
+            PROGSG__VEC sum[(items) * (height)], *more = sum + ((items)-1) * (height);             \
+            tile;                                                                                  \
+            const PROGSG__VEC first = PROGSG__AT(scales, 0), last = PROGSG__AT(scales, (items)-1); \
+            each(sum[t] = PROGSG__RESCALE(sum[t], first));                                         \
+            if ((items) > 1) each(more[t] = PROGSG__RESCALE(more[t], last));                       \
+            PROGSG__FINISH(each, out, sum, ending);                                                \
+            if ((items) > 1) PROGSG__FINISH(each, out + stride, more, ending);                     \
+        }                                                                                          \
     }
+#define PROGSG__TILE_OPERANDS sum, quads, m.bytes + row *m.columns, m.columns, m.totals + row
+#define PROGSG__DEFINE_PRODUCT8(name, items, tile) \
+    PROGSG__DEFINE_PRODUCT8_BY(name, items, PROGSG__TILE, PROGSG__EACH_OF_TILE, tile)
 #define PROGSG__RESCALE(a, step)                                   \
     PROGSG__V(madd)                                                \
     (PROGSG__V(mul)(a, PROGSG__V(splat)(m.scales[row + t])), step, \

@@ -11,7 +11,8 @@
  *                                 rounds four vectors into places i to i + 3 of count
  *     tile(sums, quads, weights, columns, totals)
  *                                 the exact products of 8 rows of int8 weights with the quads;
- *                                 totals has -128 times the sum of each row
+ *                                 totals has -128 times the sum of each row. AVX2 has a faster
+ *                                 one too, for the weights that strips.h describes.
  *
  * Only these mix lanes. A *quarter* is four lanes.
  *

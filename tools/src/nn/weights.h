@@ -146,6 +146,13 @@ static void progsg__weights_bytes(const progsg__blob *blob, const progsg__tensor
     matrix->bytes = bytes;
     matrix->scales = scales;
     matrix->totals = totals;
+#ifdef PROGSG__AVX2
+    if (!progsg__is_mild(bytes, rows * columns)) return;
+    size_t words = PROGSG__STRIP_WORDS * PROGSG__STRIP_COUNT(matrix->rows, columns);
+    int32_t *strips = PROGSG__KEEP(blob->job, int32_t, words);
+    progsg__strips_fill(strips, bytes, matrix->rows, columns);
+    matrix->strips = strips;
+#endif
 }
 
 static progsg__matrix progsg__weights_matrix(const progsg__blob *blob, const progsg__tensor *weight,

@@ -3,6 +3,7 @@
 #define PROGSG__X86_H
 
 #include "simd.h"
+#include "strips.h"
 
 /* ---- AVX2 with FMA: eight lanes ---- */
 
@@ -49,17 +50,18 @@ PROGSG__AVX2 PROGSG__INLINE __m256 progsg__power_avx2(__m256 n) {
 /* Packing leaves aaaa bbbb cccc dddd in each 16 bytes; this order makes it abcd four times. */
 #define PROGSG__INTERLEAVE _mm_setr_epi8(0, 4, 8, 12, 1, 5, 9, 13, 2, 6, 10, 14, 3, 7, 11, 15)
 
-/* Each quad is followed by its magnitudes. */
+/* On x86, quads are stored with 128 added, as the multiplies want one unsigned operand. */
 PROGSG__AVX2 PROGSG__INLINE void progsg__narrow_avx2(void *quads, size_t i, size_t count, __m256 a,
                                                      __m256 b, __m256 c, __m256 d) {
     __m256i low = _mm256_packs_epi32(_mm256_cvtps_epi32(a), _mm256_cvtps_epi32(b));
     __m256i high = _mm256_packs_epi32(_mm256_cvtps_epi32(c), _mm256_cvtps_epi32(d));
     __m256i order = _mm256_broadcastsi128_si256(PROGSG__INTERLEAVE);
-    (void)count;
     __m256i quad = _mm256_shuffle_epi8(_mm256_packs_epi16(low, high), order);
-    _mm256_storeu_si256((__m256i *)quads + i / 2, quad);
-    _mm256_storeu_si256((__m256i *)quads + i / 2 + 1, _mm256_abs_epi8(quad));
+    (void)count;
+    _mm256_storeu_si256((__m256i *)quads + i / 4, _mm256_xor_si256(quad, _mm256_set1_epi8(-128)));
 }
+
+#define PROGSG__QUAD_AT(quads, i) _mm256_loadu_si256((const __m256i *)(quads) + (i) / 4)
 
 /* With sums of the intrinsics' own type, GCC copies each one twice in every step. */
 #ifdef __GNUC__
@@ -70,15 +72,19 @@ typedef __m256i progsg__sums_avx2;
 #define PROGSG__AS(type, a) (a)
 #endif
 
-/* The multiply wants one unsigned operand, so the quad's signs move to the weights. Two products
- * total at most 32258, so int16 cannot saturate. */
+PROGSG__AVX2 PROGSG__INLINE progsg__sums_avx2 progsg__widen_avx2(progsg__sums_avx2 sum,
+                                                                 __m256i halves) {
+    __m256i whole = _mm256_madd_epi16(halves, _mm256_set1_epi16(1));
+    return PROGSG__AS(progsg__sums_avx2, _mm256_add_epi32(PROGSG__AS(__m256i, sum), whole));
+}
+
+/* For any weights: the quad's signs move to them. Two products total at most 32258, so int16 cannot
+ * saturate. */
 PROGSG__AVX2 PROGSG__INLINE progsg__sums_avx2 progsg__dot_avx2(progsg__sums_avx2 sum, __m256i quad,
                                                                __m256i magnitudes,
                                                                const int8_t *weights) {
     __m256i four = _mm256_sign_epi8(_mm256_set1_epi32(progsg__four_bytes(weights)), quad);
-    __m256i pairs = _mm256_maddubs_epi16(magnitudes, four);
-    __m256i fours = _mm256_madd_epi16(pairs, _mm256_set1_epi16(1));
-    return PROGSG__AS(progsg__sums_avx2, _mm256_add_epi32(PROGSG__AS(__m256i, sum), fours));
+    return progsg__widen_avx2(sum, _mm256_maddubs_epi16(magnitudes, four));
 }
 
 PROGSG__AVX2 PROGSG__INLINE void progsg__tile_avx2(__m256 *sums, const void *quads,
@@ -88,16 +94,68 @@ PROGSG__AVX2 PROGSG__INLINE void progsg__tile_avx2(__m256 *sums, const void *qua
     (void)totals;
     PROGSG__EACH_OF_TILE(sum[t] = PROGSG__AS(progsg__sums_avx2, _mm256_setzero_si256()));
     for (size_t k = 0; k < columns; k += 4) {
-        __m256i quad = _mm256_loadu_si256((const __m256i *)quads + k / 2);
-        __m256i magnitudes = _mm256_loadu_si256((const __m256i *)quads + k / 2 + 1);
+        __m256i quad = _mm256_xor_si256(PROGSG__QUAD_AT(quads, k), _mm256_set1_epi8(-128));
+        __m256i magnitudes = _mm256_abs_epi8(quad);
         PROGSG__EACH_OF_TILE(
             sum[t] = progsg__dot_avx2(sum[t], quad, magnitudes, weights + t * columns + k));
     }
     PROGSG__EACH_OF_TILE(sums[t] = _mm256_cvtepi32_ps(PROGSG__AS(__m256i, sum[t])));
 }
+
+/* Keeps a compiler from regrouping sums, for which it would run out of registers. */
+#ifdef __GNUC__
+#define PROGSG__PIN(a) __asm__ volatile("" : "+x"(a))
+#else
+#define PROGSG__PIN(a) (void)0
 #endif
 
-/* ---- AVX-VNNI: AVX2 with another tile. Quads gain 128, which the totals take off again. ---- */
+/* Adds a quad's products with four rows to their int16 sums: a for one item, and b for a second. */
+PROGSG__AVX2 PROGSG__INLINE void progsg__step_avx2(__m256i *a, __m256i *b, const char *quad,
+                                                   size_t apart, const int32_t *words) {
+    __m256i x = PROGSG__QUAD_AT(quad, 0), y = PROGSG__QUAD_AT(quad + apart, 0);
+    PROGSG__EACH_OF_FOUR({
+        __m256i four = _mm256_set1_epi32(words[t]);
+        a[t] = _mm256_add_epi16(a[t], _mm256_maddubs_epi16(x, four));
+        PROGSG__PIN(a[t]);
+        if (b) {
+            b[t] = _mm256_add_epi16(b[t], _mm256_maddubs_epi16(y, four));
+            PROGSG__PIN(b[t]);
+        }
+    });
+}
+
+/* Adds one strip to four sums, and a second item's to the next four. */
+PROGSG__AVX2 PROGSG__INLINE void progsg__strip_avx2(progsg__sums_avx2 *sum, const char *quads,
+                                                    size_t apart, const int32_t *words,
+                                                    int is_pair) {
+    __m256i a[4], b[4];
+    PROGSG__EACH_OF_FOUR(a[t] = b[t] = _mm256_set1_epi32(words[t]));
+    PROGSG__EACH_OF_FOUR(
+        progsg__step_avx2(a, is_pair ? b : NULL, quads + 32 * t, apart, words + 4 + 4 * t));
+    PROGSG__EACH_OF_FOUR(sum[t] = progsg__widen_avx2(sum[t], a[t]));
+    if (is_pair) PROGSG__EACH_OF_FOUR(sum[4 + t] = progsg__widen_avx2(sum[4 + t], b[t]));
+}
+
+/* A tile of four mild rows, for each of one or two items. The first strip stands apart so that it
+ * adds to nothing. */
+PROGSG__AVX2 PROGSG__INLINE void progsg__strips_avx2(__m256 *sums, const void *quads,
+                                                     const int32_t *words, size_t columns,
+                                                     int is_pair) {
+    size_t apart = is_pair ? PROGSG__QUAD_BYTES(columns, 8) : 0;
+    progsg__sums_avx2 sum[PROGSG__TILE];
+    PROGSG__EACH_OF_TILE(sum[t] = PROGSG__AS(progsg__sums_avx2, _mm256_setzero_si256()));
+    progsg__strip_avx2(sum, (const char *)quads, apart, words, is_pair);
+    for (size_t k = 16; k < columns; k += 16) {
+        words += PROGSG__STRIP_WORDS;
+        progsg__strip_avx2(sum, (const char *)quads + 8 * k, apart, words, is_pair);
+    }
+    PROGSG__EACH_OF_FOUR(sums[t] = _mm256_cvtepi32_ps(PROGSG__AS(__m256i, sum[t])));
+    if (is_pair)
+        PROGSG__EACH_OF_FOUR(sums[4 + t] = _mm256_cvtepi32_ps(PROGSG__AS(__m256i, sum[4 + t])));
+}
+#endif
+
+/* ---- AVX-VNNI: AVX2 with another tile. The totals take the quads' 128 off again. ---- */
 
 #ifdef PROGSG__VNNI
 PROGSG__VNNI PROGSG__INLINE void progsg__tile_vnni(__m256 *sums, const void *quads,
@@ -106,8 +164,7 @@ PROGSG__VNNI PROGSG__INLINE void progsg__tile_vnni(__m256 *sums, const void *qua
     progsg__sums_avx2 sum[PROGSG__TILE];
     PROGSG__EACH_OF_TILE(sum[t] = (progsg__sums_avx2)_mm256_set1_epi32(totals[t]));
     for (size_t k = 0; k < columns; k += 4) {
-        __m256i quad = _mm256_loadu_si256((const __m256i *)quads + k / 2);
-        quad = _mm256_xor_si256(quad, _mm256_set1_epi8(-128));
+        __m256i quad = PROGSG__QUAD_AT(quads, k);
         PROGSG__EACH_OF_TILE(sum[t] = (progsg__sums_avx2)_mm256_dpbusd_avx_epi32(
                                  (__m256i)sum[t], quad,
                                  _mm256_set1_epi32(progsg__four_bytes(weights + t * columns + k))));
@@ -159,7 +216,6 @@ PROGSG__AVX512 PROGSG__INLINE void progsg__scatter_avx512(float *at, size_t step
     progsg__scatter_avx2(at + 2 * step, step, progsg__half_avx512(a, 1));
 }
 
-/* Here the quads are stored with their 128 added. */
 PROGSG__AVX512 PROGSG__INLINE void progsg__narrow_avx512(void *quads, size_t i, size_t count,
                                                          __m512 a, __m512 b, __m512 c, __m512 d) {
     __m512i low = _mm512_packs_epi32(progsg__whole_avx512(a), progsg__whole_avx512(b));
@@ -197,7 +253,6 @@ PROGSG__AVX512 PROGSG__INLINE void progsg__tiles_avx512(__m512 *sums, const void
 }
 
 #define progsg__tile_avx512(...) progsg__tiles_avx512(__VA_ARGS__, 0)
-#define progsg__tile_pair_avx512(...) progsg__tiles_avx512(__VA_ARGS__, 1)
 #endif
 
 /* ---- Detection ---- */
