@@ -27034,15 +27034,19 @@ PROGSG__AVX2 PROGSG__INLINE __m256 progsg__power_avx2(__m256 n) {
 /* Packing leaves aaaa bbbb cccc dddd in each 16 bytes; this order makes it abcd four times. */
 #define PROGSG__INTERLEAVE _mm_setr_epi8(0, 4, 8, 12, 1, 5, 9, 13, 2, 6, 10, 14, 3, 7, 11, 15)
 
-/* On x86, quads are stored with 128 added, as the multiplies want one unsigned operand. */
-PROGSG__AVX2 PROGSG__INLINE void progsg__narrow_avx2(void *quads, size_t i, size_t count, __m256 a,
-                                                     __m256 b, __m256 c, __m256 d) {
+PROGSG__AVX2 PROGSG__INLINE __m256i progsg__quad_avx2(__m256 a, __m256 b, __m256 c, __m256 d) {
     __m256i low = _mm256_packs_epi32(_mm256_cvtps_epi32(a), _mm256_cvtps_epi32(b));
     __m256i high = _mm256_packs_epi32(_mm256_cvtps_epi32(c), _mm256_cvtps_epi32(d));
     __m256i order = _mm256_broadcastsi128_si256(PROGSG__INTERLEAVE);
-    __m256i quad = _mm256_shuffle_epi8(_mm256_packs_epi16(low, high), order);
+    return _mm256_shuffle_epi8(_mm256_packs_epi16(low, high), order);
+}
+
+/* On x86, quads are stored with 128 added, as the multiplies want one unsigned operand. */
+PROGSG__AVX2 PROGSG__INLINE void progsg__narrow_avx2(void *quads, size_t i, size_t count, __m256 a,
+                                                     __m256 b, __m256 c, __m256 d) {
+    __m256i quad = _mm256_xor_si256(progsg__quad_avx2(a, b, c, d), _mm256_set1_epi8(-128));
     (void)count;
-    _mm256_storeu_si256((__m256i *)quads + i / 4, _mm256_xor_si256(quad, _mm256_set1_epi8(-128)));
+    _mm256_storeu_si256((__m256i *)quads + i / 4, quad);
 }
 
 #define PROGSG__QUAD_AT(quads, i) _mm256_loadu_si256((const __m256i *)(quads) + (i) / 4)
@@ -27302,9 +27306,10 @@ typedef struct progsg__matrix {
     const float *bias;
     const float *weights; /* NULL when they are int8 */
     const int8_t *bytes;
-    const float *scales;   /* one a row */
-    const int32_t *totals; /* as a tile wants them */
-    const int32_t *strips; /* NULL unless the build has AVX2 and every row is mild */
+    const float *scales;      /* one a row */
+    const int32_t *totals;    /* as a tile wants them */
+    const int32_t *strips;    /* NULL unless the build has AVX2 and every row is mild */
+    const int8_t *transposed; /* the bytes, column by column, where add_rectified wants them */
 } progsg__matrix;
 
 /* What a product does with its result. */
@@ -27690,6 +27695,95 @@ typedef struct progsg__messages {
     }
 
 #endif
+/* AVX2's int8 product for inputs that a ReLU gave. The designs in a vector are alike, so about two
+ * channels in three are zero in every lane. It gathers the others, and their weights, into quads.
+ *
+ * Leaving out zeros changes no sum, so its result is exactly that of the plain product. */
+#ifndef PROGSG__RECTIFIED_H
+#define PROGSG__RECTIFIED_H
+
+
+#ifdef PROGSG__AVX2
+/* Orders the channels with the live ones first. Returns how many quads hold those. */
+PROGSG__AVX2 PROGSG__INLINE size_t progsg__rectified_sort(uint32_t *order, __m256 *reach,
+                                                          const float *x, size_t columns) {
+    size_t count = 0;
+    __m256 high = _mm256_set1_ps(1e-10f), a[4];
+    for (size_t k = 0; k < columns; k += 4) {
+        PROGSG__EACH_OF_FOUR({
+            a[t] = _mm256_loadu_ps(x + 8 * (k + t));
+            order[count] = order[columns - 1 - (k + t - count)] = (uint32_t)(k + t);
+            count += (size_t)progsg__any_avx2(a[t]);
+        });
+        high = _mm256_max_ps(high,
+                             _mm256_max_ps(_mm256_max_ps(a[0], a[1]), _mm256_max_ps(a[2], a[3])));
+    }
+    *reach = high;
+    return (count + 3) / 4;
+}
+
+/* From 16 rows of four columns, a word for each row. */
+PROGSG__AVX2 PROGSG__INLINE void progsg__rectified_gather(int8_t *words, const int8_t *transposed,
+                                                          size_t rows, const uint32_t *four) {
+    __m128i a[4], pairs[4];
+    PROGSG__EACH_OF_FOUR(a[t] = _mm_loadu_si128((const __m128i *)(transposed + rows * four[t])));
+    pairs[0] = _mm_unpacklo_epi8(a[0], a[1]), pairs[1] = _mm_unpacklo_epi8(a[2], a[3]);
+    pairs[2] = _mm_unpackhi_epi8(a[0], a[1]), pairs[3] = _mm_unpackhi_epi8(a[2], a[3]);
+    a[0] = _mm_unpacklo_epi16(pairs[0], pairs[1]), a[1] = _mm_unpackhi_epi16(pairs[0], pairs[1]);
+    a[2] = _mm_unpacklo_epi16(pairs[2], pairs[3]), a[3] = _mm_unpackhi_epi16(pairs[2], pairs[3]);
+    PROGSG__EACH_OF_FOUR(_mm_storeu_si128((__m128i *)words + t, a[t]));
+}
+
+/* Adds eight rows to out. Inputs are at most 127, so int16 cannot saturate. */
+PROGSG__AVX2 PROGSG__INLINE void progsg__rectified_tile(float *out, const progsg__matrix *m,
+                                                        size_t row, const __m256i *quads,
+                                                        const int8_t *words, size_t count,
+                                                        __m256 step) {
+    progsg__sums_avx2 sum[PROGSG__TILE];
+    PROGSG__EACH_OF_TILE(sum[t] = PROGSG__AS(progsg__sums_avx2, _mm256_setzero_si256()));
+    for (size_t q = 0; q < count; q++, words += 64) {
+        __m256i quad = _mm256_loadu_si256(quads + q);
+        PROGSG__EACH_OF_TILE({
+            __m256i four = _mm256_set1_epi32(progsg__four_bytes(words + 4 * t));
+            sum[t] = progsg__widen_avx2(sum[t], _mm256_maddubs_epi16(quad, four));
+        });
+    }
+    const float *scales = m->scales + row, *bias = m->bias + row;
+    PROGSG__EACH_OF_TILE({
+        __m256 a = _mm256_cvtepi32_ps(PROGSG__AS(__m256i, sum[t]));
+        a = _mm256_fmadd_ps(_mm256_mul_ps(a, _mm256_set1_ps(scales[t])), step,
+                            _mm256_set1_ps(bias[t]));
+        _mm256_storeu_ps(out + 8 * (row + t),
+                         _mm256_add_ps(a, _mm256_loadu_ps(out + 8 * (row + t))));
+    });
+}
+
+/* room has a vector for each column. The rows are a multiple of 16. */
+PROGSG__AVX2 static void progsg__add_rectified(float *out, const progsg__matrix *matrix,
+                                               const float *x, void *room) {
+    __m256i *quads = (__m256i *)room;
+    int8_t *words = (int8_t *)room + 8 * matrix->columns;
+    uint32_t *order = (uint32_t *)room + 6 * matrix->columns;
+    __m256 reach, a[4];
+    size_t count = progsg__rectified_sort(order, &reach, x, matrix->columns);
+    __m256 gain = _mm256_div_ps(_mm256_set1_ps(127), reach);
+    __m256 step = _mm256_mul_ps(reach, _mm256_set1_ps(1.0f / 127));
+    for (size_t q = 0; q < count; q++) {
+        PROGSG__EACH_OF_FOUR(
+            a[t] = _mm256_mul_ps(_mm256_loadu_ps(x + 8 * (size_t)order[4 * q + t]), gain));
+        _mm256_storeu_si256(quads + q, progsg__quad_avx2(a[0], a[1], a[2], a[3]));
+    }
+    for (size_t row = 0; row < matrix->rows; row += 16) {
+        for (size_t q = 0; q < count; q++)
+            progsg__rectified_gather(words + 64 * q, matrix->transposed + row, matrix->rows,
+                                     order + 4 * q);
+        progsg__rectified_tile(out, matrix, row, quads, words, count, step);
+        progsg__rectified_tile(out, matrix, row + 8, quads, words + 32, count, step);
+    }
+}
+#endif
+
+#endif
 
 /* A second item's quads and scale follow the first's, and its output is stride floats further. */
 typedef void (*progsg__product8_fn)(float *out, size_t stride, const progsg__matrix *matrix,
@@ -27712,6 +27806,8 @@ typedef struct progsg__kernels {
                            progsg__ending ending, uint32_t *live);
     /* For any matrix, then for one with strips. A pair's is NULL where it would be no faster. */
     progsg__product8_fn product8[2], product8_pair[2];
+    /* Adds the product with an x that a ReLU gave. NULL where it would be no faster. */
+    void (*add_rectified)(float *out, const progsg__matrix *matrix, const float *x, void *room);
     /* x / sqrt(1 + (x / bound)^2), in place. */
     void (*soften)(float *x, size_t count, float bound);
     /* exp(x), in place, with x held within [-60, 60]. */
@@ -27733,14 +27829,14 @@ typedef struct progsg__kernels {
 } progsg__kernels;
 
 /* clang-format off */
-#define PROGSG__DEFINE_TABLE_OF(table, name, any, any_pair, mild, mild_pair) \
+#define PROGSG__DEFINE_TABLE_OF(table, name, any, any_pair, mild, mild_pair, rectified) \
     static const progsg__kernels table = { \
         name, PROGSG__LANES, PROGSG__V(enter), PROGSG__V(leave), PROGSG__V(normalise), \
         PROGSG__V(quantise), PROGSG__V(product), PROGSG__V(sparse_product), {any, mild}, \
-        {any_pair, mild_pair}, PROGSG__V(soften), PROGSG__V(exponentiate), PROGSG__V(attend), \
-        PROGSG__V(attend_all), PROGSG__V(score_links), PROGSG__V(send)}
+        {any_pair, mild_pair}, rectified, PROGSG__V(soften), PROGSG__V(exponentiate), \
+        PROGSG__V(attend), PROGSG__V(attend_all), PROGSG__V(score_links), PROGSG__V(send)}
 #define PROGSG__DEFINE_TABLE(table, name, product8, pair) \
-    PROGSG__DEFINE_TABLE_OF(table, name, product8, pair, product8, pair)
+    PROGSG__DEFINE_TABLE_OF(table, name, product8, pair, product8, pair, NULL)
 
 #define PROGSG__DEFINE_NESTS \
     PROGSG__DEFINE_EXP PROGSG__DEFINE_SOFTEN PROGSG__DEFINE_MOMENTS PROGSG__DEFINE_NORMALISE \
@@ -27784,7 +27880,7 @@ PROGSG__DEFINE_NESTS
 PROGSG__DEFINE_STRIPS(progsg__product8_mild, 1)
 PROGSG__DEFINE_STRIPS(progsg__product8_mild_pair, 2)
 PROGSG__DEFINE_TABLE_OF(PROGSG__V(kernels), "AVX2", PROGSG__V(product8), NULL,
-                        progsg__product8_mild, progsg__product8_mild_pair);
+                        progsg__product8_mild, progsg__product8_mild_pair, progsg__add_rectified);
 #ifdef PROGSG__VNNI
 #undef PROGSG__TARGET
 #define PROGSG__TARGET PROGSG__VNNI
@@ -27975,6 +28071,16 @@ static void progsg__weights_bytes(const progsg__blob *blob, const progsg__tensor
 #endif
 }
 
+/* Does nothing to a float matrix. */
+PROGSG__FN void progsg__matrix_transpose(progsg__job *job, progsg__matrix *matrix) {
+    if (!matrix->bytes) return;
+    int8_t *bytes = PROGSG__KEEP(job, int8_t, matrix->rows * matrix->columns);
+    for (size_t r = 0; r < matrix->rows; r++)
+        for (size_t c = 0; c < matrix->columns; c++)
+            bytes[c * matrix->rows + r] = matrix->bytes[r * matrix->columns + c];
+    matrix->transposed = bytes;
+}
+
 static progsg__matrix progsg__weights_matrix(const progsg__blob *blob, const progsg__tensor *weight,
                                              const progsg__tensor *bias,
                                              const progsg__binding *inputs) {
@@ -28085,6 +28191,7 @@ PROGSG__FN progsg__transformer progsg__load_transformer(const progsg__blob *blob
     layer.merge = progsg__load_matrix(blob, name, "merge", shape.width, shape.width, NULL);
     layer.up = progsg__load_matrix(blob, name, "up", shape.hidden, shape.width, NULL);
     layer.down = progsg__load_matrix(blob, name, "down", shape.width, shape.hidden, NULL);
+    if (biases) progsg__matrix_transpose(blob->job, &layer.down);
     layer.biases = biases;
     return layer;
 }
@@ -28208,8 +28315,13 @@ PROGSG__FN void progsg__transform_finish(const progsg__workspace *work,
                              PROGSG__AS_IS, count);
         progsg__linear_items(work, hidden, PROGSG__RECTIFY, &layer->up, states, PROGSG__NORMALISED,
                              count);
-        progsg__linear_items(work, states, PROGSG__ACCUMULATE, &layer->down, hidden, PROGSG__AS_IS,
-                             count);
+        if (!layer->down.transposed || !work->kernels->add_rectified)
+            progsg__linear_items(work, states, PROGSG__ACCUMULATE, &layer->down, hidden,
+                                 PROGSG__AS_IS, count);
+        else
+            for (size_t i = 0; i < count; i++)
+                work->kernels->add_rectified(states.at + i * span, &layer->down,
+                                             hidden.at + i * hidden.stride, work->quads);
     }
 }
 

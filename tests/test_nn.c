@@ -53,7 +53,7 @@ static void read_quads(void) {
     static int8_t bytes[COLUMNS * COLUMNS];
     static float zeros[COLUMNS], ones[COLUMNS];
     static int32_t totals[COLUMNS];
-    progsg__matrix identity = {COLUMNS, COLUMNS, zeros, NULL, bytes, ones, totals, NULL};
+    progsg__matrix identity = {COLUMNS, COLUMNS, zeros, NULL, bytes, ones, totals, NULL, NULL};
     for (size_t i = 0; i < COLUMNS; i++) ones[i] = bytes[i * COLUMNS + i] = 1, totals[i] = -128;
     kernels->product8[0](out, 0, &identity, quads, ones, PROGSG__SET);
 }
@@ -89,7 +89,7 @@ static double ended(progsg__ending ending, double sum, double before) {
 
 static void float_products_match(void) {
     static float weights[ROWS * COLUMNS], bias[ROWS];
-    progsg__matrix matrix = {ROWS, COLUMNS - 3, bias, weights, NULL, NULL, NULL, NULL};
+    progsg__matrix matrix = {ROWS, COLUMNS - 3, bias, weights, NULL, NULL, NULL, NULL, NULL};
     fill(weights, ROWS * COLUMNS, 1);
     fill(bias, ROWS, 1);
     fill(x, COLUMNS * lanes, 1);
@@ -109,7 +109,7 @@ static void float_products_match(void) {
 static void sparse_products_equal_dense_ones(void) {
     static float weights[ROWS * COLUMNS], bias[ROWS], dense[ROWS * LANES];
     uint32_t live[COLUMNS];
-    progsg__matrix matrix = {ROWS, COLUMNS, bias, weights, NULL, NULL, NULL, NULL};
+    progsg__matrix matrix = {ROWS, COLUMNS, bias, weights, NULL, NULL, NULL, NULL, NULL};
     fill(weights, ROWS * COLUMNS, 1);
     fill(bias, ROWS, 1);
     fill(x, COLUMNS * lanes, 1);
@@ -165,7 +165,7 @@ static void integer_products_are_exact(void) {
     static int8_t bytes[ROWS * COLUMNS];
     static float bias[ROWS], steps[ROWS];
     static int32_t totals[ROWS], strips[PROGSG__STRIP_WORDS * PROGSG__STRIP_COUNT(ROWS, COLUMNS)];
-    progsg__matrix matrix = {ROWS, COLUMNS, bias, NULL, bytes, steps, totals, strips};
+    progsg__matrix matrix = {ROWS, COLUMNS, bias, NULL, bytes, steps, totals, strips, NULL};
     for (size_t row = 0; row < ROWS; row++) bias[row] = (float)row, steps[row] = row % 2 ? 1 : 0.5f;
     for (int run = 0; run < 80; run++) {
         int trial = run / 4, is_mild = run / 2 % 2;
@@ -187,6 +187,29 @@ static void integer_products_are_exact(void) {
                 sum += bytes[row * COLUMNS + k] * (double)x[(item * COLUMNS + k) * lanes + lane];
             CHECK_EQUAL(out[i], ended(ending, sum * scale + bias[row], 2));
         }
+    }
+}
+
+/* From no live channel to all of them, each live in some lanes only. */
+static void rectified_products_equal_plain_ones(void) {
+    enum { TALL = 32 };
+    static int8_t bytes[TALL * COLUMNS], transposed[TALL * COLUMNS];
+    static float bias[TALL], steps[TALL], plain[TALL * LANES];
+    static int32_t totals[TALL];
+    progsg__matrix matrix = {TALL, COLUMNS, bias, NULL, bytes, steps, totals, NULL, transposed};
+    fill(bias, TALL, 1);
+    fill(steps, TALL, 1);
+    for (int live = 0; live <= COLUMNS; live++) {
+        for (size_t i = 0; i < TALL * COLUMNS; i++)
+            transposed[i % COLUMNS * TALL + i / COLUMNS] = bytes[i] = trial_byte(live % 8, 0);
+        fill(x, COLUMNS * lanes, 3);
+        for (size_t i = 0; i < COLUMNS * lanes; i++)
+            if (x[i] < 0 || (int)(i / lanes * 7 % COLUMNS) >= live) x[i] = 0;
+        for (size_t i = 0; i < TALL * lanes; i++) out[i] = plain[i] = (float)i;
+        kernels->quantise(quads, scales, x, COLUMNS, 0);
+        kernels->product8[0](plain, 0, &matrix, quads, scales, PROGSG__ACCUMULATE);
+        kernels->add_rectified(out, &matrix, x, quads);
+        for (size_t i = 0; i < TALL * lanes; i++) CHECK_EQUAL(out[i], plain[i]);
     }
 }
 
@@ -253,7 +276,7 @@ static void attention_in_lanes_matches(void) {
 
 static progsg__matrix random_matrix(progsg__job *job, size_t rows, size_t columns) {
     float *values = PROGSG__TEMP(job, float, (columns + 1) * rows);
-    progsg__matrix matrix = {rows, columns, values, values + rows, NULL, NULL, NULL, NULL};
+    progsg__matrix matrix = {rows, columns, values, values + rows, NULL, NULL, NULL, NULL, NULL};
     fill(values, (columns + 1) * rows, 0.3f);
     return matrix;
 }
@@ -367,6 +390,7 @@ int main(void) {
         RUN(sparse_products_equal_dense_ones);
         RUN(integer_products_are_exact);
         RUN(mild_rows_end_where_a_sum_could_overflow);
+        if (kernels->add_rectified) RUN(rectified_products_equal_plain_ones);
         RUN(rows_enter_and_leave_the_lanes);
         RUN(attention_in_lanes_matches);
         RUN(attention_within_a_sequence_matches);

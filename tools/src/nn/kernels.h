@@ -4,6 +4,7 @@
 #define PROGSG__KERNELS_H
 
 #include "attention.h"
+#include "rectified.h"
 
 /* A second item's quads and scale follow the first's, and its output is stride floats further. */
 typedef void (*progsg__product8_fn)(float *out, size_t stride, const progsg__matrix *matrix,
@@ -26,6 +27,8 @@ typedef struct progsg__kernels {
                            progsg__ending ending, uint32_t *live);
     /* For any matrix, then for one with strips. A pair's is NULL where it would be no faster. */
     progsg__product8_fn product8[2], product8_pair[2];
+    /* Adds the product with an x that a ReLU gave. NULL where it would be no faster. */
+    void (*add_rectified)(float *out, const progsg__matrix *matrix, const float *x, void *room);
     /* x / sqrt(1 + (x / bound)^2), in place. */
     void (*soften)(float *x, size_t count, float bound);
     /* exp(x), in place, with x held within [-60, 60]. */
@@ -47,14 +50,14 @@ typedef struct progsg__kernels {
 } progsg__kernels;
 
 /* clang-format off */
-#define PROGSG__DEFINE_TABLE_OF(table, name, any, any_pair, mild, mild_pair) \
+#define PROGSG__DEFINE_TABLE_OF(table, name, any, any_pair, mild, mild_pair, rectified) \
     static const progsg__kernels table = { \
         name, PROGSG__LANES, PROGSG__V(enter), PROGSG__V(leave), PROGSG__V(normalise), \
         PROGSG__V(quantise), PROGSG__V(product), PROGSG__V(sparse_product), {any, mild}, \
-        {any_pair, mild_pair}, PROGSG__V(soften), PROGSG__V(exponentiate), PROGSG__V(attend), \
-        PROGSG__V(attend_all), PROGSG__V(score_links), PROGSG__V(send)}
+        {any_pair, mild_pair}, rectified, PROGSG__V(soften), PROGSG__V(exponentiate), \
+        PROGSG__V(attend), PROGSG__V(attend_all), PROGSG__V(score_links), PROGSG__V(send)}
 #define PROGSG__DEFINE_TABLE(table, name, product8, pair) \
-    PROGSG__DEFINE_TABLE_OF(table, name, product8, pair, product8, pair)
+    PROGSG__DEFINE_TABLE_OF(table, name, product8, pair, product8, pair, NULL)
 
 #define PROGSG__DEFINE_NESTS \
     PROGSG__DEFINE_EXP PROGSG__DEFINE_SOFTEN PROGSG__DEFINE_MOMENTS PROGSG__DEFINE_NORMALISE \
@@ -98,7 +101,7 @@ PROGSG__DEFINE_NESTS
 PROGSG__DEFINE_STRIPS(progsg__product8_mild, 1)
 PROGSG__DEFINE_STRIPS(progsg__product8_mild_pair, 2)
 PROGSG__DEFINE_TABLE_OF(PROGSG__V(kernels), "AVX2", PROGSG__V(product8), NULL,
-                        progsg__product8_mild, progsg__product8_mild_pair);
+                        progsg__product8_mild, progsg__product8_mild_pair, progsg__add_rectified);
 #ifdef PROGSG__VNNI
 #undef PROGSG__TARGET
 #define PROGSG__TARGET PROGSG__VNNI

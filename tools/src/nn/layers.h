@@ -76,6 +76,7 @@ PROGSG__FN progsg__transformer progsg__load_transformer(const progsg__blob *blob
     layer.merge = progsg__load_matrix(blob, name, "merge", shape.width, shape.width, NULL);
     layer.up = progsg__load_matrix(blob, name, "up", shape.hidden, shape.width, NULL);
     layer.down = progsg__load_matrix(blob, name, "down", shape.width, shape.hidden, NULL);
+    if (biases) progsg__matrix_transpose(blob->job, &layer.down);
     layer.biases = biases;
     return layer;
 }
@@ -199,8 +200,13 @@ PROGSG__FN void progsg__transform_finish(const progsg__workspace *work,
                              PROGSG__AS_IS, count);
         progsg__linear_items(work, hidden, PROGSG__RECTIFY, &layer->up, states, PROGSG__NORMALISED,
                              count);
-        progsg__linear_items(work, states, PROGSG__ACCUMULATE, &layer->down, hidden, PROGSG__AS_IS,
-                             count);
+        if (!layer->down.transposed || !work->kernels->add_rectified)
+            progsg__linear_items(work, states, PROGSG__ACCUMULATE, &layer->down, hidden,
+                                 PROGSG__AS_IS, count);
+        else
+            for (size_t i = 0; i < count; i++)
+                work->kernels->add_rectified(states.at + i * span, &layer->down,
+                                             hidden.at + i * hidden.stride, work->quads);
     }
 }
 

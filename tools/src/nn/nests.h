@@ -18,9 +18,10 @@ typedef struct progsg__matrix {
     const float *bias;
     const float *weights; /* NULL when they are int8 */
     const int8_t *bytes;
-    const float *scales;   /* one a row */
-    const int32_t *totals; /* as a tile wants them */
-    const int32_t *strips; /* NULL unless the build has AVX2 and every row is mild */
+    const float *scales;      /* one a row */
+    const int32_t *totals;    /* as a tile wants them */
+    const int32_t *strips;    /* NULL unless the build has AVX2 and every row is mild */
+    const int8_t *transposed; /* the bytes, column by column, where add_rectified wants them */
 } progsg__matrix;
 
 /* What a product does with its result. */

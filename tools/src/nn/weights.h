@@ -155,6 +155,16 @@ static void progsg__weights_bytes(const progsg__blob *blob, const progsg__tensor
 #endif
 }
 
+/* Does nothing to a float matrix. */
+PROGSG__FN void progsg__matrix_transpose(progsg__job *job, progsg__matrix *matrix) {
+    if (!matrix->bytes) return;
+    int8_t *bytes = PROGSG__KEEP(job, int8_t, matrix->rows * matrix->columns);
+    for (size_t r = 0; r < matrix->rows; r++)
+        for (size_t c = 0; c < matrix->columns; c++)
+            bytes[c * matrix->rows + r] = matrix->bytes[r * matrix->columns + c];
+    matrix->transposed = bytes;
+}
+
 static progsg__matrix progsg__weights_matrix(const progsg__blob *blob, const progsg__tensor *weight,
                                              const progsg__tensor *bias,
                                              const progsg__binding *inputs) {

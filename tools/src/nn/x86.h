@@ -50,15 +50,19 @@ PROGSG__AVX2 PROGSG__INLINE __m256 progsg__power_avx2(__m256 n) {
 /* Packing leaves aaaa bbbb cccc dddd in each 16 bytes; this order makes it abcd four times. */
 #define PROGSG__INTERLEAVE _mm_setr_epi8(0, 4, 8, 12, 1, 5, 9, 13, 2, 6, 10, 14, 3, 7, 11, 15)
 
-/* On x86, quads are stored with 128 added, as the multiplies want one unsigned operand. */
-PROGSG__AVX2 PROGSG__INLINE void progsg__narrow_avx2(void *quads, size_t i, size_t count, __m256 a,
-                                                     __m256 b, __m256 c, __m256 d) {
+PROGSG__AVX2 PROGSG__INLINE __m256i progsg__quad_avx2(__m256 a, __m256 b, __m256 c, __m256 d) {
     __m256i low = _mm256_packs_epi32(_mm256_cvtps_epi32(a), _mm256_cvtps_epi32(b));
     __m256i high = _mm256_packs_epi32(_mm256_cvtps_epi32(c), _mm256_cvtps_epi32(d));
     __m256i order = _mm256_broadcastsi128_si256(PROGSG__INTERLEAVE);
-    __m256i quad = _mm256_shuffle_epi8(_mm256_packs_epi16(low, high), order);
+    return _mm256_shuffle_epi8(_mm256_packs_epi16(low, high), order);
+}
+
+/* On x86, quads are stored with 128 added, as the multiplies want one unsigned operand. */
+PROGSG__AVX2 PROGSG__INLINE void progsg__narrow_avx2(void *quads, size_t i, size_t count, __m256 a,
+                                                     __m256 b, __m256 c, __m256 d) {
+    __m256i quad = _mm256_xor_si256(progsg__quad_avx2(a, b, c, d), _mm256_set1_epi8(-128));
     (void)count;
-    _mm256_storeu_si256((__m256i *)quads + i / 4, _mm256_xor_si256(quad, _mm256_set1_epi8(-128)));
+    _mm256_storeu_si256((__m256i *)quads + i / 4, quad);
 }
 
 #define PROGSG__QUAD_AT(quads, i) _mm256_loadu_si256((const __m256i *)(quads) + (i) / 4)
