@@ -23793,10 +23793,11 @@ static int progsg__bursts_outgrow(const progsg__planner *planner, const progsg__
     const progsg__array *array = &facts->arrays[group->first->array];
     double buffers = 1 + planner->parts[r].wants_copies;
     if (progsg__bursts_are_small(array, buffers)) return 0;
-    double outer = progsg__bursts_bits(planner, group, facts->regions[r].parent);
-    if (outer > PROGSG__BUFFER_BITS) return 1;
     double inner = progsg__bursts_bits(planner, group, r);
-    return buffers * inner > PROGSG__LARGE_BUFFER_BITS && outer > 1.5 * inner;
+    int is_large = buffers * inner > PROGSG__LARGE_BUFFER_BITS;
+    if (!is_large && array->elements * array->bits <= PROGSG__BUFFER_BITS) return 0;
+    double outer = progsg__bursts_bits(planner, group, facts->regions[r].parent);
+    return outer > PROGSG__BUFFER_BITS || (is_large && outer > 1.5 * inner);
 }
 
 /* Whether each parallel copy of a loop reads a column of a matrix for itself, as older tools do. */
@@ -27124,18 +27125,23 @@ PROGSG__AVX2 PROGSG__INLINE void progsg__strip_avx2(progsg__sums_avx2 *sum, cons
     if (is_pair) PROGSG__EACH_OF_FOUR(sum[4 + t] = progsg__widen_avx2(sum[4 + t], b[t]));
 }
 
-/* A tile of four mild rows, for each of one or two items. The first strip stands apart so that it
- * adds to nothing. */
+/* A tile of four mild rows, for each of one or two items. The shipped width has no loop, so
+ * that its sums stay in registers. */
 PROGSG__AVX2 PROGSG__INLINE void progsg__strips_avx2(__m256 *sums, const void *quads,
                                                      const int32_t *words, size_t columns,
                                                      int is_pair) {
+    const char *at = (const char *)quads;
     size_t apart = is_pair ? PROGSG__QUAD_BYTES(columns, 8) : 0;
     progsg__sums_avx2 sum[PROGSG__TILE];
     PROGSG__EACH_OF_TILE(sum[t] = PROGSG__AS(progsg__sums_avx2, _mm256_setzero_si256()));
-    progsg__strip_avx2(sum, (const char *)quads, apart, words, is_pair);
-    for (size_t k = 16; k < columns; k += 16) {
-        words += PROGSG__STRIP_WORDS;
-        progsg__strip_avx2(sum, (const char *)quads + 8 * k, apart, words, is_pair);
+    if (columns == 64) {
+        progsg__strip_avx2(sum, at, apart, words, is_pair);
+        progsg__strip_avx2(sum, at + 128, apart, words + PROGSG__STRIP_WORDS, is_pair);
+        progsg__strip_avx2(sum, at + 256, apart, words + 2 * PROGSG__STRIP_WORDS, is_pair);
+        progsg__strip_avx2(sum, at + 384, apart, words + 3 * PROGSG__STRIP_WORDS, is_pair);
+    } else {
+        for (size_t k = 0; k < columns; k += 16, words += PROGSG__STRIP_WORDS)
+            progsg__strip_avx2(sum, at + 8 * k, apart, words, is_pair);
     }
     PROGSG__EACH_OF_FOUR(sums[t] = _mm256_cvtepi32_ps(PROGSG__AS(__m256i, sum[t])));
     if (is_pair)
@@ -27486,20 +27492,22 @@ typedef enum progsg__ending { PROGSG__SET, PROGSG__RECTIFY, PROGSG__ACCUMULATE }
 
 /* The statement `tile` fills sum with `height` rows of m, from `row` on, for each of one or two
  * items. */
-#define PROGSG__DEFINE_PRODUCT8_BY(name, items, height, each, tile)                                \
-    PROGSG__TARGET static void name(float *out, size_t stride, const progsg__matrix *matrix,       \
-                                    const void *quads, const float *scales,                        \
-                                    progsg__ending ending) {                                       \
-        const progsg__matrix m = *matrix;                                                          \
-        for (size_t row = 0; row < m.rows; row += (height), out += (height)*PROGSG__LANES) {       \
-            PROGSG__VEC sum[(items) * (height)], *more = sum + ((items)-1) * (height);             \
-            tile;                                                                                  \
-            const PROGSG__VEC first = PROGSG__AT(scales, 0), last = PROGSG__AT(scales, (items)-1); \
-            each(sum[t] = PROGSG__RESCALE(sum[t], first));                                         \
-            if ((items) > 1) each(more[t] = PROGSG__RESCALE(more[t], last));                       \
-            PROGSG__FINISH(each, out, sum, ending);                                                \
-            if ((items) > 1) PROGSG__FINISH(each, out + stride, more, ending);                     \
-        }                                                                                          \
+#define PROGSG__DEFINE_PRODUCT8_BY(name, items, height, each, tile)                          \
+    PROGSG__TARGET static void name(float *out, size_t stride, const progsg__matrix *matrix, \
+                                    const void *quads, const float *scales,                  \
+                                    progsg__ending ending) {                                 \
+        const progsg__matrix m = *matrix;                                                    \
+        for (size_t row = 0; row < m.rows; row += (height), out += (height)*PROGSG__LANES) { \
+            PROGSG__VEC sum[(items) * (height)], *more = sum + ((items)-1) * (height);       \
+            tile;                                                                            \
+            const PROGSG__VEC first = PROGSG__AT(scales, 0);                                 \
+            each(sum[t] = PROGSG__RESCALE(sum[t], first));                                   \
+            PROGSG__FINISH(each, out, sum, ending);                                          \
+            if ((items) == 1) continue;                                                      \
+            const PROGSG__VEC second = PROGSG__AT(scales, 1);                                \
+            each(more[t] = PROGSG__RESCALE(more[t], second));                                \
+            PROGSG__FINISH(each, out + stride, more, ending);                                \
+        }                                                                                    \
     }
 #define PROGSG__TILE_OPERANDS sum, quads, m.bytes + row *m.columns, m.columns, m.totals + row
 #define PROGSG__DEFINE_PRODUCT8(name, items, tile) \
@@ -27577,16 +27585,14 @@ typedef struct progsg__messages {
         float *query = head + stride * (size_t)links->row;                                        \
         PROGSG__VEC tile[PROGSG__TILE], temper = PROGSG__V(splat)(1 / sqrtf((float)size));        \
         for (size_t i = 0; i < size; i += PROGSG__TILE) {                                         \
-            PROGSG__EACH_OF_TILE(tile[t] = PROGSG__AT(query, i + t));                             \
+            PROGSG__EACH_OF_TILE(tile[t] = PROGSG__V(mul)(PROGSG__AT(query, i + t), temper));     \
             for (size_t s = 0; s < count; s++) {                                                  \
                 const float *key =                                                                \
                     head + stride * (size_t)links[s].source + span + i * PROGSG__LANES;           \
-                PROGSG__VEC dots[4];                                                              \
-                PROGSG__EACH_OF_FOUR(dots[t] = PROGSG__V(madd)(                                   \
-                                         tile[t], PROGSG__AT(key, t),                             \
-                                         PROGSG__V(mul)(tile[t + 4], PROGSG__AT(key, t + 4))));   \
-                PROGSG__VEC dot = PROGSG__JOIN(add, dots[0], dots[1], dots[2], dots[3]);          \
-                PROGSG__PUT(scores, s, PROGSG__V(madd)(dot, temper, PROGSG__AT(scores, s)));      \
+                PROGSG__VEC dots[2] = {PROGSG__AT(scores, s), PROGSG__V(splat)(0.0f)};            \
+                PROGSG__EACH_OF_TILE(                                                             \
+                    dots[t % 2] = PROGSG__V(madd)(tile[t], PROGSG__AT(key, t), dots[t % 2]));     \
+                PROGSG__PUT(scores, s, PROGSG__V(add)(dots[0], dots[1]));                         \
             }                                                                                     \
         }                                                                                         \
         PROGSG__VEC share = PROGSG__V(weigh)(scores, count);                                      \
@@ -27704,68 +27710,71 @@ typedef struct progsg__messages {
 
 
 #ifdef PROGSG__AVX2
-/* Orders the channels with the live ones first. Returns how many quads hold those. */
-PROGSG__AVX2 PROGSG__INLINE size_t progsg__rectified_sort(uint32_t *order, __m256 *reach,
+/* Lists the live channels, then a dead one to fill the last quad. Returns the number of quads. */
+PROGSG__AVX2 PROGSG__INLINE size_t progsg__rectified_list(uint32_t *order, __m256 *reach,
                                                           const float *x, size_t columns) {
     size_t count = 0;
     __m256 high = _mm256_set1_ps(1e-10f), a[4];
     for (size_t k = 0; k < columns; k += 4) {
         PROGSG__EACH_OF_FOUR({
             a[t] = _mm256_loadu_ps(x + 8 * (k + t));
-            order[count] = order[columns - 1 - (k + t - count)] = (uint32_t)(k + t);
+            order[count] = (uint32_t)(k + t);
             count += (size_t)progsg__any_avx2(a[t]);
         });
         high = _mm256_max_ps(high,
                              _mm256_max_ps(_mm256_max_ps(a[0], a[1]), _mm256_max_ps(a[2], a[3])));
     }
+    uint32_t dead = 0;
+    while (dead < count && order[dead] == dead) dead++;
+    while (count % 4) order[count++] = dead;
     *reach = high;
-    return (count + 3) / 4;
+    return count / 4;
 }
 
-/* From 16 rows of four columns, a word for each row. */
-PROGSG__AVX2 PROGSG__INLINE void progsg__rectified_gather(int8_t *words, const int8_t *transposed,
+/* From 32 rows of four columns, a word for each row. Unpacking keeps to each half of a register, so
+ * vector t has rows 4t to 4t + 3, then the four that lie 16 further. */
+PROGSG__AVX2 PROGSG__INLINE void progsg__rectified_gather(__m256i *words, const int8_t *transposed,
                                                           size_t rows, const uint32_t *four) {
-    __m128i a[4], pairs[4];
-    PROGSG__EACH_OF_FOUR(a[t] = _mm_loadu_si128((const __m128i *)(transposed + rows * four[t])));
-    pairs[0] = _mm_unpacklo_epi8(a[0], a[1]), pairs[1] = _mm_unpacklo_epi8(a[2], a[3]);
-    pairs[2] = _mm_unpackhi_epi8(a[0], a[1]), pairs[3] = _mm_unpackhi_epi8(a[2], a[3]);
-    a[0] = _mm_unpacklo_epi16(pairs[0], pairs[1]), a[1] = _mm_unpackhi_epi16(pairs[0], pairs[1]);
-    a[2] = _mm_unpacklo_epi16(pairs[2], pairs[3]), a[3] = _mm_unpackhi_epi16(pairs[2], pairs[3]);
-    PROGSG__EACH_OF_FOUR(_mm_storeu_si128((__m128i *)words + t, a[t]));
+    __m256i a[4], b[4];
+    PROGSG__EACH_OF_FOUR(a[t] = _mm256_loadu_si256((const __m256i *)(transposed + rows * four[t])));
+    b[0] = _mm256_unpacklo_epi8(a[0], a[1]), b[1] = _mm256_unpacklo_epi8(a[2], a[3]);
+    b[2] = _mm256_unpackhi_epi8(a[0], a[1]), b[3] = _mm256_unpackhi_epi8(a[2], a[3]);
+    a[0] = _mm256_unpacklo_epi16(b[0], b[1]), a[1] = _mm256_unpackhi_epi16(b[0], b[1]);
+    a[2] = _mm256_unpacklo_epi16(b[2], b[3]), a[3] = _mm256_unpackhi_epi16(b[2], b[3]);
+    PROGSG__EACH_OF_FOUR(_mm256_storeu_si256(words + t, a[t]));
 }
 
-/* Adds eight rows to out. Inputs are at most 127, so int16 cannot saturate. */
-PROGSG__AVX2 PROGSG__INLINE void progsg__rectified_tile(float *out, const progsg__matrix *m,
-                                                        size_t row, const __m256i *quads,
-                                                        const int8_t *words, size_t count,
-                                                        __m256 step) {
+/* Adds to out the eight rows of one such vector. Inputs are at most 127, so int16 cannot saturate.
+ */
+PROGSG__AVX2 PROGSG__INLINE void progsg__rectified_tile(float *out, progsg__matrix m, size_t row,
+                                                        const __m256i *quads, const __m256i *words,
+                                                        size_t count, __m256 step) {
     progsg__sums_avx2 sum[PROGSG__TILE];
     PROGSG__EACH_OF_TILE(sum[t] = PROGSG__AS(progsg__sums_avx2, _mm256_setzero_si256()));
-    for (size_t q = 0; q < count; q++, words += 64) {
+    for (size_t q = 0; q < count; q++, words += 4) {
         __m256i quad = _mm256_loadu_si256(quads + q);
         PROGSG__EACH_OF_TILE({
-            __m256i four = _mm256_set1_epi32(progsg__four_bytes(words + 4 * t));
+            __m256i four = _mm256_set1_epi32(progsg__four_bytes((const int8_t *)words + 4 * t));
             sum[t] = progsg__widen_avx2(sum[t], _mm256_maddubs_epi16(quad, four));
         });
     }
-    const float *scales = m->scales + row, *bias = m->bias + row;
     PROGSG__EACH_OF_TILE({
+        size_t r = row + t % 4 + t / 4 * 16;
         __m256 a = _mm256_cvtepi32_ps(PROGSG__AS(__m256i, sum[t]));
-        a = _mm256_fmadd_ps(_mm256_mul_ps(a, _mm256_set1_ps(scales[t])), step,
-                            _mm256_set1_ps(bias[t]));
-        _mm256_storeu_ps(out + 8 * (row + t),
-                         _mm256_add_ps(a, _mm256_loadu_ps(out + 8 * (row + t))));
+        a = _mm256_mul_ps(a, _mm256_set1_ps(m.scales[r]));
+        a = _mm256_fmadd_ps(a, step, _mm256_set1_ps(m.bias[r]));
+        _mm256_storeu_ps(out + 8 * r, _mm256_add_ps(a, _mm256_loadu_ps(out + 8 * r)));
     });
 }
 
-/* room has a vector for each column. The rows are a multiple of 16. */
+/* room has two vectors for each column. The rows are a multiple of 32. */
 PROGSG__AVX2 static void progsg__add_rectified(float *out, const progsg__matrix *matrix,
                                                const float *x, void *room) {
-    __m256i *quads = (__m256i *)room;
-    int8_t *words = (int8_t *)room + 8 * matrix->columns;
-    uint32_t *order = (uint32_t *)room + 6 * matrix->columns;
+    const progsg__matrix m = *matrix;
+    __m256i *words = (__m256i *)room, *quads = words + m.columns;
+    uint32_t *order = (uint32_t *)(quads + m.columns / 4);
     __m256 reach, a[4];
-    size_t count = progsg__rectified_sort(order, &reach, x, matrix->columns);
+    size_t count = progsg__rectified_list(order, &reach, x, m.columns);
     __m256 gain = _mm256_div_ps(_mm256_set1_ps(127), reach);
     __m256 step = _mm256_mul_ps(reach, _mm256_set1_ps(1.0f / 127));
     for (size_t q = 0; q < count; q++) {
@@ -27773,12 +27782,11 @@ PROGSG__AVX2 static void progsg__add_rectified(float *out, const progsg__matrix 
             a[t] = _mm256_mul_ps(_mm256_loadu_ps(x + 8 * (size_t)order[4 * q + t]), gain));
         _mm256_storeu_si256(quads + q, progsg__quad_avx2(a[0], a[1], a[2], a[3]));
     }
-    for (size_t row = 0; row < matrix->rows; row += 16) {
+    for (size_t row = 0; row < m.rows; row += 32) {
         for (size_t q = 0; q < count; q++)
-            progsg__rectified_gather(words + 64 * q, matrix->transposed + row, matrix->rows,
-                                     order + 4 * q);
-        progsg__rectified_tile(out, matrix, row, quads, words, count, step);
-        progsg__rectified_tile(out, matrix, row + 8, quads, words + 32, count, step);
+            progsg__rectified_gather(words + 4 * q, m.transposed + row, m.rows, order + 4 * q);
+        for (size_t i = 0; i < 4; i++)
+            progsg__rectified_tile(out, m, row + 4 * i, quads, words + i, count, step);
     }
 }
 #endif
@@ -28071,9 +28079,9 @@ static void progsg__weights_bytes(const progsg__blob *blob, const progsg__tensor
 #endif
 }
 
-/* Does nothing to a float matrix. */
+/* Does nothing to a matrix that add_rectified cannot take. */
 PROGSG__FN void progsg__matrix_transpose(progsg__job *job, progsg__matrix *matrix) {
-    if (!matrix->bytes) return;
+    if (!matrix->bytes || matrix->rows % 32) return;
     int8_t *bytes = PROGSG__KEEP(job, int8_t, matrix->rows * matrix->columns);
     for (size_t r = 0; r < matrix->rows; r++)
         for (size_t c = 0; c < matrix->columns; c++)
@@ -28165,7 +28173,7 @@ PROGSG__FN progsg__workspace progsg__workspace_make(progsg__job *job, progsg__ar
     work.normalised = progsg__push_vectors(job, arena, widest, lanes);
     work.scores = progsg__push_vectors(job, arena, rows, lanes);
     work.scales = progsg__push_vectors(job, arena, 2, lanes);
-    work.quads = (char *)progsg__push_vectors(job, arena, widest, lanes);
+    work.quads = (char *)progsg__push_vectors(job, arena, 2 * widest, lanes);
     return work;
 }
 

@@ -10,7 +10,7 @@ static const progsg__kernels *kernels;
 static size_t lanes;
 static uint64_t seed = 1;
 static float x[2 * COLUMNS * LANES], out[2 * COLUMNS * LANES], scales[2 * LANES];
-static float quads[COLUMNS * LANES]; /* as large as two items' */
+static float quads[2 * COLUMNS * LANES];
 
 static void fill(float *values, size_t count, float reach) {
     for (size_t i = 0; i < count; i++)

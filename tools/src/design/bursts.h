@@ -30,10 +30,11 @@ static int progsg__bursts_outgrow(const progsg__planner *planner, const progsg__
     const progsg__array *array = &facts->arrays[group->first->array];
     double buffers = 1 + planner->parts[r].wants_copies;
     if (progsg__bursts_are_small(array, buffers)) return 0;
-    double outer = progsg__bursts_bits(planner, group, facts->regions[r].parent);
-    if (outer > PROGSG__BUFFER_BITS) return 1;
     double inner = progsg__bursts_bits(planner, group, r);
-    return buffers * inner > PROGSG__LARGE_BUFFER_BITS && outer > 1.5 * inner;
+    int is_large = buffers * inner > PROGSG__LARGE_BUFFER_BITS;
+    if (!is_large && array->elements * array->bits <= PROGSG__BUFFER_BITS) return 0;
+    double outer = progsg__bursts_bits(planner, group, facts->regions[r].parent);
+    return outer > PROGSG__BUFFER_BITS || (is_large && outer > 1.5 * inner);
 }
 
 /* Whether each parallel copy of a loop reads a column of a matrix for itself, as older tools do. */

@@ -50,16 +50,14 @@ typedef struct progsg__messages {
         float *query = head + stride * (size_t)links->row;                                        \
         PROGSG__VEC tile[PROGSG__TILE], temper = PROGSG__V(splat)(1 / sqrtf((float)size));        \
         for (size_t i = 0; i < size; i += PROGSG__TILE) {                                         \
-            PROGSG__EACH_OF_TILE(tile[t] = PROGSG__AT(query, i + t));                             \
+            PROGSG__EACH_OF_TILE(tile[t] = PROGSG__V(mul)(PROGSG__AT(query, i + t), temper));     \
             for (size_t s = 0; s < count; s++) {                                                  \
                 const float *key =                                                                \
                     head + stride * (size_t)links[s].source + span + i * PROGSG__LANES;           \
-                PROGSG__VEC dots[4];                                                              \
-                PROGSG__EACH_OF_FOUR(dots[t] = PROGSG__V(madd)(                                   \
-                                         tile[t], PROGSG__AT(key, t),                             \
-                                         PROGSG__V(mul)(tile[t + 4], PROGSG__AT(key, t + 4))));   \
-                PROGSG__VEC dot = PROGSG__JOIN(add, dots[0], dots[1], dots[2], dots[3]);          \
-                PROGSG__PUT(scores, s, PROGSG__V(madd)(dot, temper, PROGSG__AT(scores, s)));      \
+                PROGSG__VEC dots[2] = {PROGSG__AT(scores, s), PROGSG__V(splat)(0.0f)};            \
+                PROGSG__EACH_OF_TILE(                                                             \
+                    dots[t % 2] = PROGSG__V(madd)(tile[t], PROGSG__AT(key, t), dots[t % 2]));     \
+                PROGSG__PUT(scores, s, PROGSG__V(add)(dots[0], dots[1]));                         \
             }                                                                                     \
         }                                                                                         \
         PROGSG__VEC share = PROGSG__V(weigh)(scores, count);                                      \

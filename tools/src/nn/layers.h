@@ -50,7 +50,7 @@ PROGSG__FN progsg__workspace progsg__workspace_make(progsg__job *job, progsg__ar
     work.normalised = progsg__push_vectors(job, arena, widest, lanes);
     work.scores = progsg__push_vectors(job, arena, rows, lanes);
     work.scales = progsg__push_vectors(job, arena, 2, lanes);
-    work.quads = (char *)progsg__push_vectors(job, arena, widest, lanes);
+    work.quads = (char *)progsg__push_vectors(job, arena, 2 * widest, lanes);
     return work;
 }
 

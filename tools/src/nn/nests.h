@@ -198,20 +198,22 @@ typedef enum progsg__ending { PROGSG__SET, PROGSG__RECTIFY, PROGSG__ACCUMULATE }
 
 /* The statement `tile` fills sum with `height` rows of m, from `row` on, for each of one or two
  * items. */
-#define PROGSG__DEFINE_PRODUCT8_BY(name, items, height, each, tile)                                \
-    PROGSG__TARGET static void name(float *out, size_t stride, const progsg__matrix *matrix,       \
-                                    const void *quads, const float *scales,                        \
-                                    progsg__ending ending) {                                       \
-        const progsg__matrix m = *matrix;                                                          \
-        for (size_t row = 0; row < m.rows; row += (height), out += (height)*PROGSG__LANES) {       \
-            PROGSG__VEC sum[(items) * (height)], *more = sum + ((items)-1) * (height);             \
-            tile;                                                                                  \
-            const PROGSG__VEC first = PROGSG__AT(scales, 0), last = PROGSG__AT(scales, (items)-1); \
-            each(sum[t] = PROGSG__RESCALE(sum[t], first));                                         \
-            if ((items) > 1) each(more[t] = PROGSG__RESCALE(more[t], last));                       \
-            PROGSG__FINISH(each, out, sum, ending);                                                \
-            if ((items) > 1) PROGSG__FINISH(each, out + stride, more, ending);                     \
-        }                                                                                          \
+#define PROGSG__DEFINE_PRODUCT8_BY(name, items, height, each, tile)                          \
+    PROGSG__TARGET static void name(float *out, size_t stride, const progsg__matrix *matrix, \
+                                    const void *quads, const float *scales,                  \
+                                    progsg__ending ending) {                                 \
+        const progsg__matrix m = *matrix;                                                    \
+        for (size_t row = 0; row < m.rows; row += (height), out += (height)*PROGSG__LANES) { \
+            PROGSG__VEC sum[(items) * (height)], *more = sum + ((items)-1) * (height);       \
+            tile;                                                                            \
+            const PROGSG__VEC first = PROGSG__AT(scales, 0);                                 \
+            each(sum[t] = PROGSG__RESCALE(sum[t], first));                                   \
+            PROGSG__FINISH(each, out, sum, ending);                                          \
+            if ((items) == 1) continue;                                                      \
+            const PROGSG__VEC second = PROGSG__AT(scales, 1);                                \
+            each(more[t] = PROGSG__RESCALE(more[t], second));                                \
+            PROGSG__FINISH(each, out + stride, more, ending);                                \
+        }                                                                                    \
     }
 #define PROGSG__TILE_OPERANDS sum, quads, m.bytes + row *m.columns, m.columns, m.totals + row
 #define PROGSG__DEFINE_PRODUCT8(name, items, tile) \

@@ -155,9 +155,9 @@ static void progsg__weights_bytes(const progsg__blob *blob, const progsg__tensor
 #endif
 }
 
-/* Does nothing to a float matrix. */
+/* Does nothing to a matrix that add_rectified cannot take. */
 PROGSG__FN void progsg__matrix_transpose(progsg__job *job, progsg__matrix *matrix) {
-    if (!matrix->bytes) return;
+    if (!matrix->bytes || matrix->rows % 32) return;
     int8_t *bytes = PROGSG__KEEP(job, int8_t, matrix->rows * matrix->columns);
     for (size_t r = 0; r < matrix->rows; r++)
         for (size_t c = 0; c < matrix->columns; c++)

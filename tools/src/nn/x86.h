@@ -140,18 +140,23 @@ PROGSG__AVX2 PROGSG__INLINE void progsg__strip_avx2(progsg__sums_avx2 *sum, cons
     if (is_pair) PROGSG__EACH_OF_FOUR(sum[4 + t] = progsg__widen_avx2(sum[4 + t], b[t]));
 }
 
-/* A tile of four mild rows, for each of one or two items. The first strip stands apart so that it
- * adds to nothing. */
+/* A tile of four mild rows, for each of one or two items. The shipped width has no loop, so
+ * that its sums stay in registers. */
 PROGSG__AVX2 PROGSG__INLINE void progsg__strips_avx2(__m256 *sums, const void *quads,
                                                      const int32_t *words, size_t columns,
                                                      int is_pair) {
+    const char *at = (const char *)quads;
     size_t apart = is_pair ? PROGSG__QUAD_BYTES(columns, 8) : 0;
     progsg__sums_avx2 sum[PROGSG__TILE];
     PROGSG__EACH_OF_TILE(sum[t] = PROGSG__AS(progsg__sums_avx2, _mm256_setzero_si256()));
-    progsg__strip_avx2(sum, (const char *)quads, apart, words, is_pair);
-    for (size_t k = 16; k < columns; k += 16) {
-        words += PROGSG__STRIP_WORDS;
-        progsg__strip_avx2(sum, (const char *)quads + 8 * k, apart, words, is_pair);
+    if (columns == 64) {
+        progsg__strip_avx2(sum, at, apart, words, is_pair);
+        progsg__strip_avx2(sum, at + 128, apart, words + PROGSG__STRIP_WORDS, is_pair);
+        progsg__strip_avx2(sum, at + 256, apart, words + 2 * PROGSG__STRIP_WORDS, is_pair);
+        progsg__strip_avx2(sum, at + 384, apart, words + 3 * PROGSG__STRIP_WORDS, is_pair);
+    } else {
+        for (size_t k = 0; k < columns; k += 16, words += PROGSG__STRIP_WORDS)
+            progsg__strip_avx2(sum, at + 8 * k, apart, words, is_pair);
     }
     PROGSG__EACH_OF_FOUR(sums[t] = _mm256_cvtepi32_ps(PROGSG__AS(__m256i, sum[t])));
     if (is_pair)
