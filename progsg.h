@@ -26144,7 +26144,7 @@ static float progsg__scaled(double x) {
     int32_t bits;
     memcpy(&bits, &value, sizeof bits);
     int64_t fraction = bits & 0x7FFFFF, bulge = fraction * (0x800000 - fraction) * 22715 >> 39;
-    return (float)(bulge + bits - 0x3F800000) * (1.0f / (8 << 23));
+    return (float)(bulge + bits - 0x3F800000) * (1 / 8.0f / 0x800000);
 }
 
 /* clang-format off */
@@ -27093,36 +27093,33 @@ PROGSG__AVX2 PROGSG__INLINE void progsg__tile_avx2(__m256 *sums, const void *qua
 
 /* Keeps a compiler from regrouping sums, for which it would run out of registers. */
 #ifdef __GNUC__
-#define PROGSG__PIN(a) __asm__ volatile("" : "+x"(a))
+#define PROGSG__PIN(a) __asm__("" : "+x"(a))
 #else
 #define PROGSG__PIN(a) (void)0
 #endif
 
-/* Adds a quad's products with four rows to their int16 sums: a for one item, and b for a second. */
+/* Adds a quad's products with four rows to their int16 sums: a for one item, and b for the one
+ * that lies `apart`. Where nothing reads b, the compiler drops it. */
 PROGSG__AVX2 PROGSG__INLINE void progsg__step_avx2(__m256i *a, __m256i *b, const char *quad,
                                                    size_t apart, const int32_t *words) {
     __m256i x = PROGSG__QUAD_AT(quad, 0), y = PROGSG__QUAD_AT(quad + apart, 0);
     PROGSG__EACH_OF_FOUR({
         __m256i four = _mm256_set1_epi32(words[t]);
         a[t] = _mm256_add_epi16(a[t], _mm256_maddubs_epi16(x, four));
+        b[t] = _mm256_add_epi16(b[t], _mm256_maddubs_epi16(y, four));
         PROGSG__PIN(a[t]);
-        if (b) {
-            b[t] = _mm256_add_epi16(b[t], _mm256_maddubs_epi16(y, four));
-            PROGSG__PIN(b[t]);
-        }
+        PROGSG__PIN(b[t]);
     });
 }
 
 /* Adds one strip to four sums, and a second item's to the next four. */
 PROGSG__AVX2 PROGSG__INLINE void progsg__strip_avx2(progsg__sums_avx2 *sum, const char *quads,
-                                                    size_t apart, const int32_t *words,
-                                                    int is_pair) {
+                                                    size_t apart, const int32_t *words) {
     __m256i a[4], b[4];
     PROGSG__EACH_OF_FOUR(a[t] = b[t] = _mm256_set1_epi32(words[t]));
-    PROGSG__EACH_OF_FOUR(
-        progsg__step_avx2(a, is_pair ? b : NULL, quads + 32 * t, apart, words + 4 + 4 * t));
+    PROGSG__EACH_OF_FOUR(progsg__step_avx2(a, b, quads + 32 * t, apart, words + 4 + 4 * t));
     PROGSG__EACH_OF_FOUR(sum[t] = progsg__widen_avx2(sum[t], a[t]));
-    if (is_pair) PROGSG__EACH_OF_FOUR(sum[4 + t] = progsg__widen_avx2(sum[4 + t], b[t]));
+    PROGSG__EACH_OF_FOUR(sum[4 + t] = progsg__widen_avx2(sum[4 + t], b[t]));
 }
 
 /* A tile of four mild rows, for each of one or two items. The shipped width has no loop, so
@@ -27135,13 +27132,13 @@ PROGSG__AVX2 PROGSG__INLINE void progsg__strips_avx2(__m256 *sums, const void *q
     progsg__sums_avx2 sum[PROGSG__TILE];
     PROGSG__EACH_OF_TILE(sum[t] = PROGSG__AS(progsg__sums_avx2, _mm256_setzero_si256()));
     if (columns == 64) {
-        progsg__strip_avx2(sum, at, apart, words, is_pair);
-        progsg__strip_avx2(sum, at + 128, apart, words + PROGSG__STRIP_WORDS, is_pair);
-        progsg__strip_avx2(sum, at + 256, apart, words + 2 * PROGSG__STRIP_WORDS, is_pair);
-        progsg__strip_avx2(sum, at + 384, apart, words + 3 * PROGSG__STRIP_WORDS, is_pair);
+        progsg__strip_avx2(sum, at, apart, words);
+        progsg__strip_avx2(sum, at + 128, apart, words + PROGSG__STRIP_WORDS);
+        progsg__strip_avx2(sum, at + 256, apart, words + 2 * PROGSG__STRIP_WORDS);
+        progsg__strip_avx2(sum, at + 384, apart, words + 3 * PROGSG__STRIP_WORDS);
     } else {
         for (size_t k = 0; k < columns; k += 16, words += PROGSG__STRIP_WORDS)
-            progsg__strip_avx2(sum, at + 8 * k, apart, words, is_pair);
+            progsg__strip_avx2(sum, at + 8 * k, apart, words);
     }
     PROGSG__EACH_OF_FOUR(sums[t] = _mm256_cvtepi32_ps(PROGSG__AS(__m256i, sum[t])));
     if (is_pair)

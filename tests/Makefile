@@ -21,10 +21,12 @@ SANITIZERS = -g1 -fsanitize=address,undefined,float-cast-overflow -fno-sanitize-
 ifdef SANITIZE
 BUILD = build/sanitize
 INSTRUMENT = $(SANITIZERS)
+# The command's library does most of the work, and takes hardly longer to compile so.
+QUICKER = -Og
 endif
 ifdef INSTRUMENT
 TOOLS = $(BUILD)/tools
-TOOL_FLAGS = BUILD=../tests/$(TOOLS) CFLAGS="$(CFLAGS) $(INSTRUMENT)"
+TOOL_FLAGS = BUILD=../tests/$(TOOLS) CFLAGS="$(CFLAGS) $(INSTRUMENT) $(QUICKER)"
 # These test programs that they compile themselves, which would not be instrumented.
 LEFT_OUT = $(if $(ONLY),,test_examples.sh test_macros.sh test_trips.sh)
 endif
@@ -97,10 +99,12 @@ build/fuzz/fuzzer build/fuzz/arguments: build/fuzz/%: fuzz/%.c ../progsg.h \
 	@mkdir -p $(@D)
 	clang -std=c99 -O1 -I.. -fsanitize=fuzzer $(SANITIZERS) -o $@ $< -lm
 
-# The command is built from the parts, so that its counts and the tests' add up.
+# The command is built from the parts, so that its counts and the tests' add up. Threads would
+# make counting slow.
 coverage:
 	rm -rf build/coverage
-	$(MAKE) test BUILD=build/coverage INSTRUMENT=--coverage IMPLEMENTATION=$(abspath ../tools/src/library.h)
+	$(MAKE) test BUILD=build/coverage INSTRUMENT=--coverage OPENMP= \
+		IMPLEMENTATION=$(abspath ../tools/src/library.h)
 	find build/coverage/tools -name '*.gc??' ! -name 'progsg.gc??' -delete
 	gcovr --root .. --filter ../tools/src --branches --fail-under-branch 90 build/coverage
 

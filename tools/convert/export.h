@@ -41,26 +41,47 @@ static int64_t export_units(const progsg__tensor *tensor, size_t i) {
     return (int64_t)((double)value * (1 << 24));
 }
 
-/* Rounds a row, so that `reach` would become 127. That is in integers, and so exact. Returns
- * whether the result is mild. */
-static int export_round(int8_t *bytes, const int64_t *units, size_t count, int64_t reach) {
-    for (size_t i = 0; i < count; i++)
-        bytes[i] = (int8_t)((254 * units[i] + (units[i] < 0 ? -reach : reach)) / (2 * reach));
-    return progsg__is_mild(bytes, count);
+/* One row of weights, in units. All is in integers, and so exact. */
+typedef struct export_row {
+    int8_t *bytes;
+    int64_t *units, largest;
+    size_t count;
+} export_row;
+
+/* Rounds a weight, so that the largest would become `top`. */
+static int64_t export_nearest(const export_row *row, int64_t units, int top) {
+    return (2 * top * units + (units < 0 ? -row->largest : row->largest)) / (2 * row->largest);
 }
 
-/* Rounds with about the finest step that leaves the row mild, and returns its reach. With four
- * times the largest weight, none passes 32, and eight of them fit a sum. */
-static int64_t export_round_mildly(int8_t *bytes, const int64_t *units, size_t count) {
-    int64_t low = 1;
-    for (size_t i = 0; i < count; i++) low = PROGSG__MAX(low, llabs(units[i]));
-    int64_t high = export_round(bytes, units, count, low) ? low : 4 * low;
-    while (high - low > high / 128 + 1) {
-        int64_t middle = (low + high) / 2;
-        *(export_round(bytes, units, count, middle) ? &high : &low) = middle;
+/* Returns whether the result is mild. */
+static int export_round(const export_row *row, int top) {
+    for (size_t i = 0; i < row->count; i++)
+        row->bytes[i] = (int8_t)export_nearest(row, row->units[i], top);
+    return progsg__is_mild(row->bytes, row->count);
+}
+
+/* Whether rounding moves no weight further than float16 did, as in a row that came from a blob. */
+static int export_is_exact(const export_row *row, int top) {
+    for (size_t i = 0; i < row->count; i++) {
+        int64_t units = row->units[i],
+                error = units * top - export_nearest(row, units, top) * row->largest;
+        if (llabs(error) > top * (llabs(units) / 2000 + 1)) return 0;
     }
-    export_round(bytes, units, count, high);
-    return high;
+    return 1;
+}
+
+/* Rounds so that the row is mild: without loss if it can, and else about as finely as it can.
+ * Returns what the largest weight became. Up to 32, any eight weights fit a sum. */
+static int export_round_mildly(const export_row *row) {
+    int low = 32, high = 128;
+    for (int top = high - 1; top >= low; top--)
+        if (export_is_exact(row, top) && export_round(row, top)) return top;
+    while (high - low > 1) {
+        int middle = (low + high) / 2;
+        *(export_round(row, middle) ? &low : &high) = middle;
+    }
+    export_round(row, low);
+    return low;
 }
 
 static progsg__tensor export_quantise(progsg__job *job, const progsg__tensor *tensor) {
@@ -69,11 +90,14 @@ static progsg__tensor export_quantise(progsg__job *job, const progsg__tensor *te
     uint8_t *data = PROGSG__TEMP(job, uint8_t, progsg__tensor_bytes(&out));
     int64_t *units = PROGSG__TEMP(job, int64_t, out.columns);
     for (size_t row = 0; row < out.rows; row++) {
-        size_t first = row * out.columns;
-        for (size_t i = 0; i < out.columns; i++) units[i] = export_units(tensor, first + i);
-        int64_t reach =
-            export_round_mildly((int8_t *)data + 4 * out.rows + first, units, out.columns);
-        float scale = (float)((double)reach / (127.0 * (1 << 24)));
+        export_row weights = {(int8_t *)data + 4 * out.rows + row * out.columns, units, 1,
+                              out.columns};
+        for (size_t i = 0; i < out.columns; i++) {
+            units[i] = export_units(tensor, row * out.columns + i);
+            weights.largest = PROGSG__MAX(weights.largest, llabs(units[i]));
+        }
+        double top = export_round_mildly(&weights);
+        float scale = (float)((double)weights.largest / (top * (1 << 24)));
         uint32_t bits;
         memcpy(&bits, &scale, sizeof bits);
         export_u32(data + 4 * row, bits);

@@ -13,7 +13,7 @@ static float progsg__scaled(double x) {
     int32_t bits;
     memcpy(&bits, &value, sizeof bits);
     int64_t fraction = bits & 0x7FFFFF, bulge = fraction * (0x800000 - fraction) * 22715 >> 39;
-    return (float)(bulge + bits - 0x3F800000) * (1.0f / (8 << 23));
+    return (float)(bulge + bits - 0x3F800000) * (1 / 8.0f / 0x800000);
 }
 
 /* clang-format off */
