@@ -37,7 +37,7 @@ row() {
     head -c 28 /dev/zero >>two
     "$convert" two two.bin && od -An -tx1 -j128 -N6 two.bin | tr -d ' '
 }
-check "1 and -1/2 become 1/127 times 127 and -64" same "$(row '\000\074' '\000\270')" 0402013c7fc0
+check "1 and -1/2 become 1/126 times 126 and -63" same "$(row '\000\074' '\000\270')" 2108023c7ec1
 check "1 and 1 become 64 and 64, which is mild" same "$(row '\000\074' '\000\074' | cut -c9-)" 4040
 
 cp "$checkpoint" copy.safetensors
