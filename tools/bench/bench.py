@@ -2,7 +2,7 @@
 
     bench.py DATA                             everything, in about four minutes
     bench.py DATA design kernel --kernels v21:gemver 'gnosis:*knn-2*'
-    bench.py DATA search --long 99            a long search in every large space: 15 minutes
+    bench.py DATA search --long 99            a long search in every large space: under an hour
 
 It prints Markdown tables. The library's time includes the flow rules and the features, and nothing
 is cached; the peers are given the features. A ratio is over the faster ONNX Runtime. Needs
