@@ -190,9 +190,9 @@ class Readers(InFolder):
 
 class Blobs(InFolder):
     def test_a_blob_is_read_without_loss(self):
-        store(blobs.read(finetune.SHIPPED), "again.safetensors")
-        self.assertEqual(convert("again.safetensors").read_bytes(), finetune.SHIPPED.read_bytes())
-        store(blobs.read(RELEASED), "again.safetensors")
+        for blob in (finetune.SHIPPED, RELEASED):
+            store(blobs.read(blob), "again.safetensors")
+            self.assertEqual(convert("again.safetensors").read_bytes(), blob.read_bytes())
         as_floats = blobs.read(convert("again.safetensors", "--float")).tensors
         for name, tensor in blobs.read(RELEASED).tensors.items():
             self.assertTrue(torch.equal(as_floats[name], tensor.half().float()), name)

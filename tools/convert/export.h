@@ -71,11 +71,13 @@ static int export_is_exact(const export_row *row, int top) {
 }
 
 /* Rounds so that the row is mild: without loss if it can, and else about as finely as it can.
- * Returns what the largest weight became. Up to 32, any eight weights fit a sum. */
+ * A row that already is int8 at full scale stays so, mild or not. Returns what the largest weight
+ * became. Up to 32, any eight weights fit a sum. */
 static int export_round_mildly(const export_row *row) {
     int low = 32, high = 128;
     for (int top = high - 1; top >= low; top--)
         if (export_is_exact(row, top) && export_round(row, top)) return top;
+    if (export_is_exact(row, 127)) low = 127;
     while (high - low > 1) {
         int middle = (low + high) / 2;
         *(export_round(row, middle) ? &low : &high) = middle;
